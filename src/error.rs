@@ -1,0 +1,126 @@
+//! The library's one error type.
+
+use std::fmt;
+use std::path::Path;
+
+/// What went wrong, for callers that react differently to each cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file could not be read.
+    Io,
+    /// The text is not TOML or JSON.
+    Syntax,
+    /// A key or a value is unknown, missing, out of range or at odds with another.
+    Invalid,
+    /// The input is past a stated limit of size.
+    TooLarge,
+}
+
+/// Where in the input an error lies. Each part is present when it is known.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The file, or the command-line flag, that held the input.
+    pub file: Option<String>,
+    /// The line, counted from 1.
+    pub line: Option<usize>,
+    /// The dotted key, such as `materials.sand.density`.
+    pub key: Option<String>,
+}
+
+/// Bad input, with its place and its cause.
+///
+/// A job that no recipe can meet is not an error: see [`Status`](crate::Status).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    location: Box<Location>,
+}
+
+/// The result of a call that reads input.
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self { kind, message: message.to_string(), location: Box::default() }
+    }
+
+    pub(crate) fn invalid(key: impl fmt::Display, message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Invalid, message).under(key)
+    }
+
+    /// Puts `parent` before the error's key.
+    pub(crate) fn under(mut self, parent: impl fmt::Display) -> Self {
+        self.location.key = Some(match self.location.key.take() {
+            Some(key) => format!("{parent}.{key}"),
+            None => parent.to_string(),
+        });
+        self
+    }
+
+    /// Names the file, unless the error already has one.
+    pub fn in_file(mut self, file: impl AsRef<Path>) -> Self {
+        self.location.file.get_or_insert_with(|| file.as_ref().display().to_string());
+        self
+    }
+
+    /// Sets the line, counted from 1.
+    pub fn on_line(mut self, line: usize) -> Self {
+        self.location.line = Some(line);
+        self
+    }
+
+    /// The kind of fault.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The cause, without the place.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The place.
+    pub fn location(&self) -> &Location {
+        &self.location
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.location.file, self.location.line) {
+            (Some(file), Some(line)) => write!(out, "{file}:{line}: ")?,
+            (Some(file), None) => write!(out, "{file}: ")?,
+            (None, Some(line)) => write!(out, "line {line}: ")?,
+            (None, None) => {}
+        }
+        if let Some(key) = &self.location.key {
+            write!(out, "{key}: ")?;
+        }
+        out.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Returns an [`ErrorKind::Invalid`] error at `key` unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $key:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::invalid($key, format!($($message)+)));
+        }
+    };
+}
+pub(crate) use ensure;
+
+/// Refuses a count that is past a stated limit.
+pub(crate) fn ensure_at_most(key: &str, count: usize, limit: usize) -> Result<()> {
+    if count > limit {
+        let message = format!("there are {count}, and the limit is {limit}");
+        return Err(Error::new(ErrorKind::TooLarge, message).under(key));
+    }
+    Ok(())
+}

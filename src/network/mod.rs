@@ -1,0 +1,13 @@
+//! Tanh networks: value, gradient and bounds over a region. Knows no concrete.
+
+mod layers;
+mod packed;
+mod region;
+mod relaxation;
+mod tanh;
+
+pub use layers::{Activation, Layer};
+pub(crate) use layers::{ensure_numbers, output, validate};
+pub(crate) use packed::Packed;
+pub(crate) use region::Region;
+pub(crate) use relaxation::Relaxation;

@@ -1,0 +1,95 @@
+//! What the solver is told, and what it answers.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::error::{Result, ensure};
+
+/// How closely to prove an optimum, and how much work to spend on it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The search ends when nothing can be cheaper by this share of the cost. Default 1e-4.
+    pub gap: f64,
+    /// The most nodes to search in one problem. Default two million.
+    pub node_limit: u64,
+    /// The most time to search one problem. None by default, so that results repeat exactly.
+    pub time_limit: Option<Duration>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { gap: 1e-4, node_limit: 2_000_000, time_limit: None }
+    }
+}
+
+impl Settings {
+    /// Checks that the settings make sense, as every solve does.
+    ///
+    /// # Errors
+    /// The gap is not between 1e-8 and 0.5, or the node limit is zero.
+    pub fn validate(&self) -> Result<()> {
+        ensure!(
+            (1e-8..=0.5).contains(&self.gap),
+            "gap",
+            "expected 1e-8 to 0.5, found {}",
+            self.gap
+        );
+        ensure!(self.node_limit > 0, "node_limit", "expected at least 1");
+        Ok(())
+    }
+}
+
+/// How a search ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// A solution, and a proof that none is cheaper by more than the gap.
+    Optimal,
+    /// A solution that is not proven cheapest.
+    Feasible,
+    /// A proof that there is no solution.
+    Infeasible,
+    /// No solution was found, and none was ruled out.
+    Unknown,
+}
+
+impl Status {
+    pub(crate) fn new(found: bool, proven: bool) -> Self {
+        match (found, proven) {
+            (true, true) => Self::Optimal,
+            (true, false) => Self::Feasible,
+            (false, true) => Self::Infeasible,
+            (false, false) => Self::Unknown,
+        }
+    }
+
+    pub(crate) fn is_proven(self) -> bool {
+        matches!(self, Self::Optimal | Self::Infeasible)
+    }
+}
+
+/// The answer to a [`Problem`](super::Problem).
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// How the search ended.
+    pub status: Status,
+    /// The objective at `x`.
+    pub objective: Option<f64>,
+    /// No solution has a lower objective. None when the problem is infeasible.
+    pub bound: Option<f64>,
+    /// The best solution found. It breaks no bound, row or network by more than 1e-6.
+    pub x: Option<Vec<f64>>,
+    /// How many nodes were searched.
+    pub nodes: u64,
+}
+
+impl Outcome {
+    pub(super) fn new(best: Option<(Vec<f64>, f64)>, bound: f64, proven: bool, nodes: u64) -> Self {
+        let (x, objective) = best.unzip();
+        let bound = bound.is_finite().then_some(bound);
+        Self { status: Status::new(x.is_some(), proven), objective, bound, x, nodes }
+    }
+}

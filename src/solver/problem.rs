@@ -1,0 +1,231 @@
+//! A problem: a linear objective under bounds, linear rows and network constraints.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Result, ensure, ensure_at_most};
+use crate::lanes::dot;
+use crate::network::{self, Layer, ensure_numbers};
+
+const MOST_VARIABLES: usize = 200;
+const MOST_ROWS: usize = 2000;
+const MOST_NETWORKS: usize = 32;
+const MOST_INPUTS: usize = 200;
+
+/// The version of the problem file format.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ProblemFormat {
+    /// `"mixwright-problem/1"`.
+    #[default]
+    #[serde(rename = "mixwright-problem/1")]
+    V1,
+}
+
+/// Minimise `objective` · x. One line of a problem file is this, as JSON.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Problem {
+    /// The format's version.
+    pub format: ProblemFormat,
+    /// A label.
+    #[serde(default)]
+    pub name: String,
+    /// The entries of x.
+    pub variables: Vec<Variable>,
+    /// Limits on how many variables of a set may be non-zero.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<Group>,
+    /// The cost of one unit of each variable.
+    pub objective: Vec<f64>,
+    /// Linear constraints.
+    #[serde(default)]
+    pub rows: Vec<Row>,
+    /// Network constraints.
+    #[serde(default)]
+    pub networks: Vec<NetworkConstraint>,
+    /// Another solver's answer, carried along for comparison. The solver ignores it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<serde_json::Value>,
+}
+
+/// One entry of x, between finite bounds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Variable {
+    /// A label.
+    #[serde(default)]
+    pub name: String,
+    /// The lower bound.
+    pub min: f64,
+    /// The upper bound.
+    pub max: f64,
+    /// The variable is zero, or at least this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub least: Option<f64>,
+}
+
+/// Variables of which only some may be non-zero.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    /// A label.
+    #[serde(default)]
+    pub name: String,
+    /// Indices into the problem's variables.
+    pub variables: Vec<usize>,
+    /// How many of them may be non-zero.
+    pub at_most: usize,
+}
+
+/// `min` ≤ `a` · x ≤ `max`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Row {
+    /// A label.
+    #[serde(default)]
+    pub name: String,
+    /// A coefficient for each variable.
+    pub a: Vec<f64>,
+    /// The lower bound, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min: Option<f64>,
+    /// The upper bound, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max: Option<f64>,
+}
+
+/// The last layer's one output + `skip` · inputs ≥ `min`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NetworkConstraint {
+    /// A label.
+    #[serde(default)]
+    pub name: String,
+    /// The least value allowed.
+    pub min: f64,
+    /// What enters the first layer.
+    pub inputs: Vec<Input>,
+    /// The layers, first to last.
+    pub layers: Vec<Layer>,
+    /// A weight for each input, or empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skip: Vec<f64>,
+}
+
+/// A network's input: `a` · x, or `a` · x / `over` · x.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Input {
+    /// A coefficient for each variable.
+    pub a: Vec<f64>,
+    /// The denominator's coefficients. It must be positive wherever the bounds and rows hold.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub over: Option<Vec<f64>>,
+}
+
+impl Row {
+    pub(crate) fn range(&self) -> (f64, f64) {
+        (self.min.unwrap_or(f64::NEG_INFINITY), self.max.unwrap_or(f64::INFINITY))
+    }
+}
+
+impl Input {
+    pub(crate) fn value(&self, x: &[f64]) -> f64 {
+        dot(&self.a, x) / self.over.as_ref().map_or(1.0, |over| dot(over, x))
+    }
+}
+
+impl NetworkConstraint {
+    /// The network's output at `x`, with the exact tanh.
+    pub(crate) fn value(&self, x: &[f64]) -> f64 {
+        let inputs: Vec<f64> = self.inputs.iter().map(|input| input.value(x)).collect();
+        network::output(&self.layers, &self.skip, &inputs)
+    }
+
+    fn validate(&self, variables: usize) -> Result<()> {
+        ensure_numbers("min", &[self.min], 1)?;
+        ensure_at_most("inputs", self.inputs.len(), MOST_INPUTS)?;
+        for (index, input) in self.inputs.iter().enumerate() {
+            ensure_numbers(format_args!("inputs[{index}].a"), &input.a, variables)?;
+            if let Some(over) = &input.over {
+                ensure_numbers(format_args!("inputs[{index}].over"), over, variables)?;
+            }
+        }
+        network::validate(&self.layers, &self.skip, self.inputs.len())
+    }
+}
+
+impl Problem {
+    /// Reads one line of a problem file.
+    ///
+    /// # Errors
+    /// The text is not JSON of this shape. Sizes and numbers are checked when it is solved.
+    pub fn from_json(text: &str) -> Result<Self> {
+        crate::text::from_json(text)
+    }
+
+    /// The most by which `x` breaks a bound, a row or a network.
+    pub(crate) fn violation(&self, x: &[f64]) -> f64 {
+        let bounds = self.variables.iter().zip(x).map(|(variable, &value)| {
+            let least = variable.least.filter(|_| value != 0.0).unwrap_or(variable.min);
+            (variable.min.max(least) - value).max(value - variable.max)
+        });
+        let rows = self.rows.iter().map(|row| {
+            let ((min, max), value) = (row.range(), dot(&row.a, x));
+            (min - value).max(value - max)
+        });
+        let networks = self.networks.iter().map(|network| network.min - network.value(x));
+        let worse =
+            |worst: f64, next: f64| if next.is_nan() { f64::INFINITY } else { worst.max(next) };
+        bounds.chain(rows).chain(networks).fold(0.0, worse)
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let count = self.variables.len();
+        ensure!(count > 0, "variables", "a problem needs at least one variable");
+        ensure_at_most("variables", count, MOST_VARIABLES)?;
+        ensure_at_most("rows", self.rows.len(), MOST_ROWS)?;
+        ensure_at_most("groups", self.groups.len(), MOST_ROWS)?;
+        ensure_at_most("networks", self.networks.len(), MOST_NETWORKS)?;
+        ensure_numbers("objective", &self.objective, count)?;
+        each("variables", &self.variables, |variable| {
+            ensure_bounds(Some(variable.min), Some(variable.max))?;
+            let Some(least) = variable.least else { return Ok(()) };
+            ensure!(variable.min >= 0.0, "min", "a variable with `least` cannot be negative");
+            ensure!(least >= 0.0, "least", "expected zero or more, found {least}");
+            ensure_numbers("least", &[least], 1)
+        })?;
+        each("rows", &self.rows, |row| {
+            ensure!(row.min.or(row.max).is_some(), "min", "a row needs `min`, `max` or both");
+            ensure_bounds(row.min, row.max)?;
+            ensure_numbers("a", &row.a, count)
+        })?;
+        each("groups", &self.groups, |group| {
+            for (position, index) in group.variables.iter().enumerate() {
+                ensure!(
+                    *index < count,
+                    "variables",
+                    "expected indices below {count}, found {index}"
+                );
+                let repeated = group.variables[..position].contains(index);
+                ensure!(!repeated, "variables", "index {index} appears twice");
+            }
+            Ok(())
+        })?;
+        each("networks", &self.networks, |network| network.validate(count))
+    }
+}
+
+fn each<T>(key: &str, items: &[T], validate: impl Fn(&T) -> Result<()>) -> Result<()> {
+    items.iter().enumerate().try_for_each(|(index, item)| {
+        validate(item).map_err(|error| error.under(format!("{key}[{index}]")))
+    })
+}
+
+fn ensure_bounds(min: Option<f64>, max: Option<f64>) -> Result<()> {
+    ensure_numbers("min", &[min.unwrap_or(0.0)], 1)?;
+    ensure_numbers("max", &[max.unwrap_or(0.0)], 1)?;
+    if let (Some(min), Some(max)) = (min, max) {
+        ensure!(min <= max, "min", "expected at most `max` ({max}), found {min}");
+    }
+    Ok(())
+}
