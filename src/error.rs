@@ -60,6 +60,12 @@ impl Error {
         self
     }
 
+    /// Puts a wider cause before the message.
+    pub(crate) fn because(mut self, cause: &str) -> Self {
+        self.message = format!("{cause}: {}", self.message);
+        self
+    }
+
     /// Names the file, unless the error already has one.
     pub fn in_file(mut self, file: impl AsRef<Path>) -> Self {
         self.location.file.get_or_insert_with(|| file.as_ref().display().to_string());

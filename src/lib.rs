@@ -1,9 +1,58 @@
-//! x
+//! Finds the provably cheapest concrete recipe for a target class.
+//!
+//! A [`Document`] (TOML or JSON) or a typed [`Spec`] becomes a validated [`Job`], whose
+//! [`design`](Job::design) is a [`Design`]: a recipe in weighable steps, the limits that bind, and
+//! a proof that no recipe is cheaper under the strength [`Model`].
+//!
+//! ```
+//! use mixwright::{Document, Verdict};
+//!
+//! let spec = r#"concrete = { class = "C30/37", exposure = ["XC4"], consistency = "S3" }"#;
+//! let design = Document::parse(spec)?.job()?.design()?;
+//! assert_eq!(design.status, Verdict::Optimal);
+//! for line in &design.recipe {
+//!     println!("{:<20} {:>8} kg", line.name, line.kg);
+//! }
+//! # Ok::<(), mixwright::Error>(())
+//! ```
+//!
+//! The library never prints, exits or panics on input. All results are SI, for one cubic metre.
+
+mod concrete;
+mod design;
 mod error;
 mod lanes;
+mod model;
 mod network;
+#[cfg(feature = "report")]
+mod report;
+mod sheet;
 mod solver;
+mod spec;
+mod standards;
 mod text;
+mod units;
+
+pub use concrete::envelope::Curve;
+pub use concrete::{
+    CementType, Consistency, Ingredient, Kind, Mix, Shape, Specimen, StrengthClass, TestResult,
+};
+pub use design::{
+    Alternative, BatchLine, Blend, Design, LimitKind, LimitState, Line, MarginCost, ModelLabel,
+    Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Unused, Verdict,
+};
 pub use error::{Error, ErrorKind, Location, Result};
+pub use model::Model;
+pub use model::train::{Trained, Training, train};
 pub use network::{Activation, Layer};
-pub use solver::*;
+#[cfg(feature = "report")]
+pub use report::Report;
+pub use solver::{
+    Group, Input, NetworkConstraint, Outcome, Problem, ProblemFormat, Row, Settings, Status,
+    Variable, solve,
+};
+pub use spec::{
+    BatchSpec, ConcreteSpec, Document, Goal, GradingSpec, Job, LimitSpec, MaterialSpec,
+    ObjectiveSpec, PriceUnit, SecondStrength, SolverSpec, Spec,
+};
+pub use units::{Amount, Dimension, Units};

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, ensure, ensure_at_most};
@@ -13,7 +14,7 @@ const MOST_NEURONS: usize = 1024;
 const LARGEST_NUMBER: f64 = 1e12;
 
 /// What a layer applies to each neuron's weighted sum.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Activation {
     /// The hyperbolic tangent.
@@ -23,7 +24,7 @@ pub enum Activation {
 }
 
 /// One fully connected layer.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Layer {
     /// A row for each neuron, with a weight for each value that enters the layer.

@@ -11,3 +11,4 @@ pub(crate) use layers::{ensure_numbers, output, validate};
 pub(crate) use packed::Packed;
 pub(crate) use region::Region;
 pub(crate) use relaxation::Relaxation;
+pub(crate) use tanh::tanh_in_place;

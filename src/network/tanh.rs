@@ -1,8 +1,8 @@
 //! A fast tanh with a known error, and lines that lie above tanh on an interval.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, prelude::*};
 
-use crate::lanes::{Block, splat};
+use crate::lanes::{Block, WIDTH, splat};
 
 /// No result of [`tanh`] is further than this from the true value.
 pub const TANH_ERROR: f64 = 2e-12;
@@ -94,4 +94,17 @@ fn touching_point<S: Simd>(depth: Block<S>) -> Block<S> {
     let depth = depth.min(1e3);
     let above = depth * (depth * (depth * 0.018_912_77 + 0.234_906_55) + 0.5);
     above / (depth * (depth * (depth * 0.006_016_95 + 0.191_728_71) + 0.450_948_56) + 1.0)
+}
+
+/// Replaces each value by its [`tanh`].
+pub fn tanh_in_place(values: &mut [f64]) {
+    dispatch!(Level::new(), simd => {
+        let (blocks, rest) = values.as_chunks_mut::<WIDTH>();
+        for block in blocks {
+            *block = tanh(Block::load_array(simd, *block)).into();
+        }
+        for value in rest {
+            *value = tanh(splat(simd, *value))[0];
+        }
+    });
 }

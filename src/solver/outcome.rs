@@ -1,5 +1,7 @@
 //! What the solver is told, and what it answers.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -7,7 +9,7 @@ use serde::Serialize;
 use crate::error::{Result, ensure};
 
 /// How closely to prove an optimum, and how much work to spend on it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
     /// The search ends when nothing can be cheaper by this share of the cost. Default 1e-4.
@@ -16,15 +18,21 @@ pub struct Settings {
     pub node_limit: u64,
     /// The most time to search one problem. None by default, so that results repeat exactly.
     pub time_limit: Option<Duration>,
+    /// Once this is set from any thread, the search stops as if out of budget.
+    pub cancel: Option<Arc<AtomicBool>>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { gap: 1e-4, node_limit: 2_000_000, time_limit: None }
+        Self { gap: 1e-4, node_limit: 2_000_000, time_limit: None, cancel: None }
     }
 }
 
 impl Settings {
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancel.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
     /// Checks that the settings make sense, as every solve does.
     ///
     /// # Errors

@@ -1,5 +1,6 @@
 //! A problem: a linear objective under bounds, linear rows and network constraints.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, ensure, ensure_at_most};
@@ -12,7 +13,7 @@ const MOST_NETWORKS: usize = 32;
 const MOST_INPUTS: usize = 200;
 
 /// The version of the problem file format.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum ProblemFormat {
     /// `"mixwright-problem/1"`.
     #[default]
@@ -21,7 +22,7 @@ pub enum ProblemFormat {
 }
 
 /// Minimise `objective` · x. One line of a problem file is this, as JSON.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Problem {
     /// The format's version.
@@ -48,7 +49,7 @@ pub struct Problem {
 }
 
 /// One entry of x, between finite bounds.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Variable {
     /// A label.
@@ -64,7 +65,7 @@ pub struct Variable {
 }
 
 /// Variables of which only some may be non-zero.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Group {
     /// A label.
@@ -77,7 +78,7 @@ pub struct Group {
 }
 
 /// `min` ≤ `a` · x ≤ `max`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Row {
     /// A label.
@@ -94,7 +95,7 @@ pub struct Row {
 }
 
 /// The last layer's one output + `skip` · inputs ≥ `min`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NetworkConstraint {
     /// A label.
@@ -112,7 +113,7 @@ pub struct NetworkConstraint {
 }
 
 /// A network's input: `a` · x, or `a` · x / `over` · x.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Input {
     /// A coefficient for each variable.

@@ -120,11 +120,6 @@ impl<S: Simd> Rows<S> {
     }
 
     #[inline(always)]
-    pub fn scale(&self, row: usize) -> f64 {
-        self.scale[row]
-    }
-
-    #[inline(always)]
     pub fn state(&mut self) -> [&mut [Block<S>]; 6] {
         let Self { a, low, high, offset, scale, rounding } = self;
         [

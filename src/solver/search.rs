@@ -84,6 +84,7 @@ pub fn search<S: Simd>(
             }
         }
         let spent = search.nodes >= settings.node_limit
+            || settings.is_cancelled()
             || search.frontier.bytes() > MOST_FRONTIER_BYTES
             || deadline.is_some_and(|deadline| Instant::now() >= deadline);
         if spent || !search.frontier.pop(&mut search.node, search.incumbent.cutoff) {

@@ -1,0 +1,128 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::output::Output;
+
+/// The provably cheapest concrete recipe for a target class.
+#[derive(Parser)]
+#[command(
+    name = "mixwright",
+    version,
+    after_help = "\
+Start with:  mixwright design C30/37 --exposure XC4,XF1 --consistency S3
+
+Exit codes: 0 done; 1 no recipe was found, or the checked recipe fails; 2 bad input or usage."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub output: Output,
+    /// Threads for work that comes in many pieces [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Common")]
+    pub threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find the cheapest recipe for a class or a spec
+    Design(DesignArguments),
+    /// Judge a spec's [recipe] against every limit, and show what the optimum would save
+    Check(JobArguments),
+    /// Solve problem files, for audits and benchmarks
+    Solve(SolveArguments),
+    /// Print a commented starter spec, or write it to a new file
+    Init {
+        /// A file to create
+        file: Option<PathBuf>,
+    },
+    /// Print a JSON Schema
+    Schema {
+        /// Which format
+        #[arg(default_value = "spec")]
+        of: Schema,
+    },
+    /// Print completions for a shell
+    Completions {
+        /// Which shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Schema {
+    Spec,
+    Design,
+    Problem,
+}
+
+#[derive(Args)]
+pub struct DesignArguments {
+    #[command(flatten)]
+    pub job: JobArguments,
+    /// Also write the problems as they are solved, a JSON line for each cement
+    #[arg(long, value_name = "FILE")]
+    pub emit_problem: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct JobArguments {
+    /// A spec in TOML or JSON (- for standard input), or a class such as C30/37, "4000 psi" or M30
+    #[arg(value_name = "SPEC_OR_CLASS")]
+    pub target: String,
+    /// The strength class, in place of the spec's
+    #[arg(long)]
+    pub class: Option<String>,
+    /// Exposure classes, such as XC4,XF1
+    #[arg(long, value_delimiter = ',', value_name = "CLASSES")]
+    pub exposure: Vec<String>,
+    /// S1 to S5, or K1 to K5 [default: S3]
+    #[arg(long, conflicts_with = "slump", value_name = "CLASS")]
+    pub consistency: Option<String>,
+    /// The slump in mm, or with its unit: "4 in"
+    #[arg(long)]
+    pub slump: Option<String>,
+    /// The largest aggregate allowed, in mm or with its unit
+    #[arg(long, value_name = "SIZE")]
+    pub max_aggregate: Option<String>,
+    /// "EN 206", "DIN 1045-2", "ACI 318", "IS 456", or the file of an annex
+    #[arg(long)]
+    pub standard: Option<String>,
+    /// A file of materials, in place of the spec's or the sample plant's
+    #[arg(long, value_name = "FILE")]
+    pub materials: Option<String>,
+    /// builtin, bolomey, feret, ziolkowski-2019, or a model file
+    #[arg(long, value_name = "NAME_OR_FILE")]
+    pub model: Option<String>,
+    /// Add a batch ticket for this volume, in m³ or with its unit: "9 yd3"
+    #[arg(long, value_name = "M3", allow_negative_numbers = true)]
+    pub volume: Option<String>,
+    /// Split the batch into equal loads of at most this volume
+    #[arg(long, value_name = "M3")]
+    pub mixer: Option<String>,
+    /// Leave out the reasons: prices of limits, entry prices, comparisons and remedies
+    #[arg(long)]
+    pub brief: bool,
+    /// Override any spec key, such as materials.cem_i.price=160; repeatable
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct SolveArguments {
+    /// Files with a JSON problem on each line (- for standard input)
+    #[arg(required = true)]
+    pub problems: Vec<PathBuf>,
+    /// The relative gap to prove [default: 0.0001]
+    #[arg(long)]
+    pub gap: Option<f64>,
+    /// The most nodes for one problem [default: 2000000]
+    #[arg(long, value_name = "N")]
+    pub node_limit: Option<u64>,
+    /// The most time for one problem
+    #[arg(long, value_name = "SECONDS")]
+    pub time_limit: Option<f64>,
+}

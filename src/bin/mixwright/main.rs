@@ -1,0 +1,58 @@
+//! The command line: arguments, files, progress and exit codes. No engineering.
+
+mod arguments;
+mod design;
+mod output;
+mod setup;
+mod solve;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use arguments::{Cli, Command};
+
+/// How a command ended, as its exit code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ending {
+    Done,
+    NoRecipe,
+    BadInput,
+}
+
+fn main() -> ExitCode {
+    let ending = run(Cli::parse()).unwrap_or_else(|error| {
+        // A reader that has seen enough, such as `head`, is no failure.
+        if error
+            .chain()
+            .filter_map(|cause| cause.downcast_ref::<io::Error>())
+            .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return Ending::Done;
+        }
+        say(format_args!("error: {error:#}"));
+        Ending::BadInput
+    });
+    ExitCode::from(ending as u8)
+}
+
+fn run(cli: Cli) -> anyhow::Result<Ending> {
+    if let Some(threads) = cli.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    }
+    match cli.command {
+        Command::Design(arguments) => design::design(&arguments, &cli.output),
+        Command::Check(arguments) => design::check(&arguments, &cli.output),
+        Command::Solve(arguments) => solve::solve(&arguments, &cli.output),
+        Command::Init { file } => setup::init(file.as_deref(), &cli.output),
+        Command::Schema { of } => setup::schema(of, &cli.output),
+        Command::Completions { shell } => setup::completions(shell, &cli.output),
+    }
+}
+
+/// A message on standard error. Unlike `eprintln!`, it survives a closed stream.
+fn say(message: impl std::fmt::Display) {
+    let message = message.to_string().replace(|c: char| c.is_control() && c != '\n', " ");
+    writeln!(io::stderr(), "{message}").ok();
+}

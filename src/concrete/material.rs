@@ -1,0 +1,187 @@
+//! A material in stock, validated and in SI.
+
+use super::cement::CementType;
+use super::grading::Grading;
+use super::mix::{Ingredient, Mix};
+use crate::text::named;
+
+/// Strength models and water indices assume aggregate of this density, in kg/m³.
+pub const USUAL_AGGREGATE_DENSITY: f64 = 2650.0;
+
+named! {
+    /// What a material is.
+    Kind, "kind" {
+        /// A recipe uses one cement.
+        Cement = "cement",
+        /// Fly ash.
+        FlyAsh = "fly_ash",
+        /// Ground granulated blast-furnace slag.
+        Slag = "slag",
+        /// Silica fume.
+        SilicaFume = "silica_fume",
+        /// An inert powder.
+        Filler = "filler",
+        /// Mixing water.
+        Water = "water",
+        /// Fine aggregate.
+        Sand = "sand",
+        /// Gravel or crushed stone.
+        Coarse = "coarse",
+        /// A plasticiser or superplasticiser.
+        WaterReducer = "water_reducer",
+        /// Used only where the job needs entrained air.
+        AirEntrainer = "air_entrainer",
+        /// Fibres, pigment or retarder, at a fixed amount.
+        Other = "other",
+    }
+}
+
+named! {
+    /// The shape of an aggregate's grains.
+    Shape, "shape" {
+        /// Natural sand and gravel.
+        Rounded = "rounded",
+        /// Crushed stone, which needs more water.
+        Crushed = "crushed",
+    }
+}
+
+impl Kind {
+    /// The ingredient that it is, unless that depends on its grading or models do not know it.
+    pub(crate) fn ingredient(self) -> Option<Ingredient> {
+        Some(match self {
+            Self::Cement => Ingredient::Cement,
+            Self::FlyAsh => Ingredient::FlyAsh,
+            Self::Slag => Ingredient::Slag,
+            Self::SilicaFume => Ingredient::SilicaFume,
+            Self::Filler => Ingredient::Filler,
+            Self::Water => Ingredient::Water,
+            Self::WaterReducer => Ingredient::Superplasticizer,
+            Self::Sand | Self::Coarse | Self::AirEntrainer | Self::Other => return None,
+        })
+    }
+
+    pub(crate) fn is_binder(self) -> bool {
+        self.ingredient().is_some_and(|ingredient| Ingredient::BINDERS.contains(&ingredient))
+    }
+
+    pub(crate) fn is_powder(self) -> bool {
+        self.is_binder() || self == Self::Filler
+    }
+
+    pub(crate) fn is_aggregate(self) -> bool {
+        matches!(self, Self::Sand | Self::Coarse)
+    }
+
+    /// Whether it is dosed finely, where the others are weighed to whole units.
+    pub(crate) fn is_admixture(self) -> bool {
+        matches!(self, Self::WaterReducer | Self::AirEntrainer | Self::Other)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Aggregate {
+    pub grading: Grading,
+    pub shape: Shape,
+    /// As shares of the dry mass.
+    pub absorption: f64,
+    pub moisture: f64,
+}
+
+impl Aggregate {
+    /// What to weigh today for a kilogram of saturated surface-dry aggregate.
+    pub fn as_weighed(&self) -> f64 {
+        (1.0 + self.moisture) / (1.0 + self.absorption)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Dose {
+    /// kg/m³.
+    Mass(f64),
+    /// % of the binder.
+    OfBinder(f64),
+}
+
+#[derive(Clone, Debug)]
+pub enum Traits {
+    Plain,
+    Cement {
+        class: f64,
+        cement_type: CementType,
+    },
+    Aggregate(Aggregate),
+    /// All in %: the most of the binder, the water saved at that dose, and the solids.
+    Reducer {
+        max_dose: f64,
+        water_reduction: f64,
+        solids: f64,
+    },
+    Dosed(Dose),
+}
+
+#[derive(Clone, Debug)]
+pub struct Material {
+    pub id: String,
+    pub name: Option<String>,
+    pub code: Option<String>,
+    pub kind: Kind,
+    pub density: f64,
+    /// For a kilogram.
+    pub price: f64,
+    pub co2: Option<f64>,
+    /// The kilograms in the unit that the price was given for, and that unit's name.
+    pub stock_unit: (f64, &'static str),
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub least: Option<f64>,
+    pub water_demand: Option<f64>,
+    pub traits: Traits,
+}
+
+impl Material {
+    pub fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.id)
+    }
+
+    pub fn litres_per_kg(&self) -> f64 {
+        1000.0 / self.density
+    }
+
+    pub fn aggregate(&self) -> Option<&Aggregate> {
+        match &self.traits {
+            Traits::Aggregate(aggregate) => Some(aggregate),
+            _ => None,
+        }
+    }
+
+    /// The share of an aggregate that passes a sieve. Zero for other materials.
+    pub fn passing(&self, sieve: f64) -> f64 {
+        self.aggregate().map_or(0.0, |aggregate| aggregate.grading.passing(sieve) / 100.0)
+    }
+
+    /// The share that counts as water in the water/cement ratio.
+    pub fn water_share(&self) -> f64 {
+        match self.traits {
+            Traits::Reducer { solids, .. } => 1.0 - solids / 100.0,
+            _ => f64::from(self.kind == Kind::Water),
+        }
+    }
+
+    /// A kilogram of it, as seen by a model that `knows` some ingredients. A powder that the model
+    /// has not seen earns no strength: it is taken for sand of its volume.
+    pub fn as_mix(&self, knows: impl Fn(Ingredient) -> bool) -> Mix {
+        let by_volume = USUAL_AGGREGATE_DENSITY / self.density;
+        let mut mix = Mix::from_iter([(Ingredient::Water, self.water_share())]);
+        match self.kind.ingredient() {
+            Some(ingredient) if knows(ingredient) => mix[ingredient] = 1.0,
+            _ if self.kind.is_powder() => mix[Ingredient::FineAggregate] = by_volume,
+            _ if self.kind.is_aggregate() => {
+                mix[Ingredient::FineAggregate] = by_volume * self.passing(2.0);
+                mix[Ingredient::CoarseAggregate] = by_volume - mix[Ingredient::FineAggregate];
+            }
+            _ => {}
+        }
+        mix
+    }
+}

@@ -1,0 +1,116 @@
+//! A mix by ingredient, as laboratory tables and strength models see it.
+
+use std::ops::{Index, IndexMut};
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::named;
+
+named! {
+    /// A kind of ingredient that a strength model can know.
+    Ingredient, "ingredient" {
+        /// Cement of any type.
+        Cement = "cement",
+        /// Ground granulated blast-furnace slag.
+        Slag = "slag",
+        /// Fly ash.
+        FlyAsh = "fly_ash",
+        /// Silica fume.
+        SilicaFume = "silica_fume",
+        /// Inert powder, such as limestone.
+        Filler = "filler",
+        /// Effective water.
+        Water = "water",
+        /// Water reducers, as dosed.
+        Superplasticizer = "superplasticizer",
+        /// Aggregate over 2 mm.
+        CoarseAggregate = "coarse_aggregate",
+        /// Aggregate up to 2 mm.
+        FineAggregate = "fine_aggregate",
+    }
+}
+
+impl Ingredient {
+    /// Every ingredient.
+    pub const ALL: [Self; 9] = [
+        Self::Cement,
+        Self::Slag,
+        Self::FlyAsh,
+        Self::SilicaFume,
+        Self::Filler,
+        Self::Water,
+        Self::Superplasticizer,
+        Self::CoarseAggregate,
+        Self::FineAggregate,
+    ];
+    pub(crate) const BINDERS: [Self; 4] =
+        [Self::Cement, Self::Slag, Self::FlyAsh, Self::SilicaFume];
+    pub(crate) const AGGREGATES: [Self; 2] = [Self::CoarseAggregate, Self::FineAggregate];
+
+    /// A heading for a narrow column.
+    pub fn short_label(self) -> &'static str {
+        ["Cement", "Slag", "Fly ash", "Silica fume", "Filler", "Water", "Reducer", "Coarse", "Fine"]
+            [self as usize]
+    }
+}
+
+/// Kilograms of each [`Ingredient`] in a cubic metre.
+///
+/// ```
+/// use mixwright::{Ingredient, Mix};
+///
+/// let mix = Mix::from_iter([(Ingredient::Cement, 300.0), (Ingredient::Water, 165.0)]);
+/// assert_eq!(mix[Ingredient::Water], 165.0);
+/// assert_eq!(mix[Ingredient::Slag], 0.0);
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mix([f64; Ingredient::ALL.len()]);
+
+impl Mix {
+    pub(crate) fn total(&self, ingredients: &[Ingredient]) -> f64 {
+        ingredients.iter().map(|&ingredient| self[ingredient]).sum()
+    }
+
+    /// The most by which any ingredient differs.
+    pub(crate) fn distance(&self, other: &Self) -> f64 {
+        self.0.iter().zip(other.0).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
+    }
+
+    pub(crate) fn add(&mut self, factor: f64, other: &Self) {
+        crate::lanes::add_scaled(&mut self.0, factor, &other.0);
+    }
+}
+
+impl FromIterator<(Ingredient, f64)> for Mix {
+    fn from_iter<I: IntoIterator<Item = (Ingredient, f64)>>(masses: I) -> Self {
+        let mut mix = Self::default();
+        masses.into_iter().for_each(|(ingredient, kg)| mix[ingredient] += kg);
+        mix
+    }
+}
+
+impl Index<Ingredient> for Mix {
+    type Output = f64;
+
+    fn index(&self, ingredient: Ingredient) -> &f64 {
+        &self.0[ingredient as usize]
+    }
+}
+
+impl IndexMut<Ingredient> for Mix {
+    fn index_mut(&mut self, ingredient: Ingredient) -> &mut f64 {
+        &mut self.0[ingredient as usize]
+    }
+}
+
+/// One measured compressive strength.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TestResult {
+    /// What was cast.
+    pub mix: Mix,
+    /// Days at testing.
+    pub age: f64,
+    /// MPa.
+    pub strength: f64,
+}

@@ -1,0 +1,72 @@
+//! Water demand by Stern's indices. The figures are typical values, not a standard's.
+
+use super::consistency::Consistency;
+use super::envelope::SIEVES;
+use super::grading::Grading;
+use super::material::{Material, Shape, Traits, USUAL_AGGREGATE_DENSITY};
+
+/// Litres for a kilogram of rounded aggregate, from the sieve before to each of [`SIEVES`], at
+/// consistencies K1 to K5.
+const FRACTIONS: [[f64; 5]; 10] = [
+    [0.184, 0.215, 0.239, 0.265, 0.296],
+    [0.094, 0.110, 0.122, 0.137, 0.151],
+    [0.064, 0.076, 0.084, 0.095, 0.112],
+    [0.045, 0.053, 0.058, 0.065, 0.077],
+    [0.033, 0.039, 0.043, 0.048, 0.058],
+    [0.025, 0.029, 0.032, 0.037, 0.044],
+    [0.020, 0.023, 0.026, 0.029, 0.034],
+    [0.015, 0.018, 0.020, 0.023, 0.027],
+    [0.013, 0.015, 0.016, 0.018, 0.022],
+    [0.010, 0.012, 0.013, 0.015, 0.018],
+];
+const POWDER: [f64; 5] = [0.23, 0.25, 0.27, 0.29, 0.31];
+/// S4 and S5 lie beyond the table, and take its last column times this.
+const BEYOND_K5: [f64; 2] = [1.06, 1.11];
+const CRUSHED: f64 = 1.15;
+/// A reducer's stated saving is taken to be for a mix of this much water and binder.
+const REFERENCE_WATER: f64 = 200.0;
+const REFERENCE_BINDER: f64 = 350.0;
+
+/// The table's column for a consistency, and the factor on it.
+fn column(consistency: Consistency) -> (usize, f64) {
+    let wetness = consistency.wetness();
+    (wetness.min(4), wetness.checked_sub(5).map_or(1.0, |beyond| BEYOND_K5[beyond]))
+}
+
+pub fn powder_index(consistency: Consistency) -> f64 {
+    let (column, factor) = column(consistency);
+    POWDER[column] * factor
+}
+
+/// The index of rounded aggregate of the usual density.
+pub fn grading_index(grading: &Grading, consistency: Consistency) -> f64 {
+    let (column, factor) = column(consistency);
+    let mut passed = 0.0;
+    let mut index = 0.0;
+    for (position, (&sieve, fraction)) in SIEVES.iter().zip(FRACTIONS).enumerate() {
+        let passing = if position + 1 == SIEVES.len() { 100.0 } else { grading.passing(sieve) };
+        index += (passing - passed) / 100.0 * fraction[column];
+        passed = passing;
+    }
+    index * factor
+}
+
+pub fn reducer_index(max_dose: f64, water_reduction: f64) -> f64 {
+    -water_reduction * REFERENCE_WATER / (max_dose * REFERENCE_BINDER)
+}
+
+/// Litres of mixing water that a kilogram of a material asks for. Negative for a reducer.
+pub fn index(material: &Material, consistency: Consistency) -> f64 {
+    material.water_demand.unwrap_or_else(|| match &material.traits {
+        Traits::Aggregate(aggregate) => {
+            let shape = if aggregate.shape == Shape::Crushed { CRUSHED } else { 1.0 };
+            grading_index(&aggregate.grading, consistency) * shape * USUAL_AGGREGATE_DENSITY
+                / material.density
+        }
+        &Traits::Reducer { max_dose, water_reduction, .. } => {
+            reducer_index(max_dose, water_reduction)
+        }
+        _ if material.kind.is_powder() => powder_index(consistency),
+        _ => 0.0,
+    })
+}

@@ -1,0 +1,109 @@
+//! Our defaults for a mix that can be placed. They are judgement from ready-mix practice, not a
+//! standard. An optimiser sits on a band's edge, so both edges must be castable.
+
+use super::limit::Side::{self, Max, Min};
+use super::setting::Setting;
+use crate::concrete::{CementFamily, Kind, Material};
+
+struct Bands {
+    /// The largest aggregate that the column serves, in mm.
+    up_to: f64,
+    sand_share: [f64; 2],
+    mortar: [f64; 2],
+    fines: [f64; 2],
+    extra_least_water: f64,
+    most_water: f64,
+}
+
+const fn bands(
+    up_to: f64,
+    sand_share: [f64; 2],
+    mortar: [f64; 2],
+    fines: [f64; 2],
+    water: [f64; 2],
+) -> Bands {
+    Bands { up_to, sand_share, mortar, fines, extra_least_water: water[0], most_water: water[1] }
+}
+
+/// For aggregate of about 8, 16, 22 and 32 mm.
+const BY_SIZE: [Bands; 4] = [
+    bands(11.3, [42.0, 55.0], [590.0, 680.0], [300.0, 600.0], [15.0, 235.0]),
+    bands(18.8, [32.0, 42.0], [530.0, 600.0], [260.0, 550.0], [0.0, 220.0]),
+    bands(26.5, [30.0, 40.0], [510.0, 580.0], [250.0, 550.0], [-5.0, 220.0]),
+    bands(f64::INFINITY, [28.0, 38.0], [490.0, 570.0], [240.0, 550.0], [-10.0, 220.0]),
+];
+/// From K1 and K2, through S1, to S5.
+const LEAST_WATER: [f64; 7] = [125.0, 135.0, 145.0, 155.0, 160.0, 165.0, 170.0];
+const PASSING_HALF: [f64; 2] = [55.0, 78.0];
+const PASSING_QUARTER: [f64; 2] = [38.0, 62.0];
+/// Additions weaken the surface against frost and salt.
+const MOST_ADDITIONS_IN_FROST: f64 = 30.0;
+const MOST_SILICA_FUME: f64 = 11.0;
+/// The least saving that makes S4 and S5 flow without bleeding.
+const LEAST_SAVING_TO_FLOW: f64 = 12.0;
+
+/// The name of a quantity, a side, its value, and the reason.
+pub type Advice = (&'static str, Side, f64, &'static str);
+
+pub fn advice(setting: &Setting<'_>) -> Vec<Advice> {
+    let needs = &setting.job.needs;
+    let mut advice = Vec::new();
+    if needs.consistency.needs_reducer() {
+        advice.push(("water_saving", Min, LEAST_SAVING_TO_FLOW, "S4 and S5 need a water reducer"));
+    }
+    if !needs.advice {
+        return advice;
+    }
+
+    let bands = BY_SIZE.iter().find(|bands| needs.size <= bands.up_to).unwrap_or(&BY_SIZE[3]);
+    let least_water = (LEAST_WATER[needs.consistency.wetness()] + bands.extra_least_water)
+        * setting.water_factor();
+    let mut placeability = vec![
+        ("water", [least_water.round(), bands.most_water]),
+        ("sand_share", bands.sand_share),
+        ("mortar", bands.mortar),
+        ("fines", bands.fines),
+    ];
+    if needs.envelope.is_empty() && has_several_coarse_sizes(setting) {
+        placeability.push(("passing_half", PASSING_HALF));
+        placeability.extend((needs.size > 16.0).then_some(("passing_quarter", PASSING_QUARTER)));
+    }
+    for (name, [min, max]) in placeability {
+        advice.extend([
+            (name, Min, min, "advice on placeability"),
+            (name, Max, max, "advice on placeability"),
+        ]);
+    }
+
+    let has = |kinds: &[Kind]| {
+        setting.job.materials.iter().any(|material| kinds.contains(&material.kind))
+    };
+    let carries = f64::from(setting.family() != CementFamily::Blended);
+    if has(&[Kind::FlyAsh, Kind::Slag]) {
+        advice.push(("additions", Max, carries, "advice on additions"));
+    }
+    if has(&[Kind::SilicaFume]) {
+        advice.push(("silica_fume_cement", Max, carries * MOST_SILICA_FUME, "advice on additions"));
+    }
+    if needs.least_air.is_some() && has(&[Kind::FlyAsh, Kind::Slag, Kind::SilicaFume]) {
+        advice.push((
+            "addition_share",
+            Max,
+            MOST_ADDITIONS_IN_FROST,
+            "advice on additions in frost",
+        ));
+    }
+    advice
+}
+
+fn has_several_coarse_sizes(setting: &Setting<'_>) -> bool {
+    let needs = &setting.job.needs;
+    let coarse = setting
+        .job
+        .materials
+        .iter()
+        .filter(|material| material.kind == Kind::Coarse && needs.is_usable(material));
+    coarse
+        .filter_map(Material::aggregate)
+        .any(|aggregate| aggregate.grading.size() < 0.75 * needs.size)
+}

@@ -1,0 +1,423 @@
+//! The answer to a job. It serialises to the JSON that every interface prints: SI, for one m³.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::limit::LimitKind;
+use crate::concrete::{Consistency, Kind, Specimen, StrengthClass};
+use crate::solver::Status;
+use crate::spec::Goal;
+use crate::units::{Dimension, Units};
+
+/// How a design or a check ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// A recipe, and a proof that none is cheaper by more than the gap.
+    Optimal,
+    /// A recipe that is not proven cheapest.
+    Feasible,
+    /// A proof that no recipe meets the limits.
+    Infeasible,
+    /// No recipe was found, and none was ruled out.
+    Unknown,
+    /// The checked recipe meets every rule.
+    Pass,
+    /// The checked recipe breaks a rule, misses its yield or lies outside the model's domain.
+    Fail,
+}
+
+impl Verdict {
+    /// Whether there is a recipe that meets the rules.
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Optimal | Self::Feasible | Self::Pass)
+    }
+
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        ["optimal", "feasible", "infeasible", "unknown", "pass", "fail"][self as usize]
+    }
+}
+
+impl From<Status> for Verdict {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Optimal => Self::Optimal,
+            Status::Feasible => Self::Feasible,
+            Status::Infeasible => Self::Infeasible,
+            Status::Unknown => Self::Unknown,
+        }
+    }
+}
+
+/// A designed or checked recipe, or the reasons why there is none.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Design {
+    /// `"mixwright-design/1"`.
+    pub format: &'static str,
+    /// The version of mixwright.
+    pub engine: &'static str,
+    /// The spec's `id`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<Value>,
+    /// The spec's `name`.
+    pub name: Option<String>,
+    /// The spec's `currency`.
+    pub currency: Option<String>,
+    /// How it ended.
+    pub status: Verdict,
+    /// The strength model.
+    pub model: ModelLabel,
+    /// The job, with its defaults settled.
+    pub job: Summary,
+    /// The materials in use.
+    pub recipe: Vec<Line>,
+    /// Of the materials.
+    pub cost: Option<f64>,
+    /// kg of CO2e. None if any material in use has no figure.
+    pub co2: Option<f64>,
+    /// % of the volume.
+    pub air: f64,
+    /// Litres, with the air. For a check, before the recipe was scaled.
+    #[serde(rename = "yield")]
+    pub yield_litres: Option<f64>,
+    /// All water, over the cement with the additions that the standard credits.
+    pub water_cement: Option<f64>,
+    /// At the age of the class.
+    pub strength: Strength,
+    /// At the second age, if the job has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub second_strength: Option<Strength>,
+    /// What is proven of the objective. For a check, of the cheapest recipe for the same job.
+    pub proof: Option<Proof>,
+    /// Every limit. When infeasible, those of the conflict.
+    pub limits: Vec<LimitState>,
+    /// When infeasible, the names of limits that clash, none of which can be left out.
+    pub conflict: Vec<String>,
+    /// When infeasible, changes that were each solved and shown to give a recipe.
+    pub remedies: Vec<Remedy>,
+    /// When the strength is out of reach, the highest class that is not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub highest_class: Option<StrengthClass>,
+    /// For a check, its cost less that of the cheapest recipe.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saving: Option<Option<f64>>,
+    /// For a check, the cheapest recipe at the checked recipe's own water demand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cheapest: Option<Alternative>,
+    /// What to weigh for the whole batch, corrected for moisture.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub batch: Vec<BatchLine>,
+    /// The batch's volume and loads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ticket: Option<Ticket>,
+    /// The blend of aggregates.
+    pub grading: Option<Blend>,
+    /// Why the recipe is as it is. None for a `brief` spec.
+    #[serde(flatten)]
+    pub reasons: Option<Reasons>,
+    /// What must be heeded before casting.
+    pub warnings: Vec<String>,
+    /// What was assumed or changed.
+    pub notes: Vec<String>,
+}
+
+/// Which model gave the strengths.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ModelLabel {
+    /// Its name.
+    pub name: String,
+    /// A fingerprint of all in it that can change a design.
+    pub hash: String,
+    /// What it was fitted to.
+    pub data: String,
+    /// The local results that it was calibrated to, if any.
+    pub calibration: Option<String>,
+    /// Its held-out error at 28 days, in MPa.
+    pub rmse: Option<f64>,
+}
+
+/// A job with its defaults settled.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Raised to the exposures' least class.
+    pub class: Option<StrengthClass>,
+    /// With its edition.
+    pub standard: String,
+    /// The exposure classes.
+    pub exposure: Vec<String>,
+    /// The consistency class.
+    pub consistency: Consistency,
+    /// The largest aggregate in stock that is allowed, in mm.
+    pub aggregate_size: f64,
+    /// What is minimised.
+    pub objective: Goal,
+    /// Currency for a tonne of CO2e, which the objective includes.
+    pub carbon_price: Option<f64>,
+    /// Whether the prices are the sample plant's.
+    pub sample_prices: bool,
+    /// The units that reports are printed in.
+    pub units: Units,
+}
+
+/// One material of a recipe.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Line {
+    /// Its key in the spec.
+    pub id: String,
+    /// What it is.
+    pub kind: Kind,
+    /// Its name, or else its id.
+    pub name: String,
+    /// The ERP's item code.
+    pub code: Option<String>,
+    /// Aggregates are saturated surface-dry.
+    pub kg: f64,
+    /// Its absolute volume.
+    pub litres: f64,
+    /// Its cost.
+    pub cost: f64,
+    /// kg of CO2e.
+    pub co2: Option<f64>,
+    /// Litres of water that a kilogram of it asks for.
+    pub water_demand: f64,
+    /// Its amount in `unit`.
+    pub quantity: f64,
+    /// The unit that its price is for.
+    pub unit: &'static str,
+}
+
+/// Strengths at one age, in MPa on the model's specimen.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Strength {
+    /// What 95 % of results must reach.
+    pub characteristic: Option<f64>,
+    /// The mean that the model must predict.
+    pub required: f64,
+    /// The mean that it predicts.
+    pub predicted: Option<f64>,
+    /// The range of 90 % of results, by the model's held-out error.
+    pub interval: Option<[f64; 2]>,
+    /// What all of these refer to.
+    pub specimen: Specimen,
+    /// Days.
+    pub age: f64,
+}
+
+/// What the search proved, in the objective's units.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Proof {
+    /// The best recipe before rounding.
+    pub optimum: f64,
+    /// No recipe that meets the limits exactly does better.
+    pub bound: f64,
+    /// Their difference, as a share of the optimum.
+    pub gap: f64,
+    /// The nodes searched, over all cements.
+    pub nodes: u64,
+}
+
+/// A limit, and how the recipe stands against it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct LimitState {
+    /// Its name.
+    pub name: String,
+    /// The quantity in words.
+    pub label: String,
+    /// Of the bound that is broken, binding or nearest.
+    pub kind: LimitKind,
+    /// Where that bound comes from.
+    pub source: String,
+    /// The unit of `value`, `min` and `max`.
+    pub unit: Dimension,
+    /// At the recipe.
+    pub value: Option<f64>,
+    /// The least allowed.
+    pub min: Option<f64>,
+    /// The most allowed.
+    pub max: Option<f64>,
+    /// Whether the recipe keeps to it.
+    pub met: bool,
+    /// Whether the optimum, before rounding, sits on it.
+    pub binding: bool,
+    /// What loosening it by one unit saves at the margin. None for equations and `brief` specs.
+    pub price: Option<f64>,
+    /// Whether tightening it costs at another rate than `price`.
+    pub kink: bool,
+}
+
+/// Another recipe, for comparison.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Alternative {
+    /// How its design ended.
+    pub status: Verdict,
+    /// Its materials; empty if there is no recipe.
+    pub recipe: Vec<Line>,
+    /// Its cost.
+    pub cost: Option<f64>,
+    /// Its water/cement ratio.
+    pub water_cement: Option<f64>,
+    /// Its strengths, by its own model.
+    pub strength: Strength,
+}
+
+/// A change that gives a recipe.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Remedy {
+    /// What to do, in words.
+    pub change: String,
+    /// The spec keys that do it, with their values.
+    pub set: serde_json::Map<String, Value>,
+    /// The cost of the recipe that it gives.
+    pub cost: f64,
+    /// That recipe.
+    pub recipe: Vec<Line>,
+}
+
+/// One material of a batch, as it is weighed today.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct BatchLine {
+    /// Its key in the spec.
+    pub id: String,
+    /// For the whole batch.
+    pub kg: f64,
+    /// For each load.
+    pub kg_per_load: f64,
+}
+
+/// The size of a batch.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Ticket {
+    /// m³ in all.
+    pub volume: f64,
+    /// The number of equal loads.
+    pub loads: u64,
+    /// kg of water that the aggregates bring, and that is withheld. Negative if they are dry.
+    pub free_water: f64,
+}
+
+/// The grading of all the aggregate together.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Blend {
+    /// Pairs of a sieve in mm and the % passing it.
+    pub passing: Vec<[f64; 2]>,
+    /// Triples of a sieve in mm and the least and most % passing that an envelope allows.
+    pub envelope: Vec<[f64; 3]>,
+    /// % passing 2 mm.
+    pub sand_point: f64,
+    /// On ASTM's sieves.
+    pub fineness_modulus: f64,
+    /// Shilstone's: of what stays on 2.36 mm, the % that stays on 9.5 mm.
+    pub coarseness_factor: f64,
+    /// Shilstone's: % passing 2.36 mm, adjusted for the binder.
+    pub workability_factor: f64,
+}
+
+/// Why a recipe is as it is.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Reasons {
+    /// What Bolomey's method gives for the same job.
+    pub classical: Option<Alternative>,
+    /// For an uncalibrated model the recipe at the standard's own margin, which calibration can
+    /// approach; for a calibrated one the recipe without its calibration's smaller margin.
+    pub margin: Option<MarginCost>,
+    /// The materials left out.
+    pub unused: Vec<Unused>,
+    /// The nearest mixes in the model's data.
+    pub neighbours: Vec<Neighbour>,
+    /// The predicted strength at other ages.
+    pub ages: Vec<Strength>,
+}
+
+/// What the model's uncertainty costs.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct MarginCost {
+    /// The mean strength that the standard alone asks for.
+    pub standard_mean: f64,
+    /// What a model without error would save.
+    pub possible_saving: f64,
+    /// For a calibrated model, the mean that would be required at the built-in model's error.
+    pub uncalibrated_mean: Option<f64>,
+    /// What the smaller margin saves against that. None if the larger one leaves no recipe.
+    pub saved: Option<f64>,
+}
+
+/// A material that the optimum leaves out.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Unused {
+    /// Its key in the spec.
+    pub id: String,
+    /// Its name, or else its id.
+    pub name: String,
+    /// Its price, for one `unit`.
+    pub price: f64,
+    /// The price below which it enters. None if it would not even for free.
+    pub entry_price: Option<f64>,
+    /// The unit that its price is for.
+    pub unit: &'static str,
+}
+
+/// A real mix from the model's data.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Neighbour {
+    /// kg by ingredient.
+    pub mix: indexmap::IndexMap<crate::Ingredient, f64>,
+    /// Days.
+    pub age: f64,
+    /// The mean of its measured strengths, in MPa.
+    pub strength: f64,
+}
+
+impl LimitState {
+    /// Whether it makes a check fail. Other limits that are not met only warn.
+    pub fn fails(&self) -> bool {
+        !self.met && matches!(self.kind, LimitKind::Rule | LimitKind::Domain)
+    }
+}
+
+impl Design {
+    /// One line on why there is no recipe, or on why the checked one fails. Empty on success.
+    pub fn shortfall(&self) -> String {
+        match (self.status, self.highest_class) {
+            (Verdict::Infeasible, Some(class)) => {
+                format!("no recipe: the highest class in reach is {class}")
+            }
+            (Verdict::Infeasible, None) => {
+                format!("no recipe meets these limits: {}", self.conflict.join(", "))
+            }
+            (Verdict::Unknown, _) => "no recipe was found, and none was ruled out".to_owned(),
+            (Verdict::Fail, _) => {
+                let failed = self.limits.iter().filter(|limit| limit.fails());
+                format!(
+                    "the recipe fails on {}",
+                    Vec::from_iter(failed.map(|limit| limit.name.as_str())).join(", ")
+                )
+            }
+            _ => String::new(),
+        }
+    }
+}
+
+impl From<Design> for Alternative {
+    fn from(design: Design) -> Self {
+        let Design { status, recipe, cost, water_cement, strength, .. } = design;
+        Self { status, recipe, cost, water_cement, strength }
+    }
+}

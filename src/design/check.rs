@@ -1,0 +1,113 @@
+//! Judges an existing recipe by the limits that a design would have to meet.
+
+use super::answer::{Design, LimitState, Verdict};
+use super::formulation::Formulation;
+use super::limit::{Bound, LimitKind};
+use super::limits::{self, VOLUME, VOLUME_TOLERANCE};
+use super::setting::Setting;
+use super::{batch, describe};
+use crate::concrete::Kind;
+use crate::error::{Error, Result, ensure};
+use crate::spec::Job;
+use crate::units::{Dimension, Units};
+
+/// The litres by which a real recipe's yield may be off.
+const YIELD_TOLERANCE: f64 = 20.0;
+
+impl Job {
+    /// Judges the spec's `recipe` against every limit, and finds what the optimum would save.
+    ///
+    /// It fails on a broken rule, on a yield that is off by over 2 %, and outside the model's
+    /// domain. Advice and the water demand only warn, as no real recipe fits the tables exactly.
+    ///
+    /// # Errors
+    /// The spec has no recipe, or one that is not a cubic metre of concrete in its units.
+    pub fn check(&self) -> Result<Design> {
+        let Some(given) = &self.recipe else {
+            return Err(Error::invalid(
+                "recipe",
+                "this table is missing; expected the mass of each material by its id",
+            ));
+        };
+        let setting = Setting::for_recipe(self, given);
+        for kind in [Kind::Cement, Kind::Water] {
+            ensure!(setting.mass_of(kind).value(given) > 0.0, "recipe", "the recipe has no {kind}");
+        }
+        let volume = limits::volume(&setting);
+        let litres = volume.value(given);
+        self.refuse_other_units(litres - volume.constant, volume.constant)?;
+        let scale = match (litres - 1000.0).abs() > VOLUME_TOLERANCE + 1e-9 {
+            true => (1000.0 - volume.constant) / (litres - volume.constant),
+            false => 1.0,
+        };
+        let kg: Vec<f64> = given.iter().map(|kg| kg * scale).collect();
+
+        let formulation = Formulation::new(setting);
+        let mut design = describe::recipe(&formulation, Verdict::Pass, &kg, None);
+        design.yield_litres = Some(litres);
+        for (limit, state) in formulation.limits.iter().zip(&mut design.limits) {
+            if limit.name == VOLUME {
+                let mut limit = limit.clone();
+                let allowed = [-YIELD_TOLERANCE, YIELD_TOLERANCE];
+                limit.bounds = allowed.map(|off| {
+                    Some(Bound::fixed(1000.0 + off, LimitKind::Rule, "a yield within 2 %"))
+                });
+                limit.tolerance = 0.0;
+                *state = describe::limit_state(&limit, Some(litres), None);
+            }
+        }
+        if design.limits.iter().any(LimitState::fails) {
+            design.status = Verdict::Fail;
+        }
+        if scale != 1.0 {
+            let show = |litres: f64| Dimension::Share.show(litres, self.display_units());
+            design.notes.push(format!(
+                "The recipe yields {}. It is shown and judged scaled to {}.",
+                show(litres),
+                show(1000.0)
+            ));
+        }
+        batch::add_ticket(self, &kg, &mut design)?;
+        self.add_saving(&formulation.setting, &kg, &mut design)?;
+        Ok(design)
+    }
+
+    /// Compares with the optimum under water indices scaled to give this recipe's own water.
+    fn add_saving(&self, setting: &Setting<'_>, kg: &[f64], design: &mut Design) -> Result<()> {
+        let demand = setting.water_demand(|index| index).value(kg);
+        let mut job = self.variant(&self.model, |_| {})?;
+        job.water_factor *= (setting.mass_of(Kind::Water).value(kg) / demand).clamp(0.5, 2.0);
+        let cheapest = job.cheapest()?;
+        design.saving = Some(
+            design
+                .cost
+                .zip(cheapest.cost)
+                .map(|(own, least)| crate::units::rounded(own - least, 9)),
+        );
+        design.proof = cheapest.proof.clone();
+        design.cheapest = Some(cheapest.into());
+        Ok(())
+    }
+
+    fn refuse_other_units(&self, solids: f64, air: f64) -> Result<()> {
+        let pound = Dimension::Content.size(Units::Us);
+        let (factor, advice) = match self.input_units() {
+            Units::Si => (
+                pound,
+                "it looks like lb/yd³: set units = \"us\", or write each mass as \"564 lb/yd3\"",
+            ),
+            Units::Us => (
+                pound.recip(),
+                "it looks like kg/m³: remove units = \"us\", or write each mass as \"330 kg/m3\"",
+            ),
+        };
+        let fits = (solids * factor + air - 1000.0).abs() < 80.0;
+        ensure!(
+            !fits,
+            "recipe",
+            "the recipe fills {:.2} times its volume, so {advice}",
+            (solids + air) / 1000.0
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! What each binding limit costs, and at what price each unused material would enter.
+
+use good_lp::solvers::DualValues;
+use good_lp::{
+    Expression, ProblemVariables, SolutionWithDual, SolverModel, constraint, microlp, variable,
+};
+
+use super::answer::{LimitState, Unused};
+use super::describe::binding_side;
+use super::formulation::{Formulation, optimise};
+use super::limit::{LimitKind, Measure, Side};
+use crate::concrete::Kind;
+use crate::solver::{self, Settings};
+
+/// A dual and a re-solve that differ by more than this share mark a kink.
+const AGREEMENT: f64 = 0.03;
+/// A re-solve moves a bound by this share of itself.
+const NUDGE: f64 = 5e-4;
+const MOST_ENTRY_STEPS: usize = 8;
+
+/// Prices each limit by its dual in the linear programme tangent at the optimum, and checks that
+/// against re-solves with the limit moved each way.
+pub fn price_limits(formulation: &Formulation<'_>, optimum: &[f64], states: &mut [LimitState]) {
+    let Some(base) = local_cost(formulation, optimum) else { return };
+    let duals = duals(formulation, optimum);
+    let mut moved = formulation.clone();
+    for (index, (limit, state)) in formulation.limits.iter().zip(states).enumerate() {
+        let side = binding_side(limit, formulation.value(limit, optimum));
+        let Some((side, bound)) = side.and_then(|side| Some((side, limit.bound(side)?))) else {
+            state.price = Some(0.0);
+            continue;
+        };
+        if limit.is_equality() && bound.kind == LimitKind::Equation
+            || matches!(limit.measure, Measure::Bins)
+        {
+            continue;
+        }
+        let step = NUDGE * if bound.value == 0.0 { 1.0 } else { bound.value.abs() };
+        let [loosening, tightening] = [1.0, -1.0].map(|direction: f64| {
+            for (side, bound) in
+                limit.sides().filter(|(other, _)| *other == side || limit.is_equality())
+            {
+                let outward = if limit.is_equality() { 1.0 } else { side.outward() };
+                moved.limits[index].bounds[side as usize]
+                    .iter_mut()
+                    .for_each(|each| each.value = bound.value + direction * step * outward);
+            }
+            local_cost(&moved, optimum).map(|cost| (base - cost) / step * direction)
+        });
+        moved.limits[index] = limit.clone();
+        let dual = duals.as_ref().map(|duals| duals[index]);
+        let noise = 1e-7 * base.abs() / step;
+        let agrees = |slope: Option<f64>| {
+            dual.zip(slope)
+                .is_some_and(|(dual, slope)| (dual - slope).abs() <= AGREEMENT * dual.abs() + noise)
+        };
+        state.kink = !(agrees(loosening) && agrees(tightening));
+        state.price = if state.kink { loosening } else { dual }
+            .map(|price| if price.abs() < noise { 0.0 } else { price });
+    }
+}
+
+/// The optimum near `kg` with the same materials in or out, which is quick to prove closely.
+fn local_cost(formulation: &Formulation<'_>, kg: &[f64]) -> Option<f64> {
+    let mut problem = formulation.problem();
+    let counted = std::mem::take(&mut problem.groups)
+        .into_iter()
+        .flat_map(|group| group.variables)
+        .collect::<Vec<_>>();
+    for (index, (variable, &kg)) in problem.variables.iter_mut().zip(kg).enumerate() {
+        let stays_out = kg == 0.0 && (variable.least.is_some() || counted.contains(&index));
+        let reach = if stays_out { 0.0 } else { 8.0 + 0.02 * kg };
+        let least = variable.least.take().filter(|_| kg > 0.0).unwrap_or(0.0);
+        variable.min = variable.min.max(kg - reach).max(least);
+        variable.max = variable.max.min(kg + reach);
+    }
+    let settings = Settings { gap: 3e-8, node_limit: 200, ..Settings::default() };
+    solver::solve(&problem, &settings).ok()?.objective
+}
+
+/// For each limit, what loosening it by one unit saves.
+fn duals(formulation: &Formulation<'_>, kg: &[f64]) -> Option<Vec<f64>> {
+    let discrete = formulation
+        .limits
+        .iter()
+        .any(|limit| matches!(limit.measure, Measure::Bins | Measure::UnlessUnused(_)));
+    let free = |index: usize| kg[index] > 0.0 || !discrete && formulation.may_use(index);
+    let mut variables = ProblemVariables::new();
+    let masses: Vec<_> = (0..kg.len())
+        .filter(|&index| free(index))
+        .map(|index| (index, variables.add(variable().min(0.0))))
+        .collect();
+    let total =
+        |terms: &[f64]| masses.iter().map(|&(index, mass)| terms[index] * mass).sum::<Expression>();
+    let mut model = variables.minimise(total(&formulation.objective)).using(microlp);
+
+    let mut rows = formulation.rows_at(kg);
+    rows.retain(|row| !(formulation.limits[row.limit].is_equality() && row.side == Side::Min));
+    let handles: Vec<_> = rows
+        .iter()
+        .map(|row| {
+            let excess = (total(&row.excess.terms) + row.excess.constant) * row.side.outward();
+            let equality = formulation.limits[row.limit].is_equality();
+            model.add_constraint(if equality {
+                constraint::eq(excess, 0.0)
+            } else {
+                constraint::leq(excess, 0.0)
+            })
+        })
+        .collect();
+    let mut solution = model.solve().ok()?;
+    let values = solution.compute_dual();
+    let mut duals = vec![0.0; formulation.limits.len()];
+    for (row, handle) in rows.iter().zip(handles) {
+        duals[row.limit] -= values.dual(handle) * row.per_unit;
+    }
+    Some(duals)
+}
+
+/// The materials that the optimum leaves out. Duals are only local here, so each entry price is
+/// found by global re-solves: from free, each recipe that uses the material and wins raises the
+/// price to where that recipe would tie (Dinkelbach's method).
+pub fn unused(formulations: &[Formulation<'_>], optimum: &[f64], cost: f64) -> Vec<Unused> {
+    let job = formulations[0].setting.job;
+    let candidates = job.materials.iter().enumerate().filter(|&(index, material)| {
+        optimum[index] == 0.0
+            && material.kind != Kind::AirEntrainer
+            && job.needs.is_usable(material)
+    });
+    candidates
+        .map(|(index, material)| {
+            let mut open: Vec<Formulation<'_>> =
+                formulations.iter().filter(|each| each.may_use(index)).cloned().collect();
+            let (mut price, mut entry) = (0.0, None);
+            for _ in 0..MOST_ENTRY_STEPS {
+                open.iter_mut().for_each(|each| {
+                    each.objective[index] = job.objective[index] - material.price + price
+                });
+                let winner = optimise(&open, &job.settings, Some(cost))
+                    .ok()
+                    .and_then(|optimum| optimum.best);
+                let Some((_, kg, cheaper)) = winner
+                    .filter(|(_, kg, cheaper)| kg[index] > 0.0 && cost - cheaper > 1e-7 * cost)
+                else {
+                    break;
+                };
+                price += (cost - cheaper) / kg[index];
+                entry = Some(price.min(material.price) * material.stock_unit.0);
+            }
+            Unused {
+                id: material.id.clone(),
+                name: material.label().to_owned(),
+                price: crate::units::rounded(material.price * material.stock_unit.0, 9),
+                entry_price: entry,
+                unit: material.stock_unit.1,
+            }
+        })
+        .collect()
+}

@@ -1,0 +1,77 @@
+//! The mixes and ages that a model has data for.
+
+use serde::{Deserialize, Serialize};
+
+use super::quantity::{Quantity, range};
+use crate::concrete::Ingredient::{
+    self, Cement, FlyAsh, SilicaFume, Slag, Superplasticizer, Water,
+};
+use crate::concrete::{Mix, TestResult};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bounds {
+    pub quantity: Quantity,
+    pub min: f64,
+    pub max: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Domain {
+    /// The least and the most age, in days.
+    pub age: [f64; 2],
+    pub bounds: Vec<Bounds>,
+}
+
+impl Domain {
+    /// The range of each ingredient, and of the sums and shares that tell a mix from an absurd
+    /// combination of ordinary amounts.
+    pub fn around(results: &[TestResult]) -> Self {
+        let binder = &Ingredient::BINDERS;
+        let masses =
+            Ingredient::ALL.into_iter().filter(|each| !Ingredient::AGGREGATES.contains(each));
+        let share = |of: Ingredient| Quantity::new(&format!("{}_share", of.name()), &[of], binder);
+        let quantities = masses.map(Quantity::mass).chain([
+            Quantity::aggregate(),
+            Quantity::new("binder", binder, &[]),
+            Quantity::new("water_binder", &[Water], binder),
+            share(Cement),
+            share(Slag),
+            share(FlyAsh),
+            share(SilicaFume),
+            Quantity::new("dose", &[Superplasticizer], binder),
+        ]);
+        let bounds = quantities.map(|quantity| {
+            let (min, max) = quantity.range(results);
+            // Outward to the precision of a weighed recipe.
+            let steps = if quantity.over.is_empty() { 10.0 } else { 1000.0 };
+            Bounds {
+                quantity,
+                min: (min * steps + 1e-6).floor() / steps,
+                max: (max * steps - 1e-6).ceil() / steps,
+            }
+        });
+        let age = range(results.iter().map(|result| result.age)).into();
+        Self { age, bounds: bounds.filter(|bounds| bounds.max > 0.0).collect() }
+    }
+
+    /// Whether the data holds any of an ingredient.
+    pub fn knows(&self, ingredient: Ingredient) -> bool {
+        let alone = |of: &[Ingredient]| {
+            of == [ingredient] || of == Ingredient::AGGREGATES && of.contains(&ingredient)
+        };
+        self.bounds.iter().any(|bounds| alone(&bounds.quantity.of))
+    }
+
+    /// Why a mix lies outside, if it does.
+    pub fn objection(&self, mix: &Mix, age: f64) -> Option<String> {
+        let masses = self.bounds.iter().map(|each| {
+            (each.quantity.name.as_str(), each.quantity.value(mix), each.min, each.max)
+        });
+        let mut ranges = masses.chain([("age", age, self.age[0], self.age[1])]);
+        let (name, value, min, max) =
+            ranges.find(|(_, value, min, max)| !(min - 1e-6..=max + 1e-6).contains(value))?;
+        Some(format!("{name} {} is outside {min} to {max}", (value * 1000.0).round() / 1000.0))
+    }
+}

@@ -1,0 +1,97 @@
+//! Strength models: a formula or a network, with its domain, its held-out error and its provenance.
+
+mod builtin;
+pub(crate) mod domain;
+pub(crate) mod file;
+pub(crate) mod net;
+pub(crate) mod quantity;
+mod strength;
+pub(crate) mod train;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use strength::{Conditions, Demand};
+
+use crate::concrete::Specimen;
+use crate::error::{Error, ErrorKind, Result};
+use crate::text::{fold, read_text, unknown};
+use file::ModelFile;
+
+const LARGEST_FILE: u64 = 32 << 20;
+
+/// A strength model. Cloning is cheap, and one model serves any number of threads.
+///
+/// ```
+/// use mixwright::{Ingredient::*, Mix, Model};
+///
+/// let mix = Mix::from_iter([(Cement, 320.0), (Water, 180.0), (FineAggregate, 780.0), (CoarseAggregate, 1050.0)]);
+/// let model = Model::builtin();
+/// assert!(model.strength(&mix, 7.0) < model.strength(&mix, 28.0));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Model(Arc<(ModelFile, String)>);
+
+impl Model {
+    pub(crate) fn new(file: ModelFile) -> Self {
+        let hash = file.hash();
+        Self(Arc::new((file, hash)))
+    }
+
+    /// One of `builtin`, `bolomey`, `feret` and `ziolkowski-2019`, or else the model in that file.
+    ///
+    /// # Errors
+    /// There is no such name or file, or the file is damaged or of a later version.
+    pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
+        let path = name_or_path.as_ref();
+        let name = path.to_string_lossy();
+        if let Some((_, model)) =
+            builtin::NAMED.iter().find(|(known, _)| fold(known) == fold(&name))
+        {
+            return Ok(model());
+        }
+        if !name.contains(['.', '/', '\\']) && !path.exists() {
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                unknown("model", &name, &builtin::NAMED.map(|each| each.0)),
+            ));
+        }
+        Self::from_json(&read_text(path, LARGEST_FILE)?).map_err(|error| error.in_file(path))
+    }
+
+    pub(crate) fn is_named(name: &str) -> bool {
+        builtin::NAMED.iter().any(|(known, _)| fold(known) == fold(name))
+    }
+
+    /// Reads the text of a model file.
+    ///
+    /// # Errors
+    /// The text is damaged or of a later version.
+    pub fn from_json(text: &str) -> Result<Self> {
+        ModelFile::from_json(text).map(Self::new)
+    }
+
+    /// The text of its model file.
+    pub fn to_json(&self) -> String {
+        self.file().to_json()
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.file().name
+    }
+
+    /// A fingerprint of all that can change a design.
+    pub fn hash(&self) -> &str {
+        &self.0.1
+    }
+
+    /// The specimen that its strengths refer to.
+    pub fn specimen(&self) -> Specimen {
+        self.file().specimen
+    }
+
+    pub(crate) fn file(&self) -> &ModelFile {
+        &self.0.0
+    }
+}

@@ -1,0 +1,43 @@
+//! Sums and ratios of ingredients: what a network takes in, and what its domain bounds.
+
+use serde::{Deserialize, Serialize};
+
+use crate::concrete::{Ingredient, Mix, TestResult};
+
+/// The sum of `of`, divided by the sum of `over` if that is not empty.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Quantity {
+    pub name: String,
+    pub of: Vec<Ingredient>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub over: Vec<Ingredient>,
+}
+
+impl Quantity {
+    pub fn new(name: &str, of: &[Ingredient], over: &[Ingredient]) -> Self {
+        Self { name: name.to_owned(), of: of.to_vec(), over: over.to_vec() }
+    }
+
+    pub fn mass(ingredient: Ingredient) -> Self {
+        Self::new(ingredient.name(), &[ingredient], &[])
+    }
+
+    pub fn aggregate() -> Self {
+        Self::new("aggregate", &Ingredient::AGGREGATES, &[])
+    }
+
+    pub fn value(&self, mix: &Mix) -> f64 {
+        mix.total(&self.of) / if self.over.is_empty() { 1.0 } else { mix.total(&self.over) }
+    }
+
+    pub fn range(&self, results: &[TestResult]) -> (f64, f64) {
+        range(results.iter().map(|result| self.value(&result.mix)))
+    }
+}
+
+pub fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    values.fold((f64::INFINITY, f64::NEG_INFINITY), |(min, max), value| {
+        (min.min(value), max.max(value))
+    })
+}

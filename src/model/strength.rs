@@ -1,0 +1,139 @@
+//! From a mix to its strength, and from a required strength back to what the mix must do.
+
+use super::Model;
+use super::file::{Formula, Spread};
+use super::net::Net;
+use crate::concrete::bolomey::{Bolomey, equivalent_cement};
+use crate::concrete::{Ingredient, Mix, Shape};
+
+/// The share of strength lost for each per cent of air above the entrapped.
+const LOSS_PER_AIR: f64 = 0.05;
+/// 95 % of a normal distribution lies above this many deviations below its mean.
+pub const Z_95: f64 = 1.645;
+pub const MATURE_AGE: f64 = 28.0;
+
+/// What a mix's masses do not say.
+#[derive(Clone, Copy, Debug)]
+pub struct Conditions {
+    pub cement_class: f64,
+    /// Of the coarse aggregate.
+    pub shape: Shape,
+    /// % of the volume, in all and above the entrapped.
+    pub air: f64,
+    pub extra_air: f64,
+}
+
+/// What a strength asks of a mix.
+pub enum Demand<'a> {
+    Output {
+        net: &'a Net,
+        least: f64,
+    },
+    /// Equivalent cement / (water + `air_litres`) ≥ `least`.
+    CementWater {
+        least: f64,
+        air_litres: f64,
+    },
+}
+
+impl Model {
+    /// The predicted mean strength in MPa, on the model's [specimen](Self::specimen), of a mix of
+    /// cement like that in its data and without entrained air.
+    pub fn strength(&self, mix: &Mix, age: f64) -> f64 {
+        let usual = Conditions {
+            cement_class: self.file().cement_class,
+            shape: Shape::Rounded,
+            air: 2.0,
+            extra_air: 0.0,
+        };
+        self.strength_under(mix, age, &usual)
+    }
+
+    pub(crate) fn strength_under(&self, mix: &Mix, age: f64, conditions: &Conditions) -> f64 {
+        let strength = match &self.file().formula {
+            Formula::Network(net) => net.strength(mix, age),
+            _ => {
+                let water = mix[Ingredient::Water] + self.air_as_water(conditions);
+                Bolomey::typical(conditions.cement_class, conditions.shape)
+                    .strength(equivalent_cement(mix) / water)
+            }
+        };
+        let calibrated =
+            self.file().calibration.as_ref().map_or(strength, |each| each.apply(strength));
+        calibrated * self.factor(conditions)
+    }
+
+    pub(crate) fn demand(&self, strength: f64, conditions: &Conditions) -> Demand<'_> {
+        let strength = strength / self.factor(conditions);
+        let strength =
+            self.file().calibration.as_ref().map_or(strength, |each| each.invert(strength));
+        match &self.file().formula {
+            Formula::Network(net) => Demand::Output { net, least: net.output_for(strength) },
+            _ => Demand::CementWater {
+                least: Bolomey::typical(conditions.cement_class, conditions.shape)
+                    .cement_water(strength),
+                air_litres: self.air_as_water(conditions),
+            },
+        }
+    }
+
+    /// Whether an ingredient can earn strength.
+    pub(crate) fn knows(&self, ingredient: Ingredient) -> bool {
+        !self.is_network() || self.file().domain.knows(ingredient)
+    }
+
+    pub(crate) fn is_network(&self) -> bool {
+        matches!(self.file().formula, Formula::Network(_))
+    }
+
+    /// The relative error of a prediction, if it was measured.
+    pub(crate) fn spread(&self, predicted: f64, age: f64) -> Option<Spread> {
+        let error = self.file().error.as_ref()?;
+        let spread = error.early.filter(|_| age < MATURE_AGE).or(error.mature).or(error.early)?;
+        let drift = self.file().calibration.as_ref().map_or(0.0, |each| {
+            each.slope_error * (each.invert(predicted.max(1.0)) / each.pivot).ln()
+        });
+        Some(Spread { total: spread.total.hypot(drift), own: spread.own.hypot(drift) })
+    }
+
+    /// The range that holds 90 % of single results, if the model's error was measured.
+    pub(crate) fn interval(&self, predicted: f64, age: f64) -> Option<[f64; 2]> {
+        let reach = Z_95 * self.spread(predicted, age)?.total * predicted.abs();
+        Some([(predicted - reach).max(0.0), predicted + reach])
+    }
+
+    /// The prediction at which 95 % of results still reach `characteristic`, given the plant's
+    /// scatter and the model's own error. Infinite if the error is too large for any.
+    pub(crate) fn safe_mean(&self, characteristic: f64, std_dev: f64, age: f64) -> Option<f64> {
+        let mut mean = characteristic;
+        // The error of a calibrated model depends a little on the prediction itself.
+        for _ in 0..4 {
+            // Solves f − z √(σ² + (e f)²) = characteristic for f.
+            let keep = 1.0 - (Z_95 * self.spread(mean, age)?.own).powi(2);
+            if keep <= 0.0 {
+                return Some(f64::INFINITY);
+            }
+            let root = characteristic.powi(2) * (1.0 - keep) + keep * (Z_95 * std_dev).powi(2);
+            mean = (characteristic + root.sqrt()) / keep;
+        }
+        Some(mean)
+    }
+
+    fn air_as_water(&self, conditions: &Conditions) -> f64 {
+        if self.file().formula == Formula::Feret { 10.0 * conditions.air } else { 0.0 }
+    }
+
+    /// What air and a weak cement take away. A strong cement earns nothing that was not measured.
+    fn factor(&self, conditions: &Conditions) -> f64 {
+        let air = 1.0 - LOSS_PER_AIR * conditions.extra_air;
+        let coefficient = |class: f64| Bolomey::typical(class, Shape::Rounded).a1;
+        match self.file().formula {
+            Formula::Network(_) => {
+                air * (coefficient(conditions.cement_class) / coefficient(self.file().cement_class))
+                    .min(1.0)
+            }
+            Formula::Bolomey => air,
+            Formula::Feret => 1.0,
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Reports for people. Each is laid out once, as blocks, and then rendered for a terminal or as
+//! HTML. Nothing here computes.
+
+mod chart;
+mod design;
+mod html;
+mod refusal;
+mod terminal;
+
+use serde::Serialize;
+
+use chart::Chart;
+
+/// A result laid out for reading.
+///
+/// ```
+/// use mixwright::{Document, Report};
+///
+/// let design = Document::parse("concrete.class = 'C25/30'")?.job()?.design()?;
+/// assert!(Report::from(&design).to_text().contains("Limits that bind"));
+/// # Ok::<(), mixwright::Error>(())
+/// ```
+#[derive(Debug, Serialize)]
+pub struct Report {
+    title: String,
+    subtitle: String,
+    sections: Vec<Section>,
+}
+
+#[derive(Debug, Serialize)]
+struct Section {
+    heading: String,
+    blocks: Vec<Block>,
+    /// A terminal report keeps to what reads at a glance.
+    in_terminal: bool,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "snake_case", tag = "kind", content = "content")]
+enum Block {
+    Facts(Vec<(String, String)>),
+    Table(Table),
+    Paragraphs(Vec<String>),
+    List(Vec<String>),
+    Warnings(Vec<String>),
+    Charts(Vec<Chart>),
+    /// Lines to sign on paper.
+    Signatures(Vec<&'static str>),
+}
+
+#[derive(Debug, Serialize)]
+struct Table {
+    headers: Vec<String>,
+    /// For each column, whether it holds numbers.
+    numeric: Vec<bool>,
+    rows: Vec<Vec<String>>,
+    has_total: bool,
+}
+
+impl Table {
+    /// A header that starts with `>` heads a column of numbers.
+    fn new(headers: &[&str], rows: Vec<Vec<String>>) -> Self {
+        let numeric = headers.iter().map(|header| header.starts_with('>')).collect();
+        let headers = headers
+            .iter()
+            .map(|header| header.strip_prefix('>').unwrap_or(header).to_owned())
+            .collect();
+        Self { headers, numeric, rows, has_total: false }
+    }
+
+    fn without_empty_columns(mut self) -> Self {
+        for column in (0..self.headers.len()).rev() {
+            if self.rows.iter().all(|row| row[column].is_empty()) {
+                self.headers.remove(column);
+                self.numeric.remove(column);
+                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+            }
+        }
+        self
+    }
+}
+
+impl Block {
+    fn is_empty(&self) -> bool {
+        match self {
+            Self::Facts(facts) => facts.is_empty(),
+            Self::Table(table) => table.rows.is_empty(),
+            Self::Paragraphs(texts) | Self::List(texts) | Self::Warnings(texts) => texts.is_empty(),
+            Self::Charts(charts) => charts.is_empty(),
+            Self::Signatures(lines) => lines.is_empty(),
+        }
+    }
+}
+
+impl Report {
+    fn new(title: String, subtitle: String) -> Self {
+        Self { title, subtitle, sections: Vec::new() }
+    }
+
+    /// Adds a section, unless it has nothing in it.
+    fn add(&mut self, heading: &str, blocks: impl IntoIterator<Item = Block>) {
+        self.add_section(heading, blocks, true);
+    }
+
+    /// Adds a section that only the HTML has.
+    fn add_detail(&mut self, heading: &str, blocks: impl IntoIterator<Item = Block>) {
+        self.add_section(heading, blocks, false);
+    }
+
+    fn add_section(
+        &mut self,
+        heading: &str,
+        blocks: impl IntoIterator<Item = Block>,
+        in_terminal: bool,
+    ) {
+        let blocks: Vec<Block> = blocks.into_iter().filter(|block| !block.is_empty()).collect();
+        if !blocks.is_empty() {
+            self.sections.push(Section { heading: heading.to_owned(), blocks, in_terminal });
+        }
+    }
+}
+
+/// A number with a fixed count of decimals, and never −0.
+fn fixed(value: f64, decimals: usize) -> String {
+    format!("{:.decimals$}", crate::units::rounded(value, decimals))
+}
+
+/// A number with about three significant digits.
+fn brief(value: f64) -> String {
+    fixed(
+        value,
+        if value == 0.0 { 0 } else { (2.0 - value.abs().log10().floor()).clamp(0.0, 6.0) as usize },
+    )
+}
+
+fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

@@ -1,0 +1,266 @@
+//! A spec as text, with any overrides, before it is validated.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::job::Job;
+use super::materials::{SAMPLE_PLANT, unknown_material};
+use super::shape::Spec;
+use super::source::{Source, typed};
+use super::tree::{self, Tree, after};
+use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::model::Model;
+use crate::standards::Standard;
+use crate::units::Units;
+
+/// Deeper than any key of a spec.
+const MOST_KEY_PARTS: usize = 16;
+/// Setting one key of a pair removes the other.
+const ALTERNATIVES: [[&str; 2]; 1] = [["concrete.consistency", "concrete.slump"]];
+
+/// A spec as it was written, in TOML or JSON. Its errors name the file, the line and the key.
+///
+/// ```
+/// use mixwright::Document;
+///
+/// let mut document = Document::parse("concrete.class = 'C25/30'")?;
+/// document.set("materials.cem_i.price", 160.into())?;
+/// assert!(document.job()?.design()?.cost.is_some());
+///
+/// let error = Document::parse("[concrete]\nclas = 'C25/30'")?.job().unwrap_err();
+/// assert_eq!(error.to_string(), "line 2: concrete.clas: unknown key `clas`; did you mean `class`?");
+/// # Ok::<(), mixwright::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Document {
+    tree: Value,
+    source: Arc<Source>,
+    folder: PathBuf,
+    plant: Option<Plant>,
+    /// The keys that were set afterwards, each with what set it.
+    overrides: Vec<(String, String)>,
+}
+
+/// Where the materials came from, if not from the spec itself.
+#[derive(Clone, Debug)]
+struct Plant {
+    source: Option<Arc<Source>>,
+    units: Option<Units>,
+}
+
+impl Default for Document {
+    fn default() -> Self {
+        let source = Arc::new(Source::new(None, ""));
+        Self {
+            tree: Map::new().into(),
+            source,
+            folder: PathBuf::new(),
+            plant: None,
+            overrides: Vec::new(),
+        }
+    }
+}
+
+impl Document {
+    /// Reads a spec file. Paths in it are relative to its folder.
+    ///
+    /// # Errors
+    /// The file, or the file of materials that it names, cannot be read or is not TOML or JSON.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::new(Source::read(path)?, path.parent().unwrap_or(Path::new("")))
+    }
+
+    /// Reads a spec from TOML or JSON. Paths in it are relative to the working directory.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::new(Source::new(None, text), Path::new(""))
+    }
+
+    fn new(source: Source, folder: &Path) -> Result<Self> {
+        let mut document = Self {
+            tree: source.tree()?,
+            source: Arc::new(source),
+            folder: folder.to_owned(),
+            ..Self::default()
+        };
+        document.include_materials()?;
+        Ok(document)
+    }
+
+    /// Overrides a dotted key such as `materials.sand.price`. Null removes it.
+    ///
+    /// # Errors
+    /// The key lies inside something that is not a table, or inside a material that is not there.
+    pub fn set(&mut self, key: &str, value: Value) -> Result<()> {
+        self.set_from(key, value, "override")
+    }
+
+    /// As [`set`](Self::set). Errors at the key are put down to `origin`, such as a flag.
+    ///
+    /// # Errors
+    /// As for [`set`](Self::set).
+    pub fn set_from(&mut self, key: &str, value: Value, origin: &str) -> Result<()> {
+        self.overrides.push((key.replace('"', ""), origin.to_owned()));
+        self.apply(key, value).map_err(|error| error.in_file(origin))
+    }
+
+    /// Applies `KEY=VALUE`, where the value is TOML or else a plain string.
+    ///
+    /// # Errors
+    /// There is no `=`, or as for [`set`](Self::set).
+    pub fn assign(&mut self, assignment: &str, origin: &str) -> Result<()> {
+        let Some((key, text)) = assignment.split_once('=') else {
+            return Err(Error::new(
+                ErrorKind::Syntax,
+                format!("expected KEY=VALUE, found `{assignment}`"),
+            )
+            .in_file(origin));
+        };
+        let (key, text) = (key.trim(), text.trim());
+        let parsed =
+            toml::de::ValueDeserializer::parse(text).and_then(serde::Deserialize::deserialize);
+        self.set_from(key, parsed.map_or_else(|_| text.into(), |Tree(value)| value), origin)
+    }
+
+    fn apply(&mut self, key: &str, value: Value) -> Result<()> {
+        ensure!(
+            !key.is_empty() && key.split('.').count() <= MOST_KEY_PARTS,
+            key,
+            "this is no key of a spec"
+        );
+        if let Some(inner) = key.strip_prefix("materials.") {
+            if self.tree.get("materials").is_none() {
+                self.adopt_plant(SAMPLE_PLANT.tree.clone(), None)?;
+            }
+            let known = self.tree["materials"].as_object().into_iter().flat_map(Map::keys);
+            let inner = inner.replace('"', "");
+            if let Some((id, field)) = inner.split_once('.')
+                && field != "kind"
+                && !known.clone().any(|id| after(&inner, id).is_some())
+            {
+                return Err(unknown_material(key, id, known));
+            }
+        }
+        if let Some(pair) = ALTERNATIVES.iter().find(|pair| pair.contains(&key)) {
+            let removed =
+                pair.iter().try_for_each(|other| tree::set(&mut self.tree, other, Value::Null));
+            removed.map_err(|cause| Error::invalid(key, cause))?;
+        }
+        tree::set(&mut self.tree, key, value).map_err(|cause| Error::invalid(key, cause))?;
+        if key == "materials" {
+            self.plant = None;
+            self.include_materials()?;
+        }
+        Ok(())
+    }
+
+    /// Replaces the path of a file of materials by what it holds.
+    fn include_materials(&mut self) -> Result<()> {
+        let Some(path) = self.tree.get("materials").and_then(Value::as_str) else { return Ok(()) };
+        let source = Source::read(&self.folder.join(path))?;
+        self.adopt_plant(source.tree()?, Some(Arc::new(source)))
+    }
+
+    fn adopt_plant(&mut self, mut plant: Value, source: Option<Arc<Source>>) -> Result<()> {
+        let locate = |error: Error| source.iter().fold(error, |error, source| source.locate(error));
+        let units = plant
+            .get("units")
+            .map(typed)
+            .transpose()
+            .map_err(|error| locate(error.under("units")))?;
+        if !plant["materials"].is_object() {
+            return Err(locate(Error::invalid(
+                "materials",
+                "expected [materials.ID] tables in this file",
+            )));
+        }
+        self.tree["materials"] = plant["materials"].take();
+        if self.tree.get("currency").is_none() && plant.get("currency").is_some() {
+            self.tree["currency"] = plant["currency"].take();
+        }
+        self.plant = Some(Plant { source, units });
+        Ok(())
+    }
+
+    /// The typed spec, with its paths resolved.
+    ///
+    /// # Errors
+    /// A key is unknown, or a value is of the wrong kind.
+    pub fn spec(&self) -> Result<Spec> {
+        let mut spec: Spec = typed(&self.tree).map_err(|error| self.locate(error))?;
+        let resolve =
+            |name: &mut String| *name = self.folder.join(&name).to_string_lossy().into_owned();
+        let is_path = |name: &&mut String| {
+            name.contains(['.', '/', '\\']) || self.folder.join(name.as_str()).is_file()
+        };
+        spec.model
+            .iter_mut()
+            .filter(|name| !Model::is_named(name))
+            .filter(is_path)
+            .for_each(resolve);
+        spec.concrete.standard.iter_mut().filter(|name| Standard::is_file(name)).for_each(resolve);
+        if let Some(plant) = &self.plant {
+            spec.origin.material_units = plant.units;
+            spec.origin.sample_prices = plant.source.is_none();
+        }
+        Ok(spec)
+    }
+
+    /// The validated job.
+    ///
+    /// # Errors
+    /// Anything is wrong with the spec, or with the files that it names.
+    pub fn job(&self) -> Result<Job> {
+        Job::new(self.spec()?).map_err(|error| self.locate(error))
+    }
+
+    /// As [`job`](Self::job), with a model that is already loaded in place of the spec's.
+    ///
+    /// # Errors
+    /// As for [`job`](Self::job).
+    pub fn job_with(&self, model: &Model) -> Result<Job> {
+        Job::with_model(self.spec()?, model).map_err(|error| self.locate(error))
+    }
+
+    /// Adds the file and the line to an error that names a key of this spec.
+    pub fn locate(&self, error: Error) -> Error {
+        let key = error.location().key.as_deref().unwrap_or_default();
+        // An unknown table that an override made is reported at the table, above the override's key.
+        let unknown = error.message().starts_with("unknown key");
+        let caused = |set: &str| {
+            set != "materials"
+                && (after(key, set).is_some() || unknown && after(set, key).is_some())
+        };
+        if let Some((_, origin)) = self.overrides.iter().rfind(|(set, _)| caused(set)) {
+            return error.in_file(origin);
+        }
+        match self.plant.as_ref().filter(|_| after(key, "materials").is_some()) {
+            Some(Plant { source: Some(source), .. }) => source.locate(error),
+            Some(_) => error.in_file("the sample plant"),
+            None => self.source.locate(error),
+        }
+    }
+
+    /// The files that it is read from or names, which a result must not be written over.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let sources =
+            [Some(&self.source), self.plant.as_ref().and_then(|plant| plant.source.as_ref())];
+        let named = ["/model", "/concrete/standard"]
+            .into_iter()
+            .filter_map(|key| self.tree.pointer(key)?.as_str());
+        let sources = sources.into_iter().filter_map(|source| source?.name().map(PathBuf::from));
+        sources
+            .chain(named.map(|name| self.folder.join(name)).filter(|path| path.is_file()))
+            .collect()
+    }
+
+    /// The value of a top-level key as it was written.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.tree.get(key)
+    }
+}

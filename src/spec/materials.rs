@@ -1,0 +1,375 @@
+//! Validates the materials of a spec.
+
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::shape::{MaterialSpec, PriceUnit};
+use super::source::{Source, typed};
+use super::{measured, within};
+use crate::concrete::{
+    Aggregate, CementType, Dose, Grading, Kind, Material, Shape, Traits, class_in_name,
+};
+use crate::error::{Error, Result, ensure, ensure_at_most};
+use crate::text::{fold, unknown};
+use crate::units::{Amount, Dimension, KG_PER_LB, Units};
+
+const MOST_MATERIALS: usize = 100;
+const DEFAULT_SIZE: f64 = 16.0;
+
+/// The sieves that ASTM E11 numbers, in mm.
+const NUMBERED_SIEVES: [(&str, f64); 11] = [
+    ("4", 4.75),
+    ("8", 2.36),
+    ("10", 2.0),
+    ("16", 1.18),
+    ("20", 0.85),
+    ("30", 0.6),
+    ("40", 0.425),
+    ("50", 0.3),
+    ("60", 0.25),
+    ("100", 0.15),
+    ("200", 0.075),
+];
+
+pub struct SamplePlant {
+    pub tree: Value,
+    materials: IndexMap<String, MaterialSpec>,
+}
+
+pub static SAMPLE_PLANT: LazyLock<SamplePlant> = LazyLock::new(|| {
+    let tree = Source::new(None, include_str!("../../specs/sample-plant.toml")).tree();
+    let plant =
+        tree.and_then(|tree| Ok(SamplePlant { materials: typed(&tree["materials"])?, tree }));
+    plant.expect("the sample plant is tested")
+});
+
+pub fn sample_plant() -> &'static IndexMap<String, MaterialSpec> {
+    &SAMPLE_PLANT.materials
+}
+
+pub fn unknown_material<'a>(key: &str, id: &str, known: impl Iterator<Item = &'a String>) -> Error {
+    Error::invalid(key, unknown("material", id, &known.collect::<Vec<_>>()))
+}
+
+/// Validates every material. `notes` gets what was assumed about them.
+pub fn validate(
+    specs: &IndexMap<String, MaterialSpec>,
+    units: Units,
+    max_aggregate: Option<f64>,
+    notes: &mut Vec<(usize, String)>,
+) -> Result<Vec<Material>> {
+    ensure_at_most("materials", specs.len(), MOST_MATERIALS)?;
+    let mut materials = Vec::with_capacity(specs.len());
+    for (index, (id, spec)) in specs.iter().enumerate() {
+        let reader = Reader { spec, units, default_size: max_aggregate.unwrap_or(DEFAULT_SIZE) };
+        let material =
+            reader.material(id).map_err(|error| error.under(format_args!("materials.{id}")))?;
+        if let (Traits::Cement { cement_type, .. }, None) = (&material.traits, &spec.cement_type) {
+            notes.push((index, format!("{id} states no type, and is taken as {cement_type}.")));
+        }
+        materials.push(material);
+    }
+    let has = |wanted: fn(Kind) -> bool| materials.iter().any(|material| wanted(material.kind));
+    ensure!(has(|kind| kind == Kind::Cement), "materials", "there is no material of kind `cement`");
+    ensure!(has(|kind| kind == Kind::Water), "materials", "there is no material of kind `water`");
+    ensure!(
+        has(Kind::is_aggregate),
+        "materials",
+        "there is no material of kind `sand` or `coarse`"
+    );
+    let mut forced =
+        materials.iter().filter(|each| each.kind == Kind::Cement && each.min > Some(0.0));
+    if let (Some(first), Some(second)) = (forced.next(), forced.next()) {
+        let message = format!("a recipe uses one cement, and `{}` has a `min` too", first.id);
+        return Err(Error::invalid(format_args!("materials.{}.min", second.id), message));
+    }
+    Ok(materials)
+}
+
+/// A sieve's opening in mm, from `4`, `0,5`, `3/8 in`, `No. 4` or `#4`.
+pub fn sieve(name: &str, units: Units) -> Result<f64> {
+    let folded = fold(name);
+    if let Some(number) = ["#", "no.", "no"].iter().find_map(|prefix| folded.strip_prefix(prefix)) {
+        return crate::text::choose("sieve number", number, &NUMBERED_SIEVES)
+            .map_err(|cause| Error::invalid(name, cause));
+    }
+    let amount: Amount = name.parse().map_err(|cause| Error::invalid(name, cause))?;
+    ensure!(
+        units == Units::Si || amount.bare().is_none(),
+        name,
+        "a sieve in a US spec needs its unit: \"No. 4\", \"3/8 in\" or \"4.75 mm\""
+    );
+    Ok(measured(name, Some(&amount), (Dimension::Length, Units::Si), 0.01..=200.0)?
+        .unwrap_or_default())
+}
+
+struct Reader<'a> {
+    spec: &'a MaterialSpec,
+    units: Units,
+    /// The size D of a coarse aggregate that states none.
+    default_size: f64,
+}
+
+fn required<T>(key: &str, value: Option<T>) -> Result<T> {
+    value.ok_or_else(|| Error::invalid(key, "this key is missing"))
+}
+
+impl Reader<'_> {
+    fn material(&self, id: &str) -> Result<Material> {
+        let spec = self.spec;
+        let kind = required("kind", spec.kind)?;
+        self.refuse_foreign_keys(kind)?;
+        let density = self.density(kind)?;
+        within("price", spec.price, 0.0..=1e10)?;
+        within("co2", spec.co2, -5000.0..=100_000.0)?;
+        within(
+            "water_demand",
+            spec.water_demand,
+            if kind == Kind::WaterReducer { -200.0..=0.0 } else { -0.0..=10.0 },
+        )?;
+        let per = spec.per.unwrap_or(PriceUnit::Tonne);
+        let kg_in_unit = match per {
+            PriceUnit::Tonne => 1000.0,
+            PriceUnit::Kilogram => 1.0,
+            PriceUnit::Litre => density / 1000.0,
+            PriceUnit::Pound => KG_PER_LB,
+            PriceUnit::ShortTon => 2000.0 * KG_PER_LB,
+        };
+        let (min, max, least) = (
+            self.content("min", &spec.min)?,
+            self.content("max", &spec.max)?,
+            self.content("least", &spec.least)?,
+        );
+        for (key, value, given) in
+            [("min", min, &spec.min), ("least", least.filter(|_| max > Some(0.0)), &spec.least)]
+        {
+            if let (Some(given), Some(most)) = (given, &spec.max) {
+                ensure!(value <= max, key, "expected at most `max` ({most}), found {given}");
+            }
+        }
+        Ok(Material {
+            id: id.to_owned(),
+            name: spec.name.clone(),
+            code: spec.code.clone(),
+            kind,
+            density,
+            price: required("price", spec.price)? / kg_in_unit,
+            co2: spec.co2.map(|per_tonne| per_tonne / 1000.0),
+            stock_unit: (kg_in_unit, per.name()),
+            min,
+            max,
+            least,
+            water_demand: spec.water_demand,
+            traits: match kind {
+                Kind::Cement => self.cement()?,
+                Kind::Sand | Kind::Coarse => Traits::Aggregate(self.aggregate(kind)?),
+                Kind::WaterReducer => self.reducer()?,
+                Kind::AirEntrainer | Kind::Other => Traits::Dosed(self.dose(kind)?),
+                _ => Traits::Plain,
+            },
+        })
+    }
+
+    /// A key that does nothing for this kind is most likely in the wrong table.
+    fn refuse_foreign_keys(&self, kind: Kind) -> Result<()> {
+        let spec = self.spec;
+        let (cement, aggregate, reducer) =
+            (kind == Kind::Cement, kind.is_aggregate(), kind == Kind::WaterReducer);
+        let keys = [
+            ("strength_class", spec.strength_class.is_some(), cement),
+            ("type", spec.cement_type.is_some(), cement),
+            ("sulfate_resisting", spec.sulfate_resisting.is_some(), cement),
+            ("size", spec.size.is_some(), aggregate),
+            ("passing", spec.passing.is_some(), aggregate),
+            ("shape", spec.shape.is_some(), aggregate),
+            ("absorption", spec.absorption.is_some(), aggregate),
+            ("moisture", spec.moisture.is_some(), aggregate),
+            ("max_dose", spec.max_dose.is_some(), reducer),
+            ("water_reduction", spec.water_reduction.is_some(), reducer),
+            ("solids", spec.solids.is_some(), reducer),
+            ("dose", spec.dose.is_some(), matches!(kind, Kind::AirEntrainer | Kind::Other)),
+            ("kg", spec.kg.is_some(), kind == Kind::Other),
+            ("water_demand", spec.water_demand.is_some(), kind != Kind::Water),
+        ];
+        keys.into_iter().try_for_each(|(key, given, applies)| {
+            ensure!(
+                applies || !given,
+                key,
+                "this key does not apply to a material of kind `{kind}`"
+            );
+            Ok(())
+        })
+    }
+
+    fn content(&self, key: &str, amount: &Option<Amount>) -> Result<Option<f64>> {
+        measured(key, amount.as_ref(), (Dimension::Content, self.units), 0.0..=10_000.0)
+    }
+
+    fn density(&self, kind: Kind) -> Result<f64> {
+        let given = required("density", self.spec.density.as_ref())?;
+        let density = match given.bare() {
+            Some(gravity) if gravity < 10.0 => 1000.0 * gravity,
+            _ => given
+                .si(Dimension::Density, self.units)
+                .map_err(|cause| Error::invalid("density", cause))?,
+        };
+        let (min, max) = match kind {
+            Kind::Cement => (2600.0, 3400.0),
+            Kind::FlyAsh => (1800.0, 3000.0),
+            Kind::Slag => (2500.0, 3300.0),
+            Kind::SilicaFume => (2000.0, 2500.0),
+            Kind::Filler => (2000.0, 4500.0),
+            Kind::Water => (980.0, 1150.0),
+            Kind::Sand | Kind::Coarse => (2000.0, 5500.0),
+            Kind::WaterReducer | Kind::AirEntrainer => (900.0, 1500.0),
+            Kind::Other => (20.0, 9000.0),
+        };
+        let bulk = (kind.is_powder() || kind.is_aggregate()) && (100.0..min).contains(&density);
+        let hint = match bulk {
+            true if kind.is_aggregate() => {
+                ", which looks like a bulk density (lightweight aggregate is not supported)"
+            }
+            true => ", which looks like a bulk density",
+            false => "",
+        };
+        ensure!(
+            (min..=max).contains(&density),
+            "density",
+            "expected a particle density of {} to {} for {kind}, found {given}{hint}",
+            Dimension::Density.number(min, self.units),
+            Dimension::Density.show(max, self.units)
+        );
+        Ok(density)
+    }
+
+    fn cement(&self) -> Result<Traits> {
+        let spec = self.spec;
+        let in_type = spec
+            .cement_type
+            .as_ref()
+            .and_then(|cement_type| class_in_name(&cement_type.to_string()));
+        let class = match spec.strength_class {
+            Some(given) => {
+                let class = class_in_name(&format!("OPC {given}"));
+                let class = class.ok_or_else(|| {
+                    Error::invalid(
+                        "strength_class",
+                        format!("expected 32.5, 42.5 or 52.5, found {given}"),
+                    )
+                })?;
+                ensure!(
+                    in_type.is_none_or(|stated| stated == class),
+                    "strength_class",
+                    "this is {given}, but `type` says otherwise"
+                );
+                class
+            }
+            None => in_type.or(spec.name.as_deref().and_then(class_in_name)).unwrap_or(42.5),
+        };
+        let in_name = || {
+            spec.name
+                .as_deref()
+                .filter(|name| name.to_uppercase().starts_with("CEM "))
+                .and_then(|name| name.parse().ok())
+        };
+        let assumed = || if class < 42.5 { "CEM II/B" } else { "CEM I" }.parse::<CementType>();
+        let stated = spec.cement_type.clone().or_else(in_name);
+        let mut cement_type =
+            stated.map_or_else(assumed, Ok).map_err(|cause| Error::invalid("type", cause))?;
+        if let Some(resisting) = spec.sulfate_resisting {
+            cement_type.sulfate_resistance = 2 * u8::from(resisting);
+        }
+        Ok(Traits::Cement { class, cement_type })
+    }
+
+    fn aggregate(&self, kind: Kind) -> Result<Aggregate> {
+        let spec = self.spec;
+        within("absorption", spec.absorption, 0.0..=20.0)?;
+        within("moisture", spec.moisture, 0.0..=50.0)?;
+        let grading = match (&spec.passing, &spec.size) {
+            (Some(_), Some(_)) => {
+                return Err(Error::invalid("size", "give `size` or `passing`, not both"));
+            }
+            (Some(passing), None) => {
+                self.sieved(passing).map_err(|error| error.under("passing"))?
+            }
+            (None, Some(size)) => {
+                let length = |end: &Amount| {
+                    measured("size", Some(end), (Dimension::Length, self.units), 0.0..=150.0)
+                };
+                let (least, most) =
+                    (length(&size[0])?.unwrap_or(0.0), length(&size[1])?.unwrap_or(0.0));
+                ensure!(
+                    least < most && most > 0.125,
+                    "size",
+                    "expected [d, D] with d below D, found [{}, {}]",
+                    size[0],
+                    size[1]
+                );
+                Grading::of_size(least, most)
+            }
+            (None, None) if kind == Kind::Sand => Grading::typical_sand(),
+            (None, None) => Grading::of_size(
+                if self.default_size <= 8.0 { 2.0 } else { 4.0 },
+                self.default_size,
+            ),
+        };
+        let key = if spec.passing.is_some() { "passing" } else { "size" };
+        ensure!(
+            kind == Kind::Sand || grading.size() > 2.0,
+            key,
+            "coarse aggregate must reach above 2 mm; sieves are in mm"
+        );
+        let absorption = spec.absorption.unwrap_or(0.0) / 100.0;
+        let moisture = spec.moisture.map_or(absorption, |moisture| moisture / 100.0);
+        Ok(Aggregate { grading, shape: spec.shape.unwrap_or(Shape::Rounded), absorption, moisture })
+    }
+
+    fn sieved(&self, passing: &IndexMap<String, f64>) -> Result<Grading> {
+        let mut points = Vec::with_capacity(passing.len());
+        for (name, &share) in passing {
+            within(name, Some(share), 0.0..=100.0)?;
+            points.push((sieve(name, self.units)?, share, name));
+        }
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for [finer, coarser] in points.array_windows() {
+            ensure!(finer.0 < coarser.0, coarser.2, "this is the same sieve as `{}`", finer.2);
+            ensure!(
+                finer.1 <= coarser.1,
+                coarser.2,
+                "the grading falls: {} % passes here, but {} % passes the finer sieve {}; expected % passing, not retained",
+                coarser.1,
+                finer.1,
+                finer.2
+            );
+        }
+        let points: Vec<(f64, f64)> = points.iter().map(|point| (point.0, point.1)).collect();
+        Grading::measured(&points).map_err(|cause| Error::new(crate::ErrorKind::Invalid, cause))
+    }
+
+    fn reducer(&self) -> Result<Traits> {
+        let spec = self.spec;
+        within("max_dose", spec.max_dose, 0.05..=10.0)?;
+        within("water_reduction", spec.water_reduction, 1.0..=45.0)?;
+        within("solids", spec.solids, 1.0..=100.0)?;
+        Ok(Traits::Reducer {
+            max_dose: required("max_dose", spec.max_dose)?,
+            water_reduction: required("water_reduction", spec.water_reduction)?,
+            solids: spec.solids.unwrap_or(30.0),
+        })
+    }
+
+    fn dose(&self, kind: Kind) -> Result<Dose> {
+        within("dose", self.spec.dose, 0.001..=20.0)?;
+        match (self.content("kg", &self.spec.kg)?, self.spec.dose) {
+            (Some(kg), None) => Ok(Dose::Mass(kg)),
+            (None, Some(dose)) => Ok(Dose::OfBinder(dose)),
+            (None, None) if kind == Kind::AirEntrainer => Ok(Dose::OfBinder(0.2)),
+            _ => {
+                Err(Error::invalid("kg", "a material of kind `other` needs either `kg` or `dose`"))
+            }
+        }
+    }
+}

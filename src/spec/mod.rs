@@ -1,0 +1,61 @@
+//! From TOML or JSON to a validated job, with errors that point at the line.
+
+mod document;
+mod job;
+mod materials;
+mod requirements;
+mod shape;
+mod source;
+mod tree;
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+pub use document::Document;
+pub(crate) use job::Batching;
+pub use job::Job;
+pub(crate) use materials::sample_plant;
+pub(crate) use requirements::StrengthRequirement;
+pub(crate) use shape::one_or_many;
+pub use shape::{
+    BatchSpec, ConcreteSpec, Goal, GradingSpec, LimitSpec, MaterialSpec, ObjectiveSpec, PriceUnit,
+    SecondStrength, SolverSpec, Spec,
+};
+pub(crate) use source::Source;
+
+use crate::error::{Error, Result, ensure};
+use crate::units::{Amount, Dimension, Units};
+
+/// Passes a number on if it is absent or in range.
+pub(crate) fn within(key: &str, value: Option<f64>, range: RangeInclusive<f64>) -> Result<()> {
+    if let Some(value) = value {
+        ensure!(
+            range.contains(&value),
+            key,
+            "expected {} to {}, found {value}",
+            range.start(),
+            range.end()
+        );
+    }
+    Ok(())
+}
+
+/// An amount in SI, which must be in `range`.
+pub(crate) fn measured(
+    key: impl Display,
+    amount: Option<&Amount>,
+    (dimension, units): (Dimension, Units),
+    range: RangeInclusive<f64>,
+) -> Result<Option<f64>> {
+    let Some(amount) = amount else { return Ok(None) };
+    let value = amount.si(dimension, units).map_err(|cause| Error::invalid(&key, cause))?;
+    let (min, max) = range.into_inner();
+    ensure!(
+        (min..=max).contains(&value),
+        key,
+        "expected {} to {}, found {amount}",
+        dimension.number(min, units),
+        dimension.show(max, units)
+    );
+    Ok(Some(value))
+}

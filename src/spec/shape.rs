@@ -1,0 +1,281 @@
+//! The keys of a spec, as Rust types. Each field's documentation is also its JSON Schema's.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use crate::concrete::envelope::Curve;
+use crate::concrete::{CementType, Consistency, Kind, Shape, StrengthClass};
+use crate::text::{named, scalar_text};
+use crate::units::{Amount, Units};
+
+/// A job to design for, with the same keys as a spec file.
+///
+/// ```
+/// use mixwright::{Consistency, Job, Spec, Verdict};
+///
+/// let mut spec = Spec::default();
+/// spec.concrete.class = "C30/37".parse().ok();
+/// spec.concrete.exposure = vec!["XC4".into()];
+/// spec.concrete.consistency = Some(Consistency::S3);
+/// assert_eq!(Job::new(spec)?.design()?.status, Verdict::Optimal);
+/// # Ok::<(), mixwright::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+#[schemars(description = "A mixwright spec: a job, and the materials to make it from.")]
+pub struct Spec {
+    /// A label.
+    pub name: Option<String>,
+    /// A label for the prices.
+    pub currency: Option<String>,
+    /// Anything; it is echoed in the result.
+    pub id: Option<Value>,
+    /// The units of bare numbers, and of the printed report.
+    pub units: Option<Units>,
+    /// A model's name or file. The default is `builtin`.
+    pub model: Option<String>,
+    /// Leave out the reasons (prices of limits, entry prices, comparisons), which is faster.
+    pub brief: bool,
+    /// What the concrete must be.
+    pub concrete: ConcreteSpec,
+    /// What to minimise.
+    pub objective: ObjectiveSpec,
+    /// Limits by name, on top of the standard's and in place of the default advice.
+    pub limits: IndexMap<String, LimitSpec>,
+    /// An envelope for the blend of aggregates.
+    pub grading: GradingSpec,
+    /// The materials by id, or in a spec file the path of a file that holds them. The default is
+    /// the sample plant.
+    #[schemars(extend("type" = ["object", "string"]))]
+    pub materials: Option<IndexMap<String, MaterialSpec>>,
+    /// An existing recipe to check: kg/m³ by material id.
+    pub recipe: Option<IndexMap<String, Amount>>,
+    /// A batch to weigh out.
+    pub batch: BatchSpec,
+    /// The gap and the budgets of the search.
+    pub solver: SolverSpec,
+    /// Many designs at once.
+    pub study: Option<Value>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub origin: Origin,
+}
+
+/// What is known of the materials beyond their keys.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    pub(crate) material_units: Option<Units>,
+    pub(crate) sample_prices: bool,
+}
+
+/// What the concrete must be.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct ConcreteSpec {
+    /// The strength class. Its spelling implies the standard.
+    pub class: Option<StrengthClass>,
+    /// `EN 206`, `DIN 1045-2`, `ACI 318`, `IS 456`, or the path of an annex.
+    pub standard: Option<String>,
+    /// The standard's exposure classes.
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(extend("type" = ["array", "string"]))]
+    pub exposure: Vec<String>,
+    /// The default is S3.
+    pub consistency: Option<Consistency>,
+    /// In place of `consistency`: mm.
+    pub slump: Option<Amount>,
+    /// The largest aggregate allowed: mm.
+    pub max_aggregate: Option<Amount>,
+    /// % of the volume. The default follows the exposure and the aggregate.
+    pub air: Option<f64>,
+    /// The days at which the class must be reached. The default is 28.
+    pub age: Option<f64>,
+    /// The plant's standard deviation: MPa. The default is 4, or IS 10262's by grade.
+    pub std_dev: Option<Amount>,
+    /// The default is true.
+    pub reinforced: Option<bool>,
+    /// Whether chemical attack is by sulfates, and so needs a resisting cement. The default is true.
+    pub sulfates: Option<bool>,
+    /// The required mean strength outright, on the model's specimen, in place of any margin: MPa.
+    pub mean_strength: Option<Amount>,
+    /// False drops the default limits on placeability and additions.
+    pub advice: Option<bool>,
+    /// A strength at another age.
+    pub second_strength: Option<SecondStrength>,
+}
+
+/// A characteristic strength at another age, such as for stripping formwork.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SecondStrength {
+    /// Days.
+    pub age: f64,
+    /// A class, or a strength such as "15 MPa" on cylinders or "20 MPa cube".
+    pub class: StrengthClass,
+}
+
+named! {
+    /// What a design minimises.
+    Goal, "objective" {
+        /// The cost of the materials, with their carbon at `carbon_price`.
+        Cost = "cost",
+        /// Their embodied CO2e.
+        Co2 = "co2",
+    }
+}
+
+/// What to minimise.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct ObjectiveSpec {
+    /// The default is `cost`.
+    #[serde(alias = "minimize")]
+    pub minimise: Option<Goal>,
+    /// Currency for a tonne of CO2e.
+    pub carbon_price: Option<f64>,
+}
+
+/// The least and the most of a named quantity.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct LimitSpec {
+    /// The least.
+    pub min: Option<Amount>,
+    /// The most.
+    pub max: Option<Amount>,
+}
+
+/// An envelope for the blend of aggregates.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct GradingSpec {
+    /// A well-known envelope.
+    pub envelope: Option<Curve>,
+    /// How far the blend may lie to each side of Fuller's or the 0.45 power curve: %. The default is 7.
+    pub band: Option<f64>,
+    /// An envelope of your own: the least and the most % passing, by sieve.
+    pub passing: IndexMap<String, [f64; 2]>,
+}
+
+/// A batch to weigh out.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct BatchSpec {
+    /// The concrete to make: m³.
+    pub volume: Option<Amount>,
+    /// The most that the mixer takes: m³.
+    pub mixer: Option<Amount>,
+}
+
+/// The gap and the budgets of the search.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct SolverSpec {
+    /// The relative gap to prove. The default is 1e-4.
+    pub gap: Option<f64>,
+    /// The most nodes for one cement. The default is two million.
+    pub node_limit: Option<u64>,
+    /// The most seconds for one cement.
+    pub time_limit: Option<f64>,
+}
+
+named! {
+    /// The quantity that a price is for.
+    PriceUnit, "unit" {
+        /// 1000 kg.
+        Tonne = "t" | "tonne",
+        /// A kilogram.
+        Kilogram = "kg",
+        /// A litre of the material itself.
+        Litre = "l" | "litre",
+        /// A pound.
+        Pound = "lb",
+        /// 2000 lb.
+        ShortTon = "short_ton",
+    }
+}
+
+/// One material. `kind`, `density` and `price` are enough for any but a water reducer.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+#[schemars(extend("required" = ["kind", "density", "price"]))]
+pub struct MaterialSpec {
+    /// What it is.
+    pub kind: Option<Kind>,
+    /// A label.
+    pub name: Option<String>,
+    /// The ERP's item code.
+    #[serde(deserialize_with = "text_or_number")]
+    #[schemars(extend("type" = ["string", "integer"]))]
+    pub code: Option<String>,
+    /// Particle density in kg/m³, saturated surface-dry for aggregates. Under 10, a specific gravity.
+    pub density: Option<Amount>,
+    /// For one `per`.
+    pub price: Option<f64>,
+    /// The default is a tonne.
+    pub per: Option<PriceUnit>,
+    /// kg of CO2e for a tonne.
+    pub co2: Option<f64>,
+    /// The least to use: kg/m³.
+    pub min: Option<Amount>,
+    /// The most to use: kg/m³.
+    pub max: Option<Amount>,
+    /// Use none, or at least this: kg/m³.
+    pub least: Option<Amount>,
+    /// Litres for a kilogram, in place of the table's index.
+    pub water_demand: Option<f64>,
+    /// Cement: 32.5, 42.5 or 52.5. The default is what its type or name says, or 42.5.
+    pub strength_class: Option<f64>,
+    /// Cement: its type.
+    #[serde(rename = "type")]
+    pub cement_type: Option<CementType>,
+    /// Cement: whether it resists sulfates. The default is what its type says.
+    pub sulfate_resisting: Option<bool>,
+    /// Aggregate: the sieves d and D, in mm.
+    pub size: Option<[Amount; 2]>,
+    /// Aggregate: % passing by sieve, in mm or as "3/8 in" or "No. 4".
+    pub passing: Option<IndexMap<String, f64>>,
+    /// Aggregate: the default is rounded.
+    pub shape: Option<Shape>,
+    /// Aggregate: % of its dry mass.
+    pub absorption: Option<f64>,
+    /// Aggregate: all the water in it today, as % of its dry mass. The default is its absorption.
+    pub moisture: Option<f64>,
+    /// Water reducer: the most to use, as % of the binder.
+    pub max_dose: Option<f64>,
+    /// Water reducer: % of the water saved at `max_dose`.
+    pub water_reduction: Option<f64>,
+    /// Water reducer: % of its mass. The default is 30.
+    pub solids: Option<f64>,
+    /// Air entrainer or other: % of the binder. An entrainer's default is 0.2.
+    pub dose: Option<f64>,
+    /// Other: a fixed amount in kg/m³.
+    pub kg: Option<Amount>,
+}
+
+/// A list, or one string of items between commas or semicolons.
+pub fn one_or_many<'de, D: Deserializer<'de>, T: DeserializeOwned>(
+    source: D,
+) -> Result<Vec<T>, D::Error> {
+    let items: Vec<Value> = match Value::deserialize(source)? {
+        Value::Array(items) => items,
+        Value::String(text) => text
+            .split([',', ';', '+'])
+            .map(str::trim)
+            .filter(|item| !item.is_empty())
+            .map(Value::from)
+            .collect(),
+        other => vec![other],
+    };
+    items.into_iter().map(|item| T::deserialize(item).map_err(D::Error::custom)).collect()
+}
+
+fn text_or_number<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {
+    match Value::deserialize(source)? {
+        Value::Number(number) => Ok(Some(number.to_string())),
+        other => scalar_text(other).map(Some).map_err(D::Error::custom),
+    }
+}

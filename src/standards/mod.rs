@@ -1,0 +1,240 @@
+//! Standards as data: a TOML file for each standard and edition, of the shape that users' own
+//! annexes have too.
+
+mod target;
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+pub(crate) use target::TargetRule;
+
+use crate::concrete::{CementFamily, Ingredient, Spelling, StrengthClass};
+use crate::error::{Error, Result, ensure};
+use crate::spec::Source;
+use crate::text::{fold, unknown};
+
+macro_rules! shipped {
+    ($name:literal, $file:literal) => {
+        ($name, || {
+            static STANDARD: LazyLock<Arc<Standard>> = LazyLock::new(|| {
+                let source = Source::new(Some($file.to_owned()), include_str!($file));
+                Arc::new(Standard::read(&source).expect("the shipped standards are tested"))
+            });
+            STANDARD.clone()
+        })
+    };
+}
+
+type Shipped = (&'static str, fn() -> Arc<Standard>);
+
+const SHIPPED: [Shipped; 4] = [
+    shipped!("EN 206", "en-206-2013.toml"),
+    shipped!("DIN 1045-2", "din-1045-2-2008.toml"),
+    shipped!("ACI 318", "aci-318-19.toml"),
+    shipped!("IS 456", "is-456-2000.toml"),
+];
+
+/// How an addition counts as cement.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Credit {
+    /// In the water/cement ratio, and in the least cement unless `k_for_content` says otherwise.
+    pub k: f64,
+    pub k_for_content: Option<f64>,
+    /// How much counts, as a share of the cement, by its family. A family not named earns none.
+    /// Left out, all of it counts.
+    pub cap: Option<IndexMap<CementFamily, f64>>,
+    /// The most that counts, in kg/m³.
+    pub most: Option<f64>,
+}
+
+/// A cap on some additions together, in % of the binder, counting what a blended cement holds.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ShareCap {
+    pub of: Vec<Ingredient>,
+    pub max: f64,
+}
+
+/// % of air by the largest aggregate: pairs of a size in mm and the air from that size up.
+pub type AirBySize = Vec<(f64, f64)>;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Exposure {
+    pub water_cement: Option<f64>,
+    /// One class, or the same class in several spellings.
+    #[serde(deserialize_with = "crate::spec::one_or_many")]
+    pub class: Vec<StrengthClass>,
+    /// The least cement with additions counted, and the least cement by itself.
+    pub cement: Option<f64>,
+    pub cement_alone: Option<f64>,
+    pub least_air: AirBySize,
+    pub target_air: AirBySize,
+    /// 1 for moderate and 2 for high resistance of the cement to sulfates.
+    pub sulfate_resistance: u8,
+    pub shares: Vec<ShareCap>,
+    /// What the class asks that a recipe cannot show.
+    pub note: Option<String>,
+    /// The limits in place of these for concrete without reinforcement.
+    pub plain: Option<Box<Exposure>>,
+    /// The standard, edition and clause that the limits come from.
+    pub source: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Standard {
+    /// With the edition.
+    pub name: String,
+    /// A shipped standard that this one changes.
+    base: Option<String>,
+    /// Where the exposure classes' limits stand.
+    clause: String,
+    target: Option<TargetRule>,
+    /// The exposure that applies when the job names none.
+    pub default_exposure: Option<String>,
+    pub most_cement: Option<(f64, String)>,
+    /// kg/m³ to add to the least cement, by the largest aggregate as in [`AirBySize`].
+    pub cement_by_size: Vec<(f64, f64)>,
+    pub credit: IndexMap<Ingredient, Credit>,
+    pub exposure: IndexMap<String, Exposure>,
+}
+
+/// The entry of a table by size that applies to aggregate of `size` mm.
+pub fn by_size(table: &[(f64, f64)], size: f64) -> Option<f64> {
+    // Inch sizes fall a hair to either side of the metric ones that stand for them.
+    table.iter().rfind(|entry| entry.0 <= size * 1.02).or(table.first()).map(|entry| entry.1)
+}
+
+impl Standard {
+    /// A shipped standard by its name, with or without the edition.
+    pub fn named(name: &str) -> Option<Arc<Self>> {
+        let folded = fold(name);
+        let standard = SHIPPED.iter().find(|(known, _)| folded.starts_with(&fold(known)))?;
+        let (short, standard) = (fold(standard.0), standard.1());
+        (folded == short || fold(&standard.name).starts_with(&folded)).then_some(standard)
+    }
+
+    pub fn implied_by(class: Option<StrengthClass>) -> Arc<Self> {
+        SHIPPED[match class.map(StrengthClass::spelling) {
+            None | Some(Spelling::European) => 0,
+            Some(Spelling::Psi | Spelling::Megapascal) => 2,
+            Some(Spelling::Indian) => 3,
+        }]
+        .1()
+    }
+
+    pub fn is_file(name: &str) -> bool {
+        [".toml", ".json"].iter().any(|ending| name.to_lowercase().ends_with(ending))
+    }
+
+    /// A shipped standard, or a user's own in a file.
+    pub fn load(name: &str) -> Result<Arc<Self>> {
+        if Self::is_file(name) {
+            return Self::read(&Source::read(Path::new(name))?).map(Arc::new);
+        }
+        let known = SHIPPED.map(|each| each.0).join(", ");
+        let message = format!("expected one of {known}, or a .toml file, found `{name}`");
+        Self::named(name).ok_or_else(|| Error::invalid("concrete.standard", message))
+    }
+
+    pub fn target(&self) -> TargetRule {
+        self.target.unwrap_or(TargetRule::En206)
+    }
+
+    /// An exposure class by name in any letter case, with the name as the standard spells it.
+    pub fn exposure(&self, name: &str) -> std::result::Result<(&str, &Exposure), String> {
+        let folded = fold(name);
+        let found = self.exposure.iter().find(|(known, _)| fold(known) == folded);
+        found.map(|(name, exposure)| (name.as_str(), exposure)).ok_or_else(|| {
+            let known = Vec::from_iter(self.exposure.keys().map(String::as_str)).join(", ");
+            format!("`{name}` is no exposure class of {}; expected one of {known}", self.name)
+        })
+    }
+
+    fn read(source: &Source) -> Result<Self> {
+        let mut own: Self = source.deserialize()?;
+        own.validate().map_err(|error| source.locate(error))?;
+        for (name, exposure) in &mut own.exposure {
+            let source = [&own.name, &own.clause, name]
+                .map(String::as_str)
+                .into_iter()
+                .filter(|part| !part.is_empty());
+            exposure.source = source.collect::<Vec<_>>().join(", ");
+            if let Some(plain) = &mut exposure.plain {
+                plain.source = format!("{}, unreinforced", exposure.source);
+            }
+        }
+        let Some(base) = own.base.as_deref().and_then(Self::named) else { return Ok(own) };
+        let mut merged = Self::clone(&base);
+        merged.name = own.name;
+        merged.target = own.target.or(merged.target);
+        merged.default_exposure = own.default_exposure.or(merged.default_exposure);
+        merged.most_cement = own.most_cement.or(merged.most_cement);
+        if !own.cement_by_size.is_empty() {
+            merged.cement_by_size = own.cement_by_size;
+        }
+        merged.credit.extend(own.credit);
+        for (name, exposure) in own.exposure {
+            let name = base.exposure(&name).map_or(name.clone(), |(known, _)| known.to_owned());
+            merged.exposure.insert(name, exposure);
+        }
+        Ok(merged)
+    }
+
+    fn validate(&self) -> Result<()> {
+        use crate::spec::within;
+        ensure!(!self.name.is_empty(), "name", "a standard needs a name, with its edition");
+        if let Some(base) = &self.base {
+            ensure!(
+                Self::named(base).is_some(),
+                "base",
+                "{}",
+                unknown("standard", base, &SHIPPED.map(|each| each.0))
+            );
+        }
+        within("most_cement", self.most_cement.as_ref().map(|most| most.0), 100.0..=1000.0)?;
+        for (addition, credit) in &self.credit {
+            let key = format!("credit.{addition}");
+            ensure!(
+                Ingredient::BINDERS[1..].contains(addition),
+                key,
+                "expected fly_ash, slag or silica_fume"
+            );
+            let caps = credit.cap.iter().flatten().map(|(_, &cap)| cap);
+            for factor in caps.chain([credit.k]).chain(credit.k_for_content) {
+                within(&key, Some(factor), 0.0..=4.0)?;
+            }
+            within(&format!("{key}.most"), credit.most, 0.0..=1000.0)?;
+        }
+        for (name, exposure) in &self.exposure {
+            for limits in [Some(exposure), exposure.plain.as_deref()].into_iter().flatten() {
+                let key = |field: &str| format!("exposure.{name}.{field}");
+                within(&key("water_cement"), limits.water_cement, 0.2..=1.5)?;
+                within(&key("cement"), limits.cement, 0.0..=800.0)?;
+                within(&key("cement_alone"), limits.cement_alone, 0.0..=800.0)?;
+                for (field, table) in
+                    [("least_air", &limits.least_air), ("target_air", &limits.target_air)]
+                {
+                    ensure!(
+                        table.is_sorted_by(|a, b| a.0 < b.0),
+                        key(field),
+                        "expected rising sizes"
+                    );
+                    table
+                        .iter()
+                        .try_for_each(|entry| within(&key(field), Some(entry.1), 1.0..=10.0))?;
+                }
+                limits
+                    .shares
+                    .iter()
+                    .try_for_each(|share| within(&key("shares"), Some(share.max), 0.0..=100.0))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,65 @@
+//! The mean strength that each standard asks a mix to be designed for.
+
+use crate::concrete::{Specimen, Spelling, StrengthClass, convert};
+use crate::text::named;
+use crate::units::MPA_PER_PSI;
+
+named! {
+    /// A rule for the target mean strength.
+    TargetRule, "target rule" {
+        /// Twice the standard deviation, and at least 6 MPa.
+        En206 = "EN 206",
+        /// The required average strength from a known standard deviation.
+        Aci301 = "ACI 301",
+        /// The larger of 1.65 standard deviations and a fixed margin.
+        Is10262 = "IS 10262",
+    }
+}
+
+impl TargetRule {
+    pub fn source(self) -> &'static str {
+        match self {
+            Self::En206 => "EN 206:2013+A2:2021, Annex A",
+            Self::Aci301 => "ACI 301, required average strength",
+            Self::Is10262 => "IS 10262:2019, target strength",
+        }
+    }
+
+    /// The standard deviation in MPa for a plant that states none.
+    pub fn usual_std_dev(self, class: StrengthClass) -> f64 {
+        match self {
+            Self::Is10262 => by_grade(class, [3.5, 4.0, 5.0, 6.0]),
+            Self::En206 | Self::Aci301 => 4.0,
+        }
+    }
+
+    /// The target mean in MPa on `specimen`.
+    pub fn mean(self, class: StrengthClass, std_dev: f64, specimen: Specimen) -> f64 {
+        match self {
+            Self::En206 => class.on(specimen) + (2.0 * std_dev).max(6.0),
+            Self::Aci301 => {
+                let specified = class.on(Specimen::Cylinder);
+                let (ordinary, shortfall) = match class.spelling() {
+                    Spelling::Psi => (5000.0 * MPA_PER_PSI, 500.0 * MPA_PER_PSI),
+                    _ => (35.0, 3.5),
+                };
+                let single =
+                    if specified <= ordinary { specified - shortfall } else { 0.9 * specified };
+                convert(
+                    (specified + 1.34 * std_dev).max(single + 2.33 * std_dev),
+                    Specimen::Cylinder,
+                    specimen,
+                )
+            }
+            Self::Is10262 => {
+                let margin = (1.65 * std_dev).max(by_grade(class, [5.0, 5.5, 6.5, 8.0]));
+                convert(class.on(Specimen::Cube) + margin, Specimen::Cube, specimen)
+            }
+        }
+    }
+}
+
+/// IS 10262's figure for grades up to M15, M25 and M60, and above.
+fn by_grade(class: StrengthClass, figures: [f64; 4]) -> f64 {
+    figures[[15.0, 25.0, 60.0].iter().filter(|&&grade| class.on(Specimen::Cube) > grade).count()]
+}

@@ -1,0 +1,217 @@
+//! Units. Everything inside the library is SI; other units exist only in input and in print.
+
+use std::fmt;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::text::{fold, named, parse_number};
+
+pub const KG_PER_LB: f64 = 0.453_592_37;
+pub const M3_PER_YD3: f64 = 0.764_554_857_984;
+pub const M3_PER_FT3: f64 = M3_PER_YD3 / 27.0;
+pub const MPA_PER_PSI: f64 = 0.006_894_757_293_168;
+
+named! {
+    /// The units of bare numbers in a spec, and of printed reports.
+    Units, "system of units" {
+        /// kg/m³, MPa and mm.
+        Si = "si" | "metric",
+        /// lb/yd³, psi and inches; densities in lb/ft³.
+        Us = "us",
+    }
+}
+
+/// What a number measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub enum Dimension {
+    /// Mass in a volume of concrete: kg/m³.
+    #[serde(rename = "kg/m3")]
+    Content,
+    /// Mass of a material over its own volume: kg/m³.
+    #[serde(rename = "kg/m3 of material")]
+    Density,
+    /// Volume in a volume of concrete: L/m³.
+    #[serde(rename = "L/m3")]
+    Share,
+    /// Volume of concrete: m³.
+    #[serde(rename = "m3")]
+    Volume,
+    /// MPa.
+    #[serde(rename = "MPa")]
+    Strength,
+    /// mm.
+    #[serde(rename = "mm")]
+    Length,
+    /// Money for a volume of concrete, per m³.
+    #[serde(rename = "per m3")]
+    Cost,
+    /// Per cent.
+    #[serde(rename = "%")]
+    Percent,
+    /// Days.
+    #[serde(rename = "days")]
+    Days,
+    /// A pure ratio.
+    #[serde(rename = "ratio")]
+    Ratio,
+    /// A number of things.
+    #[serde(rename = "count")]
+    Count,
+}
+
+/// A unit's spellings, its size in SI, and the decimals to print. SI comes first, then US.
+type Unit = (&'static [&'static str], f64, usize);
+
+impl Dimension {
+    fn known_units(self) -> &'static [Unit] {
+        match self {
+            Self::Content => {
+                &[(&["kg/m³", "kg"], 1.0, 1), (&["lb/yd³", "lb", "pcy"], KG_PER_LB / M3_PER_YD3, 1)]
+            }
+            Self::Density => &[
+                (&["kg/m³"], 1.0, 0),
+                (&["lb/ft³", "pcf"], KG_PER_LB / M3_PER_FT3, 1),
+                (&["g/cm³", "kg/dm³", "kg/l", "t/m³"], 1000.0, 2),
+            ],
+            Self::Share => &[(&["L/m³", "l", "dm³/m³"], 1.0, 1), (&["ft³/yd³"], 1000.0 / 27.0, 2)],
+            Self::Volume => &[
+                (&["m³"], 1.0, 3),
+                (&["yd³", "cy"], M3_PER_YD3, 3),
+                (&["l"], 1e-3, 0),
+                (&["ft³"], M3_PER_FT3, 1),
+            ],
+            Self::Strength => &[
+                (&["MPa", "N/mm²"], 1.0, 1),
+                (&["psi"], MPA_PER_PSI, 0),
+                (&["ksi"], 1000.0 * MPA_PER_PSI, 2),
+                (&["kg/cm²", "kgf/cm²"], 0.098_066_5, 0),
+            ],
+            Self::Length => &[
+                (&["mm"], 1.0, 3),
+                (&["in", "inch", "inches", "\""], 25.4, 3),
+                (&["cm"], 10.0, 1),
+                (&["µm", "um"], 1e-3, 0),
+            ],
+            Self::Cost => &[(&["/m³"], 1.0, 2), (&["/yd³"], 1.0 / M3_PER_YD3, 2)],
+            Self::Percent => &[(&["%"], 1.0, 2)],
+            Self::Days => &[(&["days", "day", "d"], 1.0, 1)],
+            Self::Ratio => &[(&[""], 1.0, 3)],
+            Self::Count => &[(&[""], 1.0, 0)],
+        }
+    }
+
+    fn unit(self, units: Units) -> &'static Unit {
+        let known = self.known_units();
+        known.get(units as usize).unwrap_or(&known[0])
+    }
+
+    pub(crate) fn symbol(self, units: Units) -> &'static str {
+        self.unit(units).0[0]
+    }
+
+    /// The SI size of one of the system's units.
+    pub(crate) fn size(self, units: Units) -> f64 {
+        self.unit(units).1
+    }
+
+    /// The SI size of a unit as someone spelled it.
+    pub(crate) fn size_of(self, spelling: &str) -> Result<f64, String> {
+        let known = self.known_units();
+        let named =
+            known.iter().find(|unit| unit.0.iter().any(|known| fold(known) == fold(spelling)));
+        named.map(|unit| unit.1).ok_or_else(|| {
+            let symbols: Vec<&str> = known.iter().map(|unit| unit.0[0]).collect();
+            match symbols[0] {
+                "" => format!("expected a plain number, found the unit `{spelling}`"),
+                _ => format!("expected a unit of {}, found `{spelling}`", symbols.join(" or ")),
+            }
+        })
+    }
+
+    /// An SI value as a number in `units`, without trailing zeros.
+    pub(crate) fn number(self, value: f64, units: Units) -> String {
+        let (_, size, decimals) = *self.unit(units);
+        let small = self == Self::Content && (value / size).abs() < 20.0;
+        trimmed(value / size, decimals + usize::from(small))
+    }
+
+    /// An SI value in `units`, with the unit's symbol.
+    pub(crate) fn show(self, value: f64, units: Units) -> String {
+        format!("{} {}", self.number(value, units), self.symbol(units)).trim_end().to_owned()
+    }
+}
+
+/// The nearest multiple of 10^−`decimals`, and never −0.
+pub fn rounded(value: f64, decimals: usize) -> f64 {
+    let scale = 10_f64.powi(decimals as i32);
+    (value * scale).round() / scale + 0.0
+}
+
+pub fn trimmed(value: f64, decimals: usize) -> String {
+    rounded(value, decimals).to_string()
+}
+
+/// A number, or a string with its unit: `120`, `"120 mm"`, `"3/4 in"`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Amount {
+    value: f64,
+    unit: String,
+}
+
+impl Amount {
+    /// The value in SI. A bare number is in `units`.
+    pub(crate) fn si(&self, dimension: Dimension, units: Units) -> Result<f64, String> {
+        if !self.value.is_finite() {
+            return Err(format!("expected a finite number, found {}", self.value));
+        }
+        Ok(self.value
+            * if self.unit.is_empty() {
+                dimension.size(units)
+            } else {
+                dimension.size_of(&self.unit)?
+            })
+    }
+
+    pub(crate) fn bare(&self) -> Option<f64> {
+        self.unit.is_empty().then_some(self.value)
+    }
+}
+
+impl From<f64> for Amount {
+    fn from(value: f64) -> Self {
+        Self { value, unit: String::new() }
+    }
+}
+
+impl FromStr for Amount {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        let numeric = |c: char| c.is_ascii_digit() || ".,/ +-".contains(c);
+        let (number, unit) = text.split_at(text.find(|c| !numeric(c)).unwrap_or(text.len()));
+        let value = match number.trim().split_once('/') {
+            // Inches come in fractions: 3/4, 1 1/2 or 1-1/2.
+            Some((before, under)) => {
+                let (whole, over) = before.split_once([' ', '-']).unwrap_or(("0", before));
+                parse_number(whole)? + parse_number(over)? / parse_number(under)?
+            }
+            None if number.trim().is_empty() => {
+                return Err(format!("expected a number, found `{text}`"));
+            }
+            None => parse_number(number)?,
+        };
+        Ok(Self { value, unit: unit.trim_end_matches('.').to_owned() })
+    }
+}
+
+impl fmt::Display for Amount {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(format!("{} {}", self.value, self.unit).trim_end())
+    }
+}
+
+crate::text::spelled!(Amount, "A number, or a string with its unit.");
