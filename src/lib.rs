@@ -21,6 +21,7 @@
 mod concrete;
 mod design;
 mod error;
+mod lab;
 mod lanes;
 mod model;
 mod network;
@@ -42,8 +43,15 @@ pub use design::{
     Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Unused, Verdict,
 };
 pub use error::{Error, ErrorKind, Location, Result};
+pub use concrete::bolomey::Bolomey;
+pub use lab::{ColumnUse, DateOrder, LabRow, LabTable, LeftOut, TableOptions, Usable};
 pub use model::Model;
-pub use model::train::{Trained, Training, train};
+pub use model::calibrate::Calibrated;
+pub use model::card::Card;
+pub use model::evaluate::{ErrorSpread, Errors, Evaluation};
+pub use model::papers::Procedure;
+pub use model::predict::{Prediction, RowPrediction};
+pub use model::train::{Method, Rival, Trained, Training, train};
 pub use network::{Activation, Layer};
 #[cfg(feature = "report")]
 pub use report::Report;

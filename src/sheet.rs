@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use crate::design::Design;
+use crate::lab::is_number;
 
 /// One cell of a row.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,20 +40,38 @@ impl<T: Into<Self>> From<Option<T>> for Cell {
     }
 }
 
-/// Appends one CSV row. Text that a spreadsheet would take for a formula gets an apostrophe.
-pub fn write_csv_row(out: &mut Vec<u8>, cells: impl IntoIterator<Item = Cell>) -> io::Result<()> {
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(out);
-    writer.write_record(cells.into_iter().map(|cell| match cell {
-        Cell::Empty => String::new(),
-        Cell::Number(number) => number.to_string(),
-        Cell::Text(text)
-            if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) =>
-        {
-            format!("'{text}")
-        }
-        Cell::Text(text) => text,
-    }))?;
-    writer.flush()
+/// CSV in memory. Text that a spreadsheet would take for a formula gets an apostrophe.
+pub struct CsvRows {
+    writer: csv::Writer<Vec<u8>>,
+    field: Vec<u8>,
+}
+
+impl Default for CsvRows {
+    fn default() -> Self {
+        Self { writer: csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()), field: Vec::new() }
+    }
+}
+
+impl CsvRows {
+    pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) {
+        let written = cells.into_iter().try_for_each(|cell| {
+            self.field.clear();
+            match cell {
+                Cell::Empty => {}
+                Cell::Number(number) => write!(self.field, "{number}")?,
+                Cell::Text(text) => {
+                    let runs = text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number(&text);
+                    write!(self.field, "{}{text}", if runs { "'" } else { "" })?;
+                }
+            }
+            self.writer.write_field(&self.field)
+        });
+        written.and_then(|()| self.writer.write_record(None::<&[u8]>)).expect("writing to memory cannot fail");
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.writer.into_inner().unwrap_or_default()
+    }
 }
 
 impl Design {
@@ -61,11 +80,11 @@ impl Design {
     /// # Errors
     /// Writing fails.
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut text = Vec::new();
+        let mut text = CsvRows::default();
         let batch = (!self.batch.is_empty()).then_some("batch_kg");
         let headers =
             ["id", "code", "name", "kind", "kg", "litres", "cost", "co2", "quantity", "unit"];
-        write_csv_row(&mut text, headers.into_iter().chain(batch).map(Cell::from))?;
+        text.push( headers.into_iter().chain(batch).map(Cell::from));
         for (index, line) in self.recipe.iter().enumerate() {
             let labels = [
                 Some(line.id.as_str()),
@@ -85,11 +104,10 @@ impl Design {
                 .into_iter()
                 .chain(numbers.map(Cell::from))
                 .chain([line.unit.into()]);
-            write_csv_row(
-                &mut text,
+            text.push(
                 cells.chain(self.batch.get(index).map(|batch| batch.kg.into())),
-            )?;
+            );
         }
-        out.write_all(&text)
+        out.write_all(&text.into_bytes())
     }
 }

@@ -49,7 +49,7 @@ pub fn explain(solved: &Solved<'_>, design: &mut Design) {
 }
 
 fn classical(job: &Job) -> Option<super::Alternative> {
-    let bolomey = Model::bolomey();
+    let bolomey = job.model.classical_counterpart();
     let in_cubes = crate::concrete::convert(
         job.needs.strengths[0].mean,
         job.model.specimen(),

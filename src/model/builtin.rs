@@ -38,6 +38,12 @@ impl Model {
     pub fn bolomey() -> Self {
         classical("bolomey", Formula::Bolomey, "Bolomey's formula, with k-values for additions")
     }
+
+    /// Bolomey's formula, with the coefficients that this model's calibration fitted if it has any.
+    pub(crate) fn classical_counterpart(&self) -> Self {
+        let coefficients = self.file().calibration.as_ref().and_then(|calibration| calibration.bolomey);
+        Self::new(ModelFile { coefficients, cement_class: self.file().cement_class, ..Self::bolomey().file().clone() })
+    }
 }
 
 fn plain_file(
@@ -55,6 +61,7 @@ fn plain_file(
         cement_class: 42.5,
         error: None,
         calibration: None,
+        coefficients: None,
         domain: Domain { age: [28.0; 2], bounds },
         formula,
         losses: Vec::new(),

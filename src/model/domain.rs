@@ -42,10 +42,17 @@ impl Domain {
             share(SilicaFume),
             Quantity::new("dose", &[Superplasticizer], binder),
         ]);
+        Self::of(quantities, results)
+    }
+
+    pub fn of(quantities: impl Iterator<Item = Quantity>, results: &[TestResult]) -> Self {
         let bounds = quantities.map(|quantity| {
             let (min, max) = quantity.range(results);
             // Outward to the precision of a weighed recipe.
             let steps = if quantity.over.is_empty() { 10.0 } else { 1000.0 };
+            // What never varied still needs room to be weighed.
+            let room = if max - min < 0.01 * max { 0.01 * max } else { 0.0 };
+            let (min, max) = (min - room, max + room);
             Bounds {
                 quantity,
                 min: (min * steps + 1e-6).floor() / steps,
@@ -66,12 +73,11 @@ impl Domain {
 
     /// Why a mix lies outside, if it does.
     pub fn objection(&self, mix: &Mix, age: f64) -> Option<String> {
-        let masses = self.bounds.iter().map(|each| {
-            (each.quantity.name.as_str(), each.quantity.value(mix), each.min, each.max)
-        });
+        let masses = self.bounds.iter().map(|each| (each.quantity.name.as_str(), each.quantity.value(mix), each.min, each.max));
         let mut ranges = masses.chain([("age", age, self.age[0], self.age[1])]);
-        let (name, value, min, max) =
-            ranges.find(|(_, value, min, max)| !(min - 1e-6..=max + 1e-6).contains(value))?;
+        // The same mix, printed to another precision, stays inside.
+        let is_outside = |value: f64, min: f64, max: f64| !(min * (1.0 - 1e-3)..=max * (1.0 + 1e-3)).contains(&value);
+        let (name, value, min, max) = ranges.find(|&(_, value, min, max)| is_outside(value, min, max))?;
         Some(format!("{name} {} is outside {min} to {max}", (value * 1000.0).round() / 1000.0))
     }
 }

@@ -109,6 +109,9 @@ pub struct ModelFile {
     pub error: Option<HeldOutError>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub calibration: Option<Calibration>,
+    /// Bolomey's coefficients in place of the typical ones, for the comparison in a report.
+    #[serde(skip)]
+    pub coefficients: Option<Bolomey>,
     pub domain: Domain,
     pub formula: Formula,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -167,7 +170,7 @@ impl ModelFile {
         digest[..6].iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
-    fn validate(&self) -> Result<()> {
+    pub fn validate(&self) -> Result<()> {
         let within = |key: &str, value: f64, min: f64, max: f64| {
             ensure!((min..=max).contains(&value), key, "expected {min} to {max}, found {value}");
             Ok(())

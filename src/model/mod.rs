@@ -1,7 +1,14 @@
 //! Strength models: a formula or a network, with its domain, its held-out error and its provenance.
 
 mod builtin;
+pub(crate) mod calibrate;
+pub(crate) mod card;
 pub(crate) mod domain;
+mod equation;
+pub(crate) mod evaluate;
+pub(crate) mod papers;
+pub(crate) mod predict;
+mod water;
 pub(crate) mod file;
 pub(crate) mod net;
 pub(crate) mod quantity;

@@ -7,11 +7,16 @@ use crate::concrete::Mix;
 use crate::error::{Result, ensure};
 use crate::network::{self, Layer};
 
+/// Above the output of any network.
+const OUT_OF_REACH: f64 = 1e9;
+
 /// What the network's output stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Output {
     Strength,
+    /// The strength, kept between these.
+    Bounded(f64, f64),
     SquareRoot,
 }
 
@@ -56,6 +61,7 @@ impl Net {
         let output = self.raw_output(mix, age);
         match self.output {
             Output::Strength => output,
+            Output::Bounded(low, high) => output.max(low).min(high),
             Output::SquareRoot => output.max(0.0).powi(2),
         }
     }
@@ -63,7 +69,8 @@ impl Net {
     /// The output at which the network predicts `strength`.
     pub fn output_for(&self, strength: f64) -> f64 {
         match self.output {
-            Output::Strength => strength,
+            Output::Bounded(_, high) if strength > high => OUT_OF_REACH,
+            Output::Strength | Output::Bounded(..) => strength,
             Output::SquareRoot => strength.max(0.0).sqrt(),
         }
     }

@@ -10,6 +10,8 @@ use crate::concrete::{Ingredient, Mix, Shape};
 const LOSS_PER_AIR: f64 = 0.05;
 /// 95 % of a normal distribution lies above this many deviations below its mean.
 pub const Z_95: f64 = 1.645;
+/// % of the volume, for a mix that states none.
+pub const USUAL_AIR: f64 = 2.0;
 pub const MATURE_AGE: f64 = 28.0;
 
 /// What a mix's masses do not say.
@@ -40,13 +42,20 @@ impl Model {
     /// The predicted mean strength in MPa, on the model's [specimen](Self::specimen), of a mix of
     /// cement like that in its data and without entrained air.
     pub fn strength(&self, mix: &Mix, age: f64) -> f64 {
-        let usual = Conditions {
-            cement_class: self.file().cement_class,
-            shape: Shape::Rounded,
-            air: 2.0,
-            extra_air: 0.0,
-        };
-        self.strength_under(mix, age, &usual)
+        self.strength_under(mix, age, &self.usual_conditions())
+    }
+
+    pub(super) fn usual_conditions(&self) -> Conditions {
+        Conditions { cement_class: self.file().cement_class, shape: Shape::Rounded, air: USUAL_AIR, extra_air: 0.0 }
+    }
+
+    /// Coefficients that were fitted, or calibrated from, already hold the plant's cement and stone.
+    pub(super) fn coefficients(&self, conditions: &Conditions) -> Bolomey {
+        match (self.file().coefficients, &self.file().calibration) {
+            (Some(own), _) => own,
+            (None, Some(_)) => Bolomey::typical(self.file().cement_class, Shape::Rounded),
+            (None, None) => Bolomey::typical(conditions.cement_class, conditions.shape),
+        }
     }
 
     pub(crate) fn strength_under(&self, mix: &Mix, age: f64, conditions: &Conditions) -> f64 {
@@ -54,8 +63,7 @@ impl Model {
             Formula::Network(net) => net.strength(mix, age),
             _ => {
                 let water = mix[Ingredient::Water] + self.air_as_water(conditions);
-                Bolomey::typical(conditions.cement_class, conditions.shape)
-                    .strength(equivalent_cement(mix) / water)
+                self.coefficients(conditions).strength(equivalent_cement(mix) / water)
             }
         };
         let calibrated =
@@ -70,8 +78,7 @@ impl Model {
         match &self.file().formula {
             Formula::Network(net) => Demand::Output { net, least: net.output_for(strength) },
             _ => Demand::CementWater {
-                least: Bolomey::typical(conditions.cement_class, conditions.shape)
-                    .cement_water(strength),
+                least: self.coefficients(conditions).cement_water(strength),
                 air_litres: self.air_as_water(conditions),
             },
         }
@@ -125,15 +132,11 @@ impl Model {
 
     /// What air and a weak cement take away. A strong cement earns nothing that was not measured.
     fn factor(&self, conditions: &Conditions) -> f64 {
-        let air = 1.0 - LOSS_PER_AIR * conditions.extra_air;
+        let file = self.file();
+        let air = if file.formula == Formula::Feret { 1.0 } else { 1.0 - LOSS_PER_AIR * conditions.extra_air };
         let coefficient = |class: f64| Bolomey::typical(class, Shape::Rounded).a1;
-        match self.file().formula {
-            Formula::Network(_) => {
-                air * (coefficient(conditions.cement_class) / coefficient(self.file().cement_class))
-                    .min(1.0)
-            }
-            Formula::Bolomey => air,
-            Formula::Feret => 1.0,
-        }
+        let class_is_in_coefficients = !self.is_network() && file.coefficients.is_none() && file.calibration.is_none();
+        let weaker = coefficient(conditions.cement_class) / coefficient(file.cement_class);
+        if class_is_in_coefficients { air } else { air * weaker.min(1.0) }
     }
 }

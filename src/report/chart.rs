@@ -20,8 +20,23 @@ const COLOURS: [RGBColor; 7] = [
 #[derive(Debug)]
 pub enum Marks {
     Line(Vec<(f64, f64)>),
+    Points(Vec<(f64, f64)>),
+    /// The outline of a filled shape.
+    Area(Vec<(f64, f64)>),
     /// An x with the least and the most y.
     Band(Vec<[f64; 3]>),
+}
+
+impl Marks {
+    pub fn histogram(values: &[f64]) -> Self {
+        let (low, high) = range(values.iter().copied());
+        let mut counts = vec![0.0; (values.len().isqrt() + 1).min(30)];
+        let (last, width) = (counts.len() - 1, (high - low).max(1e-6) / counts.len() as f64);
+        values.iter().for_each(|value| counts[(((value - low) / width) as usize).min(last)] += 1.0);
+        let edge = |bin: usize| low + width * bin as f64;
+        let steps = counts.iter().enumerate().flat_map(|(bin, &count)| [(edge(bin), count), (edge(bin + 1), count)]);
+        Self::Area([(low, 0.0)].into_iter().chain(steps).chain([(edge(last + 1), 0.0)]).collect())
+    }
 }
 
 #[derive(Debug)]
@@ -109,6 +124,11 @@ impl Chart {
                 Marks::Line(_) => {
                     chart.draw_series([PathElement::new(points, colour.stroke_width(2))])?
                 }
+                Marks::Points(_) => {
+                    let radius = if points.len() > 100 { 2 } else { 4 };
+                    chart.draw_series(points.into_iter().map(|point| Circle::new(point, radius, colour.mix(0.5).filled())))?
+                }
+                Marks::Area(_) => chart.draw_series([Polygon::new(points, colour.mix(0.8))])?,
                 Marks::Band(_) => chart.draw_series([Polygon::new(points, colour.mix(0.2))])?,
             };
         }
@@ -156,7 +176,7 @@ impl Chart {
 
 fn corners(marks: &Marks) -> Vec<(f64, f64)> {
     let mut corners: Vec<(f64, f64)> = match marks {
-        Marks::Line(points) => points.clone(),
+        Marks::Line(points) | Marks::Points(points) | Marks::Area(points) => points.clone(),
         Marks::Band(band) => band
             .iter()
             .map(|[x, low, _]| (*x, *low))

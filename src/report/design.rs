@@ -211,7 +211,7 @@ impl Sheet<'_> {
         ];
         Table {
             has_total: true,
-            ..Table::new(&headers.each_ref().map(String::as_str), rows).without_empty_columns()
+            ..Table::new(&headers, rows).without_empty_columns()
         }
     }
 
@@ -510,7 +510,7 @@ impl Sheet<'_> {
             masses.chain([Dimension::Strength.number(neighbour.strength, self.units)]).collect()
         };
         Table::new(
-            &Vec::from_iter(headers.iter().map(String::as_str)),
+            &headers,
             reasons.neighbours.iter().map(row).collect(),
         )
     }

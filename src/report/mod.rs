@@ -4,6 +4,7 @@
 mod chart;
 mod design;
 mod html;
+mod model;
 mod refusal;
 mod terminal;
 
@@ -43,6 +44,8 @@ enum Block {
     Paragraphs(Vec<String>),
     List(Vec<String>),
     Warnings(Vec<String>),
+    /// Lines that must not be wrapped.
+    Code(Vec<String>),
     Charts(Vec<Chart>),
     /// Lines to sign on paper.
     Signatures(Vec<&'static str>),
@@ -55,17 +58,20 @@ struct Table {
     numeric: Vec<bool>,
     rows: Vec<Vec<String>>,
     has_total: bool,
+    /// Whether cells are coloured by their value, from −1 to 1.
+    shaded: bool,
 }
 
 impl Table {
     /// A header that starts with `>` heads a column of numbers.
-    fn new(headers: &[&str], rows: Vec<Vec<String>>) -> Self {
+    fn new(headers: &[impl AsRef<str>], rows: Vec<Vec<String>>) -> Self {
+        let headers: Vec<&str> = headers.iter().map(AsRef::as_ref).collect();
         let numeric = headers.iter().map(|header| header.starts_with('>')).collect();
         let headers = headers
             .iter()
             .map(|header| header.strip_prefix('>').unwrap_or(header).to_owned())
             .collect();
-        Self { headers, numeric, rows, has_total: false }
+        Self { headers, numeric, rows, has_total: false, shaded: false }
     }
 
     fn without_empty_columns(mut self) -> Self {
@@ -85,7 +91,7 @@ impl Block {
         match self {
             Self::Facts(facts) => facts.is_empty(),
             Self::Table(table) => table.rows.is_empty(),
-            Self::Paragraphs(texts) | Self::List(texts) | Self::Warnings(texts) => texts.is_empty(),
+            Self::Paragraphs(texts) | Self::List(texts) | Self::Warnings(texts) | Self::Code(texts) => texts.is_empty(),
             Self::Charts(charts) => charts.is_empty(),
             Self::Signatures(lines) => lines.is_empty(),
         }

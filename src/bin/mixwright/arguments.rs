@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use mixwright::{Method, TableOptions};
 
 use crate::output::Output;
 
@@ -32,6 +33,23 @@ pub enum Command {
     Design(DesignArguments),
     /// Judge a spec's [recipe] against every limit, and show what the optimum would save
     Check(JobArguments),
+    /// Predict the strength of each mix in a CSV file or a workbook
+    Predict(UseArguments),
+    /// Fit a strength model to a table of results, and write it to -o
+    Train(TrainArguments),
+    /// Adapt a model to a few local results, and write it to -o
+    Calibrate(CalibrateArguments),
+    /// Measure a model's errors on a table of results
+    Evaluate(UseArguments),
+    /// Show a model's card: data, domain, error and equation
+    Model {
+        /// builtin, bolomey, feret, ziolkowski-2019, or a model file
+        #[arg(default_value = "builtin")]
+        model: PathBuf,
+        /// The same, as a flag
+        #[arg(long = "model", value_name = "NAME_OR_FILE", conflicts_with = "model")]
+        flag: Option<PathBuf>,
+    },
     /// Solve problem files, for audits and benchmarks
     Solve(SolveArguments),
     /// Print a commented starter spec, or write it to a new file
@@ -109,6 +127,65 @@ pub struct JobArguments {
     /// Override any spec key, such as materials.cem_i.price=160; repeatable
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct TableArguments {
+    /// A table of mixes: CSV, TSV, XLSX or XLS
+    pub table: PathBuf,
+    #[command(flatten)]
+    pub options: TableOptions,
+}
+
+#[derive(Args)]
+pub struct UseArguments {
+    /// builtin, bolomey, feret, ziolkowski-2019, or a model file
+    #[arg(long, default_value = "builtin", value_name = "NAME_OR_FILE")]
+    pub model: PathBuf,
+    #[command(flatten)]
+    pub table: TableArguments,
+}
+
+#[derive(Args)]
+pub struct FitArguments {
+    /// The model's name [default: that of its file]
+    #[arg(long)]
+    pub name: Option<String>,
+    /// Where the results come from [default: the table's name]
+    #[arg(long, value_name = "TEXT")]
+    pub data: Option<String>,
+    /// Who must be credited for them
+    #[arg(long, value_name = "TEXT")]
+    pub credit: Option<String>,
+    /// The strength class of the cement in the results: 32.5, 42.5 or 52.5 [default: 42.5]
+    #[arg(long, value_name = "CLASS")]
+    pub cement_class: Option<f64>,
+    #[command(flatten)]
+    pub table: TableArguments,
+}
+
+#[derive(Args)]
+pub struct TrainArguments {
+    /// monotone, or a paper's procedure: 2019, mlm1 to mlm5, or 2023 for all five depths
+    #[arg(long, default_value = "monotone")]
+    pub method: Method,
+    /// The same results and seed give the same model
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+    #[command(flatten)]
+    pub fit: FitArguments,
+}
+
+#[derive(Args)]
+pub struct CalibrateArguments {
+    /// The model to adapt
+    #[arg(long, default_value = "builtin", value_name = "NAME_OR_FILE")]
+    pub model: PathBuf,
+    /// A spec or a file of materials, whose gradings the slumps are compared with
+    #[arg(long, value_name = "FILE")]
+    pub materials: Option<PathBuf>,
+    #[command(flatten)]
+    pub fit: FitArguments,
 }
 
 #[derive(Args)]

@@ -2,7 +2,9 @@
 
 mod arguments;
 mod design;
+mod lab;
 mod output;
+mod progress;
 mod setup;
 mod solve;
 
@@ -44,6 +46,11 @@ fn run(cli: Cli) -> anyhow::Result<Ending> {
     match cli.command {
         Command::Design(arguments) => design::design(&arguments, &cli.output),
         Command::Check(arguments) => design::check(&arguments, &cli.output),
+        Command::Predict(arguments) => lab::predict(&arguments, &cli.output),
+        Command::Train(arguments) => lab::train(&arguments, &cli.output),
+        Command::Calibrate(arguments) => lab::calibrate(&arguments, &cli.output),
+        Command::Evaluate(arguments) => lab::evaluate(&arguments, &cli.output),
+        Command::Model { model, flag } => lab::card(&flag.unwrap_or(model), &cli.output),
         Command::Solve(arguments) => solve::solve(&arguments, &cli.output),
         Command::Init { file } => setup::init(file.as_deref(), &cli.output),
         Command::Schema { of } => setup::schema(of, &cli.output),

@@ -24,7 +24,7 @@ pub struct Output {
     #[arg(long, global = true, ignore_case = true)]
     format: Option<Format>,
     /// Write the result to this file in place of standard output
-    #[arg(short, long = "output", global = true, value_name = "FILE")]
+    #[arg(id = "output", short = 'o', long = "output", global = true, value_name = "FILE")]
     pub file: Option<PathBuf>,
 }
 
@@ -75,9 +75,17 @@ impl Output {
     {
         match format {
             Format::Json => self.write_json(result),
-            Format::Html => self.write_text(&result.into().to_html()),
-            _ => self.write_text(&result.into().to_text()),
+            _ => self.write_report(format, &result.into()),
         }
+    }
+
+    pub fn write_report(&self, format: Format, report: &Report) -> Result<()> {
+        self.write_text(&if format == Format::Html { report.to_html() } else { report.to_text() })
+    }
+
+    /// The same format on standard output, for a command whose file is something else.
+    pub fn on_screen(&self) -> Self {
+        Self { format: self.format, file: None }
     }
 }
 

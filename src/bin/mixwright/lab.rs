@@ -1,0 +1,88 @@
+//! `train`, `calibrate`, `predict`, `evaluate` and `model`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use mixwright::{Document, LabTable, Model, Report, Training};
+
+use crate::Ending;
+use crate::arguments::{CalibrateArguments, FitArguments, TableArguments, TrainArguments, UseArguments};
+use crate::output::{self, Format, Output};
+use crate::progress;
+
+const REPORTS: [Format; 3] = [Format::Table, Format::Json, Format::Html];
+
+fn read(arguments: &TableArguments, others: &[PathBuf], output: &Output) -> Result<LabTable> {
+    output.spare(&[&[arguments.table.clone()], others].concat())?;
+    Ok(LabTable::read(&arguments.table, &arguments.options)?)
+}
+
+/// The model file to write, and how to describe the model. The report goes to standard output.
+fn destination<'a>(arguments: &FitArguments, output: &'a Output) -> Result<(&'a Path, Training)> {
+    let file = output.file.as_deref().context("name the model file to write: -o MODEL.json")?;
+    let mut training = Training::default();
+    training.name = arguments.name.clone().or(file.file_stem().map(|stem| stem.to_string_lossy().into_owned())).unwrap_or(training.name);
+    (training.data, training.credit) = (arguments.data.clone(), arguments.credit.clone());
+    training.cement_class = arguments.cement_class.unwrap_or(training.cement_class);
+    Ok((file, training))
+}
+
+fn save(model: &Model, file: &Path) -> Result<()> {
+    output::write_file(file, |out| Ok(out.write_all(model.to_json().as_bytes())?))
+}
+
+pub fn train(arguments: &TrainArguments, output: &Output) -> Result<Ending> {
+    let ((file, mut training), screen) = (destination(&arguments.fit, output)?, output.on_screen());
+    let format = screen.format(&REPORTS)?;
+    (training.method, training.seed) = (arguments.method, arguments.seed);
+    let table = read(&arguments.fit.table, &[], output)?.usable()?;
+    let trained = mixwright::train(table, &training, &progress::by_share("Training"))?;
+    save(&trained.model, file)?;
+    screen.write_result(format, &trained).map(|()| Ending::Done)
+}
+
+pub fn calibrate(arguments: &CalibrateArguments, output: &Output) -> Result<Ending> {
+    let ((file, training), screen) = (destination(&arguments.fit, output)?, output.on_screen());
+    let format = screen.format(&REPORTS)?;
+    let base = Model::load(&arguments.model)?;
+    let plant = arguments.materials.as_ref().map(|path| {
+        let mut document = Document::parse("concrete.class = 'C30/37'")?;
+        document.set_from("materials", path.to_string_lossy().into(), "--materials")?;
+        document.job()
+    });
+    let inputs = Vec::from_iter(arguments.materials.iter().chain([&arguments.model]).cloned());
+    let table = read(&arguments.fit.table, &inputs, output)?;
+    base.require_columns(&table)?;
+    let calibrated = base.calibrate(table.usable()?, &training, plant.transpose()?.as_ref())?;
+    save(&calibrated.model, file)?;
+    screen.write_result(format, &calibrated).map(|()| Ending::Done)
+}
+
+fn model_and_table(arguments: &UseArguments, output: &Output) -> Result<(Model, LabTable)> {
+    let (model, table) = (Model::load(&arguments.model)?, read(&arguments.table, std::slice::from_ref(&arguments.model), output)?);
+    model.require_columns(&table)?;
+    Ok((model, table))
+}
+
+pub fn predict(arguments: &UseArguments, output: &Output) -> Result<Ending> {
+    let format = output.format(&[Format::Table, Format::Json, Format::Csv, Format::Html])?;
+    let (model, table) = model_and_table(arguments, output)?;
+    crate::say(Report::of_columns(&arguments.table.table.to_string_lossy(), &table.columns(), &table.notes()).to_text());
+    match format {
+        Format::Csv => output.write(|out| Ok(model.write_predictions(&table, out)?))?,
+        Format::Json => output.write_json(&model.predict_table(&table)?)?,
+        _ => output.write_report(format, &Report::of_predictions(&model, &model.predict_table(&table)?))?,
+    }
+    Ok(Ending::Done)
+}
+
+pub fn evaluate(arguments: &UseArguments, output: &Output) -> Result<Ending> {
+    let format = output.format(&REPORTS)?;
+    let (model, table) = model_and_table(arguments, output)?;
+    output.write_result(format, &model.evaluate(table.usable()?)).map(|()| Ending::Done)
+}
+
+pub fn card(model: &PathBuf, output: &Output) -> Result<Ending> {
+    output.spare(std::slice::from_ref(model))?;
+    output.write_result(output.format(&REPORTS)?, &Model::load(model)?.card()).map(|()| Ending::Done)
+}

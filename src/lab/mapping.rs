@@ -1,0 +1,375 @@
+//! Decides what each column of a table holds. Where that is not certain it asks, and never guesses.
+
+use super::grid::{Grid, HEADER_SEARCH};
+use super::header::{Header, Role, Unit};
+use super::numbers::{Marks, is_blank, is_number};
+use super::options::TableOptions;
+use crate::concrete::Ingredient::{self, Cement, FineAggregate, Superplasticizer, Water};
+use crate::error::{Error, ErrorKind, Result};
+use crate::text::{fold, unknown};
+
+/// Magnitudes are judged on this many rows, spread through the table.
+const SAMPLE: usize = 2000;
+/// No concrete has this much of one addition in most of its mixes, nor less sand.
+const SAND_OR_ADDITION: [f64; 2] = [300.0, 450.0];
+const USUAL_AGES: [f64; 13] = [1.0, 2.0, 3.0, 7.0, 14.0, 21.0, 28.0, 56.0, 90.0, 91.0, 180.0, 360.0, 365.0];
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub title: String,
+    pub header: Header,
+    /// Whether the user said what it holds.
+    pub told: bool,
+}
+
+#[derive(Debug)]
+pub struct Mapping {
+    pub columns: Vec<Column>,
+    pub first_row: usize,
+    pub marks: Marks,
+    /// The strength columns: for each age (None where the row gives it), the columns to average.
+    pub strengths: Vec<(Option<f64>, Vec<usize>)>,
+}
+
+pub fn unclear(message: String) -> Error {
+    Error::new(ErrorKind::Invalid, message)
+}
+
+/// The row that names the most different things, and how many it names.
+pub fn find_header(grid: &Grid) -> (usize, usize) {
+    let score = |row: usize| {
+        let mut roles: Vec<Role> = Vec::new();
+        for header in grid.cells(row).filter(|cell| !is_number(cell)).map(Header::read) {
+            roles.extend(Some(header.role).filter(|role| header.is_telling() && !roles.contains(role)));
+        }
+        (row, roles.len())
+    };
+    (0..grid.len().min(HEADER_SEARCH)).rev().map(score).max_by_key(|(_, score)| *score).unwrap_or((0, 0))
+}
+
+impl Mapping {
+    pub fn new(grid: &Grid, options: &TableOptions) -> Result<Self> {
+        let (titles, first_row) = titles(grid, options)?;
+        let column = |title: String| Column { header: Header::read(&title), title, told: !options.columns.is_empty() };
+        let mut mapping = Self { columns: titles.into_iter().map(column).collect(), first_row, marks: Marks::default(), strengths: Vec::new() };
+        options.column.iter().try_for_each(|assignment| mapping.assign(assignment))?;
+        for row in mapping.sample(grid) {
+            let telling = mapping.columns.iter().enumerate().filter(|(_, column)| column.header.is_telling());
+            telling.for_each(|(index, _)| mapping.marks.observe(grid.cell(row, index)));
+        }
+        mapping.drop_columns_of_text(grid);
+        mapping.apply_units(options)?;
+        mapping.settle_abbreviations(grid)?;
+        mapping.require_cement_and_water()?;
+        Ingredient::ALL.into_iter().try_for_each(|ingredient| mapping.settle_repeats(ingredient))?;
+        mapping.refuse_unknown_ingredients(grid)?;
+        mapping.settle_strengths(options)?;
+        mapping.settle_age(grid, options)?;
+        Ok(mapping)
+    }
+
+    pub fn with_role(&self, role: Role) -> impl Iterator<Item = usize> + '_ {
+        (0..self.columns.len()).filter(move |&index| self.columns[index].header.role == role)
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.with_role(role).next().is_some()
+    }
+
+    /// A column by its header, its number from 1, its header without the unit, or what it holds.
+    pub fn find(&self, name: &str) -> Result<usize> {
+        let (folded, meant) = (fold(name), Header::read(name));
+        let only = |fits: &dyn Fn(&Column) -> bool| {
+            let mut found = self.columns.iter().enumerate().filter(|(_, column)| fits(column));
+            found.next().filter(|_| found.next().is_none()).map(|(index, _)| index)
+        };
+        only(&|column| fold(&column.title) == folded)
+            .or(name.trim().parse::<usize>().ok().and_then(|number| number.checked_sub(1)).filter(|&index| index < self.columns.len()))
+            .or_else(|| only(&|column| Header::read(&column.title).stem == meant.stem))
+            .or_else(|| only(&|column| fold(&column.title).starts_with(&folded)))
+            .or_else(|| only(&|column| meant.is_telling() && column.header.role == meant.role))
+            .ok_or_else(|| unclear(unknown("column", name, &Vec::from_iter(self.columns.iter().map(|column| &column.title)))))
+    }
+
+    /// A cell's number as it is written, before any unit.
+    pub fn number(&self, grid: &Grid, row: usize, column: usize) -> Option<f64> {
+        let header = &self.columns[column].header;
+        let large = match header.role {
+            Role::Strength => header.unit.is_none_or(|unit| unit.parts().0 < 0.01),
+            role => role != Role::Mass(Superplasticizer) && matches!(role, Role::Mass(_) | Role::SandOr(_)),
+        };
+        let cell = grid.cell(row, column);
+        self.marks.read(cell, large).or_else(|| {
+            // A number may be followed by the column's own unit: "28 days", "41.5 MPa".
+            let (number, rest) = cell.split_at(cell.find(|c: char| c.is_alphabetic() || c == '%')?);
+            let unit = Header::read(rest);
+            let fits = unit.unit.is_some() && unit.stem.is_empty() && unit.unit.map(|unit| unit.parts().0) == header.unit.map(|unit| unit.parts().0).or(Some(1.0));
+            self.marks.read(number.trim(), large).filter(|_| fits || header.role == Role::Age && unit.role == Role::Age && header.unit.is_none())
+        })
+    }
+
+    /// The median of a column's positive numbers, as they are written.
+    pub fn median(&self, grid: &Grid, column: usize) -> Option<f64> {
+        let mut numbers: Vec<f64> = self.sample(grid).filter_map(|row| self.number(grid, row, column)).filter(|&number| number > 0.0).collect();
+        numbers.sort_by(f64::total_cmp);
+        numbers.get(numbers.len() / 2).copied()
+    }
+
+    pub fn sample(&self, grid: &Grid) -> impl Iterator<Item = usize> + use<> {
+        (self.first_row..grid.len()).step_by((grid.len() / SAMPLE).max(1))
+    }
+
+    fn titles_of(&self, columns: &[usize]) -> String {
+        Vec::from_iter(columns.iter().map(|&index| format!("`{}`", self.columns[index].title))).join(", ")
+    }
+
+    fn assign(&mut self, assignment: &str) -> Result<()> {
+        let meaning = |name: &str| Some(Header::read(name)).filter(|header| header.is_telling() || fold(name) == "ignore");
+        let Some((left, right)) = assignment.rsplit_once('=') else {
+            return Err(unclear(format!("expected --column HEADER=NAME, found `{assignment}`")));
+        };
+        let is_plain = |name: &str| Ingredient::ALL.iter().any(|ingredient| ingredient.name() == name) || ["age", "strength", "slump", "ignore"].contains(&name);
+        let (title, name) = if is_plain(left) && !is_plain(right) && self.find(right).is_ok() { (right, left) } else { (left, right) };
+        let index = self.find(title)?;
+        let Some(mut header) = meaning(name) else {
+            let known: Vec<&str> = Ingredient::ALL.iter().map(|ingredient| ingredient.name()).chain(["age", "strength", "slump", "cast_date", "test_date", "ignore"]).collect();
+            return Err(unclear(unknown("column name", name, &known)));
+        };
+        let column = &mut self.columns[index];
+        header.unit = header.unit.or(column.header.unit);
+        header.number = header.number.or(column.header.number.filter(|(_, in_days)| *in_days));
+        header.specimen = header.specimen.or(column.header.specimen);
+        (column.header, column.told) = (header, true);
+        Ok(())
+    }
+
+    /// A column of brands or descriptions is no quantity, whatever its header.
+    fn drop_columns_of_text(&mut self, grid: &Grid) {
+        for index in 0..self.columns.len() {
+            let filled = self.sample(grid).filter(|&row| !is_blank(grid.cell(row, index)));
+            let (numbers, words): (Vec<usize>, Vec<usize>) = filled.partition(|&row| self.number(grid, row, index).is_some());
+            let column = &mut self.columns[index];
+            let has_digits = words.iter().all(|&row| grid.cell(row, index).starts_with(|c: char| c.is_ascii_digit()));
+            if numbers.is_empty() && !has_digits && !column.told && !matches!(column.header.role, Role::CastDate | Role::TestDate) {
+                column.header.role = Role::Other;
+            }
+        }
+    }
+
+    fn apply_units(&mut self, options: &TableOptions) -> Result<()> {
+        let expanded = options.units.iter().flat_map(|name| match fold(name).as_str() {
+            "us" => vec!["lb/yd3", "psi", "in"],
+            "si" | "metric" => vec!["kg/m3", "mpa", "mm"],
+            _ => vec![name.as_str()],
+        });
+        let read = |name: &str| Header::read(name).unit.ok_or_else(|| unclear(format!("unknown unit `{name}`; expected us, si, kg/m3, lb/yd3, MPa, psi, kg/cm2, mm, cm, in or %")));
+        let mut given: Vec<Unit> = expanded.map(read).collect::<Result<_>>()?;
+        // A mean takes the unit of its single results, and one mass that of the others.
+        let stated = self.columns.iter().filter(|column| column.header.is_telling()).filter_map(|column| column.header.unit);
+        let stated: Vec<Unit> = stated.filter(|unit| matches!(unit, Unit::Stress(..)) || matches!(unit, Unit::Mass(_, name) if *name != "L/m³")).collect();
+        given.sort_by_key(|unit| !matches!(unit, Unit::OfBinder(..)));
+        given.extend(stated.iter().filter(|unit| stated.iter().all(|other| other == *unit || std::mem::discriminant(other) != std::mem::discriminant(unit))));
+        for Column { header, .. } in &mut self.columns {
+            let role = header.role;
+            let suits = |unit: &Unit| match unit {
+                Unit::Mass(..) => matches!(role, Role::Mass(_) | Role::SandOr(_)),
+                Unit::OfBinder(..) => role == Role::Mass(Superplasticizer),
+                Unit::Stress(..) => role == Role::Strength,
+                Unit::Length(..) => role == Role::Slump,
+                Unit::Time(..) => role == Role::Age,
+            };
+            let is_share = matches!((role, header.unit), (Role::Mass(_) | Role::SandOr(_), Some(Unit::OfBinder(..))));
+            if header.is_telling() && !is_share {
+                header.unit = header.unit.filter(suits).or(given.iter().copied().find(suits));
+            }
+        }
+        Ok(())
+    }
+
+    fn settle_abbreviations(&mut self, grid: &Grid) -> Result<()> {
+        for index in 0..self.columns.len() {
+            let Role::SandOr(addition) = self.columns[index].header.role else { continue };
+            let median = self.median(grid, index).unwrap_or(0.0) * self.columns[index].header.unit.map_or(1.0, |unit| unit.parts().0);
+            let (has_sand, has_addition) = (self.has(Role::Mass(FineAggregate)), self.has(Role::Mass(addition)));
+            self.columns[index].header.role = Role::Mass(if median > SAND_OR_ADDITION[1] && !has_sand || has_addition && !has_sand {
+                FineAggregate
+            } else if median < SAND_OR_ADDITION[0] && !has_addition && (has_sand || self.has(Role::SandOr(if addition == Ingredient::Slag { Ingredient::FlyAsh } else { Ingredient::Slag }))) {
+                addition
+            } else {
+                let title = &self.columns[index].title;
+                return Err(unclear(format!("`{title}` could be fine aggregate or {addition}; say which with --column \"{title}=fine_aggregate\" or --column \"{title}={addition}\"")));
+            });
+        }
+        Ok(())
+    }
+
+    fn require_cement_and_water(&self) -> Result<()> {
+        let needed = [Cement, Water, FineAggregate, Ingredient::CoarseAggregate];
+        let missing: Vec<&str> = needed.iter().filter(|&&ingredient| !self.has(Role::Mass(ingredient))).map(|ingredient| ingredient.name()).collect();
+        if self.has(Role::Mass(Cement)) && self.has(Role::Mass(Water)) {
+            return Ok(());
+        }
+        Err(unclear(format!(
+            "no column gives the mass of {}; the columns are {}. If one does, name it: --column \"HEADER={}\"",
+            missing.join(", "),
+            self.titles_of(&Vec::from_iter(0..self.columns.len().min(40))),
+            missing[0]
+        )))
+    }
+
+    /// Several columns of one ingredient are added up, unless they are one column in two units.
+    fn settle_repeats(&mut self, ingredient: Ingredient) -> Result<()> {
+        let mut columns: Vec<usize> = self.with_role(Role::Mass(ingredient)).collect();
+        let rank = |column: &Column| match column.header.unit {
+            Some(Unit::Mass(_, "kg/m³")) => 0,
+            None => 1,
+            Some(Unit::Mass(..)) => 2,
+            Some(_) => 3,
+        };
+        columns.sort_by_key(|&index| (!self.columns[index].told, rank(&self.columns[index])));
+        let mut kept: Vec<usize> = Vec::new();
+        for index in columns {
+            let column = &self.columns[index];
+            let twin = kept.iter().map(|&other| &self.columns[other]).find(|other| other.header.stem == column.header.stem && !column.told);
+            let is_share = matches!(column.header.unit, Some(Unit::OfBinder(..))) && ingredient != Superplasticizer;
+            if twin.is_some_and(|twin| twin.header.unit == column.header.unit && !twin.told) {
+                return Err(unclear(format!("two columns are headed `{}`; drop one with --column {}=ignore, or add both with --column {1}={ingredient}", column.title, index + 1)));
+            } else if twin.is_some() || is_share && !kept.is_empty() {
+                self.columns[index].header.role = Role::Other;
+            } else if is_share {
+                return Err(unclear(format!("`{}` is a share, and {ingredient} is needed as a mass in kg/m³ or lb/yd³", column.title)));
+            } else {
+                kept.push(index);
+            }
+        }
+        let doubtful = kept.iter().map(|&index| &self.columns[index]).find(|column| column.header.has_strange_words && !column.told);
+        match doubtful.filter(|_| kept.len() > 1) {
+            Some(Column { title, .. }) => Err(unclear(format!(
+                "{} all look like {ingredient}; to add them up use --column \"{title}={ingredient}\", or else --column \"{title}=ignore\"",
+                self.titles_of(&kept)
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// A mass that we do not know would be missing from every mix.
+    fn refuse_unknown_ingredients(&self, grid: &Grid) -> Result<()> {
+        let is_mass = |&index: &usize| matches!(self.columns[index].header.unit, Some(Unit::Mass(..))) && !self.columns[index].told;
+        let masses: Vec<usize> = self.with_role(Role::Unknown).filter(is_mass).filter(|&index| self.median(grid, index).is_some()).collect();
+        let Some(&first) = masses.first() else { return Ok(()) };
+        Err(unclear(format!(
+            "{} hold masses of ingredients that are not known; name each with --column \"{}=NAME\", where NAME is one of {} or ignore",
+            self.titles_of(&masses),
+            self.columns[first].title,
+            Ingredient::ALL.map(Ingredient::name).join(", ")
+        )))
+    }
+
+    fn gives_ages(&self) -> bool {
+        self.has(Role::Age) || self.has(Role::CastDate) && self.has(Role::TestDate)
+    }
+
+    /// Strength columns are single results to average, their mean, or one for each age.
+    fn settle_strengths(&mut self, options: &TableOptions) -> Result<()> {
+        let mut columns: Vec<usize> = self.with_role(Role::Strength).collect();
+        let prefer = |columns: &mut Vec<usize>, wanted: &dyn Fn(&Column) -> bool| {
+            if columns.iter().any(|&index| wanted(&self.columns[index])) {
+                columns.retain(|&index| wanted(&self.columns[index]));
+            }
+        };
+        prefer(&mut columns, &|column| column.told);
+        prefer(&mut columns, &|column| options.specimen.is_none() || column.header.specimen == options.specimen);
+        // Next to a measured strength, fck is the class.
+        prefer(&mut columns, &|column| column.header.stem != "fck");
+        prefer(&mut columns, &|column| column.header.unit.is_some_and(|unit| unit.parts().0 == 1.0));
+
+        let numbers = || columns.iter().filter_map(|&index| self.columns[index].header.number);
+        let counts_days = !self.gives_ages() && numbers().any(|(number, _)| number > 6.0) && numbers().all(|(number, _)| USUAL_AGES.contains(&number));
+        let mut strengths: Vec<(Option<f64>, Vec<usize>)> = Vec::new();
+        for &index in &columns {
+            let age = self.columns[index].header.number.filter(|(_, in_days)| *in_days || counts_days).map(|(age, _)| age);
+            match strengths.iter_mut().find(|(known, _)| *known == age) {
+                Some((_, group)) => group.push(index),
+                None => strengths.push((age, vec![index])),
+            }
+        }
+        for (_, group) in &mut strengths {
+            prefer(group, &|column| column.header.is_mean);
+            let kind = |index: usize| self.columns[index].header.stem.trim_end_matches(|c: char| c.is_ascii_digit());
+            if group.iter().any(|&index| kind(index) != kind(group[0]) && !self.columns[index].told) {
+                return Err(unclear(format!("{} all look like the strength; choose with --column \"{}=strength\"", self.titles_of(group), self.columns[group[0]].title)));
+            }
+        }
+        for index in Vec::from_iter(self.with_role(Role::Strength)) {
+            if strengths.iter().all(|(_, group)| !group.contains(&index)) {
+                self.columns[index].header.role = Role::Other;
+            }
+        }
+        self.strengths = strengths;
+        Ok(())
+    }
+
+    fn settle_age(&mut self, grid: &Grid, options: &TableOptions) -> Result<()> {
+        let mut ages: Vec<usize> = self.with_role(Role::Age).collect();
+        for wanted in [|column: &Column| column.told, |column: &Column| !column.header.has_strange_words && !column.header.stem.contains("time")] {
+            if ages.iter().any(|&index| wanted(&self.columns[index])) {
+                ages.extract_if(.., |index| !wanted(&self.columns[*index])).collect::<Vec<_>>().into_iter().for_each(|index| self.columns[index].header.role = Role::Other);
+            }
+        }
+        if ages.len() > 1 {
+            return Err(unclear(format!("{} all look like the age; choose with --column \"{}=age\"", self.titles_of(&ages), self.columns[ages[0]].title)));
+        }
+        if self.gives_ages() {
+            return match options.age {
+                Some(_) => Err(unclear("the table gives its own ages; to keep one of them use --where age=28".to_owned())),
+                None => Ok(()),
+            };
+        }
+        if options.age.is_some() || !self.strengths.is_empty() && self.strengths.iter().all(|(age, _)| age.is_some()) {
+            return Ok(());
+        }
+        let could_be_ages = |&index: &usize| {
+            let numbers: Vec<f64> = self.sample(grid).filter_map(|row| self.number(grid, row, index)).collect();
+            !self.columns[index].told && numbers.contains(&28.0) && numbers.iter().filter(|number| USUAL_AGES.contains(number)).count() * 4 > numbers.len() * 3
+        };
+        match (0..self.columns.len()).filter(|&index| !self.columns[index].header.is_telling()).find(could_be_ages) {
+            Some(index) => Err(unclear(format!("no column is headed as the age, but `{0}` looks like one; use --column \"{0}=age\", or --age 28", self.columns[index].title))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Each column's title, and the first row of data. A row of units or ages below the header joins it.
+fn titles(grid: &Grid, options: &TableOptions) -> Result<(Vec<String>, usize)> {
+    let is_data = |row: usize| grid.cells(row).filter(|cell| is_number(cell)).count() >= 2;
+    let first_data = (0..grid.len()).find(|&row| is_data(row));
+    if !options.columns.is_empty() {
+        let first = first_data.unwrap_or(0);
+        let (named, width) = (options.columns.len(), (first..grid.len()).map(|row| grid.width(row)).max().unwrap_or(0));
+        return match named == width {
+            true => Ok((options.columns.clone(), first)),
+            false => Err(unclear(format!("--columns names {named} columns, and the table has {width}; write - for each one to skip"))),
+        };
+    }
+    let (row, score) = find_header(grid);
+    let header = match (score, first_data) {
+        (2.., _) => row,
+        (_, Some(first)) if first > 0 => first - 1,
+        (_, Some(first)) => {
+            return Err(unclear(format!(
+                "the table has no header; name its {} columns in order, such as --columns cement,slag,fly_ash,water,superplasticizer,coarse_aggregate,fine_aggregate,age,strength, with - for one to skip",
+                grid.width(first)
+            )));
+        }
+        (_, None) => return Err(unclear("there is no table of numbers in it".to_owned())),
+    };
+    let second = Some(header + 1).filter(|&below| below < grid.len() && !grid.cells(below).any(is_number));
+    let second = second.filter(|&below| grid.cells(below).map(Header::read).any(|header| header.unit.is_some() || header.is_telling()));
+    let width = grid.width(header).max(second.map_or(0, |below| grid.width(below)));
+    let title = |column: usize| match second.map(|below| grid.cell(below, column)).filter(|below| !below.is_empty()) {
+        // A merged cell above spans the columns to its right.
+        Some(below) => format!("{} ({below})", (0..=column).rev().map(|left| grid.cell(header, left)).find(|above| !above.is_empty()).unwrap_or_default()),
+        None => grid.cell(header, column).to_owned(),
+    };
+    Ok(((0..width).map(title).collect(), second.unwrap_or(header) + 1))
+}

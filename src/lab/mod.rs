@@ -1,0 +1,14 @@
+//! Laboratory tables, as they are saved, into test results.
+
+mod ages;
+mod grid;
+mod header;
+mod mapping;
+mod numbers;
+mod options;
+mod plausibility;
+mod table;
+
+pub(crate) use numbers::is_number;
+pub use options::{DateOrder, TableOptions};
+pub use table::{ColumnUse, LabRow, LabTable, LeftOut, Usable};

@@ -1,0 +1,150 @@
+//! The strength of each mix in a table, with its interval and whether the model has data for it.
+
+use std::io::{self, Write};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Model;
+use crate::concrete::{Ingredient, Mix, Specimen, convert};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lab::{LabRow, LabTable};
+use crate::sheet::{Cell, CsvRows};
+use crate::units::rounded;
+
+/// Rows are predicted and written this many at a time, so that memory stays flat.
+const BATCH: usize = 1 << 16;
+const PIECE: usize = 1 << 11;
+
+/// A model's answer for one mix, in MPa.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// The mean strength. None if the mix is unreadable or impossible.
+    pub predicted: Option<f64>,
+    /// 90 % of results lie between this and `high`. None if the model's error was not measured.
+    pub low: Option<f64>,
+    /// See `low`.
+    pub high: Option<f64>,
+    /// Whether the model has data for such a mix.
+    pub in_domain: bool,
+    /// Why it has not.
+    pub reason: Option<String>,
+}
+
+/// A prediction for a row of a table.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RowPrediction {
+    /// The row's line in the file.
+    pub line: usize,
+    /// Days.
+    pub age: Option<f64>,
+    /// The row's own strength in MPa, if it has one.
+    pub measured: Option<f64>,
+    /// The model's answer.
+    #[serde(flatten)]
+    pub prediction: Prediction,
+}
+
+impl Model {
+    /// The strength of a mix at an age in days, on the model's [specimen](Self::specimen).
+    pub fn predict(&self, mix: &Mix, age: f64) -> Prediction {
+        let (seen, unseen) = self.as_seen(mix);
+        let reason = unseen.map(|unseen| format!("the model's data has no {unseen}")).or_else(|| self.file().domain.objection(&seen, age));
+        let predicted = Some(self.strength(&seen, age)).filter(|predicted| predicted.is_finite());
+        let interval = predicted.and_then(|predicted| self.interval(predicted, age));
+        Prediction { predicted, low: interval.map(|ends| ends[0]), high: interval.map(|ends| ends[1]), in_domain: reason.is_none(), reason }
+    }
+
+    /// A mix with the powders that the model has not seen taken for sand, and the first ingredient
+    /// that it has not seen.
+    pub(crate) fn as_seen(&self, mix: &Mix) -> (Mix, Option<Ingredient>) {
+        let (mut seen, mut first) = (*mix, None);
+        let optional = Ingredient::ALL.into_iter().filter(|ingredient| mix[*ingredient] > 0.0 && !Ingredient::AGGREGATES.contains(ingredient));
+        for ingredient in optional.filter(|&ingredient| !self.knows(ingredient)) {
+            if ingredient != Ingredient::Superplasticizer {
+                seen[Ingredient::FineAggregate] += mix[ingredient];
+            }
+            seen[ingredient] = 0.0;
+            first.get_or_insert(ingredient);
+        }
+        (seen, first)
+    }
+
+    /// A prediction for every row of a table, in order, on the table's specimen if it states one.
+    ///
+    /// # Errors
+    /// The model needs the aggregate, and the table has no column for it.
+    pub fn predict_table(&self, table: &LabTable) -> Result<Vec<RowPrediction>> {
+        self.require_columns(table)?;
+        let predict = |row: &LabRow| RowPrediction {
+            line: row.line,
+            age: row.test.as_ref().ok().map(|test| test.1),
+            measured: row.strength,
+            prediction: self.predict_row(row, table.specimen()),
+        };
+        Ok(table.rows().par_iter().map(predict).collect())
+    }
+
+    /// Writes the table again as CSV, with each row's `reason`, `predicted`, `low`, `high` and
+    /// `in_domain` after its own cells.
+    ///
+    /// # Errors
+    /// Writing fails, or as for [`predict_table`](Self::predict_table).
+    pub fn write_predictions(&self, table: &LabTable, out: &mut dyn Write) -> io::Result<()> {
+        self.require_columns(table).map_err(io::Error::other)?;
+        let (specimen, with_age) = (table.specimen(), table.has_several_ages_in_a_row());
+        let added = with_age.then_some("age").into_iter().chain(["reason", "predicted", "low", "high", "in_domain"]);
+        let mut header = CsvRows::default();
+        header.push(table.columns().into_iter().map(|column| column.header.into()).chain(added.map(Cell::from)));
+        out.write_all(&header.into_bytes())?;
+
+        let piece = |rows: &[LabRow]| {
+            let mut text = CsvRows::default();
+            for row in rows {
+                let Prediction { predicted, low, high, in_domain, reason } = self.predict_row(row, specimen);
+                let own = table.cells_of(row).map(|cell| cell.map_or_else(Cell::from, Cell::from));
+                let age = with_age.then(|| row.test.as_ref().ok().map(|test| test.1).into());
+                let strengths = [predicted, low, high].map(|strength| strength.map(|strength| rounded(strength, 4)).into());
+                text.push(own.chain(age).chain([reason.into()]).chain(strengths).chain([if in_domain { "true" } else { "false" }.into()]));
+            }
+            text.into_bytes()
+        };
+        for start in (0..table.len()).step_by(BATCH) {
+            let pieces: Vec<Vec<u8>> = table.rows_in(start..table.len().min(start + BATCH)).par_chunks(PIECE).map(piece).collect();
+            pieces.iter().try_for_each(|piece| out.write_all(piece))?;
+        }
+        Ok(())
+    }
+
+    /// Refuses a table that lacks the aggregate, if the model needs it.
+    ///
+    /// # Errors
+    /// It does.
+    pub fn require_columns(&self, table: &LabTable) -> Result<()> {
+        if self.is_network() && self.knows(Ingredient::CoarseAggregate) && !table.has_aggregate() {
+            let message = format!(
+                "no column gives the mass of fine_aggregate or coarse_aggregate, which the model `{}` needs; if one does, name it: --column \"HEADER=fine_aggregate\"",
+                self.name()
+            );
+            return Err(Error::new(ErrorKind::Invalid, message).in_file(table.name()));
+        }
+        Ok(())
+    }
+
+    fn predict_row(&self, row: &LabRow, specimen: Option<Specimen>) -> Prediction {
+        let refused = |reason: String| Prediction { reason: Some(reason), ..Prediction::default() };
+        let (mix, age) = match (&row.test, &row.impossible) {
+            (Err(reason), _) => return refused(reason.clone()),
+            // An impossible strength says nothing against the mix.
+            (_, Some(reason)) if !reason.starts_with("the strength") => return refused(format!("impossible: {reason}")),
+            (Ok(test), _) => test,
+        };
+        let mut prediction = self.predict(mix, *age);
+        for strength in [&mut prediction.predicted, &mut prediction.low, &mut prediction.high].into_iter().flatten() {
+            *strength = convert(*strength, self.specimen(), specimen.unwrap_or(self.specimen()));
+        }
+        prediction
+    }
+}
