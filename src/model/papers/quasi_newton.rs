@@ -13,7 +13,7 @@ use rand::Rng;
 
 use crate::network::{Activation, Layer, tanh_in_place};
 
-const PENALTY: f64 = 1e-3;
+const PENALTY: f64 = 5e-3;
 /// Above this many weights, BFGS's dense matrix costs more than the network, and L-BFGS takes over.
 const MOST_DENSE_WEIGHTS: usize = 80;
 const HISTORY: usize = 40;

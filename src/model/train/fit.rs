@@ -11,6 +11,9 @@ use crate::network::{Activation, Layer};
 /// Residuals beyond this, in √MPa, count linearly, so a few wild results do not bend the fit.
 const HUBER: f64 = 0.3;
 
+/// Few enough for their part of the Jacobian to stay in the cache.
+const SAMPLES_AT_ONCE: usize = 96;
+
 pub struct Samples {
     /// A column for each sample.
     pub inputs: DMatrix<f64>,
@@ -143,21 +146,25 @@ impl<'a> Fit<'a> {
         let roots = state.residuals.zip_map(&self.samples.weights, |residual, weight| {
             (weight * (HUBER / residual.abs()).min(1.0)).sqrt()
         });
-        let mut entries = Vec::with_capacity(self.decay.len() * roots.len());
-        let columns = self.inputs.as_slice().chunks(self.inputs.nrows());
-        for ((inputs, hidden), root) in
-            columns.zip(state.hidden.as_slice().chunks(self.neurons)).zip(&roots)
-        {
-            for (value, output) in hidden.iter().zip(outputs) {
-                let slope = root * output * (1.0 - value * value);
-                entries.extend(inputs.iter().map(|input| slope * input));
+        let (count, width) = (self.decay.len(), self.inputs.nrows());
+        let (mut curvature, mut gradient) = (DMatrix::from_diagonal(&self.decay), self.decay.component_mul(&state.parameters));
+        for start in (0..roots.len()).step_by(SAMPLES_AT_ONCE) {
+            let samples = SAMPLES_AT_ONCE.min(roots.len() - start);
+            let mut entries = Vec::with_capacity(count * samples);
+            for sample in start..start + samples {
+                let (root, inputs) = (roots[sample], &self.inputs.as_slice()[sample * width..][..width]);
+                let hidden = &state.hidden.as_slice()[sample * self.neurons..][..self.neurons];
+                for (value, output) in hidden.iter().zip(outputs) {
+                    let slope = root * output * (1.0 - value * value);
+                    entries.extend(inputs.iter().map(|input| slope * input));
+                }
+                entries.extend(hidden.iter().chain(inputs).map(|value| root * value));
             }
-            entries.extend(hidden.iter().chain(inputs).map(|value| root * value));
+            let jacobian = DMatrix::from_vec(count, samples, entries);
+            gradient.gemv(1.0, &jacobian, &state.residuals.rows(start, samples).component_mul(&roots.rows(start, samples)), 1.0);
+            curvature.gemm(1.0, &jacobian, &jacobian.transpose(), 1.0);
         }
-        let jacobian = DMatrix::from_vec(self.decay.len(), roots.len(), entries);
-        let gradient = &jacobian * state.residuals.component_mul(&roots)
-            + self.decay.component_mul(&state.parameters);
-        (&jacobian * jacobian.transpose() + DMatrix::from_diagonal(&self.decay), gradient)
+        (curvature, gradient)
     }
 
     /// One step that lowers the loss. Weights that press against zero stay out of it.
