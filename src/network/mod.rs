@@ -5,6 +5,8 @@ mod packed;
 mod region;
 mod relaxation;
 mod tanh;
+#[cfg(test)]
+mod tests;
 
 pub use layers::{Activation, Layer};
 pub(crate) use layers::{ensure_numbers, output, validate};

@@ -14,6 +14,8 @@ mod search;
 mod simplex;
 mod space;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 use fearless_simd::{Level, dispatch};
 

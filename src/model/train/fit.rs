@@ -14,6 +14,9 @@ const HUBER: f64 = 0.3;
 /// Few enough for their part of the Jacobian to stay in the cache.
 const SAMPLES_AT_ONCE: usize = 96;
 
+/// How many times the usual decay acts on the weights of a restrained input.
+const RESTRAINT: f64 = 1000.0;
+
 pub struct Samples {
     /// A column for each sample.
     pub inputs: DMatrix<f64>,
@@ -24,6 +27,8 @@ pub struct Samples {
 pub struct Shape {
     /// For each input: 1 if the output may only rise with it, −1 if only fall, 0 if either.
     pub trends: Vec<f64>,
+    /// An input whose weights are kept small, so that the fit is nearly straight along it.
+    pub restrained: Option<usize>,
     pub neurons: usize,
     pub decay: f64,
     pub steps: usize,
@@ -96,7 +101,7 @@ pub fn fit(samples: &Samples, shape: &Shape, random: &mut impl Rng) -> Fitted {
 impl<'a> Fit<'a> {
     fn new(samples: &'a Samples, inputs: DMatrix<f64>, shape: &Shape) -> Self {
         let row = |weight_decay: f64, bias_decay: f64| {
-            let weights = shape.trends.iter().map(move |&trend| (trend != 0.0, weight_decay));
+            let weights = shape.trends.iter().enumerate().map(move |(input, &trend)| (trend != 0.0, if shape.restrained == Some(input) { RESTRAINT } else { weight_decay }));
             weights.chain([(false, bias_decay)])
         };
         let parameters = (0..shape.neurons).flat_map(|_| row(1.0, 0.05));

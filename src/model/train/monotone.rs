@@ -65,20 +65,24 @@ pub fn train(results: &[Grouped], random: &mut impl Rng) -> (Net, Vec<f64>) {
     let mut committee = Vec::new();
     for (view, neurons) in views.iter().cycle().take(MEMBERS) {
         let drawn: Vec<&Example> = examples.choose_multiple(random, MOST_MEMBER_RESULTS).collect();
+        let shape = Shape { trends: Vec::new(), restrained: None, neurons: *neurons, decay: MEMBER_DECAY, steps: MEMBER_STEPS };
         committee.push(
-            fit_view(&drawn, view, log_age, (*neurons, MEMBER_DECAY, MEMBER_STEPS), random).0,
+            fit_view(&drawn, view, log_age, shape, random).0,
         );
     }
 
     let ranges = Ingredient::ALL.map(|ingredient| Quantity::mass(ingredient).range(&plain));
     let lessons: Vec<Example> =
         (0..LESSONS).map(|_| lesson(&plain, &ranges, &committee, random)).collect();
+    // Other plants' stone is denser or lighter, so the student must not bend sharply with its mass.
+    let restrained = masses.iter().position(|(quantity, _)| *quantity == Quantity::aggregate());
+    let shape = Shape { trends: Vec::new(), restrained, neurons: STUDENT_NEURONS, decay: STUDENT_DECAY, steps: STUDENT_STEPS };
     let lessons: Vec<&Example> = lessons.iter().collect();
     fit_view(
         &lessons,
         &with_reducer(&masses, 0.0),
         log_age,
-        (STUDENT_NEURONS, STUDENT_DECAY, STUDENT_STEPS),
+        shape,
         random,
     )
 }
@@ -128,7 +132,7 @@ fn fit_view(
     examples: &[&Example],
     view: &View,
     log_age: bool,
-    (neurons, decay, steps): (usize, f64, usize),
+    shape: Shape,
     random: &mut impl Rng,
 ) -> (Net, Vec<f64>) {
     let (inputs, mut trends): (Vec<Quantity>, Vec<f64>) = view.iter().cloned().unzip();
@@ -145,7 +149,7 @@ fn fit_view(
         ),
         weights: &weights / weights.mean(),
     };
-    let fitted = fit(&samples, &Shape { trends, neurons, decay, steps }, random);
+    let fitted = fit(&samples, &Shape { trends, ..shape }, random);
     (
         Net {
             inputs,

@@ -1,0 +1,107 @@
+//! Every bound against dense sampling, with the standard library's tanh as the truth.
+
+use fearless_simd::{Level, dispatch, prelude::*};
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::tanh::{Span, TANH_ERROR, tanh};
+use super::{Activation, Layer, Packed, Region, Relaxation, output};
+use crate::lanes::{Lanes, splat};
+
+const WIDTHS: [f64; 7] = [0.0, 1e-12, 1e-6, 0.01, 0.5, 3.0, 60.0];
+
+#[test]
+fn the_fast_tanh_keeps_its_stated_error() {
+    dispatch!(Level::new(), simd => {
+        for z in (-400_000..=400_000).map(|step| f64::from(step) * 5e-5).chain([1e300, -1e300, 1e-300]) {
+            assert!((tanh(splat(simd, z))[0] - z.tanh()).abs() <= TANH_ERROR / 2.0, "at {z}");
+        }
+    });
+}
+
+#[test]
+fn lines_enclose_tanh_and_touch_it() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    dispatch!(Level::new(), simd => {
+        for case in 0..20_000 {
+            let width = WIDTHS[case % WIDTHS.len()] * random.random::<f64>();
+            let low = random.random_range(-1.0..1.0) * [0.01, 3.0, 25.0][case % 3] - width * random.random::<f64>();
+            let span = Span::new(splat(simd, low), splat(simd, low + width));
+            let at_point = span.line_above(splat(simd, low + width * random.random_range(-0.2..1.2)));
+            let [above, below] = span.enclosing_lines();
+            for (line, side) in [(at_point, 1.0), (above, 1.0), (below, -1.0)] {
+                let samples = (0..=200).map(|step| low + width * f64::from(step) / 200.0);
+                let gap = samples.map(|z| side * (line.slope[0] * z + line.intercept[0] - z.tanh())).fold(f64::INFINITY, f64::min);
+                assert!((0.0..1e-9 + 1e-5 * width * width).contains(&gap), "{gap} on {low} + {width}");
+            }
+        }
+    });
+}
+
+fn random_layers(random: &mut impl Rng, inputs: usize, steepness: f64) -> Vec<Layer> {
+    let mut entering = inputs;
+    let hidden = random.random_range(1..=6);
+    let layer = |depth: usize| {
+        let neurons = if depth == hidden { 1 } else { random.random_range(2..=11) };
+        let mut numbers = |count: usize| Vec::from_iter((0..count).map(|_| steepness * random.random_range(-1.0..1.0)));
+        let (weights, bias) = ((0..neurons).map(|_| numbers(entering)).collect(), numbers(neurons));
+        entering = neurons;
+        Layer { weights, bias, activation: if depth == hidden { Activation::Linear } else { Activation::Tanh } }
+    };
+    (0..=hidden).map(layer).collect()
+}
+
+#[inline(always)]
+fn check_one_network<S: Simd>(simd: S, random: &mut impl Rng, case: usize) {
+    let (inputs, generators) = (1 + case % 6, 1 + case % 4);
+    let layers = random_layers(random, inputs, [0.5, 1.5, 12.0][case % 3]);
+    let mut numbers = |reach: f64| Vec::from_iter((0..inputs).map(|_| reach * random.random_range(-1.0..1.0)));
+    let (skip, centre) = (numbers(0.3), numbers(2.0));
+    let directions: Vec<Vec<f64>> = (0..generators).map(|index| numbers(WIDTHS[(case + 2 * index) % WIDTHS.len()])).collect();
+
+    let mut region = Region::new(simd, inputs, generators, 1);
+    for input in 0..inputs {
+        let radius: f64 = directions.iter().map(|direction| direction[input].abs()).sum();
+        (region.low[input], region.high[input]) = (centre[input] - radius, centre[input] + radius);
+    }
+    let lanes = |values: &[f64]| {
+        let mut lanes = Lanes::zeros(simd, inputs);
+        values.iter().enumerate().for_each(|(index, value)| lanes[index] = *value);
+        lanes
+    };
+    let (middle, rest) = region.add_zonotope();
+    middle.copy_from_slice(&lanes(&centre).blocks);
+    rest.copy_from_slice(&Vec::from_iter(directions.iter().flat_map(|direction| lanes(direction).blocks)));
+    let mut sample = || {
+        let mut point = centre.clone();
+        directions.iter().for_each(|direction| crate::lanes::add_scaled(&mut point, random.random_range(-1.5..1.5_f64).clamp(-1.0, 1.0), direction));
+        point
+    };
+
+    let mut network = Packed::new(simd, &layers, &skip, inputs, 0.25);
+    let mut relaxation = Relaxation::new(&network);
+    relaxation.bound_neurons(&network, &region);
+    let (point, mut slopes) = (sample(), Lanes::zeros(simd, inputs));
+    let truth = |point: &[f64]| output(&layers, &skip, point) - 0.25;
+    assert!((network.evaluate(&lanes(&point)) - truth(&point)).abs() < 1e-5);
+    let constant = relaxation.plane_above(&network, &mut slopes);
+    for other in (0..400).map(|_| sample()).chain([point.clone()]) {
+        let plane = constant + other.iter().enumerate().map(|(input, value)| slopes[input] * value).sum::<f64>();
+        assert!(plane >= truth(&other), "case {case}: {plane} is below {}", truth(&other));
+    }
+
+    if case.is_multiple_of(3) {
+        network.gradient(&mut slopes);
+        let mut moved = point.clone();
+        moved[0] += 1e-6;
+        assert!(((truth(&moved) - truth(&point)) / 1e-6 - slopes[0]).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn planes_lie_above_random_networks_on_random_regions() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
+    dispatch!(Level::new(), simd => for case in 0..1500 {
+        check_one_network(simd, &mut random, case);
+    });
+}
