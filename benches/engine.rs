@@ -24,13 +24,27 @@ fn with(mut document: Document, assignments: &[&str]) -> Document {
 /// The slab's plant grown to 20 materials, of which 11 are aggregates for four bins.
 fn large_plant() -> Document {
     let mut document = with(slab(), &["limits.bins.max=4"]);
-    let sizes = [[0.0, 1.0], [0.0, 4.0], [0.0, 2.0], [2.0, 5.0], [4.0, 8.0], [5.0, 11.0], [4.0, 16.0], [11.0, 16.0]];
+    let sizes = [
+        [0.0, 1.0],
+        [0.0, 4.0],
+        [0.0, 2.0],
+        [2.0, 5.0],
+        [4.0, 8.0],
+        [5.0, 11.0],
+        [4.0, 16.0],
+        [11.0, 16.0],
+    ];
     for (index, size) in sizes.into_iter().enumerate() {
         let (kind, price) = if size[0] == 0.0 { ("sand", 10.5) } else { ("coarse", 17.0) };
         let aggregate = json!({ "kind": kind, "size": size, "density": 2660, "price": price + 0.4 * index as f64, "least": 80 });
         document.set(&format!("materials.extra_{index}"), aggregate).unwrap();
     }
-    document.set("materials.filler", json!({ "kind": "filler", "density": 2700, "price": 35, "least": 20 })).unwrap();
+    document
+        .set(
+            "materials.filler",
+            json!({ "kind": "filler", "density": 2700, "price": 35, "least": 20 }),
+        )
+        .unwrap();
     document
 }
 
@@ -43,10 +57,14 @@ fn designs(criterion: &mut Criterion) {
         ("design/refusal with remedies", with(slab(), &["concrete.class=C50/60"])),
     ];
     for (name, document) in cases {
-        criterion.bench_function(name, |bencher| bencher.iter(|| black_box(&document).job().unwrap().design().unwrap()));
+        criterion.bench_function(name, |bencher| {
+            bencher.iter(|| black_box(&document).job().unwrap().design().unwrap())
+        });
     }
     let problem = with(slab(), &["concrete.exposure=[]"]).job().unwrap().problems().remove(0);
-    criterion.bench_function("solve/one cement", |bencher| bencher.iter(|| mixwright::solve(black_box(&problem), &Settings::default())));
+    criterion.bench_function("solve/one cement", |bencher| {
+        bencher.iter(|| mixwright::solve(black_box(&problem), &Settings::default()))
+    });
 }
 
 /// The tail of the times of varied designs, which criterion's averages would hide.
@@ -57,8 +75,10 @@ fn percentiles() {
     for _ in 0..1000 {
         let mut spec = slab().spec().unwrap();
         spec.concrete.class = classes.choose(&mut random).unwrap().parse().ok();
-        spec.concrete.consistency = ["S1", "S2", "S3", "S4"].choose(&mut random).unwrap().parse().ok();
-        spec.concrete.exposure = vec![(*["X0", "XC1", "XC2", "XC4", "XD3"].choose(&mut random).unwrap()).to_owned()];
+        spec.concrete.consistency =
+            ["S1", "S2", "S3", "S4"].choose(&mut random).unwrap().parse().ok();
+        spec.concrete.exposure =
+            vec![(*["X0", "XC1", "XC2", "XC4", "XD3"].choose(&mut random).unwrap()).to_owned()];
         for material in spec.materials.iter_mut().flat_map(|materials| materials.values_mut()) {
             material.price = material.price.map(|price| price * random.random_range(0.6..1.6));
         }
@@ -68,11 +88,17 @@ fn percentiles() {
         proven += usize::from(matches!(status, Verdict::Optimal | Verdict::Infeasible));
     }
     times.sort();
-    println!("1000 varied designs with reasons: median {:.2?}, 99th percentile {:.2?}, {proven} proven", times[500], times[990]);
+    println!(
+        "1000 varied designs with reasons: median {:.2?}, 99th percentile {:.2?}, {proven} proven",
+        times[500], times[990]
+    );
 }
 
 fn main() {
-    let mut criterion = Criterion::default().warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2)).configure_from_args();
+    let mut criterion = Criterion::default()
+        .warm_up_time(Duration::from_millis(500))
+        .measurement_time(Duration::from_secs(2))
+        .configure_from_args();
     designs(&mut criterion);
     percentiles();
 }

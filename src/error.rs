@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::Path;
 
 /// What went wrong, for callers that react differently to each cause.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// A file could not be read.
@@ -15,6 +16,8 @@ pub enum ErrorKind {
     Invalid,
     /// The input is past a stated limit of size.
     TooLarge,
+    /// A fault in mixwright itself, caught at a door to another language.
+    Internal,
 }
 
 /// Where in the input an error lies. Each part is present when it is known.
@@ -63,6 +66,12 @@ impl Error {
     /// Puts a wider cause before the message.
     pub(crate) fn because(mut self, cause: &str) -> Self {
         self.message = format!("{cause}: {}", self.message);
+        self
+    }
+
+    /// Without its file and line, for a caller that knows the place better.
+    pub(crate) fn unplaced(mut self) -> Self {
+        (self.location.file, self.location.line) = (None, None);
         self
     }
 

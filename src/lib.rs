@@ -18,8 +18,11 @@
 //!
 //! The library never prints, exits or panics on input. All results are SI, for one cubic metre.
 
+mod bindings;
 mod concrete;
 mod design;
+mod engine;
+mod erp;
 mod error;
 mod lab;
 mod lanes;
@@ -31,9 +34,11 @@ mod sheet;
 mod solver;
 mod spec;
 mod standards;
+mod study;
 mod text;
 mod units;
 
+pub use concrete::bolomey::Bolomey;
 pub use concrete::envelope::Curve;
 pub use concrete::{
     CementType, Consistency, Ingredient, Kind, Mix, Shape, Specimen, StrengthClass, TestResult,
@@ -42,8 +47,9 @@ pub use design::{
     Alternative, BatchLine, Blend, Design, LimitKind, LimitState, Line, MarginCost, ModelLabel,
     Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Unused, Verdict,
 };
+pub use engine::Engine;
+pub use erp::{Bill, Layout};
 pub use error::{Error, ErrorKind, Location, Result};
-pub use concrete::bolomey::Bolomey;
 pub use lab::{ColumnUse, DateOrder, LabRow, LabTable, LeftOut, TableOptions, Usable};
 pub use model::Model;
 pub use model::calibrate::Calibrated;
@@ -55,6 +61,7 @@ pub use model::train::{Method, Rival, Trained, Training, train};
 pub use network::{Activation, Layer};
 #[cfg(feature = "report")]
 pub use report::Report;
+pub use sheet::Cell;
 pub use solver::{
     Group, Input, NetworkConstraint, Outcome, Problem, ProblemFormat, Row, Settings, Status,
     Variable, solve,
@@ -62,5 +69,8 @@ pub use solver::{
 pub use spec::{
     BatchSpec, ConcreteSpec, Document, Goal, GradingSpec, Job, LimitSpec, MaterialSpec,
     ObjectiveSpec, PriceUnit, SecondStrength, SolverSpec, Spec,
+};
+pub use study::{
+    Findings, OrderBookSpec, PriceRange, RiskSpec, RowFormat, Sink, Study, StudyRow, StudySpec,
 };
 pub use units::{Amount, Dimension, Units};

@@ -6,7 +6,8 @@ use crate::design::Design;
 use crate::lab::is_number;
 
 /// One cell of a row.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(untagged)]
 pub enum Cell {
     /// Nothing.
     Empty,
@@ -48,7 +49,10 @@ pub struct CsvRows {
 
 impl Default for CsvRows {
     fn default() -> Self {
-        Self { writer: csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()), field: Vec::new() }
+        Self {
+            writer: csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()),
+            field: Vec::new(),
+        }
     }
 }
 
@@ -60,13 +64,23 @@ impl CsvRows {
                 Cell::Empty => {}
                 Cell::Number(number) => write!(self.field, "{number}")?,
                 Cell::Text(text) => {
-                    let runs = text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number(&text);
+                    let runs =
+                        text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r'])
+                            && !is_number(&text);
                     write!(self.field, "{}{text}", if runs { "'" } else { "" })?;
                 }
             }
             self.writer.write_field(&self.field)
         });
-        written.and_then(|()| self.writer.write_record(None::<&[u8]>)).expect("writing to memory cannot fail");
+        written
+            .and_then(|()| self.writer.write_record(None::<&[u8]>))
+            .expect("writing to memory cannot fail");
+    }
+
+    pub fn of<R: IntoIterator<Item = Cell>>(rows: impl IntoIterator<Item = R>) -> Vec<u8> {
+        let mut text = Self::default();
+        rows.into_iter().for_each(|row| text.push(row));
+        text.into_bytes()
     }
 
     pub fn into_bytes(self) -> Vec<u8> {
@@ -84,7 +98,7 @@ impl Design {
         let batch = (!self.batch.is_empty()).then_some("batch_kg");
         let headers =
             ["id", "code", "name", "kind", "kg", "litres", "cost", "co2", "quantity", "unit"];
-        text.push( headers.into_iter().chain(batch).map(Cell::from));
+        text.push(headers.into_iter().chain(batch).map(Cell::from));
         for (index, line) in self.recipe.iter().enumerate() {
             let labels = [
                 Some(line.id.as_str()),
@@ -103,10 +117,8 @@ impl Design {
                 .map(Cell::from)
                 .into_iter()
                 .chain(numbers.map(Cell::from))
-                .chain([line.unit.into()]);
-            text.push(
-                cells.chain(self.batch.get(index).map(|batch| batch.kg.into())),
-            );
+                .chain([line.unit.as_str().into()]);
+            text.push(cells.chain(self.batch.get(index).map(|batch| batch.kg.into())));
         }
         out.write_all(&text.into_bytes())
     }

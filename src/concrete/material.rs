@@ -131,7 +131,7 @@ pub struct Material {
     pub price: f64,
     pub co2: Option<f64>,
     /// The kilograms in the unit that the price was given for, and that unit's name.
-    pub stock_unit: (f64, &'static str),
+    pub stock_unit: (f64, String),
     pub min: Option<f64>,
     pub max: Option<f64>,
     pub least: Option<f64>,

@@ -78,12 +78,26 @@ pub fn advice(setting: &Setting<'_>) -> Vec<Advice> {
     let has = |kinds: &[Kind]| {
         setting.job.materials.iter().any(|material| kinds.contains(&material.kind))
     };
-    let carries = f64::from(setting.family() != CementFamily::Blended);
-    if has(&[Kind::FlyAsh, Kind::Slag]) {
-        advice.push(("additions", Max, carries, "advice on additions"));
-    }
-    if has(&[Kind::SilicaFume]) {
-        advice.push(("silica_fume_cement", Max, carries * MOST_SILICA_FUME, "advice on additions"));
+    if setting.family() == CementFamily::Blended {
+        advice.extend(has(&[Kind::FlyAsh, Kind::Slag, Kind::SilicaFume]).then_some((
+            "blend_additions",
+            Max,
+            0.0,
+            "advice on additions",
+        )));
+    } else {
+        advice.extend(has(&[Kind::FlyAsh, Kind::Slag]).then_some((
+            "additions",
+            Max,
+            1.0,
+            "advice on additions",
+        )));
+        advice.extend(has(&[Kind::SilicaFume]).then_some((
+            "silica_fume_cement",
+            Max,
+            MOST_SILICA_FUME,
+            "advice on additions",
+        )));
     }
     if needs.least_air.is_some() && has(&[Kind::FlyAsh, Kind::Slag, Kind::SilicaFume]) {
         advice.push((

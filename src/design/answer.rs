@@ -188,8 +188,8 @@ pub struct Line {
     pub water_demand: f64,
     /// Its amount in `unit`.
     pub quantity: f64,
-    /// The unit that its price is for.
-    pub unit: &'static str,
+    /// The unit that it is stocked and priced in.
+    pub unit: String,
 }
 
 /// Strengths at one age, in MPa on the model's specimen.
@@ -370,7 +370,7 @@ pub struct Unused {
     /// The price below which it enters. None if it would not even for free.
     pub entry_price: Option<f64>,
     /// The unit that its price is for.
-    pub unit: &'static str,
+    pub unit: String,
 }
 
 /// A real mix from the model's data.
@@ -393,6 +393,11 @@ impl LimitState {
 }
 
 impl Design {
+    /// The design as one line of JSON.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a design has only text for keys")
+    }
+
     /// One line on why there is no recipe, or on why the checked one fails. Empty on success.
     pub fn shortfall(&self) -> String {
         match (self.status, self.highest_class) {

@@ -28,6 +28,9 @@ pub fn empty(job: &Job, status: Verdict) -> Design {
         .exposures
         .iter()
         .filter_map(|(name, exposure)| Some(format!("{name} {}.", exposure.note.as_ref()?)));
+    let unlisted = Some(job.spec.origin.unlisted.join(", ")).filter(|ids| !ids.is_empty());
+    let unlisted = unlisted
+        .map(|ids| format!("The price list has no price for {ids}, so the spec's own is used."));
     Design {
         format: "mixwright-design/1",
         engine: env!("CARGO_PKG_VERSION"),
@@ -75,7 +78,14 @@ pub fn empty(job: &Job, status: Verdict) -> Design {
         ticket: None,
         grading: None,
         reasons: None,
-        warnings: file.provenance.warning.iter().cloned().chain(price_warnings(job)).collect(),
+        warnings: file
+            .provenance
+            .warning
+            .iter()
+            .cloned()
+            .chain(price_warnings(job))
+            .chain(unlisted)
+            .collect(),
         notes: needs.notes.iter().cloned().chain(exposure_notes).collect(),
     }
 }
@@ -166,7 +176,7 @@ fn lines(setting: &Setting<'_>, kg: &[f64]) -> Vec<Line> {
         co2: material.co2.map(|co2| rounded(kg * co2, 9)),
         water_demand,
         quantity: rounded(kg / material.stock_unit.0, 12),
-        unit: material.stock_unit.1,
+        unit: material.stock_unit.1.clone(),
     })
     .collect()
 }

@@ -29,6 +29,12 @@ use crate::solver::Problem;
 use crate::spec::Job;
 use formulation::{Formulation, Optimum, optimise};
 
+pub(crate) struct Exact {
+    pub kg: Vec<f64>,
+    pub objective: f64,
+    pub bound: f64,
+}
+
 impl Job {
     /// The cheapest recipe, rounded to weighable steps, with its proof and its reasons. If there is
     /// none: the limits that clash, and changes that would give one.
@@ -54,6 +60,13 @@ impl Job {
     /// optima is the design's.
     pub fn problems(&self) -> Vec<Problem> {
         Formulation::for_each_cement(self).iter().map(Formulation::problem).collect()
+    }
+
+    /// The optimum before rounding, if there is one.
+    pub(crate) fn optimum(&self) -> Option<Exact> {
+        let Optimum { best, bound, .. } =
+            optimise(&Formulation::for_each_cement(self), &self.settings, None).ok()?;
+        best.map(|(_, kg, objective)| Exact { kg, objective, bound: bound.min(objective) })
     }
 
     /// The recipe and its proof alone.

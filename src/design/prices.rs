@@ -152,7 +152,7 @@ pub fn unused(formulations: &[Formulation<'_>], optimum: &[f64], cost: f64) -> V
                 name: material.label().to_owned(),
                 price: crate::units::rounded(material.price * material.stock_unit.0, 9),
                 entry_price: entry,
-                unit: material.stock_unit.1,
+                unit: material.stock_unit.1.clone(),
             }
         })
         .collect()

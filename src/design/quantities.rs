@@ -41,7 +41,7 @@ fn of(fraction: impl Into<Fraction>) -> Measure {
     Measure::Fraction(fraction.into())
 }
 
-pub static QUANTITIES: [Quantity; 23] = [
+pub static QUANTITIES: [Quantity; 24] = [
     quantity("water_cement", "water/cement ratio", RATIO, &[Side::Max], |setting| {
         of(setting.water_cement())
     }),
@@ -63,7 +63,7 @@ pub static QUANTITIES: [Quantity; 23] = [
             setting.water_demand(|index| index.max(0.0)),
         ))
     }),
-    quantity("additions", "additions, against what the cement carries", RATIO, BOTH, |setting| {
+    quantity("additions", "additions over what the cement carries", RATIO, BOTH, |setting| {
         let ash_cap = if setting.family() == CementFamily::Portland { 0.33 } else { 0.25 };
         of(Fraction::over(
             setting.mass_of(Kind::Slag).plus(1.0 / ash_cap, &setting.mass_of(Kind::FlyAsh)),
@@ -79,6 +79,19 @@ pub static QUANTITIES: [Quantity; 23] = [
             setting.binder(),
         ))
     }),
+    quantity(
+        "blend_additions",
+        "additions to a blended cement, of the binder",
+        PERCENT,
+        &[Side::Max],
+        |setting| {
+            let additions = setting.binder().plus(-1.0, &setting.mass_of(Kind::Cement));
+            of(Fraction::percent(
+                additions.times(f64::from(setting.family() == CementFamily::Blended)),
+                setting.binder(),
+            ))
+        },
+    ),
     quantity("fly_ash_share", "fly ash, of the binder", PERCENT, BOTH, |setting| {
         of(setting.share_of_binder(Kind::FlyAsh))
     }),

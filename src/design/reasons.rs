@@ -2,7 +2,7 @@
 
 use super::answer::{Design, MarginCost, Neighbour, Reasons, Strength};
 use super::describe;
-use super::formulation::{Formulation, optimise};
+use super::formulation::Formulation;
 use super::prices;
 use super::setting::Setting;
 use crate::concrete::{Ingredient, Mix};
@@ -73,7 +73,7 @@ fn margin(job: &Job, objective: f64) -> Option<MarginCost> {
     let optimum_at = |mean: f64| {
         let mut job = job.clone();
         job.needs.strengths[0].mean = mean;
-        Some(optimise(&Formulation::for_each_cement(&job), &job.settings, None).ok()?.best?.2)
+        job.optimum().map(|optimum| optimum.objective)
     };
     let calibrated = job.model.file().calibration.is_some();
     if strength.mean <= strength.standard_mean && !calibrated {

@@ -18,6 +18,8 @@ const ADMIXTURE_REACH: i32 = 4;
 /// A recipe can cost less than the optimum only by falling short of the equations, within their
 /// tolerance. That counts as this many squared steps of distance.
 const UNDERCUTTING: f64 = 3.0;
+/// As a share of the optimum.
+const MOST_EXTRA_COST: f64 = 0.01;
 const MOST_VISITS: usize = 50_000;
 /// The most steps that backing away may move a material, within which the tangents hold.
 const TRUST: f64 = 40.0;
@@ -35,19 +37,30 @@ pub fn steps(job: &Job) -> Vec<f64> {
 pub fn round(formulation: &Formulation<'_>, optimum: &[f64]) -> Option<(Vec<f64>, bool)> {
     let rows = formulation.rows_at(optimum);
     let cost = dot(&formulation.objective, optimum);
-    [1.0, 10.0, 100.0].into_iter().find_map(|fineness| {
+    let attempts = [1.0, 10.0, 100.0]
+        .into_iter()
+        .flat_map(|fineness| ATTEMPTS.map(|attempt| (fineness, attempt)));
+    let recipes = attempts.filter_map(|(fineness, (margin, reach))| {
         let steps: Vec<f64> =
             steps(formulation.setting.job).iter().map(|step| step / fineness).collect();
-        let rounded = ATTEMPTS.into_iter().find_map(|(margin, reach)| {
-            let centre = if margin == 0.0 {
-                optimum.to_vec()
-            } else {
-                backed_away(formulation, &rows, optimum, &steps, margin)?
-            };
-            Lattice::new(formulation, &rows, &centre, &steps, reach).nearest(cost)
-        });
-        Some((rounded?, fineness > 1.0))
-    })
+        let centre = if margin == 0.0 {
+            optimum.to_vec()
+        } else {
+            backed_away(formulation, &rows, optimum, &steps, margin)?
+        };
+        Some((
+            Lattice::new(formulation, &rows, &centre, &steps, reach).nearest(cost)?,
+            fineness > 1.0,
+        ))
+    });
+    let mut first = None;
+    for recipe in recipes {
+        if dot(&formulation.objective, &recipe.0) <= cost + MOST_EXTRA_COST * cost.abs() {
+            return Some(recipe);
+        }
+        first.get_or_insert(recipe);
+    }
+    first
 }
 
 /// The cheapest point near the optimum with room to round in each inequality.

@@ -12,7 +12,8 @@ use crate::text::{fold, unknown};
 const SAMPLE: usize = 2000;
 /// No concrete has this much of one addition in most of its mixes, nor less sand.
 const SAND_OR_ADDITION: [f64; 2] = [300.0, 450.0];
-const USUAL_AGES: [f64; 13] = [1.0, 2.0, 3.0, 7.0, 14.0, 21.0, 28.0, 56.0, 90.0, 91.0, 180.0, 360.0, 365.0];
+const USUAL_AGES: [f64; 13] =
+    [1.0, 2.0, 3.0, 7.0, 14.0, 21.0, 28.0, 56.0, 90.0, 91.0, 180.0, 360.0, 365.0];
 
 #[derive(Clone, Debug)]
 pub struct Column {
@@ -40,28 +41,46 @@ pub fn find_header(grid: &Grid) -> (usize, usize) {
     let score = |row: usize| {
         let mut roles: Vec<Role> = Vec::new();
         for header in grid.cells(row).filter(|cell| !is_number(cell)).map(Header::read) {
-            roles.extend(Some(header.role).filter(|role| header.is_telling() && !roles.contains(role)));
+            roles.extend(
+                Some(header.role).filter(|role| header.is_telling() && !roles.contains(role)),
+            );
         }
         (row, roles.len())
     };
-    (0..grid.len().min(HEADER_SEARCH)).rev().map(score).max_by_key(|(_, score)| *score).unwrap_or((0, 0))
+    (0..grid.len().min(HEADER_SEARCH))
+        .rev()
+        .map(score)
+        .max_by_key(|(_, score)| *score)
+        .unwrap_or((0, 0))
 }
 
 impl Mapping {
     pub fn new(grid: &Grid, options: &TableOptions) -> Result<Self> {
         let (titles, first_row) = titles(grid, options)?;
-        let column = |title: String| Column { header: Header::read(&title), title, told: !options.columns.is_empty() };
-        let mut mapping = Self { columns: titles.into_iter().map(column).collect(), first_row, marks: Marks::default(), strengths: Vec::new() };
+        let column = |title: String| Column {
+            header: Header::read(&title),
+            title,
+            told: !options.columns.is_empty(),
+        };
+        let mut mapping = Self {
+            columns: titles.into_iter().map(column).collect(),
+            first_row,
+            marks: Marks::default(),
+            strengths: Vec::new(),
+        };
         options.column.iter().try_for_each(|assignment| mapping.assign(assignment))?;
         for row in mapping.sample(grid) {
-            let telling = mapping.columns.iter().enumerate().filter(|(_, column)| column.header.is_telling());
+            let telling =
+                mapping.columns.iter().enumerate().filter(|(_, column)| column.header.is_telling());
             telling.for_each(|(index, _)| mapping.marks.observe(grid.cell(row, index)));
         }
         mapping.drop_columns_of_text(grid);
         mapping.apply_units(options)?;
         mapping.settle_abbreviations(grid)?;
         mapping.require_cement_and_water()?;
-        Ingredient::ALL.into_iter().try_for_each(|ingredient| mapping.settle_repeats(ingredient))?;
+        Ingredient::ALL
+            .into_iter()
+            .try_for_each(|ingredient| mapping.settle_repeats(ingredient))?;
         mapping.refuse_unknown_ingredients(grid)?;
         mapping.settle_strengths(options)?;
         mapping.settle_age(grid, options)?;
@@ -84,11 +103,22 @@ impl Mapping {
             found.next().filter(|_| found.next().is_none()).map(|(index, _)| index)
         };
         only(&|column| fold(&column.title) == folded)
-            .or(name.trim().parse::<usize>().ok().and_then(|number| number.checked_sub(1)).filter(|&index| index < self.columns.len()))
+            .or(name
+                .trim()
+                .parse::<usize>()
+                .ok()
+                .and_then(|number| number.checked_sub(1))
+                .filter(|&index| index < self.columns.len()))
             .or_else(|| only(&|column| Header::read(&column.title).stem == meant.stem))
             .or_else(|| only(&|column| fold(&column.title).starts_with(&folded)))
             .or_else(|| only(&|column| meant.is_telling() && column.header.role == meant.role))
-            .ok_or_else(|| unclear(unknown("column", name, &Vec::from_iter(self.columns.iter().map(|column| &column.title)))))
+            .ok_or_else(|| {
+                unclear(unknown(
+                    "column",
+                    name,
+                    &Vec::from_iter(self.columns.iter().map(|column| &column.title)),
+                ))
+            })
     }
 
     /// A cell's number as it is written, before any unit.
@@ -96,21 +126,33 @@ impl Mapping {
         let header = &self.columns[column].header;
         let large = match header.role {
             Role::Strength => header.unit.is_none_or(|unit| unit.parts().0 < 0.01),
-            role => role != Role::Mass(Superplasticizer) && matches!(role, Role::Mass(_) | Role::SandOr(_)),
+            role => {
+                role != Role::Mass(Superplasticizer)
+                    && matches!(role, Role::Mass(_) | Role::SandOr(_))
+            }
         };
         let cell = grid.cell(row, column);
         self.marks.read(cell, large).or_else(|| {
             // A number may be followed by the column's own unit: "28 days", "41.5 MPa".
             let (number, rest) = cell.split_at(cell.find(|c: char| c.is_alphabetic() || c == '%')?);
             let unit = Header::read(rest);
-            let fits = unit.unit.is_some() && unit.stem.is_empty() && unit.unit.map(|unit| unit.parts().0) == header.unit.map(|unit| unit.parts().0).or(Some(1.0));
-            self.marks.read(number.trim(), large).filter(|_| fits || header.role == Role::Age && unit.role == Role::Age && header.unit.is_none())
+            let fits = unit.unit.is_some()
+                && unit.stem.is_empty()
+                && unit.unit.map(|unit| unit.parts().0)
+                    == header.unit.map(|unit| unit.parts().0).or(Some(1.0));
+            self.marks.read(number.trim(), large).filter(|_| {
+                fits || header.role == Role::Age && unit.role == Role::Age && header.unit.is_none()
+            })
         })
     }
 
     /// The median of a column's positive numbers, as they are written.
     pub fn median(&self, grid: &Grid, column: usize) -> Option<f64> {
-        let mut numbers: Vec<f64> = self.sample(grid).filter_map(|row| self.number(grid, row, column)).filter(|&number| number > 0.0).collect();
+        let mut numbers: Vec<f64> = self
+            .sample(grid)
+            .filter_map(|row| self.number(grid, row, column))
+            .filter(|&number| number > 0.0)
+            .collect();
         numbers.sort_by(f64::total_cmp);
         numbers.get(numbers.len() / 2).copied()
     }
@@ -120,19 +162,33 @@ impl Mapping {
     }
 
     fn titles_of(&self, columns: &[usize]) -> String {
-        Vec::from_iter(columns.iter().map(|&index| format!("`{}`", self.columns[index].title))).join(", ")
+        Vec::from_iter(columns.iter().map(|&index| format!("`{}`", self.columns[index].title)))
+            .join(", ")
     }
 
     fn assign(&mut self, assignment: &str) -> Result<()> {
-        let meaning = |name: &str| Some(Header::read(name)).filter(|header| header.is_telling() || fold(name) == "ignore");
+        let meaning = |name: &str| {
+            Some(Header::read(name)).filter(|header| header.is_telling() || fold(name) == "ignore")
+        };
         let Some((left, right)) = assignment.rsplit_once('=') else {
             return Err(unclear(format!("expected --column HEADER=NAME, found `{assignment}`")));
         };
-        let is_plain = |name: &str| Ingredient::ALL.iter().any(|ingredient| ingredient.name() == name) || ["age", "strength", "slump", "ignore"].contains(&name);
-        let (title, name) = if is_plain(left) && !is_plain(right) && self.find(right).is_ok() { (right, left) } else { (left, right) };
+        let is_plain = |name: &str| {
+            Ingredient::ALL.iter().any(|ingredient| ingredient.name() == name)
+                || ["age", "strength", "slump", "ignore"].contains(&name)
+        };
+        let (title, name) = if is_plain(left) && !is_plain(right) && self.find(right).is_ok() {
+            (right, left)
+        } else {
+            (left, right)
+        };
         let index = self.find(title)?;
         let Some(mut header) = meaning(name) else {
-            let known: Vec<&str> = Ingredient::ALL.iter().map(|ingredient| ingredient.name()).chain(["age", "strength", "slump", "cast_date", "test_date", "ignore"]).collect();
+            let known: Vec<&str> = Ingredient::ALL
+                .iter()
+                .map(|ingredient| ingredient.name())
+                .chain(["age", "strength", "slump", "cast_date", "test_date", "ignore"])
+                .collect();
             return Err(unclear(unknown("column name", name, &known)));
         };
         let column = &mut self.columns[index];
@@ -147,10 +203,17 @@ impl Mapping {
     fn drop_columns_of_text(&mut self, grid: &Grid) {
         for index in 0..self.columns.len() {
             let filled = self.sample(grid).filter(|&row| !is_blank(grid.cell(row, index)));
-            let (numbers, words): (Vec<usize>, Vec<usize>) = filled.partition(|&row| self.number(grid, row, index).is_some());
+            let (numbers, words): (Vec<usize>, Vec<usize>) =
+                filled.partition(|&row| self.number(grid, row, index).is_some());
             let column = &mut self.columns[index];
-            let has_digits = words.iter().all(|&row| grid.cell(row, index).starts_with(|c: char| c.is_ascii_digit()));
-            if numbers.is_empty() && !has_digits && !column.told && !matches!(column.header.role, Role::CastDate | Role::TestDate) {
+            let has_digits = words
+                .iter()
+                .all(|&row| grid.cell(row, index).starts_with(|c: char| c.is_ascii_digit()));
+            if numbers.is_empty()
+                && !has_digits
+                && !column.told
+                && !matches!(column.header.role, Role::CastDate | Role::TestDate)
+            {
                 column.header.role = Role::Other;
             }
         }
@@ -162,13 +225,28 @@ impl Mapping {
             "si" | "metric" => vec!["kg/m3", "mpa", "mm"],
             _ => vec![name.as_str()],
         });
-        let read = |name: &str| Header::read(name).unit.ok_or_else(|| unclear(format!("unknown unit `{name}`; expected us, si, kg/m3, lb/yd3, MPa, psi, kg/cm2, mm, cm, in or %")));
+        let read = |name: &str| {
+            Header::read(name).unit.ok_or_else(|| unclear(format!("unknown unit `{name}`; expected us, si, kg/m3, lb/yd3, MPa, psi, kg/cm2, mm, cm, in or %")))
+        };
         let mut given: Vec<Unit> = expanded.map(read).collect::<Result<_>>()?;
         // A mean takes the unit of its single results, and one mass that of the others.
-        let stated = self.columns.iter().filter(|column| column.header.is_telling()).filter_map(|column| column.header.unit);
-        let stated: Vec<Unit> = stated.filter(|unit| matches!(unit, Unit::Stress(..)) || matches!(unit, Unit::Mass(_, name) if *name != "L/m³")).collect();
+        let stated = self
+            .columns
+            .iter()
+            .filter(|column| column.header.is_telling())
+            .filter_map(|column| column.header.unit);
+        let stated: Vec<Unit> = stated
+            .filter(|unit| {
+                matches!(unit, Unit::Stress(..))
+                    || matches!(unit, Unit::Mass(_, name) if *name != "L/m³")
+            })
+            .collect();
         given.sort_by_key(|unit| !matches!(unit, Unit::OfBinder(..)));
-        given.extend(stated.iter().filter(|unit| stated.iter().all(|other| other == *unit || std::mem::discriminant(other) != std::mem::discriminant(unit))));
+        given.extend(stated.iter().filter(|unit| {
+            stated.iter().all(|other| {
+                other == *unit || std::mem::discriminant(other) != std::mem::discriminant(unit)
+            })
+        }));
         for Column { header, .. } in &mut self.columns {
             let role = header.role;
             let suits = |unit: &Unit| match unit {
@@ -178,7 +256,10 @@ impl Mapping {
                 Unit::Length(..) => role == Role::Slump,
                 Unit::Time(..) => role == Role::Age,
             };
-            let is_share = matches!((role, header.unit), (Role::Mass(_) | Role::SandOr(_), Some(Unit::OfBinder(..))));
+            let is_share = matches!(
+                (role, header.unit),
+                (Role::Mass(_) | Role::SandOr(_), Some(Unit::OfBinder(..)))
+            );
             if header.is_telling() && !is_share {
                 header.unit = header.unit.filter(suits).or(given.iter().copied().find(suits));
             }
@@ -189,23 +270,41 @@ impl Mapping {
     fn settle_abbreviations(&mut self, grid: &Grid) -> Result<()> {
         for index in 0..self.columns.len() {
             let Role::SandOr(addition) = self.columns[index].header.role else { continue };
-            let median = self.median(grid, index).unwrap_or(0.0) * self.columns[index].header.unit.map_or(1.0, |unit| unit.parts().0);
-            let (has_sand, has_addition) = (self.has(Role::Mass(FineAggregate)), self.has(Role::Mass(addition)));
-            self.columns[index].header.role = Role::Mass(if median > SAND_OR_ADDITION[1] && !has_sand || has_addition && !has_sand {
-                FineAggregate
-            } else if median < SAND_OR_ADDITION[0] && !has_addition && (has_sand || self.has(Role::SandOr(if addition == Ingredient::Slag { Ingredient::FlyAsh } else { Ingredient::Slag }))) {
-                addition
-            } else {
-                let title = &self.columns[index].title;
-                return Err(unclear(format!("`{title}` could be fine aggregate or {addition}; say which with --column \"{title}=fine_aggregate\" or --column \"{title}={addition}\"")));
-            });
+            let median = self.median(grid, index).unwrap_or(0.0)
+                * self.columns[index].header.unit.map_or(1.0, |unit| unit.parts().0);
+            let (has_sand, has_addition) =
+                (self.has(Role::Mass(FineAggregate)), self.has(Role::Mass(addition)));
+            self.columns[index].header.role = Role::Mass(
+                if median > SAND_OR_ADDITION[1] && !has_sand || has_addition && !has_sand {
+                    FineAggregate
+                } else if median < SAND_OR_ADDITION[0]
+                    && !has_addition
+                    && (has_sand
+                        || self.has(Role::SandOr(if addition == Ingredient::Slag {
+                            Ingredient::FlyAsh
+                        } else {
+                            Ingredient::Slag
+                        })))
+                {
+                    addition
+                } else {
+                    let title = &self.columns[index].title;
+                    return Err(unclear(format!(
+                        "`{title}` could be fine aggregate or {addition}; say which with --column \"{title}=fine_aggregate\" or --column \"{title}={addition}\""
+                    )));
+                },
+            );
         }
         Ok(())
     }
 
     fn require_cement_and_water(&self) -> Result<()> {
         let needed = [Cement, Water, FineAggregate, Ingredient::CoarseAggregate];
-        let missing: Vec<&str> = needed.iter().filter(|&&ingredient| !self.has(Role::Mass(ingredient))).map(|ingredient| ingredient.name()).collect();
+        let missing: Vec<&str> = needed
+            .iter()
+            .filter(|&&ingredient| !self.has(Role::Mass(ingredient)))
+            .map(|ingredient| ingredient.name())
+            .collect();
         if self.has(Role::Mass(Cement)) && self.has(Role::Mass(Water)) {
             return Ok(());
         }
@@ -230,19 +329,33 @@ impl Mapping {
         let mut kept: Vec<usize> = Vec::new();
         for index in columns {
             let column = &self.columns[index];
-            let twin = kept.iter().map(|&other| &self.columns[other]).find(|other| other.header.stem == column.header.stem && !column.told);
-            let is_share = matches!(column.header.unit, Some(Unit::OfBinder(..))) && ingredient != Superplasticizer;
+            let twin = kept
+                .iter()
+                .map(|&other| &self.columns[other])
+                .find(|other| other.header.stem == column.header.stem && !column.told);
+            let is_share = matches!(column.header.unit, Some(Unit::OfBinder(..)))
+                && ingredient != Superplasticizer;
             if twin.is_some_and(|twin| twin.header.unit == column.header.unit && !twin.told) {
-                return Err(unclear(format!("two columns are headed `{}`; drop one with --column {}=ignore, or add both with --column {1}={ingredient}", column.title, index + 1)));
+                return Err(unclear(format!(
+                    "two columns are headed `{}`; drop one with --column {}=ignore, or add both with --column {1}={ingredient}",
+                    column.title,
+                    index + 1
+                )));
             } else if twin.is_some() || is_share && !kept.is_empty() {
                 self.columns[index].header.role = Role::Other;
             } else if is_share {
-                return Err(unclear(format!("`{}` is a share, and {ingredient} is needed as a mass in kg/m³ or lb/yd³", column.title)));
+                return Err(unclear(format!(
+                    "`{}` is a share, and {ingredient} is needed as a mass in kg/m³ or lb/yd³",
+                    column.title
+                )));
             } else {
                 kept.push(index);
             }
         }
-        let doubtful = kept.iter().map(|&index| &self.columns[index]).find(|column| column.header.has_strange_words && !column.told);
+        let doubtful = kept
+            .iter()
+            .map(|&index| &self.columns[index])
+            .find(|column| column.header.has_strange_words && !column.told);
         match doubtful.filter(|_| kept.len() > 1) {
             Some(Column { title, .. }) => Err(unclear(format!(
                 "{} all look like {ingredient}; to add them up use --column \"{title}={ingredient}\", or else --column \"{title}=ignore\"",
@@ -254,8 +367,15 @@ impl Mapping {
 
     /// A mass that we do not know would be missing from every mix.
     fn refuse_unknown_ingredients(&self, grid: &Grid) -> Result<()> {
-        let is_mass = |&index: &usize| matches!(self.columns[index].header.unit, Some(Unit::Mass(..))) && !self.columns[index].told;
-        let masses: Vec<usize> = self.with_role(Role::Unknown).filter(is_mass).filter(|&index| self.median(grid, index).is_some()).collect();
+        let is_mass = |&index: &usize| {
+            matches!(self.columns[index].header.unit, Some(Unit::Mass(..)))
+                && !self.columns[index].told
+        };
+        let masses: Vec<usize> = self
+            .with_role(Role::Unknown)
+            .filter(is_mass)
+            .filter(|&index| self.median(grid, index).is_some())
+            .collect();
         let Some(&first) = masses.first() else { return Ok(()) };
         Err(unclear(format!(
             "{} hold masses of ingredients that are not known; name each with --column \"{}=NAME\", where NAME is one of {} or ignore",
@@ -278,16 +398,26 @@ impl Mapping {
             }
         };
         prefer(&mut columns, &|column| column.told);
-        prefer(&mut columns, &|column| options.specimen.is_none() || column.header.specimen == options.specimen);
+        prefer(&mut columns, &|column| {
+            options.specimen.is_none() || column.header.specimen == options.specimen
+        });
         // Next to a measured strength, fck is the class.
         prefer(&mut columns, &|column| column.header.stem != "fck");
-        prefer(&mut columns, &|column| column.header.unit.is_some_and(|unit| unit.parts().0 == 1.0));
+        prefer(&mut columns, &|column| {
+            column.header.unit.is_some_and(|unit| unit.parts().0 == 1.0)
+        });
 
         let numbers = || columns.iter().filter_map(|&index| self.columns[index].header.number);
-        let counts_days = !self.gives_ages() && numbers().any(|(number, _)| number > 6.0) && numbers().all(|(number, _)| USUAL_AGES.contains(&number));
+        let counts_days = !self.gives_ages()
+            && numbers().any(|(number, _)| number > 6.0)
+            && numbers().all(|(number, _)| USUAL_AGES.contains(&number));
         let mut strengths: Vec<(Option<f64>, Vec<usize>)> = Vec::new();
         for &index in &columns {
-            let age = self.columns[index].header.number.filter(|(_, in_days)| *in_days || counts_days).map(|(age, _)| age);
+            let age = self.columns[index]
+                .header
+                .number
+                .filter(|(_, in_days)| *in_days || counts_days)
+                .map(|(age, _)| age);
             match strengths.iter_mut().find(|(known, _)| *known == age) {
                 Some((_, group)) => group.push(index),
                 None => strengths.push((age, vec![index])),
@@ -295,9 +425,16 @@ impl Mapping {
         }
         for (_, group) in &mut strengths {
             prefer(group, &|column| column.header.is_mean);
-            let kind = |index: usize| self.columns[index].header.stem.trim_end_matches(|c: char| c.is_ascii_digit());
-            if group.iter().any(|&index| kind(index) != kind(group[0]) && !self.columns[index].told) {
-                return Err(unclear(format!("{} all look like the strength; choose with --column \"{}=strength\"", self.titles_of(group), self.columns[group[0]].title)));
+            let kind = |index: usize| {
+                self.columns[index].header.stem.trim_end_matches(|c: char| c.is_ascii_digit())
+            };
+            if group.iter().any(|&index| kind(index) != kind(group[0]) && !self.columns[index].told)
+            {
+                return Err(unclear(format!(
+                    "{} all look like the strength; choose with --column \"{}=strength\"",
+                    self.titles_of(group),
+                    self.columns[group[0]].title
+                )));
             }
         }
         for index in Vec::from_iter(self.with_role(Role::Strength)) {
@@ -311,29 +448,56 @@ impl Mapping {
 
     fn settle_age(&mut self, grid: &Grid, options: &TableOptions) -> Result<()> {
         let mut ages: Vec<usize> = self.with_role(Role::Age).collect();
-        for wanted in [|column: &Column| column.told, |column: &Column| !column.header.has_strange_words && !column.header.stem.contains("time")] {
+        for wanted in [
+            |column: &Column| column.told,
+            |column: &Column| {
+                !column.header.has_strange_words && !column.header.stem.contains("time")
+            },
+        ] {
             if ages.iter().any(|&index| wanted(&self.columns[index])) {
-                ages.extract_if(.., |index| !wanted(&self.columns[*index])).collect::<Vec<_>>().into_iter().for_each(|index| self.columns[index].header.role = Role::Other);
+                ages.extract_if(.., |index| !wanted(&self.columns[*index]))
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .for_each(|index| self.columns[index].header.role = Role::Other);
             }
         }
         if ages.len() > 1 {
-            return Err(unclear(format!("{} all look like the age; choose with --column \"{}=age\"", self.titles_of(&ages), self.columns[ages[0]].title)));
+            return Err(unclear(format!(
+                "{} all look like the age; choose with --column \"{}=age\"",
+                self.titles_of(&ages),
+                self.columns[ages[0]].title
+            )));
         }
         if self.gives_ages() {
             return match options.age {
-                Some(_) => Err(unclear("the table gives its own ages; to keep one of them use --where age=28".to_owned())),
+                Some(_) => Err(unclear(
+                    "the table gives its own ages; to keep one of them use --where age=28"
+                        .to_owned(),
+                )),
                 None => Ok(()),
             };
         }
-        if options.age.is_some() || !self.strengths.is_empty() && self.strengths.iter().all(|(age, _)| age.is_some()) {
+        if options.age.is_some()
+            || !self.strengths.is_empty() && self.strengths.iter().all(|(age, _)| age.is_some())
+        {
             return Ok(());
         }
         let could_be_ages = |&index: &usize| {
-            let numbers: Vec<f64> = self.sample(grid).filter_map(|row| self.number(grid, row, index)).collect();
-            !self.columns[index].told && numbers.contains(&28.0) && numbers.iter().filter(|number| USUAL_AGES.contains(number)).count() * 4 > numbers.len() * 3
+            let numbers: Vec<f64> =
+                self.sample(grid).filter_map(|row| self.number(grid, row, index)).collect();
+            !self.columns[index].told
+                && numbers.contains(&28.0)
+                && numbers.iter().filter(|number| USUAL_AGES.contains(number)).count() * 4
+                    > numbers.len() * 3
         };
-        match (0..self.columns.len()).filter(|&index| !self.columns[index].header.is_telling()).find(could_be_ages) {
-            Some(index) => Err(unclear(format!("no column is headed as the age, but `{0}` looks like one; use --column \"{0}=age\", or --age 28", self.columns[index].title))),
+        match (0..self.columns.len())
+            .filter(|&index| !self.columns[index].header.is_telling())
+            .find(could_be_ages)
+        {
+            Some(index) => Err(unclear(format!(
+                "no column is headed as the age, but `{0}` looks like one; use --column \"{0}=age\", or --age 28",
+                self.columns[index].title
+            ))),
             None => Ok(()),
         }
     }
@@ -345,10 +509,15 @@ fn titles(grid: &Grid, options: &TableOptions) -> Result<(Vec<String>, usize)> {
     let first_data = (0..grid.len()).find(|&row| is_data(row));
     if !options.columns.is_empty() {
         let first = first_data.unwrap_or(0);
-        let (named, width) = (options.columns.len(), (first..grid.len()).map(|row| grid.width(row)).max().unwrap_or(0));
+        let (named, width) = (
+            options.columns.len(),
+            (first..grid.len()).map(|row| grid.width(row)).max().unwrap_or(0),
+        );
         return match named == width {
             true => Ok((options.columns.clone(), first)),
-            false => Err(unclear(format!("--columns names {named} columns, and the table has {width}; write - for each one to skip"))),
+            false => Err(unclear(format!(
+                "--columns names {named} columns, and the table has {width}; write - for each one to skip"
+            ))),
         };
     }
     let (row, score) = find_header(grid);
@@ -363,12 +532,27 @@ fn titles(grid: &Grid, options: &TableOptions) -> Result<(Vec<String>, usize)> {
         }
         (_, None) => return Err(unclear("there is no table of numbers in it".to_owned())),
     };
-    let second = Some(header + 1).filter(|&below| below < grid.len() && !grid.cells(below).any(is_number));
-    let second = second.filter(|&below| grid.cells(below).map(Header::read).any(|header| header.unit.is_some() || header.is_telling()));
+    let second =
+        Some(header + 1).filter(|&below| below < grid.len() && !grid.cells(below).any(is_number));
+    let second = second.filter(|&below| {
+        grid.cells(below)
+            .map(Header::read)
+            .any(|header| header.unit.is_some() || header.is_telling())
+    });
     let width = grid.width(header).max(second.map_or(0, |below| grid.width(below)));
-    let title = |column: usize| match second.map(|below| grid.cell(below, column)).filter(|below| !below.is_empty()) {
+    let title = |column: usize| match second
+        .map(|below| grid.cell(below, column))
+        .filter(|below| !below.is_empty())
+    {
         // A merged cell above spans the columns to its right.
-        Some(below) => format!("{} ({below})", (0..=column).rev().map(|left| grid.cell(header, left)).find(|above| !above.is_empty()).unwrap_or_default()),
+        Some(below) => format!(
+            "{} ({below})",
+            (0..=column)
+                .rev()
+                .map(|left| grid.cell(header, left))
+                .find(|above| !above.is_empty())
+                .unwrap_or_default()
+        ),
         None => grid.cell(header, column).to_owned(),
     };
     Ok(((0..width).map(title).collect(), second.unwrap_or(header) + 1))

@@ -4,11 +4,13 @@ mod ages;
 mod grid;
 mod header;
 mod mapping;
+mod named;
 mod numbers;
 mod options;
 mod plausibility;
 mod table;
 
+pub(crate) use named::NamedTable;
 pub(crate) use numbers::is_number;
 pub use options::{DateOrder, TableOptions};
 pub use table::{ColumnUse, LabRow, LabTable, LeftOut, Usable};

@@ -12,7 +12,12 @@ fn doubtful(cell: &str) -> Option<u8> {
     let (whole, rest) = cell.split_at_checked(cell.len().checked_sub(4)?)?;
     let digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
     let mark = rest.as_bytes()[0];
-    (b".,".contains(&mark) && (1..=3).contains(&whole.len()) && !whole.starts_with('0') && digits(whole) && digits(&rest[1..])).then_some(mark)
+    (b".,".contains(&mark)
+        && (1..=3).contains(&whole.len())
+        && !whole.starts_with('0')
+        && digits(whole)
+        && digits(&rest[1..]))
+    .then_some(mark)
 }
 
 pub fn is_number(cell: &str) -> bool {
@@ -26,7 +31,9 @@ pub fn is_blank(cell: &str) -> bool {
 
 impl Marks {
     pub fn observe(&mut self, cell: &str) {
-        if let Some(last) = cell.rfind(['.', ',']).filter(|_| doubtful(cell).is_none() && is_number(cell)) {
+        if let Some(last) =
+            cell.rfind(['.', ',']).filter(|_| doubtful(cell).is_none() && is_number(cell))
+        {
             *(if cell.as_bytes()[last] == b'.' { &mut self.points } else { &mut self.commas }) += 1;
         }
     }
@@ -36,17 +43,31 @@ impl Marks {
     pub fn read(self, cell: &str, large: bool) -> Option<f64> {
         let finite = |number: &f64| number.is_finite();
         if let Some(mark) = doubtful(cell) {
-            let (own, other) = if mark == b'.' { (self.points, self.commas) } else { (self.commas, self.points) };
-            let groups = if own == other { large && (cell.len() == 5 || mark == b',' && cell.len() == 6) } else { other > own };
+            let (own, other) =
+                if mark == b'.' { (self.points, self.commas) } else { (self.commas, self.points) };
+            let groups = if own == other {
+                large && (cell.len() == 5 || mark == b',' && cell.len() == 6)
+            } else {
+                other > own
+            };
             return cell.replace(char::from(mark), if groups { "" } else { "." }).parse().ok();
         }
         if let Ok(number) = cell.parse() {
             return Some(number).filter(finite);
         }
-        let plain: String = cell.trim_start_matches('\'').replace('−', "-").chars().filter(|c| !" '’\u{a0}\u{202f}".contains(*c)).collect();
+        let plain: String = cell
+            .trim_start_matches('\'')
+            .replace('−', "-")
+            .chars()
+            .filter(|c| !" '’\u{a0}\u{202f}".contains(*c))
+            .collect();
         let last = plain.rfind(['.', ',']).unwrap_or(plain.len());
         let (whole, decimals) = plain.split_at(last);
-        let grouped = whole.split(['.', ',']).skip(1).all(|group| group.len() == 3) && cell.split(' ').skip(1).all(|group| group.find(['.', ',']).unwrap_or(group.len()) == 3);
+        let grouped = whole.split(['.', ',']).skip(1).all(|group| group.len() == 3)
+            && cell
+                .split(' ')
+                .skip(1)
+                .all(|group| group.find(['.', ',']).unwrap_or(group.len()) == 3);
         let repeated = decimals.chars().next().is_some_and(|mark| whole.contains(mark));
         let number = format!("{}{}", whole.replace(['.', ','], ""), decimals.replace(',', "."));
         number.parse().ok().filter(finite).filter(|_| grouped && !repeated)

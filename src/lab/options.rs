@@ -23,7 +23,10 @@ pub struct TableOptions {
     #[cfg_attr(feature = "cli", arg(long, value_name = "HEADER=NAME"))]
     pub column: Vec<String>,
     /// Names for all the columns of a table that has no header; - skips one
-    #[cfg_attr(feature = "cli", arg(long, value_delimiter = ',', value_name = "NAMES", allow_hyphen_values = true))]
+    #[cfg_attr(
+        feature = "cli",
+        arg(long, value_delimiter = ',', value_name = "NAMES", allow_hyphen_values = true)
+    )]
     pub columns: Vec<String>,
     /// Units for columns whose headers give none: us, lb/yd3, psi, kg/cm2, in, or % for admixtures
     #[cfg_attr(feature = "cli", arg(long, value_delimiter = ','))]
@@ -32,7 +35,10 @@ pub struct TableOptions {
     #[cfg_attr(feature = "cli", arg(long))]
     pub sheet: Option<String>,
     /// Keep only some rows: "Source=1", "age>=28", "Type!=mortar"; repeatable
-    #[cfg_attr(feature = "cli", arg(long = "where", visible_alias = "filter", value_name = "CONDITION"))]
+    #[cfg_attr(
+        feature = "cli",
+        arg(long = "where", visible_alias = "filter", value_name = "CONDITION")
+    )]
     #[serde(rename = "where")]
     pub filters: Vec<String>,
     /// What the strengths were measured on: cube or cylinder

@@ -12,7 +12,11 @@ const TYPICAL_AIR: f64 = 15.0;
 
 /// The litres that a mix fills at typical densities, without air.
 pub fn litres(mix: &Mix) -> f64 {
-    Ingredient::ALL.into_iter().zip(DENSITIES).map(|(ingredient, density)| mix[ingredient] / density).sum()
+    Ingredient::ALL
+        .into_iter()
+        .zip(DENSITIES)
+        .map(|(ingredient, density)| mix[ingredient] / density)
+        .sum()
 }
 
 pub fn has_wrong_yield(mix: &Mix) -> bool {
@@ -30,17 +34,28 @@ pub fn impossibility(mix: &Mix, complete: bool) -> Option<String> {
         ("water", mix[Water], 40.0, 500.0, " kg/m³"),
         ("water/binder", mix[Water] / binder, 0.1, 2.5, ""),
         ("superplasticizer", 100.0 * mix[Superplasticizer] / binder, 0.0, 12.0, " % of the binder"),
-        ("the yield", litres(mix), if complete { 1000.0 - YIELD_TOLERANCES[1] } else { 0.0 }, 1000.0 + YIELD_TOLERANCES[1], " L"),
+        (
+            "the yield",
+            litres(mix),
+            if complete { 1000.0 - YIELD_TOLERANCES[1] } else { 0.0 },
+            1000.0 + YIELD_TOLERANCES[1],
+            " L",
+        ),
     ];
-    let (name, value, .., unit) = ranges.into_iter().find(|(_, value, min, max, _)| !(min..=max).contains(&value))?;
+    let (name, value, .., unit) =
+        ranges.into_iter().find(|(_, value, min, max, _)| !(min..=max).contains(&value))?;
     Some(format!("{name} is {}{unit}", trimmed(value, if value < 10.0 { 2 } else { 0 })))
 }
 
 /// Why an age in days or a strength in MPa cannot be, if it cannot.
 pub fn impossible_test(age: f64, strength: Option<f64>) -> Option<String> {
     match strength {
-        _ if !(0.1..=20_000.0).contains(&age) => Some(format!("the age is {} days", trimmed(age, 2))),
-        Some(strength) if !(0.1..=250.0).contains(&strength) => Some(format!("the strength is {} MPa", trimmed(strength, 1))),
+        _ if !(0.1..=20_000.0).contains(&age) => {
+            Some(format!("the age is {} days", trimmed(age, 2)))
+        }
+        Some(strength) if !(0.1..=250.0).contains(&strength) => {
+            Some(format!("the strength is {} MPa", trimmed(strength, 1)))
+        }
         _ => None,
     }
 }

@@ -14,14 +14,12 @@ use super::options::{DateOrder, TableOptions};
 use super::plausibility::{has_wrong_yield, impossibility, impossible_test, litres};
 use crate::concrete::{Ingredient, Mix, Specimen, TestResult};
 use crate::error::{Error, Result};
-use crate::text::{fold, parse_number, read_bytes, unknown};
+use crate::text::{fold, parse_number, read_bytes};
 use crate::units::{Dimension, Units};
 
 const LARGEST_FILE: u64 = 1 << 30;
 /// Half of a table's results are not stronger than this in MPa, so larger numbers have another unit.
 const STRONGEST_MEDIAN: f64 = 170.0;
-const SUMMARY_WORDS: [&str; 14] =
-    ["total", "sum", "mean", "average", "min", "max", "suma", "razem", "srednia", "summe", "mittelwert", "media", "promedio", "moyenne"];
 
 /// What one column was taken for.
 #[derive(Clone, Debug, Serialize)]
@@ -124,9 +122,17 @@ impl LabTable {
     pub fn from_bytes(name: &str, bytes: &[u8], options: &TableOptions) -> Result<Self> {
         let read = || {
             crate::spec::within("age", options.age, 0.1..=20_000.0)?;
-            let grid = grid(bytes, options)?;
+            let grid =
+                Grid::from_bytes(bytes, options.sheet.as_deref(), |grid| find_header(grid).1)?;
             let mapping = Mapping::new(&grid, options)?;
-            let mut table = Self { name: name.to_owned(), grid, mapping, kept: Vec::new(), dates: DateOrder::DayFirst, options: options.clone() };
+            let mut table = Self {
+                name: name.to_owned(),
+                grid,
+                mapping,
+                kept: Vec::new(),
+                dates: DateOrder::DayFirst,
+                options: options.clone(),
+            };
             table.filter_rows()?;
             table.settle_dates()?;
             table.refuse_other_units()?;
@@ -138,20 +144,37 @@ impl LabTable {
     /// What each column was taken for.
     pub fn columns(&self) -> Vec<ColumnUse> {
         let used_as = |index: usize, header: &Header| {
-            let age = self.mapping.strengths.iter().find(|(_, group)| group.contains(&index)).and_then(|(age, _)| *age);
+            let age = self
+                .mapping
+                .strengths
+                .iter()
+                .find(|(_, group)| group.contains(&index))
+                .and_then(|(age, _)| *age);
             let (name, usual_unit) = match header.role {
                 Role::Mass(ingredient) => (ingredient.name().to_owned(), "kg/m³"),
-                Role::Strength => (age.map_or("strength".to_owned(), |age| format!("strength at {age} days")), "MPa"),
+                Role::Strength => (
+                    age.map_or("strength".to_owned(), |age| format!("strength at {age} days")),
+                    "MPa",
+                ),
                 Role::Age => ("age".to_owned(), "days"),
                 Role::Slump if self.slump_size(index).is_some() => ("slump".to_owned(), "mm"),
-                Role::CastDate if !self.mapping.has(Role::Age) => return Some("cast_date".to_owned()),
-                Role::TestDate if !self.mapping.has(Role::Age) => return Some("test_date".to_owned()),
+                Role::CastDate if !self.mapping.has(Role::Age) => {
+                    return Some("cast_date".to_owned());
+                }
+                Role::TestDate if !self.mapping.has(Role::Age) => {
+                    return Some("test_date".to_owned());
+                }
                 _ => return None,
             };
             Some(format!("{name}, {}", header.unit.map_or(usual_unit, |unit| unit.parts().1)))
         };
         let columns = self.mapping.columns.iter().enumerate();
-        columns.map(|(index, column)| ColumnUse { header: column.title.clone(), used_as: used_as(index, &column.header) }).collect()
+        columns
+            .map(|(index, column)| ColumnUse {
+                header: column.title.clone(),
+                used_as: used_as(index, &column.header),
+            })
+            .collect()
     }
 
     /// Every row, in order.
@@ -166,17 +189,30 @@ impl LabTable {
     pub fn usable(&self) -> Result<Usable> {
         let refusal = |message: String| Err(unclear(message).in_file(&self.name));
         if self.mapping.strengths.is_empty() {
-            return refusal("no column gives the strength; if one does, name it: --column \"HEADER=strength\"".to_owned());
+            return refusal(
+                "no column gives the strength; if one does, name it: --column \"HEADER=strength\""
+                    .to_owned(),
+            );
         }
-        let source = Path::new(&self.name).file_name().map_or(self.name.clone(), |name| name.to_string_lossy().into_owned());
-        let mut usable = Usable { source, columns: self.columns(), specimen: self.specimen(), notes: self.notes(), ..Usable::default() };
+        let source = Path::new(&self.name)
+            .file_name()
+            .map_or(self.name.clone(), |name| name.to_string_lossy().into_owned());
+        let mut usable = Usable {
+            source,
+            columns: self.columns(),
+            specimen: self.specimen(),
+            notes: self.notes(),
+            ..Usable::default()
+        };
         let one_for_each_age = self.mapping.strengths.len() > 1;
         for row in self.rows() {
             let reason = match (row.test, row.impossible, row.strength) {
                 (Ok((mix, age)), None, Some(strength)) => {
                     usable.results.push(TestResult { mix, age, strength });
                     usable.details.push((row.line, row.slump));
-                    usable.wrong_yield.extend((self.has_aggregate() && has_wrong_yield(&mix)).then_some(row.line));
+                    usable.wrong_yield.extend(
+                        (self.has_aggregate() && has_wrong_yield(&mix)).then_some(row.line),
+                    );
                     continue;
                 }
                 (Ok(_), None, None) if one_for_each_age => continue,
@@ -188,7 +224,9 @@ impl LabTable {
         usable.wrong_yield.dedup();
         usable.left_out.dedup_by(|a, b| (a.line, &a.reason) == (b.line, &b.reason));
         match usable.left_out.first().filter(|_| usable.results.is_empty()) {
-            Some(first) => refusal(format!("no row can be used; on line {}, {}", first.line, first.reason)),
+            Some(first) => {
+                refusal(format!("no row can be used; on line {}, {}", first.line, first.reason))
+            }
             None if usable.results.is_empty() => refusal("no row has a strength".to_owned()),
             None => Ok(usable),
         }
@@ -196,9 +234,16 @@ impl LabTable {
 
     /// What was assumed in reading it.
     pub fn notes(&self) -> Vec<String> {
-        let has_age = self.date_columns().is_some() || self.mapping.has(Role::Age) || self.options.age.is_some();
-        let by_column = !self.mapping.strengths.is_empty() && self.mapping.strengths.iter().all(|(age, _)| age.is_some());
-        Vec::from_iter((!has_age && !by_column).then(|| "The table gives no age, so 28 days is taken; --age sets another.".to_owned()))
+        let has_age = self.date_columns().is_some()
+            || self.mapping.has(Role::Age)
+            || self.options.age.is_some();
+        let by_column = !self.mapping.strengths.is_empty()
+            && self.mapping.strengths.iter().all(|(age, _)| age.is_some());
+        Vec::from_iter(
+            (!has_age && !by_column).then(|| {
+                "The table gives no age, so 28 days is taken; --age sets another.".to_owned()
+            }),
+        )
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -218,33 +263,58 @@ impl LabTable {
     }
 
     pub(crate) fn specimen(&self) -> Option<Specimen> {
-        self.options.specimen.or(self.mapping.with_role(Role::Strength).find_map(|index| self.mapping.columns[index].header.specimen))
+        self.options.specimen.or(self
+            .mapping
+            .with_role(Role::Strength)
+            .find_map(|index| self.mapping.columns[index].header.specimen))
     }
 
     /// A row's cells as they were written: numbers where the column is one that is read, else text.
-    pub(crate) fn cells_of(&self, row: &LabRow) -> impl Iterator<Item = std::result::Result<f64, &str>> {
+    pub(crate) fn cells_of(
+        &self,
+        row: &LabRow,
+    ) -> impl Iterator<Item = std::result::Result<f64, &str>> {
         let (grid, row) = (&self.grid, row.row);
         self.mapping.columns.iter().enumerate().map(move |(index, column)| {
-            let is_read = matches!(column.header.role, Role::Mass(_) | Role::Age | Role::Strength | Role::Slump);
-            is_read.then(|| self.mapping.number(grid, row, index)).flatten().ok_or(grid.cell(row, index))
+            let is_read = matches!(
+                column.header.role,
+                Role::Mass(_) | Role::Age | Role::Strength | Role::Slump
+            );
+            is_read
+                .then(|| self.mapping.number(grid, row, index))
+                .flatten()
+                .ok_or(grid.cell(row, index))
         })
     }
 
     /// The rows of some of the table's lines of data.
     pub(crate) fn rows_in(&self, span: std::ops::Range<usize>) -> Vec<LabRow> {
-        let slump = self.mapping.with_role(Role::Slump).find_map(|column| Some((column, self.slump_size(column)?)));
+        let slump = self
+            .mapping
+            .with_role(Role::Slump)
+            .find_map(|column| Some((column, self.slump_size(column)?)));
         let no_strengths = [(None, Vec::new())];
-        let groups = if self.mapping.strengths.is_empty() { &no_strengths[..] } else { &self.mapping.strengths };
+        let groups = if self.mapping.strengths.is_empty() {
+            &no_strengths[..]
+        } else {
+            &self.mapping.strengths
+        };
         let complete = self.has_aggregate();
         let rows = self.kept[span].par_iter().flat_map_iter(|&row| {
             let mix = self.mix(row);
             groups.iter().map(move |(age, columns)| {
-                let test = mix.clone().and_then(|mix| Ok((mix, age.map_or_else(|| self.age(row), Ok)?)));
+                let test =
+                    mix.clone().and_then(|mix| Ok((mix, age.map_or_else(|| self.age(row), Ok)?)));
                 let singles = columns.iter().filter_map(|&column| self.value(row, column));
-                let (sum, count) = singles.fold((0.0, 0.0), |(sum, count), single| (sum + single, count + 1.0));
+                let (sum, count) =
+                    singles.fold((0.0, 0.0), |(sum, count), single| (sum + single, count + 1.0));
                 let strength = (count > 0.0).then(|| sum / count);
-                let impossible = test.as_ref().ok().and_then(|(mix, age)| impossibility(mix, complete).or_else(|| impossible_test(*age, strength)));
-                let slump = slump.and_then(|(column, size)| Some(self.mapping.number(&self.grid, row, column)? * size));
+                let impossible = test.as_ref().ok().and_then(|(mix, age)| {
+                    impossibility(mix, complete).or_else(|| impossible_test(*age, strength))
+                });
+                let slump = slump.and_then(|(column, size)| {
+                    Some(self.mapping.number(&self.grid, row, column)? * size)
+                });
                 LabRow { line: self.grid.line(row), test, strength, slump, impossible, row }
             })
         });
@@ -252,17 +322,26 @@ impl LabTable {
     }
 
     fn value(&self, row: usize, column: usize) -> Option<f64> {
-        Some(self.mapping.number(&self.grid, row, column)? * self.mapping.columns[column].header.unit.map_or(1.0, |unit| unit.parts().0))
+        Some(
+            self.mapping.number(&self.grid, row, column)?
+                * self.mapping.columns[column].header.unit.map_or(1.0, |unit| unit.parts().0),
+        )
     }
 
     fn unreadable(&self, row: usize, column: usize) -> String {
         let (title, cell) = (&self.mapping.columns[column].title, self.grid.cell(row, column));
-        if is_blank(cell) { format!("`{title}` is empty") } else { format!("`{title}` is `{}`, not a number", &cell[..cell.floor_char_boundary(40)]) }
+        if is_blank(cell) {
+            format!("`{title}` is empty")
+        } else {
+            format!("`{title}` is `{}`, not a number", &cell[..cell.floor_char_boundary(40)])
+        }
     }
 
     fn mix(&self, row: usize) -> std::result::Result<Mix, String> {
         let (cells, headers) = (self.grid.width(row), self.mapping.columns.len());
-        if cells > headers && (headers..cells).any(|column| super::numbers::is_number(self.grid.cell(row, column))) {
+        if cells > headers
+            && (headers..cells).any(|column| super::numbers::is_number(self.grid.cell(row, column)))
+        {
             return Err(format!("the row has {cells} cells under {headers} headers"));
         }
         let (mut mix, mut dose) = (Mix::default(), 0.0);
@@ -274,11 +353,18 @@ impl LabTable {
             }
             is_blank_only[ingredient as usize] = false;
             let value = self.value(row, index).ok_or_else(|| self.unreadable(row, index))?;
-            *(if matches!(column.header.unit, Some(Unit::OfBinder(..))) { &mut dose } else { &mut mix[ingredient] }) += value;
+            *(if matches!(column.header.unit, Some(Unit::OfBinder(..))) {
+                &mut dose
+            } else {
+                &mut mix[ingredient]
+            }) += value;
         }
         // An empty cell means none of an addition, but a mix is not made without these.
-        let essential = [Ingredient::Cement, Ingredient::Water].into_iter().chain(Ingredient::AGGREGATES);
-        let missing = essential.filter(|&ingredient| is_blank_only[ingredient as usize]).find_map(|ingredient| self.mapping.with_role(Role::Mass(ingredient)).next());
+        let essential =
+            [Ingredient::Cement, Ingredient::Water].into_iter().chain(Ingredient::AGGREGATES);
+        let missing = essential
+            .filter(|&ingredient| is_blank_only[ingredient as usize])
+            .find_map(|ingredient| self.mapping.with_role(Role::Mass(ingredient)).next());
         if let Some(column) = missing {
             return Err(self.unreadable(row, column));
         }
@@ -287,16 +373,23 @@ impl LabTable {
     }
 
     fn date_columns(&self) -> Option<(usize, usize)> {
-        self.mapping.with_role(Role::CastDate).next().zip(self.mapping.with_role(Role::TestDate).next()).filter(|_| !self.mapping.has(Role::Age))
+        self.mapping
+            .with_role(Role::CastDate)
+            .next()
+            .zip(self.mapping.with_role(Role::TestDate).next())
+            .filter(|_| !self.mapping.has(Role::Age))
     }
 
     fn age(&self, row: usize) -> std::result::Result<f64, String> {
         if let Some(column) = self.mapping.with_role(Role::Age).next() {
             return self.value(row, column).ok_or_else(|| self.unreadable(row, column));
         }
-        let Some((cast, tested)) = self.date_columns() else { return Ok(self.options.age.unwrap_or(28.0)) };
+        let Some((cast, tested)) = self.date_columns() else {
+            return Ok(self.options.age.unwrap_or(28.0));
+        };
         let (cast, tested) = (self.grid.cell(row, cast), self.grid.cell(row, tested));
-        ages::days_between(cast, tested, self.dates).ok_or_else(|| format!("`{cast}` and `{tested}` are not both dates"))
+        ages::days_between(cast, tested, self.dates)
+            .ok_or_else(|| format!("`{cast}` and `{tested}` are not both dates"))
     }
 
     /// Millimetres in the slump's unit. Without a unit, small numbers could be inches or centimetres.
@@ -308,33 +401,46 @@ impl LabTable {
     fn filter_rows(&mut self) -> Result<()> {
         let (grid, mapping) = (&self.grid, &self.mapping);
         let first_mass = mapping.with_role(Role::Mass(Ingredient::Cement)).next().unwrap_or(0);
-        let is_summary = |row: usize| {
-            let label = grid.cells(row).find(|cell| !cell.is_empty()).filter(|label| label.starts_with(char::is_alphabetic) && label.len() < 20);
-            label.is_some_and(|label| SUMMARY_WORDS.contains(&fold(&deunicode::deunicode(label)).trim_end_matches(':')))
-        };
         // A repeated header or a footnote has no number in it.
-        let is_data = |row: usize| mapping.number(grid, row, first_mass).is_some() || grid.cells(row).any(super::numbers::is_number);
-        self.kept = (mapping.first_row..grid.len()).into_par_iter().filter(|&row| is_data(row) && !is_summary(row)).collect();
+        let is_data = |row: usize| {
+            mapping.number(grid, row, first_mass).is_some()
+                || grid.cells(row).any(super::numbers::is_number)
+        };
+        self.kept = (mapping.first_row..grid.len())
+            .into_par_iter()
+            .filter(|&row| is_data(row) && !grid.is_summary(row))
+            .collect();
         if self.kept.is_empty() {
             return Err(unclear("there are no rows below the header".to_owned()));
         }
         for condition in &self.options.filters {
-            let operator = condition.find(['=', '!', '<', '>']).ok_or_else(|| unclear(format!("expected --where \"HEADER=VALUE\", found `{condition}`")))?;
+            let operator = condition.find(['=', '!', '<', '>']).ok_or_else(|| {
+                unclear(format!("expected --where \"HEADER=VALUE\", found `{condition}`"))
+            })?;
             let (name, rest) = condition.split_at(operator);
             let wanted = rest.trim_start_matches(['=', '!', '<', '>']);
             let (operator, wanted) = (&rest[..rest.len() - wanted.len()], wanted.trim());
             let (column, number) = (mapping.find(name.trim())?, parse_number(wanted).ok());
-            if !["=", "==", "!="].contains(&operator) && (number.is_none() || !["<", "<=", ">", ">="].contains(&operator)) {
-                return Err(unclear(format!("in `{condition}`, expected = or != and a value, or <, <=, > or >= and a number")));
+            if !["=", "==", "!="].contains(&operator)
+                && (number.is_none() || !["<", "<=", ">", ">="].contains(&operator))
+            {
+                return Err(unclear(format!(
+                    "in `{condition}`, expected = or != and a value, or <, <=, > or >= and a number"
+                )));
             }
             self.kept.retain(|&row| {
                 let order = match number {
-                    Some(number) => mapping.number(grid, row, column).and_then(|own| own.partial_cmp(&number)),
-                    None => (fold(grid.cell(row, column)) == fold(wanted)).then_some(std::cmp::Ordering::Equal),
+                    Some(number) => {
+                        mapping.number(grid, row, column).and_then(|own| own.partial_cmp(&number))
+                    }
+                    None => (fold(grid.cell(row, column)) == fold(wanted))
+                        .then_some(std::cmp::Ordering::Equal),
                 };
                 match operator {
                     "!=" => order.is_none_or(|order| order.is_ne()),
-                    _ => order.is_some_and(|order| operator.contains(["<", "=", ">"][(order as i8 + 1) as usize])),
+                    _ => order.is_some_and(|order| {
+                        operator.contains(["<", "=", ">"][(order as i8 + 1) as usize])
+                    }),
                 }
             });
             if self.kept.is_empty() {
@@ -346,7 +452,8 @@ impl LabTable {
 
     fn settle_dates(&mut self) -> Result<()> {
         let Some((cast, tested)) = self.date_columns() else { return Ok(()) };
-        let pairs = self.kept.iter().map(|&row| (self.grid.cell(row, cast), self.grid.cell(row, tested)));
+        let pairs =
+            self.kept.iter().map(|&row| (self.grid.cell(row, cast), self.grid.cell(row, tested)));
         let order = self.options.dates.or_else(|| ages::order_of(pairs));
         self.dates = order.ok_or_else(|| unclear("the dates could be day first or month first; say which with --dates dmy or --dates mdy".to_owned()))?;
         Ok(())
@@ -359,39 +466,32 @@ impl LabTable {
             values.get(values.len() / 2).copied().unwrap_or(0.0)
         };
         let sample = || self.kept.iter().step_by((self.kept.len() / 2000).max(1));
-        let is_bare = |role: Role| self.mapping.with_role(role).any(|column| self.mapping.columns[column].header.unit.is_none());
-        let filled = median(sample().filter_map(|&row| self.mix(row).ok()).map(|mix| litres(&mix)).collect());
-        let pounds = is_bare(Role::Mass(Ingredient::Cement)) && (filled * Dimension::Content.size(Units::Us) - 1000.0).abs() < 200.0;
-        let strengths = sample().flat_map(|&row| self.mapping.with_role(Role::Strength).filter_map(move |column| self.value(row, column)));
-        let strength = Some(median(strengths.collect())).filter(|&strength| is_bare(Role::Strength) && strength > STRONGEST_MEDIAN);
-        let masses = format!("as kg/m³ the mixes would fill {filled:.0} L, so they look like lb/yd³");
+        let is_bare = |role: Role| {
+            self.mapping
+                .with_role(role)
+                .any(|column| self.mapping.columns[column].header.unit.is_none())
+        };
+        let filled = median(
+            sample().filter_map(|&row| self.mix(row).ok()).map(|mix| litres(&mix)).collect(),
+        );
+        let pounds = is_bare(Role::Mass(Ingredient::Cement))
+            && (filled * Dimension::Content.size(Units::Us) - 1000.0).abs() < 200.0;
+        let strengths = sample().flat_map(|&row| {
+            self.mapping.with_role(Role::Strength).filter_map(move |column| self.value(row, column))
+        });
+        let strength = Some(median(strengths.collect()))
+            .filter(|&strength| is_bare(Role::Strength) && strength > STRONGEST_MEDIAN);
+        let masses =
+            format!("as kg/m³ the mixes would fill {filled:.0} L, so they look like lb/yd³");
         Err(unclear(match (pounds, strength) {
             (false, None) => return Ok(()),
             (true, None) => format!("{masses}; if so, use --units lb/yd3"),
-            (true, Some(strength)) => format!("{masses}, and strengths of about {strength:.0} look like psi; if so, use --units us"),
-            (false, Some(strength)) => format!("strengths of about {strength:.0} are not MPa; use --units psi or --units kg/cm2"),
+            (true, Some(strength)) => format!(
+                "{masses}, and strengths of about {strength:.0} look like psi; if so, use --units us"
+            ),
+            (false, Some(strength)) => format!(
+                "strengths of about {strength:.0} are not MPa; use --units psi or --units kg/cm2"
+            ),
         }))
-    }
-}
-
-/// The text's cells, or those of the sheet that was asked for or that alone holds a table.
-fn grid(bytes: &[u8], options: &TableOptions) -> Result<Grid> {
-    let is_workbook = bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0");
-    if !is_workbook {
-        return Grid::from_text(&encoding_rs::UTF_8.decode(bytes).0, |grid| find_header(grid).1);
-    }
-    let mut sheets = Grid::from_workbook(bytes)?;
-    let names = |sheets: &[(usize, String, Grid)]| Vec::from_iter(sheets.iter().map(|sheet| sheet.1.clone()));
-    if let Some(wanted) = &options.sheet {
-        let named = sheets.iter().position(|sheet| fold(&sheet.1) == fold(wanted));
-        let position = named.or(sheets.iter().position(|sheet| sheet.0.to_string() == *wanted));
-        return position.map(|position| sheets.swap_remove(position).2).ok_or_else(|| unclear(unknown("sheet", wanted, &names(&sheets))));
-    }
-    let best = sheets.iter().map(|sheet| find_header(&sheet.2).1.min(3)).max();
-    sheets.retain(|sheet| Some(find_header(&sheet.2).1.min(3)) == best);
-    match sheets.len() {
-        0 => Err(unclear("the workbook is empty".to_owned())),
-        1 => Ok(sheets.swap_remove(0).2),
-        _ => Err(unclear(format!("several sheets hold tables ({}); choose one with --sheet", names(&sheets).join(", ")))),
     }
 }

@@ -41,8 +41,13 @@ impl Model {
 
     /// Bolomey's formula, with the coefficients that this model's calibration fitted if it has any.
     pub(crate) fn classical_counterpart(&self) -> Self {
-        let coefficients = self.file().calibration.as_ref().and_then(|calibration| calibration.bolomey);
-        Self::new(ModelFile { coefficients, cement_class: self.file().cement_class, ..Self::bolomey().file().clone() })
+        let coefficients =
+            self.file().calibration.as_ref().and_then(|calibration| calibration.bolomey);
+        Self::new(ModelFile {
+            coefficients,
+            cement_class: self.file().cement_class,
+            ..Self::bolomey().file().clone()
+        })
     }
 }
 
@@ -109,7 +114,7 @@ const PAPER_OUTPUT: [f64; 5] = [-0.959961, 0.816467, 0.526611, 0.73407, -0.27008
 const PAPER_OUTPUT_BIAS: f64 = 0.246033;
 const PAPER_STRENGTHS: [f64; 2] = [-240.13674, 62.62184];
 /// Its RMSE on Yeh's 28-day results: all of them, and those without additions or admixture.
-pub const PAPER_RMSE: [f64; 2] = [95.0, 39.0];
+pub const PAPER_RMSE: [f64; 2] = [95.0, 42.0];
 
 fn ziolkowski_2019() -> Model {
     fn layer<const N: usize>(weights: &[[f64; N]], bias: &[f64], activation: Activation) -> Layer {

@@ -102,12 +102,15 @@ impl Sums {
             let precision = xx + variance / SLOPE_PRIOR.powi(2);
             slope = (xy / precision).clamp(SLOPES[0] - 1.0, SLOPES[1] - 1.0);
             freedom = worth + count - 1.0 - xx / precision;
-            variance = (worth * prior * prior + yy - 2.0 * slope * xy + slope * slope * xx) / freedom;
+            variance =
+                (worth * prior * prior + yy - 2.0 * slope * xy + slope * slope * xx) / freedom;
         }
         let level_precision = count + variance / LEVEL_PRIOR.powi(2);
         // Student's quantile over the normal one, by its series in the degrees of freedom.
         let square = Z_95 * Z_95;
-        let widening = 1.0 + (square + 1.0) / (4.0 * freedom) + (5.0 * square * square + 16.0 * square + 3.0) / (96.0 * freedom * freedom);
+        let widening = 1.0
+            + (square + 1.0) / (4.0 * freedom)
+            + (5.0 * square * square + 16.0 * square + 3.0) / (96.0 * freedom * freedom);
         Line {
             centre,
             level: level * count / level_precision,
@@ -131,20 +134,38 @@ impl Model {
     ///
     /// # Errors
     /// There are fewer than three results, or the model predicts no strength for them.
-    pub fn calibrate(&self, mut table: Usable, training: &Training, plant: Option<&Job>) -> Result<Calibrated> {
-        let refusal = |message: String| Err(Error::new(ErrorKind::Invalid, message).in_file(&table.source));
+    pub fn calibrate(
+        &self,
+        mut table: Usable,
+        training: &Training,
+        plant: Option<&Job>,
+    ) -> Result<Calibrated> {
+        let refusal =
+            |message: String| Err(Error::new(ErrorKind::Invalid, message).in_file(&table.source));
         training.validate()?;
         let base = Self::new(ModelFile { calibration: None, ..self.file().clone() });
         let specimen = table.specimen.unwrap_or(self.specimen());
-        let on_own_specimen = |result: &TestResult| TestResult { strength: convert(result.strength, specimen, self.specimen()), ..*result };
+        let on_own_specimen = |result: &TestResult| TestResult {
+            strength: convert(result.strength, specimen, self.specimen()),
+            ..*result
+        };
         let all: Vec<TestResult> = table.results.iter().map(on_own_specimen).collect();
         let fitted = results_to_fit(&all);
         if fitted.len() < FEWEST_RESULTS {
-            return refusal(format!("calibration needs {FEWEST_RESULTS} results, and there are {}", fitted.len()));
+            return refusal(format!(
+                "calibration needs {FEWEST_RESULTS} results, and there are {}",
+                fitted.len()
+            ));
         }
         let predicted = |result: &TestResult| base.strength_on(result, self.specimen());
-        if let Some(result) = fitted.iter().find(|result| !(0.1..1000.0).contains(&predicted(result))) {
-            return refusal(format!("the model `{}` predicts {:.1} MPa for one of the mixes, which no calibration mends", self.name(), predicted(result)));
+        if let Some(result) =
+            fitted.iter().find(|result| !(0.1..1000.0).contains(&predicted(result)))
+        {
+            return refusal(format!(
+                "the model `{}` predicts {:.1} MPa for one of the mixes, which no calibration mends",
+                self.name(),
+                predicted(result)
+            ));
         }
 
         let (grouped, mixes) = group_by_mix(&fitted);
@@ -153,24 +174,49 @@ impl Model {
         let points: Vec<Point> = (grouped.iter())
             .map(|each| {
                 let x = predicted(&each.result).ln();
-                Point { x, y: each.result.strength.ln() - x, mix: each.group, weight: f64::recip(repeats[each.group]) }
+                Point {
+                    x,
+                    y: each.result.strength.ln() - x,
+                    mix: each.group,
+                    weight: f64::recip(repeats[each.group]),
+                }
             })
             .collect();
         let sums = points.iter().fold(Sums::default(), |sums, point| sums.add(point, 1.0));
         let line = sums.line();
         let mut without = vec![sums; mixes];
         points.iter().for_each(|point| without[point.mix] = without[point.mix].add(point, -1.0));
-        let held_out: Vec<f64> = points.iter().map(|point| if mixes > 1 { without[point.mix].line().strength(point.x) } else { point.x.exp() }).collect();
+        let held_out: Vec<f64> = points
+            .iter()
+            .map(|point| {
+                if mixes > 1 { without[point.mix].line().strength(point.x) } else { point.x.exp() }
+            })
+            .collect();
 
         let rmse = |predictions: &mut dyn Iterator<Item = f64>| {
-            rounded(root_mean_square(fitted.iter().zip(predictions).map(|(result, predicted)| result.strength - predicted)).unwrap_or(0.0), 2)
+            rounded(
+                root_mean_square(
+                    fitted
+                        .iter()
+                        .zip(predictions)
+                        .map(|(result, predicted)| result.strength - predicted),
+                )
+                .unwrap_or(0.0),
+                2,
+            )
         };
-        let spread = |total: f64, strength: f64| Spread { total: rounded(total, 4), own: rounded(own_share(total, strength), 4) };
+        let spread = |total: f64, strength: f64| Spread {
+            total: rounded(total, 4),
+            own: rounded(own_share(total, strength), 4),
+        };
         let elsewhere = |chosen: fn(f64) -> bool| {
             let others: Vec<&TestResult> = all.iter().filter(|result| chosen(result.age)).collect();
-            let misses = others.iter().map(|result| result.strength / line.strength(predicted(result).max(0.1).ln()) - 1.0);
+            let misses = others.iter().map(|result| {
+                result.strength / line.strength(predicted(result).max(0.1).ln()) - 1.0
+            });
             let (prior, count) = ((UNTESTED_EARLY_ERROR, SCATTER_PRIOR.1), others.len() as f64);
-            let squares = prior.1 * prior.0 * prior.0 + count * root_mean_square(misses).unwrap_or(0.0).powi(2);
+            let squares = prior.1 * prior.0 * prior.0
+                + count * root_mean_square(misses).unwrap_or(0.0).powi(2);
             spread((squares / (prior.1 + count)).sqrt().max(line.error), line.strength(line.centre))
         };
         let own = spread(line.error, line.strength(line.centre));
@@ -196,16 +242,24 @@ impl Model {
         if fitted.len() < all.len() {
             table.notes.push(format!("The fit is to the {} results nearest 28 days; the others only set the error at their ages.", fitted.len()));
         }
-        let outside = fitted.iter().filter(|result| !self.predict(&result.mix, result.age).in_domain).count();
+        let outside =
+            fitted.iter().filter(|result| !self.predict(&result.mix, result.age).in_domain).count();
         table.notes.extend((outside > 0).then(|| format!("{outside} of the results lie outside the model's domain, which calibration does not widen.")));
 
         let mut file = base.file().clone();
-        file.provenance.warning = train::specimen_warning(&table, specimen).or(file.provenance.warning);
-        (file.name, file.cement_class, file.records) = (training.name.clone(), training.cement_class, train::records(&fitted, &held_out));
-        let summary = (calibration.level, calibration.slope, calibration.water_demand, calibration.bolomey);
+        file.provenance.warning =
+            train::specimen_warning(&table, specimen).or(file.provenance.warning);
+        (file.name, file.cement_class, file.records) =
+            (training.name.clone(), training.cement_class, train::records(&fitted, &held_out));
+        let summary =
+            (calibration.level, calibration.slope, calibration.water_demand, calibration.bolomey);
         let (rmse_after, relative_error) = (error.rmse, error.mature.unwrap_or(own).total);
         (file.error, file.calibration) = (Some(error), Some(calibration));
-        file.validate().map_err(|error| error.because("the results are too far from the model to calibrate it").in_file(&table.source))?;
+        file.validate().map_err(|error| {
+            error
+                .because("the results are too far from the model to calibrate it")
+                .in_file(&table.source)
+        })?;
         Ok(Calibrated {
             model: Self::new(file),
             results: fitted.len(),
@@ -214,7 +268,12 @@ impl Model {
             slope: summary.1,
             rmse_before: rmse(&mut points.iter().map(|point| point.x.exp())),
             rmse: rmse_after,
-            relative_error_before: self.file().error.as_ref().and_then(|error| error.mature).map(|spread| spread.total),
+            relative_error_before: self
+                .file()
+                .error
+                .as_ref()
+                .and_then(|error| error.mature)
+                .map(|spread| spread.total),
             relative_error,
             water_demand: summary.2,
             bolomey: summary.3,
@@ -227,8 +286,13 @@ impl Model {
 /// model's. So other ages are fitted only where there are too few results at that one.
 fn results_to_fit(results: &[TestResult]) -> Vec<TestResult> {
     let spans = [MATURE_AGE..=35.0, MATURE_AGE..=f64::INFINITY, 0.0..=f64::INFINITY];
-    let within = spans.map(|ages| results.iter().copied().filter(|result| ages.contains(&result.age)).collect::<Vec<_>>());
-    within.into_iter().find(|chosen| chosen.len() >= FEWEST_RESULTS).unwrap_or_else(|| results.to_vec())
+    let within = spans.map(|ages| {
+        results.iter().copied().filter(|result| ages.contains(&result.age)).collect::<Vec<_>>()
+    });
+    within
+        .into_iter()
+        .find(|chosen| chosen.len() >= FEWEST_RESULTS)
+        .unwrap_or_else(|| results.to_vec())
 }
 
 /// Scales each typical coefficient by its own branch's results, shrunk towards those of both.
@@ -237,13 +301,23 @@ fn fit_bolomey(results: &[TestResult], specimen: Specimen, cement_class: f64) ->
     let typical = Bolomey::typical(cement_class, Shape::Rounded);
     let misses = results.iter().filter(|result| result.age == MATURE_AGE).filter_map(|result| {
         let ratio = equivalent_cement(&result.mix) / result.mix[Ingredient::Water];
-        (ratio >= 1.0).then(|| (ratio >= BRANCH, (convert(result.strength, specimen, Specimen::Cube) / typical.strength(ratio)).ln()))
+        (ratio >= 1.0).then(|| {
+            (
+                ratio >= BRANCH,
+                (convert(result.strength, specimen, Specimen::Cube) / typical.strength(ratio)).ln(),
+            )
+        })
     });
     let misses: Vec<(bool, f64)> = misses.collect();
     let both = mean(misses.iter().map(|miss| miss.1));
     let factor = |rich: bool| {
         let own = misses.iter().filter(|miss| miss.0 == rich);
-        ((own.clone().map(|miss| miss.1).sum::<f64>() + WORTH_OF_BOTH * both) / (own.count() as f64 + WORTH_OF_BOTH)).exp()
+        ((own.clone().map(|miss| miss.1).sum::<f64>() + WORTH_OF_BOTH * both)
+            / (own.count() as f64 + WORTH_OF_BOTH))
+            .exp()
     };
-    (misses.len() >= FEWEST_RESULTS).then(|| Bolomey { a1: rounded(typical.a1 * factor(false), 2), a2: rounded(typical.a2 * factor(true), 2) })
+    (misses.len() >= FEWEST_RESULTS).then(|| Bolomey {
+        a1: rounded(typical.a1 * factor(false), 2),
+        a2: rounded(typical.a2 * factor(true), 2),
+    })
 }

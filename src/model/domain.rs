@@ -73,11 +73,16 @@ impl Domain {
 
     /// Why a mix lies outside, if it does.
     pub fn objection(&self, mix: &Mix, age: f64) -> Option<String> {
-        let masses = self.bounds.iter().map(|each| (each.quantity.name.as_str(), each.quantity.value(mix), each.min, each.max));
+        let masses = self.bounds.iter().map(|each| {
+            (each.quantity.name.as_str(), each.quantity.value(mix), each.min, each.max)
+        });
         let mut ranges = masses.chain([("age", age, self.age[0], self.age[1])]);
         // The same mix, printed to another precision, stays inside.
-        let is_outside = |value: f64, min: f64, max: f64| !(min * (1.0 - 1e-3)..=max * (1.0 + 1e-3)).contains(&value);
-        let (name, value, min, max) = ranges.find(|&(_, value, min, max)| is_outside(value, min, max))?;
+        let is_outside = |value: f64, min: f64, max: f64| {
+            !(min * (1.0 - 1e-3)..=max * (1.0 + 1e-3)).contains(&value)
+        };
+        let (name, value, min, max) =
+            ranges.find(|&(_, value, min, max)| is_outside(value, min, max))?;
         Some(format!("{name} {} is outside {min} to {max}", (value * 1000.0).round() / 1000.0))
     }
 }

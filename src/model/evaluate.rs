@@ -85,7 +85,8 @@ impl ErrorSpread {
     pub(crate) fn of(values: impl Iterator<Item = f64> + Clone) -> Self {
         let (mean_value, (min, max)) = (mean(values.clone()), range(values.clone()));
         let count = values.clone().count() as f64;
-        let variance = values.map(|value| (value - mean_value).powi(2)).sum::<f64>() / (count - 1.0).max(1.0);
+        let variance =
+            values.map(|value| (value - mean_value).powi(2)).sum::<f64>() / (count - 1.0).max(1.0);
         Self { min, max, mean: mean_value, deviation: variance.sqrt() }
     }
 }
@@ -95,8 +96,12 @@ impl Errors {
     pub(crate) fn of(subset: &str, pairs: &[(f64, f64)]) -> Self {
         let errors = || pairs.iter().map(|(measured, predicted)| predicted - measured);
         let relative = pairs.iter().map(|(measured, predicted)| (predicted / measured - 1.0).abs());
-        let (sum_squared, level) = (errors().map(|error| error * error).sum::<f64>(), mean(pairs.iter().map(|pair| pair.0)));
-        let normalised_squared = sum_squared / pairs.iter().map(|pair| (pair.0 - level).powi(2)).sum::<f64>();
+        let (sum_squared, level) = (
+            errors().map(|error| error * error).sum::<f64>(),
+            mean(pairs.iter().map(|pair| pair.0)),
+        );
+        let normalised_squared =
+            sum_squared / pairs.iter().map(|pair| (pair.0 - level).powi(2)).sum::<f64>();
         let mean_squared = sum_squared / pairs.len() as f64;
         Self {
             subset: subset.to_owned(),
@@ -117,8 +122,11 @@ impl Errors {
 
 /// Pearson's correlation, and zero where a side does not vary.
 pub fn correlation(pairs: &[(f64, f64)]) -> f64 {
-    let (left, right) = (mean(pairs.iter().map(|pair| pair.0)), mean(pairs.iter().map(|pair| pair.1)));
-    let moment = |term: &dyn Fn(f64, f64) -> f64| pairs.iter().map(|pair| term(pair.0 - left, pair.1 - right)).sum::<f64>();
+    let (left, right) =
+        (mean(pairs.iter().map(|pair| pair.0)), mean(pairs.iter().map(|pair| pair.1)));
+    let moment = |term: &dyn Fn(f64, f64) -> f64| {
+        pairs.iter().map(|pair| term(pair.0 - left, pair.1 - right)).sum::<f64>()
+    };
     let scale = (moment(&|a, _| a * a) * moment(&|_, b| b * b)).sqrt();
     if scale > 0.0 { moment(&|a, b| a * b) / scale } else { 0.0 }
 }
@@ -132,18 +140,28 @@ impl Model {
     /// The model's errors on a table's results.
     pub fn evaluate(&self, table: Usable) -> Evaluation {
         let specimen = table.specimen.unwrap_or(self.specimen());
-        let pairs: Vec<(f64, f64)> = table.results.iter().map(|result| (result.strength, self.strength_on(result, specimen))).collect();
-        let predictions: Vec<_> = table.results.iter().map(|result| self.predict(&result.mix, result.age)).collect();
+        let pairs: Vec<(f64, f64)> = table
+            .results
+            .iter()
+            .map(|result| (result.strength, self.strength_on(result, specimen)))
+            .collect();
+        let predictions: Vec<_> =
+            table.results.iter().map(|result| self.predict(&result.mix, result.age)).collect();
         let subset = |name: &str, chosen: &dyn Fn(usize) -> bool| {
-            let chosen: Vec<(f64, f64)> = (0..pairs.len()).filter(|&index| chosen(index)).map(|index| pairs[index]).collect();
+            let chosen: Vec<(f64, f64)> =
+                (0..pairs.len()).filter(|&index| chosen(index)).map(|index| pairs[index]).collect();
             (1..pairs.len()).contains(&chosen.len()).then(|| Errors::of(name, &chosen))
         };
-        let subsets = [subset("28 days", &|index| table.results[index].age == MATURE_AGE), subset("in the domain", &|index| predictions[index].in_domain)];
+        let subsets = [
+            subset("28 days", &|index| table.results[index].age == MATURE_AGE),
+            subset("in the domain", &|index| predictions[index].in_domain),
+        ];
         let covered = table.results.iter().zip(&predictions).map(|(result, prediction)| {
             let measured = convert(result.strength, specimen, self.specimen());
             Some(f64::from((prediction.low?..=prediction.high?).contains(&measured)))
         });
-        let coverage = covered.collect::<Option<Vec<f64>>>().map(|covered| mean(covered.into_iter()));
+        let coverage =
+            covered.collect::<Option<Vec<f64>>>().map(|covered| mean(covered.into_iter()));
         let (all, subsets) = (Errors::of("all", &pairs), subsets.into_iter().flatten().collect());
         Evaluation { model: self.name().to_owned(), specimen, all, subsets, coverage, table, pairs }
     }

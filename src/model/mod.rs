@@ -6,14 +6,14 @@ pub(crate) mod card;
 pub(crate) mod domain;
 mod equation;
 pub(crate) mod evaluate;
-pub(crate) mod papers;
-pub(crate) mod predict;
-mod water;
 pub(crate) mod file;
 pub(crate) mod net;
+pub(crate) mod papers;
+pub(crate) mod predict;
 pub(crate) mod quantity;
 mod strength;
 pub(crate) mod train;
+mod water;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -51,17 +51,27 @@ impl Model {
     /// The strength of a mix at an age in days, on the model's [specimen](Self::specimen).
     pub fn predict(&self, mix: &Mix, age: f64) -> Prediction {
         let (seen, unseen) = self.as_seen(mix);
-        let reason = unseen.map(|unseen| format!("the model's data has no {unseen}")).or_else(|| self.file().domain.objection(&seen, age));
+        let reason = unseen
+            .map(|unseen| format!("the model's data has no {unseen}"))
+            .or_else(|| self.file().domain.objection(&seen, age));
         let predicted = Some(self.strength(&seen, age)).filter(|predicted| predicted.is_finite());
         let interval = predicted.and_then(|predicted| self.interval(predicted, age));
-        Prediction { predicted, low: interval.map(|ends| ends[0]), high: interval.map(|ends| ends[1]), in_domain: reason.is_none(), reason }
+        Prediction {
+            predicted,
+            low: interval.map(|ends| ends[0]),
+            high: interval.map(|ends| ends[1]),
+            in_domain: reason.is_none(),
+            reason,
+        }
     }
 
     /// A mix with the powders that the model has not seen taken for sand, and the first ingredient
     /// that it has not seen.
     pub(crate) fn as_seen(&self, mix: &Mix) -> (Mix, Option<Ingredient>) {
         let (mut seen, mut first) = (*mix, None);
-        let optional = Ingredient::ALL.into_iter().filter(|ingredient| mix[*ingredient] > 0.0 && !Ingredient::AGGREGATES.contains(ingredient));
+        let optional = Ingredient::ALL.into_iter().filter(|ingredient| {
+            mix[*ingredient] > 0.0 && !Ingredient::AGGREGATES.contains(ingredient)
+        });
         for ingredient in optional.filter(|&ingredient| !self.knows(ingredient)) {
             if ingredient != Ingredient::Superplasticizer {
                 seen[Ingredient::FineAggregate] += mix[ingredient];
@@ -95,24 +105,49 @@ impl Model {
     pub fn write_predictions(&self, table: &LabTable, out: &mut dyn Write) -> io::Result<()> {
         self.require_columns(table).map_err(io::Error::other)?;
         let (specimen, with_age) = (table.specimen(), table.has_several_ages_in_a_row());
-        let added = with_age.then_some("age").into_iter().chain(["reason", "predicted", "low", "high", "in_domain"]);
+        let added = with_age.then_some("age").into_iter().chain([
+            "reason",
+            "predicted",
+            "low",
+            "high",
+            "in_domain",
+        ]);
         let mut header = CsvRows::default();
-        header.push(table.columns().into_iter().map(|column| column.header.into()).chain(added.map(Cell::from)));
+        header.push(
+            table
+                .columns()
+                .into_iter()
+                .map(|column| column.header.into())
+                .chain(added.map(Cell::from)),
+        );
         out.write_all(&header.into_bytes())?;
 
         let piece = |rows: &[LabRow]| {
             let mut text = CsvRows::default();
             for row in rows {
-                let Prediction { predicted, low, high, in_domain, reason } = self.predict_row(row, specimen);
+                let Prediction { predicted, low, high, in_domain, reason } =
+                    self.predict_row(row, specimen);
                 let own = table.cells_of(row).map(|cell| cell.map_or_else(Cell::from, Cell::from));
                 let age = with_age.then(|| row.test.as_ref().ok().map(|test| test.1).into());
-                let strengths = [predicted, low, high].map(|strength| strength.map(|strength| rounded(strength, 4)).into());
-                text.push(own.chain(age).chain([reason.into()]).chain(strengths).chain([if in_domain { "true" } else { "false" }.into()]));
+                let strengths = [predicted, low, high]
+                    .map(|strength| strength.map(|strength| rounded(strength, 4)).into());
+                text.push(
+                    own.chain(age).chain([reason.into()]).chain(strengths).chain([if in_domain {
+                        "true"
+                    } else {
+                        "false"
+                    }
+                    .into()]),
+                );
             }
             text.into_bytes()
         };
         for start in (0..table.len()).step_by(BATCH) {
-            let pieces: Vec<Vec<u8>> = table.rows_in(start..table.len().min(start + BATCH)).par_chunks(PIECE).map(piece).collect();
+            let pieces: Vec<Vec<u8>> = table
+                .rows_in(start..table.len().min(start + BATCH))
+                .par_chunks(PIECE)
+                .map(piece)
+                .collect();
             pieces.iter().try_for_each(|piece| out.write_all(piece))?;
         }
         Ok(())
@@ -138,11 +173,16 @@ impl Model {
         let (mix, age) = match (&row.test, &row.impossible) {
             (Err(reason), _) => return refused(reason.clone()),
             // An impossible strength says nothing against the mix.
-            (_, Some(reason)) if !reason.starts_with("the strength") => return refused(format!("impossible: {reason}")),
+            (_, Some(reason)) if !reason.starts_with("the strength") => {
+                return refused(format!("impossible: {reason}"));
+            }
             (Ok(test), _) => test,
         };
         let mut prediction = self.predict(mix, *age);
-        for strength in [&mut prediction.predicted, &mut prediction.low, &mut prediction.high].into_iter().flatten() {
+        for strength in [&mut prediction.predicted, &mut prediction.low, &mut prediction.high]
+            .into_iter()
+            .flatten()
+        {
             *strength = convert(*strength, self.specimen(), specimen.unwrap_or(self.specimen()));
         }
         prediction

@@ -46,7 +46,12 @@ impl Model {
     }
 
     pub(super) fn usual_conditions(&self) -> Conditions {
-        Conditions { cement_class: self.file().cement_class, shape: Shape::Rounded, air: USUAL_AIR, extra_air: 0.0 }
+        Conditions {
+            cement_class: self.file().cement_class,
+            shape: Shape::Rounded,
+            air: USUAL_AIR,
+            extra_air: 0.0,
+        }
     }
 
     /// Coefficients that were fitted, or calibrated from, already hold the plant's cement and stone.
@@ -112,16 +117,23 @@ impl Model {
     /// The prediction at which 95 % of results still reach `characteristic`, given the plant's
     /// scatter and the model's own error. Infinite if the error is too large for any.
     pub(crate) fn safe_mean(&self, characteristic: f64, std_dev: f64, age: f64) -> Option<f64> {
+        // A plant's own results already hold its scatter, so there the total error is a floor.
+        let is_local = self.name() != "builtin" || self.file().calibration.is_some();
+        // Solves f − z √(σ² + (e f)²) = characteristic for f.
+        let solved = |error: f64, std_dev: f64| {
+            let keep = 1.0 - (Z_95 * error).powi(2);
+            let root = characteristic.powi(2) * (1.0 - keep) + keep * (Z_95 * std_dev).powi(2);
+            if keep > 0.0 { (characteristic + root.sqrt()) / keep } else { f64::INFINITY }
+        };
         let mut mean = characteristic;
         // The error of a calibrated model depends a little on the prediction itself.
         for _ in 0..4 {
-            // Solves f − z √(σ² + (e f)²) = characteristic for f.
-            let keep = 1.0 - (Z_95 * self.spread(mean, age)?.own).powi(2);
-            if keep <= 0.0 {
-                return Some(f64::INFINITY);
-            }
-            let root = characteristic.powi(2) * (1.0 - keep) + keep * (Z_95 * std_dev).powi(2);
-            mean = (characteristic + root.sqrt()) / keep;
+            let spread = self.spread(mean.min(1e3), age)?;
+            mean = solved(spread.own, std_dev).max(if is_local {
+                solved(spread.total, 0.0)
+            } else {
+                0.0
+            });
         }
         Some(mean)
     }
@@ -133,9 +145,14 @@ impl Model {
     /// What air and a weak cement take away. A strong cement earns nothing that was not measured.
     fn factor(&self, conditions: &Conditions) -> f64 {
         let file = self.file();
-        let air = if file.formula == Formula::Feret { 1.0 } else { 1.0 - LOSS_PER_AIR * conditions.extra_air };
+        let air = if file.formula == Formula::Feret {
+            1.0
+        } else {
+            1.0 - LOSS_PER_AIR * conditions.extra_air
+        };
         let coefficient = |class: f64| Bolomey::typical(class, Shape::Rounded).a1;
-        let class_is_in_coefficients = !self.is_network() && file.coefficients.is_none() && file.calibration.is_none();
+        let class_is_in_coefficients =
+            !self.is_network() && file.coefficients.is_none() && file.calibration.is_none();
         let weaker = coefficient(conditions.cement_class) / coefficient(file.cement_class);
         if class_is_in_coefficients { air } else { air * weaker.min(1.0) }
     }

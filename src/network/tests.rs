@@ -43,10 +43,16 @@ fn random_layers(random: &mut impl Rng, inputs: usize, steepness: f64) -> Vec<La
     let hidden = random.random_range(1..=6);
     let layer = |depth: usize| {
         let neurons = if depth == hidden { 1 } else { random.random_range(2..=11) };
-        let mut numbers = |count: usize| Vec::from_iter((0..count).map(|_| steepness * random.random_range(-1.0..1.0)));
+        let mut numbers = |count: usize| {
+            Vec::from_iter((0..count).map(|_| steepness * random.random_range(-1.0..1.0)))
+        };
         let (weights, bias) = ((0..neurons).map(|_| numbers(entering)).collect(), numbers(neurons));
         entering = neurons;
-        Layer { weights, bias, activation: if depth == hidden { Activation::Linear } else { Activation::Tanh } }
+        Layer {
+            weights,
+            bias,
+            activation: if depth == hidden { Activation::Linear } else { Activation::Tanh },
+        }
     };
     (0..=hidden).map(layer).collect()
 }
@@ -55,9 +61,11 @@ fn random_layers(random: &mut impl Rng, inputs: usize, steepness: f64) -> Vec<La
 fn check_one_network<S: Simd>(simd: S, random: &mut impl Rng, case: usize) {
     let (inputs, generators) = (1 + case % 6, 1 + case % 4);
     let layers = random_layers(random, inputs, [0.5, 1.5, 12.0][case % 3]);
-    let mut numbers = |reach: f64| Vec::from_iter((0..inputs).map(|_| reach * random.random_range(-1.0..1.0)));
+    let mut numbers =
+        |reach: f64| Vec::from_iter((0..inputs).map(|_| reach * random.random_range(-1.0..1.0)));
     let (skip, centre) = (numbers(0.3), numbers(2.0));
-    let directions: Vec<Vec<f64>> = (0..generators).map(|index| numbers(WIDTHS[(case + 2 * index) % WIDTHS.len()])).collect();
+    let directions: Vec<Vec<f64>> =
+        (0..generators).map(|index| numbers(WIDTHS[(case + 2 * index) % WIDTHS.len()])).collect();
 
     let mut region = Region::new(simd, inputs, generators, 1);
     for input in 0..inputs {
@@ -71,10 +79,18 @@ fn check_one_network<S: Simd>(simd: S, random: &mut impl Rng, case: usize) {
     };
     let (middle, rest) = region.add_zonotope();
     middle.copy_from_slice(&lanes(&centre).blocks);
-    rest.copy_from_slice(&Vec::from_iter(directions.iter().flat_map(|direction| lanes(direction).blocks)));
+    rest.copy_from_slice(&Vec::from_iter(
+        directions.iter().flat_map(|direction| lanes(direction).blocks),
+    ));
     let mut sample = || {
         let mut point = centre.clone();
-        directions.iter().for_each(|direction| crate::lanes::add_scaled(&mut point, random.random_range(-1.5..1.5_f64).clamp(-1.0, 1.0), direction));
+        directions.iter().for_each(|direction| {
+            crate::lanes::add_scaled(
+                &mut point,
+                random.random_range(-1.5..1.5_f64).clamp(-1.0, 1.0),
+                direction,
+            )
+        });
         point
     };
 
@@ -86,7 +102,8 @@ fn check_one_network<S: Simd>(simd: S, random: &mut impl Rng, case: usize) {
     assert!((network.evaluate(&lanes(&point)) - truth(&point)).abs() < 1e-5);
     let constant = relaxation.plane_above(&network, &mut slopes);
     for other in (0..400).map(|_| sample()).chain([point.clone()]) {
-        let plane = constant + other.iter().enumerate().map(|(input, value)| slopes[input] * value).sum::<f64>();
+        let plane = constant
+            + other.iter().enumerate().map(|(input, value)| slopes[input] * value).sum::<f64>();
         assert!(plane >= truth(&other), "case {case}: {plane} is below {}", truth(&other));
     }
 

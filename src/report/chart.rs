@@ -34,7 +34,10 @@ impl Marks {
         let (last, width) = (counts.len() - 1, (high - low).max(1e-6) / counts.len() as f64);
         values.iter().for_each(|value| counts[(((value - low) / width) as usize).min(last)] += 1.0);
         let edge = |bin: usize| low + width * bin as f64;
-        let steps = counts.iter().enumerate().flat_map(|(bin, &count)| [(edge(bin), count), (edge(bin + 1), count)]);
+        let steps = counts
+            .iter()
+            .enumerate()
+            .flat_map(|(bin, &count)| [(edge(bin), count), (edge(bin + 1), count)]);
         Self::Area([(low, 0.0)].into_iter().chain(steps).chain([(edge(last + 1), 0.0)]).collect())
     }
 }
@@ -126,7 +129,11 @@ impl Chart {
                 }
                 Marks::Points(_) => {
                     let radius = if points.len() > 100 { 2 } else { 4 };
-                    chart.draw_series(points.into_iter().map(|point| Circle::new(point, radius, colour.mix(0.5).filled())))?
+                    chart.draw_series(
+                        points
+                            .into_iter()
+                            .map(|point| Circle::new(point, radius, colour.mix(0.5).filled())),
+                    )?
                 }
                 Marks::Area(_) => chart.draw_series([Polygon::new(points, colour.mix(0.8))])?,
                 Marks::Band(_) => chart.draw_series([Polygon::new(points, colour.mix(0.2))])?,

@@ -209,10 +209,7 @@ impl Sheet<'_> {
             format!(">CO2e {mass}"),
             format!(">{} {mass}", if design.cheapest.is_some() { "Cheapest" } else { "Bolomey" }),
         ];
-        Table {
-            has_total: true,
-            ..Table::new(&headers, rows).without_empty_columns()
-        }
+        Table { has_total: true, ..Table::new(&headers, rows).without_empty_columns() }
     }
 
     fn strength(&self, strength: &Strength) -> String {
@@ -509,10 +506,7 @@ impl Sheet<'_> {
             });
             masses.chain([Dimension::Strength.number(neighbour.strength, self.units)]).collect()
         };
-        Table::new(
-            &headers,
-            reasons.neighbours.iter().map(row).collect(),
-        )
+        Table::new(&headers, reasons.neighbours.iter().map(row).collect())
     }
 
     fn blend(&self) -> Vec<(String, String)> {

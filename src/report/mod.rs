@@ -6,6 +6,7 @@ mod design;
 mod html;
 mod model;
 mod refusal;
+mod study;
 mod terminal;
 
 use serde::Serialize;
@@ -60,6 +61,8 @@ struct Table {
     has_total: bool,
     /// Whether cells are coloured by their value, from −1 to 1.
     shaded: bool,
+    /// Whether it has more columns than a page holds at the usual size.
+    wide: bool,
 }
 
 impl Table {
@@ -71,7 +74,7 @@ impl Table {
             .iter()
             .map(|header| header.strip_prefix('>').unwrap_or(header).to_owned())
             .collect();
-        Self { headers, numeric, rows, has_total: false, shaded: false }
+        Self { headers, numeric, rows, has_total: false, shaded: false, wide: false }
     }
 
     fn without_empty_columns(mut self) -> Self {
@@ -91,7 +94,10 @@ impl Block {
         match self {
             Self::Facts(facts) => facts.is_empty(),
             Self::Table(table) => table.rows.is_empty(),
-            Self::Paragraphs(texts) | Self::List(texts) | Self::Warnings(texts) | Self::Code(texts) => texts.is_empty(),
+            Self::Paragraphs(texts)
+            | Self::List(texts)
+            | Self::Warnings(texts)
+            | Self::Code(texts) => texts.is_empty(),
             Self::Charts(charts) => charts.is_empty(),
             Self::Signatures(lines) => lines.is_empty(),
         }

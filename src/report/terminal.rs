@@ -47,7 +47,9 @@ fn text(block: &Block, indent: &str) -> Option<String> {
             columns(table).into_iter().map(|line| format!("{indent}{line}")).collect()
         }
         Block::Paragraphs(texts) => each(texts, ""),
-        Block::Code(lines) => lines.iter().map(|line| format!("{indent}{}", printable(line))).collect(),
+        Block::Code(lines) => {
+            lines.iter().map(|line| format!("{indent}{}", printable(line))).collect()
+        }
         Block::List(texts) => each(texts, "- "),
         Block::Warnings(texts) => each(texts, "WARNING: "),
         Block::Charts(_) | Block::Signatures(_) => return None,

@@ -123,15 +123,8 @@ impl<S: Simd> Vertex<S> {
     #[simd]
     pub fn minimise(&mut self, rows: &Rows<S>, objective: usize) -> Result<(), Empty> {
         self.seat(rows, objective)?;
-        for _ in 0..self.most_pivots() {
-            let mut worst = Largest::new(self.simd);
-            for (value, (low, high)) in self.values.blocks.iter().zip(rows.bounds()) {
-                worst.offer((*low - *value).max(*value - *high));
-            }
-            let (row, violation) = worst.finish();
-            if violation <= FEASIBILITY {
-                break;
-            }
+        for step in 0..self.most_pivots() {
+            let Some(row) = self.broken_row(rows, objective, step) else { break };
             let rising = self.values[row] < rows.low[row];
             let (side, target) = if rising { (1.0, rows.low[row]) } else { (-1.0, rows.high[row]) };
             let Some(column) = self.cheapest_column(row, side, objective) else {
@@ -253,7 +246,7 @@ impl<S: Simd> Vertex<S> {
 
     #[inline(always)]
     fn most_pivots(&self) -> usize {
-        40 + 20 * self.basis.len()
+        100 + 40 * self.basis.len()
     }
 
     /// Puts each basis row on the side that lowers `objective`, and computes every row's value.
@@ -272,6 +265,34 @@ impl<S: Simd> Vertex<S> {
             overlap = overlap.max(*low - *high);
         }
         if overlap.reduce_max() > 0.0 { Err(Empty) } else { Ok(()) }
+    }
+
+    /// The row to bring into the basis: the most broken. The objective only rises, so its lower
+    /// bound is passed over. Once the steps suggest a cycle, the choice goes round the broken rows.
+    #[inline(always)]
+    fn broken_row(&self, rows: &Rows<S>, objective: usize, step: usize) -> Option<usize> {
+        let violation = |row: usize| {
+            let below = if row == objective { 0.0 } else { rows.low[row] - self.values[row] };
+            below.max(self.values[row] - rows.high[row])
+        };
+        let mut worst = Largest::new(self.simd);
+        for (value, (low, high)) in self.values.blocks.iter().zip(rows.bounds()) {
+            worst.offer((*low - *value).max(*value - *high));
+        }
+        let mut row = worst.finish().0;
+        if violation(row) <= FEASIBILITY && row != objective {
+            return None;
+        }
+        if step > self.most_pivots() / 4 {
+            let start = step * step * 7919;
+            return (0..rows.len())
+                .map(|offset| (start + offset) % rows.len())
+                .find(|&row| violation(row) > FEASIBILITY);
+        }
+        if violation(row) <= FEASIBILITY {
+            row = (0..rows.len()).max_by(|&a, &b| violation(a).total_cmp(&violation(b)))?;
+        }
+        (violation(row) > FEASIBILITY).then_some(row)
     }
 
     /// The dual ratio test: the basis row whose release moves `row` by `side` at the least cost.

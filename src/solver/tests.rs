@@ -1,7 +1,10 @@
 //! The node's linear programme against good_lp, and the search across instruction sets.
 
 use fearless_simd::{Level, dispatch};
-use good_lp::{Expression, ProblemVariables, ResolutionError, Solution, SolverModel, constraint, microlp, variable};
+use good_lp::{
+    Expression, ProblemVariables, ResolutionError, Solution, SolverModel, constraint, microlp,
+    variable,
+};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -11,12 +14,28 @@ use super::{Problem, Row, Settings, Status, Variable, solve};
 /// Small whole coefficients make for ties, parallel rows and degenerate vertices.
 fn random_programme(random: &mut impl Rng, case: usize) -> Problem {
     let count = 1 + case % 12;
-    let number = |random: &mut dyn rand::RngCore| if case.is_multiple_of(2) { f64::from(random.random_range(-2..=2)) } else { random.random_range(-2.0..2.0) };
-    let variables = (0..count).map(|_| Variable { name: String::new(), min: -number(random).abs(), max: number(random).abs(), least: None });
-    let mut problem = Problem { variables: variables.collect(), objective: (0..count).map(|_| number(random)).collect(), ..Problem::default() };
+    let number = |random: &mut dyn rand::RngCore| {
+        if case.is_multiple_of(2) {
+            f64::from(random.random_range(-2..=2))
+        } else {
+            random.random_range(-2.0..2.0)
+        }
+    };
+    let variables = (0..count).map(|_| Variable {
+        name: String::new(),
+        min: -number(random).abs(),
+        max: number(random).abs(),
+        least: None,
+    });
+    let mut problem = Problem {
+        variables: variables.collect(),
+        objective: (0..count).map(|_| number(random)).collect(),
+        ..Problem::default()
+    };
     for _ in 0..random.random_range(0..2 * count + 2) {
         let (a, bound) = ((0..count).map(|_| number(random)).collect(), number(random) + 1.0);
-        let min = [None, None, None, None, Some(bound - 2.0), Some(bound)][random.random_range(0..6)];
+        let min =
+            [None, None, None, None, Some(bound - 2.0), Some(bound)][random.random_range(0..6)];
         problem.rows.push(Row { name: String::new(), a, min, max: Some(bound) });
     }
     problem
@@ -24,7 +43,11 @@ fn random_programme(random: &mut impl Rng, case: usize) -> Problem {
 
 fn by_good_lp(problem: &Problem) -> Option<f64> {
     let mut variables = ProblemVariables::new();
-    let x: Vec<_> = problem.variables.iter().map(|each| variables.add(variable().min(each.min).max(each.max))).collect();
+    let x: Vec<_> = problem
+        .variables
+        .iter()
+        .map(|each| variables.add(variable().min(each.min).max(each.max)))
+        .collect();
     let total = |a: &[f64]| a.iter().zip(&x).map(|(a, x)| *a * *x).sum::<Expression>();
     let mut model = variables.minimise(total(&problem.objective)).using(microlp);
     for row in &problem.rows {
@@ -45,9 +68,20 @@ fn linear_programmes_agree_with_good_lp() {
     for case in 0..4000 {
         let problem = random_programme(&mut random, case);
         let (ours, theirs) = (solve(&problem, &Settings::default()).unwrap(), by_good_lp(&problem));
-        let context = || format!("{ours:?} against {theirs:?} on {}", serde_json::to_string(&problem).unwrap());
-        assert_eq!(ours.status, if theirs.is_some() { Status::Optimal } else { Status::Infeasible }, "{}", context());
-        assert!((ours.objective.unwrap_or(0.0) - theirs.unwrap_or(0.0)).abs() < 1e-6, "{}", context());
+        let context = || {
+            format!("{ours:?} against {theirs:?} on {}", serde_json::to_string(&problem).unwrap())
+        };
+        assert_eq!(
+            ours.status,
+            if theirs.is_some() { Status::Optimal } else { Status::Infeasible },
+            "{}",
+            context()
+        );
+        assert!(
+            (ours.objective.unwrap_or(0.0) - theirs.unwrap_or(0.0)).abs() < 1e-6,
+            "{}",
+            context()
+        );
         feasible += usize::from(theirs.is_some());
     }
     assert!((1000..3500).contains(&feasible), "{feasible}");
@@ -56,7 +90,8 @@ fn linear_programmes_agree_with_good_lp() {
 #[test]
 fn every_instruction_set_gives_the_same_bits() {
     for class in ["C16/20", "C25/30", "C40/50", "C60/75"] {
-        let job = crate::Document::parse(&format!("concrete.class = '{class}'")).unwrap().job().unwrap();
+        let job =
+            crate::Document::parse(&format!("concrete.class = '{class}'")).unwrap().job().unwrap();
         for problem in job.problems() {
             let [best, plainest] = [Level::new(), Level::baseline()]
                 .map(|level| dispatch!(level, simd => search(simd, &problem, &Settings::default(), f64::INFINITY)).unwrap());

@@ -1,5 +1,6 @@
 //! A spec as text, with any overrides, before it is validated.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use super::materials::{SAMPLE_PLANT, unknown_material};
 use super::shape::Spec;
 use super::source::{Source, typed};
 use super::tree::{self, Tree, after};
+use crate::erp::PriceList;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::model::Model;
 use crate::standards::Standard;
@@ -39,6 +41,7 @@ pub struct Document {
     source: Arc<Source>,
     folder: PathBuf,
     plant: Option<Plant>,
+    prices: Option<Arc<PriceList>>,
     /// The keys that were set afterwards, each with what set it.
     overrides: Vec<(String, String)>,
 }
@@ -48,6 +51,8 @@ pub struct Document {
 struct Plant {
     source: Option<Arc<Source>>,
     units: Option<Units>,
+    /// Whether a request may have changed them, so that its faults are not the plant's.
+    is_merged: bool,
 }
 
 impl Default for Document {
@@ -58,6 +63,7 @@ impl Default for Document {
             source,
             folder: PathBuf::new(),
             plant: None,
+            prices: None,
             overrides: Vec::new(),
         }
     }
@@ -89,6 +95,7 @@ impl Document {
             ..Self::default()
         };
         document.include_materials()?;
+        document.include_prices()?;
         Ok(document)
     }
 
@@ -156,6 +163,9 @@ impl Document {
             self.plant = None;
             self.include_materials()?;
         }
+        if key == "prices" {
+            self.include_prices()?;
+        }
         Ok(())
     }
 
@@ -164,6 +174,87 @@ impl Document {
         let Some(path) = self.tree.get("materials").and_then(Value::as_str) else { return Ok(()) };
         let source = Source::read(&self.folder.join(path))?;
         self.adopt_plant(source.tree()?, Some(Arc::new(source)))
+    }
+
+    fn include_prices(&mut self) -> Result<()> {
+        let path =
+            self.tree.get("prices").and_then(Value::as_str).map(|path| self.folder.join(path));
+        self.prices = path.as_deref().map(PriceList::read).transpose()?.map(Arc::new);
+        Ok(())
+    }
+
+    /// Prices each material from the list, unless an override has priced it since.
+    fn apply_prices(&self, list: &PriceList, spec: &mut Spec) -> Result<()> {
+        let mut listed = 0;
+        for (id, material) in spec.materials.iter_mut().flatten() {
+            let own = material.price;
+            match list.apply(material, &mut spec.currency)? {
+                true => listed += 1,
+                false => spec
+                    .origin
+                    .unlisted
+                    .extend(material.code.as_ref().map(|code| format!("{id} ({code})"))),
+            }
+            if self.overrides.iter().any(|(key, _)| *key == format!("materials.{id}.price")) {
+                material.price = own;
+            }
+        }
+        ensure!(
+            listed > 0,
+            "prices",
+            "no material has a `code` that is in {}",
+            list.path.display()
+        );
+        spec.prices = None;
+        Ok(())
+    }
+
+    /// This spec with another's keys over it. Faults are placed in the other.
+    pub(crate) fn overlaid<'a>(&self, request: &'a Self) -> Cow<'a, Self> {
+        if self.tree.as_object().is_none_or(Map::is_empty) {
+            return Cow::Borrowed(request);
+        }
+        let mut merged = Self { tree: self.tree.clone(), ..request.clone() };
+        for pointer in ["/model", "/concrete/standard"] {
+            let file = merged.tree.pointer_mut(pointer).and_then(|name| {
+                Some((std::path::absolute(self.folder.join(name.as_str()?)).ok()?, name))
+            });
+            file.into_iter()
+                .filter(|(path, _)| path.is_file())
+                .for_each(|(path, name)| *name = path.to_string_lossy().into());
+        }
+        let sets =
+            |key: &str| request.tree.pointer(&format!("/{}", key.replace('.', "/"))).is_some();
+        for pair in ALTERNATIVES.iter().filter(|pair| pair.iter().any(|key| sets(key))) {
+            pair.iter().for_each(|key| drop(tree::set(&mut merged.tree, key, Value::Null)));
+        }
+        // A whole plant, or a whole recipe, takes the place of the base's.
+        let is_whole_plant = request.tree["materials"]
+            .as_object()
+            .is_some_and(|materials| materials.values().any(|each| each["kind"] == "water"));
+        for (key, replaced) in [("materials", is_whole_plant), ("recipe", sets("recipe"))] {
+            if replaced {
+                merged.tree[key] = Value::Null;
+            }
+        }
+        tree::merge(&mut merged.tree, &request.tree);
+        if !is_whole_plant {
+            merged.plant = self.plant.clone().map(|plant| Plant { is_merged: true, ..plant });
+        }
+        merged.prices = merged.prices.or(self.prices.clone());
+        let repriced = request.tree["materials"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(_, each)| each.get("price").is_some() && request.prices.is_none());
+        merged.overrides.extend(
+            repriced.map(|(id, _)| (format!("materials.{id}.price"), "the request".to_owned())),
+        );
+        Cow::Owned(merged)
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
     }
 
     fn adopt_plant(&mut self, mut plant: Value, source: Option<Arc<Source>>) -> Result<()> {
@@ -183,7 +274,7 @@ impl Document {
         if self.tree.get("currency").is_none() && plant.get("currency").is_some() {
             self.tree["currency"] = plant["currency"].take();
         }
-        self.plant = Some(Plant { source, units });
+        self.plant = Some(Plant { source, units, is_merged: false });
         Ok(())
     }
 
@@ -207,6 +298,9 @@ impl Document {
         if let Some(plant) = &self.plant {
             spec.origin.material_units = plant.units;
             spec.origin.sample_prices = plant.source.is_none();
+        }
+        if let Some(list) = &self.prices {
+            self.apply_prices(list, &mut spec).map_err(|error| self.locate(error))?;
         }
         Ok(spec)
     }
@@ -239,7 +333,11 @@ impl Document {
         if let Some((_, origin)) = self.overrides.iter().rfind(|(set, _)| caused(set)) {
             return error.in_file(origin);
         }
-        match self.plant.as_ref().filter(|_| after(key, "materials").is_some()) {
+        match self
+            .plant
+            .as_ref()
+            .filter(|plant| !plant.is_merged && after(key, "materials").is_some())
+        {
             Some(Plant { source: Some(source), .. }) => source.locate(error),
             Some(_) => error.in_file("the sample plant"),
             None => self.source.locate(error),
@@ -254,6 +352,7 @@ impl Document {
             .into_iter()
             .filter_map(|key| self.tree.pointer(key)?.as_str());
         let sources = sources.into_iter().filter_map(|source| source?.name().map(PathBuf::from));
+        let sources = sources.chain(self.prices.iter().map(|list| list.path.clone()));
         sources
             .chain(named.map(|name| self.folder.join(name)).filter(|path| path.is_file()))
             .collect()

@@ -42,16 +42,22 @@ pub struct Job {
     pub(crate) water_factor: f64,
 }
 
+impl Spec {
+    pub(crate) fn load_model(&self) -> Result<Model> {
+        let model = self.model.as_ref().map_or_else(|| Ok(Model::builtin()), Model::load);
+        model.map_err(
+            |error| if error.location().file.is_none() { error.under("model") } else { error },
+        )
+    }
+}
+
 impl Job {
     /// Validates a spec, and loads the model that it names.
     ///
     /// # Errors
     /// A value is missing, out of range or at odds with another, or a file cannot be read.
     pub fn new(spec: Spec) -> Result<Self> {
-        let model = spec.model.as_ref().map_or_else(|| Ok(Model::builtin()), Model::load);
-        let model = model.map_err(|error| {
-            if error.location().file.is_none() { error.under("model") } else { error }
-        })?;
+        let model = spec.load_model()?;
         Self::with_model(spec, &model)
     }
 
@@ -61,6 +67,7 @@ impl Job {
     /// As for [`new`](Self::new).
     pub fn with_model(mut spec: Spec, model: &Model) -> Result<Self> {
         let units = spec.units.unwrap_or(Units::Si);
+        ensure!(spec.prices.is_none(), "prices", "a price list is read through a `Document`");
         if spec.materials.is_none() {
             spec.origin.sample_prices = true;
             spec.origin.material_units = Some(Units::Si);
@@ -144,6 +151,38 @@ impl Job {
         self.spec.units.unwrap_or(if in_psi { Units::Us } else { Units::Si })
     }
 
+    pub(crate) fn material_index(&self, key: &str, id: &str) -> Result<usize> {
+        material_index(&self.materials, key, id)
+    }
+
+    /// The same job with at most this much of a material, in kg/m³.
+    pub(crate) fn with_most_of(mut self, id: &str, kg: f64) -> Self {
+        let material = self.materials.iter_mut().find(|material| material.id == id);
+        material
+            .into_iter()
+            .for_each(|material| material.max = Some(material.max.unwrap_or(kg).min(kg)));
+        self
+    }
+
+    pub(crate) fn with_most_co2(mut self, kg: f64) -> Self {
+        self.limits.push(UserLimit { name: "co2", bounds: [None, Some(kg)] });
+        self
+    }
+
+    pub(crate) fn co2_of(&self, kg: &[f64]) -> f64 {
+        self.materials.iter().zip(kg).map(|(material, kg)| material.co2.unwrap_or(0.0) * kg).sum()
+    }
+
+    /// A design's kilograms, in the order of this job's materials.
+    pub(crate) fn masses_of(&self, design: &crate::Design) -> Vec<f64> {
+        self.materials
+            .iter()
+            .map(|material| {
+                design.recipe.iter().find(|line| line.id == material.id).map_or(0.0, |line| line.kg)
+            })
+            .collect()
+    }
+
     pub(crate) fn goal(&self) -> Goal {
         self.spec.objective.minimise.unwrap_or(Goal::Cost)
     }
@@ -183,14 +222,17 @@ fn objective(spec: &Spec, materials: &[Material]) -> Result<Vec<f64>> {
         .collect())
 }
 
+fn material_index(materials: &[Material], key: &str, id: &str) -> Result<usize> {
+    let index = materials.iter().position(|material| material.id == id);
+    index.ok_or_else(|| unknown_material(key, id, materials.iter().map(|material| &material.id)))
+}
+
 fn recipe(spec: &Spec, materials: &[Material]) -> Result<Option<Vec<f64>>> {
     let Some(lines) = &spec.recipe else { return Ok(None) };
     let mut masses = vec![0.0; materials.len()];
     for (id, amount) in lines {
         let key = format!("recipe.{id}");
-        let Some(index) = materials.iter().position(|material| material.id == *id) else {
-            return Err(unknown_material(&key, id, materials.iter().map(|material| &material.id)));
-        };
+        let index = material_index(materials, &key, id)?;
         let units = (Dimension::Content, spec.units.unwrap_or(Units::Si));
         masses[index] = measured(&key, Some(amount), units, 0.0..=10_000.0)?.unwrap_or(0.0);
     }

@@ -134,6 +134,13 @@ impl Reader<'_> {
             PriceUnit::Tonne => 1000.0,
             PriceUnit::Kilogram => 1.0,
             PriceUnit::Litre => density / 1000.0,
+            PriceUnit::CubicMetre if kind == Kind::Water || kind.is_admixture() => density,
+            PriceUnit::CubicMetre => {
+                return Err(Error::invalid(
+                    "per",
+                    "a price by volume is only for liquids, as a heap is partly air",
+                ));
+            }
             PriceUnit::Pound => KG_PER_LB,
             PriceUnit::ShortTon => 2000.0 * KG_PER_LB,
         };
@@ -157,7 +164,7 @@ impl Reader<'_> {
             density,
             price: required("price", spec.price)? / kg_in_unit,
             co2: spec.co2.map(|per_tonne| per_tonne / 1000.0),
-            stock_unit: (kg_in_unit, per.name()),
+            stock_unit: (kg_in_unit, spec.stock_unit.clone().unwrap_or(per.name().to_owned())),
             min,
             max,
             least,

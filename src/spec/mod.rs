@@ -12,8 +12,8 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 pub use document::Document;
-pub(crate) use job::Batching;
 pub use job::Job;
+pub(crate) use job::{Batching, require_co2};
 pub(crate) use materials::sample_plant;
 pub(crate) use requirements::StrengthRequirement;
 pub(crate) use shape::one_or_many;
@@ -21,7 +21,7 @@ pub use shape::{
     BatchSpec, ConcreteSpec, Goal, GradingSpec, LimitSpec, MaterialSpec, ObjectiveSpec, PriceUnit,
     SecondStrength, SolverSpec, Spec,
 };
-pub(crate) use source::Source;
+pub(crate) use source::{Source, typed};
 
 use crate::error::{Error, Result, ensure};
 use crate::units::{Amount, Dimension, Units};

@@ -51,6 +51,8 @@ pub struct Spec {
     /// the sample plant.
     #[schemars(extend("type" = ["object", "string"]))]
     pub materials: Option<IndexMap<String, MaterialSpec>>,
+    /// In a spec file, the path of an ERP's price list. It sets the price of each material whose `code` it has.
+    pub prices: Option<String>,
     /// An existing recipe to check: kg/m³ by material id.
     pub recipe: Option<IndexMap<String, Amount>>,
     /// A batch to weigh out.
@@ -58,7 +60,7 @@ pub struct Spec {
     /// The gap and the budgets of the search.
     pub solver: SolverSpec,
     /// Many designs at once.
-    pub study: Option<Value>,
+    pub study: Option<crate::StudySpec>,
     #[doc(hidden)]
     #[serde(skip)]
     pub origin: Origin,
@@ -69,6 +71,8 @@ pub struct Spec {
 pub struct Origin {
     pub(crate) material_units: Option<Units>,
     pub(crate) sample_prices: bool,
+    /// The materials whose codes the price list lacks.
+    pub(crate) unlisted: Vec<String>,
 }
 
 /// What the concrete must be.
@@ -186,13 +190,15 @@ named! {
     /// The quantity that a price is for.
     PriceUnit, "unit" {
         /// 1000 kg.
-        Tonne = "t" | "tonne",
+        Tonne = "t" | "tonne" | "tonnes" | "metric ton",
         /// A kilogram.
-        Kilogram = "kg",
+        Kilogram = "kg" | "kilogram" | "kgs",
         /// A litre of the material itself.
-        Litre = "l" | "litre",
+        Litre = "l" | "litre" | "liter" | "ltr",
+        /// A cubic metre of a liquid.
+        CubicMetre = "m3" | "cubic meter",
         /// A pound.
-        Pound = "lb",
+        Pound = "lb" | "pound" | "lbs",
         /// 2000 lb.
         ShortTon = "short_ton",
     }
@@ -217,6 +223,8 @@ pub struct MaterialSpec {
     pub price: Option<f64>,
     /// The default is a tonne.
     pub per: Option<PriceUnit>,
+    /// The ERP's own name for `per`, for bills of materials.
+    pub stock_unit: Option<String>,
     /// kg of CO2e for a tonne.
     pub co2: Option<f64>,
     /// The least to use: kg/m³.

@@ -113,3 +113,16 @@ pub fn set(tree: &mut Value, key: &str, value: Value) -> Result<(), String> {
     }
     Ok(())
 }
+
+/// Puts `over` on top of `tree`. Tables are merged, apart from a grading, which is one value.
+pub fn merge(tree: &mut Value, over: &Value) {
+    match (tree.as_object_mut(), over.as_object()) {
+        (Some(table), Some(keys)) => {
+            for (key, value) in keys {
+                let own = table.entry(key).or_insert(Value::Null);
+                if key == "passing" { own.clone_from(value) } else { merge(own, value) }
+            }
+        }
+        _ => tree.clone_from(over),
+    }
+}

@@ -18,7 +18,12 @@ fn weigh(water: f64, sand: [f64; 3], coarse: [f64; 3], more: &[&str]) -> mixwrig
         water = {{ kind = 'water', density = 1000, price = 2 }}
         sand = {{ kind = 'sand', density = 2800, price = 12, absorption = {}, moisture = {} }}
         coarse = {{ kind = 'coarse', density = 2800, price = 20, absorption = {}, moisture = {} }}",
-        soaked(sand), soaked(coarse), sand[1], sand[2], coarse[1], coarse[2]
+        soaked(sand),
+        soaked(coarse),
+        sand[1],
+        sand[2],
+        coarse[1],
+        coarse[2]
     );
     document(&spec, more).job()?.check()
 }
@@ -46,14 +51,22 @@ fn published_corrections_are_reproduced() {
     for (water, sand, coarse, weights, scale) in examples {
         let scaled = |[dry, absorption, moisture]: [f64; 3]| [dry * scale, absorption, moisture];
         let batch = weigh(water * scale, scaled(sand), scaled(coarse), &[]).unwrap().batch;
-        batch[1..].iter().zip(weights).for_each(|(line, weight)| assert_near(line.kg / scale, weight, 0.65));
+        batch[1..]
+            .iter()
+            .zip(weights)
+            .for_each(|(line, weight)| assert_near(line.kg / scale, weight, 0.65));
     }
 }
 
 #[test]
 fn a_batch_splits_into_equal_loads() {
-    let design = weigh(170.0, [800.0, 0.0, 5.0], [1000.0, 0.0, 0.0], &["batch={volume=7.5,mixer=2}"]).unwrap();
-    assert_eq!((design.ticket.unwrap().loads, design.batch[2].kg, design.batch[2].kg_per_load), (4, 6300.0, 1575.0));
+    let design =
+        weigh(170.0, [800.0, 0.0, 5.0], [1000.0, 0.0, 0.0], &["batch={volume=7.5,mixer=2}"])
+            .unwrap();
+    assert_eq!(
+        (design.ticket.unwrap().loads, design.batch[2].kg, design.batch[2].kg_per_load),
+        (4, 6300.0, 1575.0)
+    );
 }
 
 #[test]

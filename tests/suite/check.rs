@@ -6,7 +6,9 @@ use crate::common::{FOUR_MATERIALS, assert_contains, assert_near, document, kg, 
 
 fn spec(recipe: [f64; 4]) -> String {
     let [cement, water, sand, gravel] = recipe;
-    format!("concrete = {{ class = 'C20/25', consistency = 'S2' }}\nrecipe = {{ cement = {cement}, water = {water}, sand = {sand}, gravel = {gravel} }}\n{FOUR_MATERIALS}")
+    format!(
+        "concrete = {{ class = 'C20/25', consistency = 'S2' }}\nrecipe = {{ cement = {cement}, water = {water}, sand = {sand}, gravel = {gravel} }}\n{FOUR_MATERIALS}"
+    )
 }
 
 fn check(recipe: [f64; 4], more: &[&str]) -> Design {
@@ -24,7 +26,8 @@ fn a_sound_recipe_passes_and_shows_its_saving() {
     assert_near(checked.cost.unwrap(), 83.21, 1e-9);
     let cheapest = checked.cheapest.unwrap();
     assert_near(checked.saving.unwrap().unwrap(), 83.21 - cheapest.cost.unwrap(), 1e-9);
-    let own_indices: f64 = cheapest.recipe.iter().zip(SOUND).map(|(line, kg)| line.water_demand * kg).sum();
+    let own_indices: f64 =
+        cheapest.recipe.iter().zip(SOUND).map(|(line, kg)| line.water_demand * kg).sum();
     assert_near(own_indices, 175.0, 1e-9);
 }
 
@@ -36,12 +39,17 @@ fn a_broken_rule_fails_and_advice_only_warns() {
     let harsh = check([350.0, 175.0, 500.0, 1334.0], &[]);
     assert!(harsh.status == Verdict::Pass && !limit(&harsh, "sand_share").met);
     assert_eq!(check(SOUND, &["limits.cement.max=340"]).status, Verdict::Fail);
-    assert_eq!(check(SOUND, &["concrete.air=6"]).status, Verdict::Fail, "there is no entrainer in it");
+    assert_eq!(
+        check(SOUND, &["concrete.air=6"]).status,
+        Verdict::Fail,
+        "there is no entrainer in it"
+    );
 }
 
 #[test]
 fn a_yield_that_is_off_is_scaled_and_past_two_per_cent_fails() {
-    for (factor, verdict) in [(1.015, Verdict::Pass), (0.97, Verdict::Fail), (1.49, Verdict::Fail)] {
+    for (factor, verdict) in [(1.015, Verdict::Pass), (0.97, Verdict::Fail), (1.49, Verdict::Fail)]
+    {
         let checked = check(SOUND.map(|kg| kg * factor), &[]);
         assert_eq!(checked.status, verdict);
         assert_near(checked.yield_litres.unwrap(), 980.0 * factor + 20.0, 0.1);
@@ -52,15 +60,25 @@ fn a_yield_that_is_off_is_scaled_and_past_two_per_cent_fails() {
 #[test]
 fn an_absurd_mix_of_ordinary_amounts_is_outside_the_domain() {
     let checked = check([102.0, 175.0, 900.0, 1146.0], &["concrete.mean_strength=1"]);
-    assert!(checked.status == Verdict::Fail && limit(&checked, "domain.binder").fails() && limit(&checked, "domain.cement").met);
+    assert!(
+        checked.status == Verdict::Fail
+            && limit(&checked, "domain.binder").fails()
+            && limit(&checked, "domain.cement").met
+    );
 }
 
 #[test]
 fn pounds_are_not_taken_for_kilograms() {
     let pounds = SOUND.map(|kg| (kg / 0.5933).round());
-    assert_contains(&document(&spec(pounds), &[]).job().unwrap().check().unwrap_err().to_string(), &["lb/yd³", "units"]);
-    let gravities = ["cement.density=3.1", "water.density=1", "sand.density=2.65", "gravel.density=2.65"].map(|key| format!("materials.{key}"));
-    let told = check(pounds, &Vec::from_iter(gravities.iter().map(String::as_str).chain(["units=us"])));
+    assert_contains(
+        &document(&spec(pounds), &[]).job().unwrap().check().unwrap_err().to_string(),
+        &["lb/yd³", "units"],
+    );
+    let gravities =
+        ["cement.density=3.1", "water.density=1", "sand.density=2.65", "gravel.density=2.65"]
+            .map(|key| format!("materials.{key}"));
+    let told =
+        check(pounds, &Vec::from_iter(gravities.iter().map(String::as_str).chain(["units=us"])));
     assert_eq!(told.status, Verdict::Pass);
     assert_near(kg(&told, "cement"), 350.0, 0.3);
 }

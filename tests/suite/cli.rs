@@ -6,13 +6,31 @@ use crate::common::{Scratch, assert_contains, finish};
 
 #[test]
 fn the_json_has_the_documented_keys() {
-    let design = Scratch::new().run(&["design", "C30/37", "--exposure", "XC4,XF1", "--volume", "2", "--set", "id=17", "--format", "json"]).json();
+    let design = Scratch::new()
+        .run(&[
+            "design",
+            "C30/37",
+            "--exposure",
+            "XC4,XF1",
+            "--volume",
+            "2",
+            "--set",
+            "id=17",
+            "--format",
+            "json",
+        ])
+        .json();
     let pointers = "/format /engine /id /model/name /model/hash /status /cost /co2 /air /yield /conflict /remedies /batch/0/id /batch/0/kg \
         /recipe/0/id /recipe/0/kind /recipe/0/name /recipe/0/code /recipe/0/kg /recipe/0/litres /recipe/0/cost /recipe/0/co2 /recipe/0/water_demand \
         /strength/characteristic /strength/required /strength/predicted /strength/specimen /proof/optimum /proof/bound /proof/gap \
         /limits/0/name /limits/0/source /limits/0/value /limits/0/min /limits/0/max /limits/0/met /limits/0/binding /limits/0/price";
-    pointers.split_whitespace().for_each(|pointer| assert!(design.pointer(pointer).is_some(), "{pointer}"));
-    assert_eq!((design["format"].as_str(), design["id"].as_i64()), (Some("mixwright-design/1"), Some(17)));
+    pointers
+        .split_whitespace()
+        .for_each(|pointer| assert!(design.pointer(pointer).is_some(), "{pointer}"));
+    assert_eq!(
+        (design["format"].as_str(), design["id"].as_i64()),
+        (Some("mixwright-design/1"), Some(17))
+    );
     assert!(design["proof"]["gap"].as_f64().unwrap() <= 1e-4);
 }
 
@@ -25,15 +43,30 @@ fn no_recipe_exits_1_and_still_prints_json() {
 
 #[test]
 fn the_2019_network_says_how_it_fares() {
-    assert_contains(&Scratch::new().run(&["design", "C20/25", "--model", "ziolkowski-2019"]).out, &["WARNING", "errs by 95 MPa"]);
+    assert_contains(
+        &Scratch::new().run(&["design", "C20/25", "--model", "ziolkowski-2019"]).out,
+        &["WARNING", "errs by 95 MPa"],
+    );
 }
 
 #[test]
 fn users_text_stays_text() {
     let scratch = Scratch::new();
-    let hostile = ["--set", "name=<script>alert(1)</script>", "--set", "materials.sand.name=\"=1+1<b>\\u001b[2J\""];
-    let [html, csv, table] = ["html", "csv", "table"].map(|format| scratch.run(&[&["design", "C25/30", "--format", format], &hostile[..]].concat()).out);
-    assert!(!html.contains("<script") && !html.contains("<b>") && html.contains("&lt;script&gt;") && html.contains("<svg"));
+    let hostile = [
+        "--set",
+        "name=<script>alert(1)</script>",
+        "--set",
+        "materials.sand.name=\"=1+1<b>\\u001b[2J\"",
+    ];
+    let [html, csv, table] = ["html", "csv", "table"].map(|format| {
+        scratch.run(&[&["design", "C25/30", "--format", format], &hostile[..]].concat()).out
+    });
+    assert!(
+        !html.contains("<script")
+            && !html.contains("<b>")
+            && html.contains("&lt;script&gt;")
+            && html.contains("<svg")
+    );
     assert!(csv.contains(",'=1+1<b>") && !table.contains('\u{1b}'));
 }
 
@@ -42,14 +75,21 @@ fn an_input_is_never_written_over_and_a_failure_leaves_the_old_result() {
     let scratch = Scratch::new();
     assert_eq!(scratch.run(&["init", "spec.toml"]).code, 0);
     let spec = scratch.read("spec.toml");
-    for arguments in [&["design", "spec.toml", "-o", "./spec.toml"][..], &["design", "spec.toml", "--emit-problem", "spec.toml"], &["init", "spec.toml"]] {
+    for arguments in [
+        &["design", "spec.toml", "-o", "./spec.toml"][..],
+        &["design", "spec.toml", "--emit-problem", "spec.toml"],
+        &["init", "spec.toml"],
+    ] {
         assert_eq!((scratch.run(arguments).code, scratch.read("spec.toml")), (2, spec.clone()));
     }
     assert_eq!(scratch.run(&["design", "spec.toml", "-o", "out.json"]).code, 0);
     let result = scratch.read("out.json");
     assert!(result.starts_with('{'));
     assert_eq!(scratch.run(&["solve", "missing.jsonl", "-o", "out.json"]).code, 2);
-    assert_eq!((scratch.read("out.json"), std::fs::read_dir(scratch.path("")).unwrap().count()), (result, 2));
+    assert_eq!(
+        (scratch.read("out.json"), std::fs::read_dir(scratch.path("")).unwrap().count()),
+        (result, 2)
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -66,14 +106,19 @@ fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
 #[test]
 fn solve_answers_each_line_in_order_on_any_thread_count() {
     let scratch = Scratch::new();
-    let design = scratch.run(&["design", "C25/30", "--emit-problem", "problems.jsonl", "--format", "json"]).json();
-    scratch.write("all.jsonl", format!("{0}\n{{\"format\": 1\n{0}", scratch.read("problems.jsonl")));
+    let design = scratch
+        .run(&["design", "C25/30", "--emit-problem", "problems.jsonl", "--format", "json"])
+        .json();
+    scratch
+        .write("all.jsonl", format!("{0}\n{{\"format\": 1\n{0}", scratch.read("problems.jsonl")));
     let [one, four] = ["1", "4"].map(|threads| {
         let run = scratch.run(&["solve", "all.jsonl", "--threads", threads]);
         assert_eq!(run.code, 2);
         assert_contains(&run.err, &["all.jsonl:5: "]);
         let mut answers = run.json_lines();
-        answers.iter_mut().for_each(|answer| drop(answer.as_object_mut().unwrap().remove("seconds")));
+        answers
+            .iter_mut()
+            .for_each(|answer| drop(answer.as_object_mut().unwrap().remove("seconds")));
         answers
     });
     assert_eq!((one.len(), &one[3]["status"], &one), (7, &"error".into(), &four));

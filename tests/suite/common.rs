@@ -38,7 +38,8 @@ pub fn design(text: &str, assignments: &[&str]) -> Design {
 /// Checks a design's own recipe against the same spec.
 pub fn recheck(document: &Document, design: &Design) -> Design {
     let mut document = document.clone();
-    let recipe = design.recipe.iter().map(|line| (line.id.clone(), json!(format!("{} kg/m3", line.kg))));
+    let recipe =
+        design.recipe.iter().map(|line| (line.id.clone(), json!(format!("{} kg/m3", line.kg))));
     document.set("recipe", Value::Object(recipe.collect())).unwrap();
     document.job().unwrap().check().unwrap()
 }
@@ -48,7 +49,11 @@ pub fn kg(design: &Design, id: &str) -> f64 {
 }
 
 pub fn limit<'a>(design: &'a Design, name: &str) -> &'a LimitState {
-    design.limits.iter().find(|limit| limit.name == name).unwrap_or_else(|| panic!("no limit {name}"))
+    design
+        .limits
+        .iter()
+        .find(|limit| limit.name == name)
+        .unwrap_or_else(|| panic!("no limit {name}"))
 }
 
 pub fn optimum(design: &Design) -> f64 {
@@ -57,7 +62,10 @@ pub fn optimum(design: &Design) -> f64 {
 
 #[track_caller]
 pub fn assert_near(found: f64, expected: f64, tolerance: f64) {
-    assert!((found - expected).abs() <= tolerance, "found {found}, expected {expected} ± {tolerance}");
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "found {found}, expected {expected} ± {tolerance}"
+    );
 }
 
 #[track_caller]
@@ -117,6 +125,7 @@ impl Scratch {
 
 pub fn finish(command: &mut Command) -> Run {
     let output = command.output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let [out, err] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     Run { code: output.status.code().unwrap(), out, err }
 }

@@ -1,25 +1,37 @@
 //! Laboratory tables as they are saved: the same results, or a message that names the cause.
 
-use mixwright::Ingredient::{Cement, CoarseAggregate, FineAggregate, FlyAsh, Superplasticizer, Water};
+use mixwright::Ingredient::{
+    Cement, CoarseAggregate, FineAggregate, FlyAsh, Superplasticizer, Water,
+};
 use mixwright::{Ingredient, LabTable, Mix, Specimen, TableOptions, TestResult, Usable};
 use serde_json::json;
 
 use crate::common::{Scratch, assert_contains, assert_near};
 
-const HEADER: &str = "cement,fly_ash,water,superplasticizer,fine_aggregate,coarse_aggregate,age,strength";
+const HEADER: &str =
+    "cement,fly_ash,water,superplasticizer,fine_aggregate,coarse_aggregate,age,strength";
 const ROWS: &str = "300,100,170.5,4,750,1040,7,28.5\n300,100,170.5,4,750,1040,28,41.25\n350,0,180,0,760,1075,28,38";
 
 fn expected() -> Vec<TestResult> {
     let result = |row: &str| {
         let numbers: Vec<f64> = row.split(',').map(|number| number.parse().unwrap()).collect();
-        let mix = Mix::from_iter([Cement, FlyAsh, Water, Superplasticizer, FineAggregate, CoarseAggregate].into_iter().zip(numbers.clone()));
+        let mix = Mix::from_iter(
+            [Cement, FlyAsh, Water, Superplasticizer, FineAggregate, CoarseAggregate]
+                .into_iter()
+                .zip(numbers.clone()),
+        );
         TestResult { mix, age: numbers[6], strength: numbers[7] }
     };
     ROWS.lines().map(result).collect()
 }
 
 fn read(bytes: impl AsRef<[u8]>, options: serde_json::Value) -> mixwright::Result<Usable> {
-    LabTable::from_bytes("lab", bytes.as_ref(), &serde_json::from_value::<TableOptions>(options).unwrap())?.usable()
+    LabTable::from_bytes(
+        "lab",
+        bytes.as_ref(),
+        &serde_json::from_value::<TableOptions>(options).unwrap(),
+    )?
+    .usable()
 }
 
 #[track_caller]
@@ -28,8 +40,14 @@ fn assert_reads(bytes: impl AsRef<[u8]>, options: serde_json::Value) {
     let table = read(bytes, options).unwrap_or_else(|error| panic!("{error}\n{text}"));
     assert_eq!(table.results.len(), 3, "{text}\n{table:?}");
     for (found, expected) in table.results.iter().zip(expected()) {
-        let mut pairs = Ingredient::ALL.into_iter().map(|each| (found.mix[each], expected.mix[each])).chain([(found.age, expected.age), (found.strength, expected.strength)]);
-        assert!(pairs.all(|(found, expected)| (found - expected).abs() <= 1e-3 * expected), "{text}\n{found:?}");
+        let mut pairs = Ingredient::ALL
+            .into_iter()
+            .map(|each| (found.mix[each], expected.mix[each]))
+            .chain([(found.age, expected.age), (found.strength, expected.strength)]);
+        assert!(
+            pairs.all(|(found, expected)| (found - expected).abs() <= 1e-3 * expected),
+            "{text}\n{found:?}"
+        );
     }
 }
 
@@ -40,7 +58,11 @@ fn assert_asks(text: &str, parts: &[&str]) {
 
 /// The rows with their cells rewritten.
 fn rows(rewrite: impl Fn(Vec<f64>) -> Vec<String>) -> String {
-    ROWS.lines().map(|row| rewrite(row.split(',').map(|cell| cell.parse().unwrap()).collect()).join(",") + "\n").collect()
+    ROWS.lines()
+        .map(|row| {
+            rewrite(row.split(',').map(|cell| cell.parse().unwrap()).collect()).join(",") + "\n"
+        })
+        .collect()
 }
 
 fn texts(numbers: impl IntoIterator<Item = f64>) -> Vec<String> {
@@ -51,8 +73,12 @@ fn texts(numbers: impl IntoIterator<Item = f64>) -> Vec<String> {
 fn separators_decimal_marks_and_clutter_make_no_difference() {
     let clean = format!("{HEADER}\n{ROWS}\n");
     let continental = clean.replace(',', ";").replace('.', ",");
-    let quoted: String = continental.lines().map(|line| format!("\"{}\"\n", line.replace(';', "\",\""))).collect();
-    let cluttered = format!("Plant 2, cement and water log\n\n{HEADER}\n,,,\n{}\nAverage,1,2,3\nSigned: the laboratory\n", ROWS.replacen('\n', &format!("\n\n{HEADER}\n"), 1));
+    let quoted: String =
+        continental.lines().map(|line| format!("\"{}\"\n", line.replace(';', "\",\""))).collect();
+    let cluttered = format!(
+        "Plant 2, cement and water log\n\n{HEADER}\n,,,\n{}\nAverage,1,2,3\nSigned: the laboratory\n",
+        ROWS.replacen('\n', &format!("\n\n{HEADER}\n"), 1)
+    );
     let forms = [
         clean.replace(',', "\t"),
         clean.replace(',', " | "),
@@ -61,14 +87,24 @@ fn separators_decimal_marks_and_clutter_make_no_difference() {
         format!("\u{feff}sep=;\r\n{}", continental.replace('\n', " \r\n")),
         continental.replace("1040", "1.040").replace("1075", "1 075"),
         clean.replace("1040", "\"1,040\"").replace(",0,", ",-,").to_uppercase(),
-        format!("{HEADER}\nkg/m3,kg/m3,kg/m3,kg/m3,kg/m3,kg/m3,days,MPa\n{}", ROWS.replace(",7,", ",7 days,")),
-        format!("{}\n{}", Vec::from_iter(HEADER.split(',').rev()).join(","), rows(|row| texts(row.into_iter().rev()))),
+        format!(
+            "{HEADER}\nkg/m3,kg/m3,kg/m3,kg/m3,kg/m3,kg/m3,days,MPa\n{}",
+            ROWS.replace(",7,", ",7 days,")
+        ),
+        format!(
+            "{}\n{}",
+            Vec::from_iter(HEADER.split(',').rev()).join(","),
+            rows(|row| texts(row.into_iter().rev()))
+        ),
         continental,
         quoted,
         cluttered,
     ];
     forms.iter().for_each(|form| assert_reads(form, json!({})));
-    assert_reads(Vec::from_iter(format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes)), json!({}));
+    assert_reads(
+        Vec::from_iter(format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes)),
+        json!({}),
+    );
 }
 
 #[test]
@@ -88,22 +124,59 @@ fn headers_in_five_languages_are_understood() {
 #[test]
 fn derived_and_descriptive_columns_are_never_ingredients() {
     let extras = [
-        "water/cement", "w/c", "W/B ratio", "Water-cement ratio", "water_cement", "Binder (kg/m3)", "Total aggregate", "Cement type", "Cement strength (MPa)",
-        "Water absorption (%)", "Sand FM", "Fly ash (%)", "Tensile strength", "Strength (Std)", "Wasserzementwert", "Stosunek woda/cement", "Relación a/c", "E/C", "Cement + fly ash", "Design strength",
+        "water/cement",
+        "w/c",
+        "W/B ratio",
+        "Water-cement ratio",
+        "water_cement",
+        "Binder (kg/m3)",
+        "Total aggregate",
+        "Cement type",
+        "Cement strength (MPa)",
+        "Water absorption (%)",
+        "Sand FM",
+        "Fly ash (%)",
+        "Tensile strength",
+        "Strength (Std)",
+        "Wasserzementwert",
+        "Stosunek woda/cement",
+        "Relación a/c",
+        "E/C",
+        "Cement + fly ash",
+        "Design strength",
     ];
     for extra in extras {
-        assert_reads(format!("{extra},{HEADER}\n{}", rows(|row| texts([0.45].into_iter().chain(row)))), json!({}));
+        assert_reads(
+            format!("{extra},{HEADER}\n{}", rows(|row| texts([0.45].into_iter().chain(row)))),
+            json!({}),
+        );
     }
 }
 
 #[test]
 fn units_come_from_headers_or_options_and_are_never_guessed() {
-    let us = rows(|row| texts(row[..6].iter().map(|kg| kg / 0.593_276).chain([row[6], row[7] * 145.038])));
+    let us = rows(|row| {
+        texts(row[..6].iter().map(|kg| kg / 0.593_276).chain([row[6], row[7] * 145.038]))
+    });
     assert_reads(format!("{}\n{us}", HEADER.replacen(',', " (lb/yd³),", 6) + " (psi)"), json!({}));
     assert_reads(format!("{HEADER}\n{us}"), json!({ "units": ["us"] }));
     assert_asks(&format!("{HEADER}\n{us}"), &["lb/yd³", "psi", "--units us"]);
-    let technical = rows(|row| texts([row[0], row[1], row[2], 100.0 * row[3] / (row[0] + row[1]), row[4], row[5], row[6], row[7] / 0.098_066_5]));
-    assert_reads(format!("{} (kg/cm²)\n{technical}", HEADER.replace("izer", "izer (%)")), json!({}));
+    let technical = rows(|row| {
+        texts([
+            row[0],
+            row[1],
+            row[2],
+            100.0 * row[3] / (row[0] + row[1]),
+            row[4],
+            row[5],
+            row[6],
+            row[7] / 0.098_066_5,
+        ])
+    });
+    assert_reads(
+        format!("{} (kg/cm²)\n{technical}", HEADER.replace("izer", "izer (%)")),
+        json!({}),
+    );
     assert_reads(format!("{HEADER}\n{technical}"), json!({ "units": ["%", "kg/cm2"] }));
     assert_asks(&format!("{HEADER}\n{technical}"), &["--units kg/cm2"]);
 }
@@ -111,7 +184,17 @@ fn units_come_from_headers_or_options_and_are_never_guessed() {
 #[test]
 fn ages_come_from_dates_or_from_a_column_each() {
     let dated = |cast: &'static str, tested: [&'static str; 2]| {
-        let rows = rows(|row| [texts(row[..6].to_vec()), vec![cast.to_owned(), tested[usize::from(row[6] == 28.0)].to_owned(), row[7].to_string()]].concat());
+        let rows = rows(|row| {
+            [
+                texts(row[..6].to_vec()),
+                vec![
+                    cast.to_owned(),
+                    tested[usize::from(row[6] == 28.0)].to_owned(),
+                    row[7].to_string(),
+                ],
+            ]
+            .concat()
+        });
         format!("{}\n{rows}", HEADER.replace(",age,", ",Cast date,Date tested,"))
     };
     let spellings = [
@@ -127,16 +210,36 @@ fn ages_come_from_dates_or_from_a_column_each() {
     assert_reads(ambiguous, json!({ "dates": "dmy" }));
 
     let start = HEADER.replace(",age,strength", "");
-    for ages in [",7 days,28 days", ",f7 (MPa),f28 (MPa)", ",Strength 7d,Strength 28d", ",Strength,\n,,,,,,7 d,28 d"] {
-        assert_reads(format!("{start}{ages}\n300,100,170.5,4,750,1040,28.5,41.25\n350,,180,,760,1075,,38"), json!({}));
+    for ages in [
+        ",7 days,28 days",
+        ",f7 (MPa),f28 (MPa)",
+        ",Strength 7d,Strength 28d",
+        ",Strength,\n,,,,,,7 d,28 d",
+    ] {
+        assert_reads(
+            format!("{start}{ages}\n300,100,170.5,4,750,1040,28.5,41.25\n350,,180,,760,1075,,38"),
+            json!({}),
+        );
     }
-    assert_asks(&format!("{}\n{ROWS}", HEADER.replace(",age,", ",Q,")), &["`Q` looks like one", "--column"]);
+    assert_asks(
+        &format!("{}\n{ROWS}", HEADER.replace(",age,", ",Q,")),
+        &["`Q` looks like one", "--column"],
+    );
 }
 
 #[test]
 fn fractions_are_added_and_single_results_averaged() {
     let header = "cement,fly_ash,water,superplasticizer,Sand 0/2,Gravel 2/8,Gravel 8/16,age,Cube strength 1,Cube strength 2";
-    let text = format!("{header}\n{}", rows(|row| texts(row[..5].iter().copied().chain([400.0, row[5] - 400.0, row[6], row[7] - 1.0, row[7] + 1.0]))));
+    let text = format!(
+        "{header}\n{}",
+        rows(|row| texts(row[..5].iter().copied().chain([
+            400.0,
+            row[5] - 400.0,
+            row[6],
+            row[7] - 1.0,
+            row[7] + 1.0
+        ])))
+    );
     assert_reads(&text, json!({}));
     assert_eq!(read(&text, json!({})).unwrap().specimen, Some(Specimen::Cube));
 }
@@ -149,30 +252,60 @@ fn what_is_ambiguous_names_the_option_that_settles_it() {
     assert_asks(&unknown, &["`MA (kg/m3)`", "--column"]);
     assert_reads(&unknown, json!({ "column": ["MA=fly_ash"] }));
     assert_asks("cement,water,FA,CA,strength\n300,170,380,1400,35", &["fine aggregate or fly_ash"]);
-    assert_asks("Cement type,Age,Strength\nCEM I,28,35", &["no column gives the mass of cement, water"]);
-    assert_asks(&format!("{}\n{ROWS}", HEADER.replace("fly_ash", "Cement SiO2")), &["all look like cement"]);
+    assert_asks(
+        "Cement type,Age,Strength\nCEM I,28,35",
+        &["no column gives the mass of cement, water"],
+    );
+    assert_asks(
+        &format!("{}\n{ROWS}", HEADER.replace("fly_ash", "Cement SiO2")),
+        &["all look like cement"],
+    );
     assert_asks(&format!("{}\n{ROWS}", HEADER.replace("fly_ash", "Fly ash %")), &["is a share"]);
     assert_asks("", &["no table"]);
 }
 
 #[test]
 fn rows_are_filtered_and_impossible_ones_listed() {
-    let text = format!("source,{HEADER}\n{}\nB,1488,0,180,0,760,1075,28,38\nB,350,0,180,0,760,1075,28,\n\nB,350,0,x,0,760,1075,28,38\nB,400,0,200,0,860,1275,28,38", Vec::from_iter(ROWS.lines().map(|row| format!("A,{row}"))).join("\n"));
+    let text = format!(
+        "source,{HEADER}\n{}\nB,1488,0,180,0,760,1075,28,38\nB,350,0,180,0,760,1075,28,\n\nB,350,0,x,0,760,1075,28,38\nB,400,0,200,0,860,1275,28,38",
+        Vec::from_iter(ROWS.lines().map(|row| format!("A,{row}"))).join("\n")
+    );
     assert_reads(&text, json!({ "where": ["Source=a"] }));
-    assert_eq!(read(&text, json!({ "where": ["age>=28", "source != B"] })).unwrap().results.len(), 2);
+    assert_eq!(
+        read(&text, json!({ "where": ["age>=28", "source != B"] })).unwrap().results.len(),
+        2
+    );
     let table = read(&text, json!({})).unwrap();
     let left_out = Vec::from_iter(table.left_out.iter().map(|row| (row.line, row.reason.as_str())));
-    assert_eq!(left_out, [(5, "cement is 1488 kg/m³"), (6, "there is no strength"), (8, "`water` is `x`, not a number")]);
+    assert_eq!(
+        left_out,
+        [
+            (5, "cement is 1488 kg/m³"),
+            (6, "there is no strength"),
+            (8, "`water` is `x`, not a number")
+        ]
+    );
     assert_eq!((table.results.len(), table.wrong_yield), (4, vec![9]));
 
     let scratch = Scratch::new();
     scratch.write("lab.csv", text.replace("\nA,", "\n=A,"));
     let run = scratch.run(&["predict", "lab.csv", "--format", "csv"]);
-    let lines: Vec<Vec<String>> = csv::Reader::from_reader(run.out.as_bytes()).deserialize().map(Result::unwrap).collect();
-    assert!(run.out.lines().next().unwrap().ends_with("predicted,low,high,in_domain") && run.err.contains("fly_ash, kg/m³"));
-    assert_eq!(Vec::from_iter(lines.iter().map(|line| line[13].as_str())), ["true", "true", "true", "false", "true", "false", "false"]);
+    let lines: Vec<Vec<String>> =
+        csv::Reader::from_reader(run.out.as_bytes()).deserialize().map(Result::unwrap).collect();
+    assert!(
+        run.out.lines().next().unwrap().ends_with("predicted,low,high,in_domain")
+            && run.err.contains("fly_ash, kg/m³")
+    );
+    assert_eq!(
+        Vec::from_iter(lines.iter().map(|line| line[13].as_str())),
+        ["true", "true", "true", "false", "true", "false", "false"]
+    );
     assert_eq!(lines[0][0], "'=A");
-    assert_near(lines[1][10].parse().unwrap(), mixwright::Model::builtin().strength(&expected()[1].mix, 28.0), 1e-4);
+    assert_near(
+        lines[1][10].parse().unwrap(),
+        mixwright::Model::builtin().strength(&expected()[1].mix, 28.0),
+        1e-4,
+    );
 }
 
 #[test]
@@ -184,13 +317,21 @@ fn workbooks_are_read_by_sheet() {
             let sheet = workbook.add_worksheet().set_name(*name).unwrap();
             sheet.write(0, 1, "Results").unwrap().write_row(2, 1, HEADER.split(',')).unwrap();
             for (row, line) in (4..).zip(ROWS.lines()) {
-                sheet.write_row(row, 1, line.split(',').map(|cell| cell.parse::<f64>().unwrap())).unwrap();
+                sheet
+                    .write_row(row, 1, line.split(',').map(|cell| cell.parse::<f64>().unwrap()))
+                    .unwrap();
             }
         }
         workbook.save_to_buffer().unwrap()
     };
     assert_reads(workbook(&["2025"]), json!({}));
-    assert_contains(&read(workbook(&["North", "South"]), json!({})).unwrap_err().to_string(), &["North, South", "--sheet"]);
+    assert_contains(
+        &read(workbook(&["North", "South"]), json!({})).unwrap_err().to_string(),
+        &["North, South", "--sheet"],
+    );
     assert_reads(workbook(&["North", "South"]), json!({ "sheet": "south" }));
-    assert_contains(&read(&workbook(&["2025"])[..900], json!({})).unwrap_err().to_string(), &["cannot read the workbook"]);
+    assert_contains(
+        &read(&workbook(&["2025"])[..900], json!({})).unwrap_err().to_string(),
+        &["cannot read the workbook"],
+    );
 }

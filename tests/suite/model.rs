@@ -2,17 +2,31 @@
 
 use std::sync::LazyLock;
 
-use mixwright::Ingredient::{self, Cement, CoarseAggregate, FineAggregate, FlyAsh, SilicaFume, Slag, Superplasticizer, Water};
+use mixwright::Ingredient::{
+    self, Cement, CoarseAggregate, FineAggregate, FlyAsh, SilicaFume, Slag, Superplasticizer, Water,
+};
 use mixwright::{LabTable, Method, Mix, Model, TableOptions, Training, Usable, Verdict, train};
 use rand::Rng;
 
-use crate::common::{Random, Scratch, assert_contains, assert_near, document, finish, random, root};
+use crate::common::{
+    Random, Scratch, assert_contains, assert_near, document, finish, random, root,
+};
 use crate::docs::{commands, words};
 
-static YEH: LazyLock<Usable> = LazyLock::new(|| LabTable::read(root().join("src/model/data/yeh.csv"), &TableOptions::default()).unwrap().usable().unwrap());
+static YEH: LazyLock<Usable> = LazyLock::new(|| {
+    LabTable::read(root().join("src/model/data/yeh.csv"), &TableOptions::default())
+        .unwrap()
+        .usable()
+        .unwrap()
+});
 
 fn plain([cement, water, fine, coarse]: [f64; 4]) -> Mix {
-    Mix::from_iter([(Cement, cement), (Water, water), (FineAggregate, fine), (CoarseAggregate, coarse)])
+    Mix::from_iter([
+        (Cement, cement),
+        (Water, water),
+        (FineAggregate, fine),
+        (CoarseAggregate, coarse),
+    ])
 }
 
 fn normal(random: &mut Random) -> f64 {
@@ -20,19 +34,39 @@ fn normal(random: &mut Random) -> f64 {
 }
 
 fn table(text: &str) -> Usable {
-    LabTable::from_bytes("lab.csv", text.as_bytes(), &TableOptions::default()).unwrap().usable().unwrap()
+    LabTable::from_bytes("lab.csv", text.as_bytes(), &TableOptions::default())
+        .unwrap()
+        .usable()
+        .unwrap()
 }
 
 /// Results of a made-up plant, on cylinders at 28 days.
-fn plant(random: &mut Random, count: usize, scatter: f64, strength: impl Fn(&Mix) -> f64) -> Usable {
+fn plant(
+    random: &mut Random,
+    count: usize,
+    scatter: f64,
+    strength: impl Fn(&Mix) -> f64,
+) -> Usable {
     let rows = (0..count).map(|_| {
-        let (cement, water, fume) = (random.random_range(260.0..450.0), random.random_range(155.0..195.0), random.random_range(0.0..30.0));
+        let (cement, water, fume) = (
+            random.random_range(260.0..450.0),
+            random.random_range(155.0..195.0),
+            random.random_range(0.0..30.0),
+        );
         let aggregate = 2.65 * (980.0 - cement / 3.1 - water - fume / 2.2);
         let mut mix = plain([cement, water, 0.4 * aggregate, 0.6 * aggregate]);
         mix[SilicaFume] = fume;
-        format!("{cement},{water},{fume},{},{},{}\n", mix[FineAggregate], mix[CoarseAggregate], strength(&mix) * (scatter * normal(random)).exp())
+        format!(
+            "{cement},{water},{fume},{},{},{}\n",
+            mix[FineAggregate],
+            mix[CoarseAggregate],
+            strength(&mix) * (scatter * normal(random)).exp()
+        )
     });
-    table(&format!("cement,water,silica_fume,fine_aggregate,coarse_aggregate,cylinder strength\n{}", rows.collect::<String>()))
+    table(&format!(
+        "cement,water,silica_fume,fine_aggregate,coarse_aggregate,cylinder strength\n{}",
+        rows.collect::<String>()
+    ))
 }
 
 #[test]
@@ -48,31 +82,57 @@ fn the_2019_network_matches_the_paper() {
         ([300.0, 180.0, 800.0, 1050.0], -9.1886),
         ([400.0, 160.0, 700.0, 1150.0], 34.4538),
     ];
-    table.into_iter().for_each(|(mix, strength)| assert_near(model.strength(&plain(mix), 28.0), strength, 0.001));
+    table.into_iter().for_each(|(mix, strength)| {
+        assert_near(model.strength(&plain(mix), 28.0), strength, 0.001)
+    });
 
     // The figures in its warning.
     let rmse = |plain_only: bool| {
-        let results = YEH.results.iter().filter(|each| each.age == 28.0 && (!plain_only || each.mix[Slag] + each.mix[FlyAsh] + each.mix[Superplasticizer] == 0.0));
-        let squares: Vec<f64> = results.map(|each| (model.strength(&each.mix, 28.0) - each.strength).powi(2)).collect();
+        let results = YEH.results.iter().filter(|each| {
+            each.age == 28.0
+                && (!plain_only
+                    || each.mix[Slag] + each.mix[FlyAsh] + each.mix[Superplasticizer] == 0.0)
+        });
+        let squares: Vec<f64> =
+            results.map(|each| (model.strength(&each.mix, 28.0) - each.strength).powi(2)).collect();
         (squares.iter().sum::<f64>() / squares.len() as f64).sqrt()
     };
-    assert_contains(&model.to_json(), &[&format!("errs by {:.0} MPa (RMSE), by {:.0} MPa", rmse(false), rmse(true))]);
+    assert_contains(
+        &model.to_json(),
+        &[&format!("errs by {:.0} MPa (RMSE), by {:.0} MPa", rmse(false), rmse(true))],
+    );
 }
 
 #[test]
 fn the_documented_command_regenerates_the_shipped_model() {
-    let (scratch, command) = (Scratch::new(), commands("docs/models.md").into_iter().find(|command| command.contains("builtin.json")).unwrap());
+    let (scratch, command) = (
+        Scratch::new(),
+        commands("docs/models.md")
+            .into_iter()
+            .find(|command| command.contains("builtin.json"))
+            .unwrap(),
+    );
     scratch.write("src/model/data/yeh.csv", include_str!("../../src/model/data/yeh.csv"));
     let report = finish(scratch.command(&words(&command)).args(["--format", "json"])).json();
     assert!(report["rmse_28"].as_f64().unwrap() <= 7.0);
     let fresh = Model::load(scratch.path("src/model/data/builtin.json")).unwrap();
     // Processors round matrix products differently, so the weights need not agree to the bit.
-    YEH.results.iter().for_each(|each| assert_near(fresh.strength(&each.mix, each.age), Model::builtin().strength(&each.mix, each.age), 0.05));
-    assert_eq!(fresh.to_json().lines().take(6).collect::<Vec<_>>(), Model::builtin().to_json().lines().take(6).collect::<Vec<_>>());
+    YEH.results.iter().for_each(|each| {
+        assert_near(
+            fresh.strength(&each.mix, each.age),
+            Model::builtin().strength(&each.mix, each.age),
+            0.05,
+        )
+    });
+    assert_eq!(
+        fresh.to_json().lines().take(6).collect::<Vec<_>>(),
+        Model::builtin().to_json().lines().take(6).collect::<Vec<_>>()
+    );
 
     let folds = report["folds"].as_array().unwrap();
     for (a, fold) in YEH.results.iter().zip(folds) {
-        let same_mix = |b: &Mix| Ingredient::ALL.iter().all(|&each| (a.mix[each] - b[each]).abs() <= 1.0);
+        let same_mix =
+            |b: &Mix| Ingredient::ALL.iter().all(|&each| (a.mix[each] - b[each]).abs() <= 1.0);
         assert!(YEH.results.iter().zip(folds).all(|(b, other)| other == fold || !same_mix(&b.mix)));
     }
 }
@@ -81,7 +141,9 @@ fn the_documented_command_regenerates_the_shipped_model() {
 fn the_built_in_model_is_monotone_even_far_from_its_data() {
     let (model, mut random) = (Model::builtin(), random(1));
     for _ in 0..2000 {
-        let mix = Mix::from_iter(Ingredient::ALL.map(|each| (each, random.random_range(0.0..if each == Superplasticizer { 30.0 } else { 900.0 }))));
+        let mix = Mix::from_iter(Ingredient::ALL.map(|each| {
+            (each, random.random_range(0.0..if each == Superplasticizer { 30.0 } else { 900.0 }))
+        }));
         let (age, step) = (random.random_range(1.0..400.0), random.random_range(0.1..50.0));
         assert!(model.strength(&mix, age + step) >= model.strength(&mix, age));
         for (ingredient, sign) in [(Cement, 1.0), (Slag, 1.0), (FlyAsh, 1.0), (Water, -1.0)] {
@@ -96,22 +158,38 @@ fn the_built_in_model_is_monotone_even_far_from_its_data() {
 fn training_recovers_a_known_law_with_silica_fume_and_repeats_by_seed() {
     let law = |mix: &Mix| 22.0 * ((mix[Cement] + 2.0 * mix[SilicaFume]) / mix[Water] - 0.5);
     let results = plant(&mut random(2), 120, 0.03, law);
-    let [first, second] = [(); 2].map(|()| train(results.clone(), &Training::default(), &|_| {}).unwrap());
+    let [first, second] =
+        [(); 2].map(|()| train(results.clone(), &Training::default(), &|_| {}).unwrap());
     assert_eq!(first.model.to_json(), second.model.to_json());
     assert!(first.rmse < 1.8 && !first.calibrate_instead, "{}", first.rmse);
     let fresh = plant(&mut random(3), 50, 0.0, law);
     assert!(first.model.evaluate(fresh).all.rmse < 0.9);
 
     let fume = "materials.fume={kind='silica_fume',density=2200,price=200}";
-    let design = document("concrete.class = 'C30/37'", &[fume]).job_with(&first.model).unwrap().design().unwrap();
-    assert!(design.status == Verdict::Optimal && crate::common::kg(&design, "fume") > 10.0 && design.strength.required < 39.0);
+    let design = document("concrete.class = 'C30/37'", &[fume])
+        .job_with(&first.model)
+        .unwrap()
+        .design()
+        .unwrap();
+    assert!(
+        design.status == Verdict::Optimal
+            && crate::common::kg(&design, "fume") > 10.0
+            && design.strength.required < 39.0
+    );
 }
 
 #[test]
 fn training_says_when_calibration_would_serve_better() {
-    let results = plant(&mut random(4), 30, 0.08, |mix| 1.1 * Model::builtin().predict(mix, 28.0).predicted.unwrap());
+    let results = plant(&mut random(4), 30, 0.08, |mix| {
+        1.1 * Model::builtin().predict(mix, 28.0).predicted.unwrap()
+    });
     assert!(train(results, &Training::default(), &|_| {}).unwrap().calibrate_instead);
-    assert_contains(&train(plant(&mut random(4), 29, 0.0, |_| 30.0), &Training::default(), &|_| {}).unwrap_err().to_string(), &["calibrate"]);
+    assert_contains(
+        &train(plant(&mut random(4), 29, 0.0, |_| 30.0), &Training::default(), &|_| {})
+            .unwrap_err()
+            .to_string(),
+        &["calibrate"],
+    );
 }
 
 #[test]
@@ -120,9 +198,17 @@ fn the_papers_procedures_give_networks_that_design() {
         let mut training = Training::default();
         training.method = method;
         let trained = train(YEH.clone(), &training, &|_| {}).unwrap();
-        assert!(trained.rmse < 14.0, "the mean alone errs by 14.7 MPa, and {method} by {}", trained.rmse);
+        assert!(
+            trained.rmse < 14.0,
+            "the mean alone errs by 14.7 MPa, and {method} by {}",
+            trained.rmse
+        );
         let model = Model::from_json(&trained.model.to_json()).unwrap();
-        let design = document("concrete.mean_strength = 35", &[]).job_with(&model).unwrap().design().unwrap();
+        let design = document("concrete.mean_strength = 35", &[])
+            .job_with(&model)
+            .unwrap()
+            .design()
+            .unwrap();
         assert!(design.status == Verdict::Optimal && design.strength.predicted >= Some(35.0));
     }
 }
@@ -135,12 +221,20 @@ fn calibration_finds_the_level_and_its_intervals_cover() {
     for count in [3, 6, 40] {
         let (mut level, mut error, mut coverage) = (0.0, 0.0, 0.0);
         for _ in 0..100 {
-            let calibrated = base.calibrate(plant(&mut random, count, 0.12, truth), &Training::default(), None).unwrap();
-            coverage += calibrated.model.evaluate(plant(&mut random, 20, 0.12, truth)).coverage.unwrap() / 100.0;
-            (level, error) = (level + calibrated.level / 100.0, error + calibrated.relative_error / 100.0);
+            let calibrated = base
+                .calibrate(plant(&mut random, count, 0.12, truth), &Training::default(), None)
+                .unwrap();
+            coverage +=
+                calibrated.model.evaluate(plant(&mut random, 20, 0.12, truth)).coverage.unwrap()
+                    / 100.0;
+            (level, error) =
+                (level + calibrated.level / 100.0, error + calibrated.relative_error / 100.0);
         }
         assert_near(level, 1.25, 0.035);
-        assert!((0.85..0.97).contains(&coverage) && error < larger_error, "{count}: {coverage}, {error}");
+        assert!(
+            (0.85..0.97).contains(&coverage) && error < larger_error,
+            "{count}: {coverage}, {error}"
+        );
         larger_error = error;
     }
 }
@@ -149,9 +243,17 @@ fn calibration_finds_the_level_and_its_intervals_cover() {
 fn a_calibrated_design_has_a_smaller_margin_and_says_what_it_saves() {
     let base = Model::builtin();
     let results = plant(&mut random(6), 15, 0.04, |mix| base.predict(mix, 28.0).predicted.unwrap());
-    let model = Model::from_json(&base.calibrate(results, &Training::default(), None).unwrap().model.to_json()).unwrap();
-    let [before, after] = [&base, &model].map(|model| document("concrete.class = 'C30/37'", &[]).job_with(model).unwrap().design().unwrap());
-    assert!(after.strength.required < before.strength.required - 3.0 && after.model.calibration.is_some());
+    let model = Model::from_json(
+        &base.calibrate(results, &Training::default(), None).unwrap().model.to_json(),
+    )
+    .unwrap();
+    let [before, after] = [&base, &model].map(|model| {
+        document("concrete.class = 'C30/37'", &[]).job_with(model).unwrap().design().unwrap()
+    });
+    assert!(
+        after.strength.required < before.strength.required - 3.0
+            && after.model.calibration.is_some()
+    );
     assert!(after.reasons.unwrap().margin.unwrap().saved.unwrap() > 2.0);
 }
 
@@ -162,19 +264,32 @@ fn calibration_fits_bolomey_and_the_water_demand() {
         let water = 1.1 * (0.29 * cement + 0.075_17 * 750.0 + 0.026 * 1050.0);
         format!("{cement},{water},750,1050,70,{}\n", 26.0 * (cement / water - 0.5))
     });
-    let results = table(&format!("cement,water,sand,gravel,slump (mm),cube strength\n{}", rows.concat()));
+    let results =
+        table(&format!("cement,water,sand,gravel,slump (mm),cube strength\n{}", rows.concat()));
     let calibrated = Model::builtin().calibrate(results, &Training::default(), None).unwrap();
     assert_near(calibrated.bolomey.unwrap().a1, 26.0, 0.01);
     assert_near(calibrated.water_demand.unwrap(), 1.1_f64.powf(6.0 / 7.0), 0.002);
-    let design = document("concrete = { class = 'C16/20', consistency = 'S2' }", &[]).job_with(&calibrated.model).unwrap().design().unwrap();
+    let design = document("concrete = { class = 'C16/20', consistency = 'S2' }", &[])
+        .job_with(&calibrated.model)
+        .unwrap()
+        .design()
+        .unwrap();
     assert_near(design.recipe[0].water_demand, 0.29 * calibrated.water_demand.unwrap(), 1e-9);
 }
 
 #[test]
 fn error_measures_match_hand_arithmetic() {
     // Bolomey predicts 31.5, 21 and 52.2 MPa.
-    let errors = Model::bolomey().evaluate(table("cement,water,strength\n300,150,30.5\n300,200,25\n465,150,52.2")).all;
-    for (found, expected) in [(errors.sum_squared, 17.0), (errors.bias, -1.0), (errors.minkowski, 9.0), (errors.absolute.max, 4.0), (errors.percentage.max, 16.0)] {
+    let errors = Model::bolomey()
+        .evaluate(table("cement,water,strength\n300,150,30.5\n300,200,25\n465,150,52.2"))
+        .all;
+    for (found, expected) in [
+        (errors.sum_squared, 17.0),
+        (errors.bias, -1.0),
+        (errors.minkowski, 9.0),
+        (errors.absolute.max, 4.0),
+        (errors.percentage.max, 16.0),
+    ] {
         assert_near(found, expected, 1e-9);
     }
     assert_near(errors.r2, 1.0 - 17.0 / 413.66, 1e-6);
@@ -190,7 +305,9 @@ fn a_damaged_or_later_model_file_is_refused() {
         (text.replace("\"log_age\":true", "\"log_age\":false"), "damaged"),
         (text.replace("\"own\":0.15", "\"own\":-1"), "damaged"),
     ];
-    faults.into_iter().for_each(|(text, message)| assert_contains(&Model::from_json(&text).unwrap_err().to_string(), &[message]));
+    faults.into_iter().for_each(|(text, message)| {
+        assert_contains(&Model::from_json(&text).unwrap_err().to_string(), &[message])
+    });
 }
 
 /// Evaluates the arithmetic that the spreadsheet formulas use.
@@ -209,7 +326,14 @@ impl Formula<'_> {
         let mut value = self.at_level(level + 1);
         while let Some(operator) = operators.chars().find(|&operator| self.take(operator)) {
             let other = self.at_level(level + 1);
-            value = [f64::from(value < other), value + other, value - other, value * other, value / other, value.powf(other)]["<+-*/^".find(operator).unwrap()];
+            value = [
+                f64::from(value < other),
+                value + other,
+                value - other,
+                value * other,
+                value / other,
+                value.powf(other),
+            ]["<+-*/^".find(operator).unwrap()];
         }
         value
     }
@@ -218,7 +342,9 @@ impl Formula<'_> {
         if self.take('-') {
             return -self.atom();
         }
-        let (word, rest) = self.rest.split_at(self.rest.find(|c: char| !c.is_alphanumeric() && c != '.').unwrap_or(self.rest.len()));
+        let (word, rest) = self.rest.split_at(
+            self.rest.find(|c: char| !c.is_alphanumeric() && c != '.').unwrap_or(self.rest.len()),
+        );
         self.rest = rest;
         let mut arguments = Vec::new();
         if self.take('(') {
@@ -234,23 +360,37 @@ impl Formula<'_> {
             ("MAX", &[a, b]) => a.max(b),
             ("MIN", &[a, b]) => a.min(b),
             ("IF", &[test, a, b]) => [b, a][test as usize],
-            _ => word.parse().unwrap_or_else(|_| self.cells[usize::from(word.as_bytes()[0] - b'A')]),
+            _ => {
+                word.parse().unwrap_or_else(|_| self.cells[usize::from(word.as_bytes()[0] - b'A')])
+            }
         }
     }
 }
 
 #[test]
 fn the_spreadsheet_formula_gives_the_models_strength() {
-    let calibrated = Model::builtin().calibrate(plant(&mut random(7), 8, 0.1, |_| 40.0), &Training::default(), None).unwrap().model;
+    let calibrated = Model::builtin()
+        .calibrate(plant(&mut random(7), 8, 0.1, |_| 40.0), &Training::default(), None)
+        .unwrap()
+        .model;
     let mut mix = plain([330.0, 160.0, 750.0, 1050.0]);
     (mix[FlyAsh], mix[Superplasticizer]) = (120.0, 4.0);
-    for model in ["builtin", "bolomey", "feret", "ziolkowski-2019"].map(|name| Model::load(name).unwrap()).into_iter().chain([calibrated]) {
+    for model in ["builtin", "bolomey", "feret", "ziolkowski-2019"]
+        .map(|name| Model::load(name).unwrap())
+        .into_iter()
+        .chain([calibrated])
+    {
         let mut cells = Vec::new();
         for (name, formula) in model.spreadsheet() {
             let input = || name.parse::<Ingredient>().map_or(28.0, |ingredient| mix[ingredient]);
-            cells.push(formula.map_or_else(input, |formula| Formula { rest: &formula[1..], cells: &cells }.at_level(0)));
+            cells.push(formula.map_or_else(input, |formula| {
+                Formula { rest: &formula[1..], cells: &cells }.at_level(0)
+            }));
         }
         assert_near(*cells.last().unwrap(), model.strength(&mix, 28.0), 1e-4);
-        assert_contains(&mixwright::Report::from(&model.card()).to_html(), &["<svg", "strength = "]);
+        assert_contains(
+            &mixwright::Report::from(&model.card()).to_html(),
+            &["<svg", "strength = "],
+        );
     }
 }

@@ -9,16 +9,36 @@ const CLOSELY: &str = "solver.gap=1e-8";
 #[test]
 fn prices_agree_with_finite_differences() {
     let mut compared = 0;
-    for spec in ["class = 'C16/20'", "class = 'C25/30', consistency = 'S2'", "class = 'C30/37', exposure = ['XC4']", "class = 'C40/50'"] {
-        let spec = format!("concrete = {{ {spec} }}\nlimits = {{ cement.max = 400, co2.max = 380 }}");
+    for spec in [
+        "class = 'C16/20'",
+        "class = 'C25/30', consistency = 'S2'",
+        "class = 'C30/37', exposure = ['XC4']",
+        "class = 'C35/45'",
+    ] {
+        let spec =
+            format!("concrete = {{ {spec} }}\nlimits = {{ cement.max = 400, co2.max = 380 }}");
         let (priced, base) = (design(&spec, &[]), optimum(&design(&spec, &[CLOSELY])));
-        for each in priced.limits.iter().filter(|each| each.binding && each.price.is_some() && !each.kink && !each.name.contains('.')) {
+        for each in priced.limits.iter().filter(|each| {
+            each.binding && each.price.is_some() && !each.kink && !each.name.contains('.')
+        }) {
             let value = each.value.unwrap();
-            let at_max = each.max.is_some_and(|max| each.min.is_none_or(|min| max - value < value - min));
-            let (side, bound, inward) = if at_max { ("max", each.max.unwrap(), -1.0) } else { ("min", each.min.unwrap(), 1.0) };
+            let at_max =
+                each.max.is_some_and(|max| each.min.is_none_or(|min| max - value < value - min));
+            let (side, bound, inward) = if at_max {
+                ("max", each.max.unwrap(), -1.0)
+            } else {
+                ("min", each.min.unwrap(), 1.0)
+            };
             let step = 2e-4 * bound;
-            let key = if each.name == "strength" { "concrete.mean_strength".to_owned() } else { format!("limits.{}.{side}", each.name) };
-            let slope = (optimum(&design(&spec, &[CLOSELY, &format!("{key}={}", bound + inward * step)])) - base) / step;
+            let key = if each.name == "strength" {
+                "concrete.mean_strength".to_owned()
+            } else {
+                format!("limits.{}.{side}", each.name)
+            };
+            let slope =
+                (optimum(&design(&spec, &[CLOSELY, &format!("{key}={}", bound + inward * step)]))
+                    - base)
+                    / step;
             assert_near(each.price.unwrap(), slope, 0.05 * slope + 1e-4);
             compared += 1;
         }
@@ -28,7 +48,8 @@ fn prices_agree_with_finite_differences() {
 
 #[test]
 fn two_limits_at_one_place_are_a_kink() {
-    let design = design("concrete.class = 'C16/20'\nlimits.cement.min = 300", &["materials.cem_i.min=300"]);
+    let design =
+        design("concrete.class = 'C16/20'\nlimits.cement.min = 300", &["materials.cem_i.min=300"]);
     assert!(limit(&design, "cement").kink);
     assert_eq!(limit(&design, "cement").price, Some(0.0));
 }
@@ -40,7 +61,11 @@ fn a_material_enters_just_below_its_entry_price() {
     assert_eq!(unused.len(), 3);
     for material in unused {
         let used_at = |factor: f64| {
-            let price = format!("materials.{}.price={}", material.id, material.entry_price.unwrap() * factor);
+            let price = format!(
+                "materials.{}.price={}",
+                material.id,
+                material.entry_price.unwrap() * factor
+            );
             kg(&design(spec, &[CLOSELY, "materials.ggbs.price=140", &price]), &material.id) > 0.0
         };
         assert!(used_at(0.99) && !used_at(1.02), "{material:?}");
@@ -50,10 +75,18 @@ fn a_material_enters_just_below_its_entry_price() {
 #[test]
 fn bolomeys_recipe_and_real_mixes_stand_beside_ours() {
     let reasons = design("concrete.class = 'C25/30'", &[]).reasons.unwrap();
-    assert_eq!(reasons.classical.unwrap().cost, design("model = 'bolomey'\nconcrete.class = 'C25/30'", &[]).cost);
+    assert_eq!(
+        reasons.classical.unwrap().cost,
+        design("model = 'bolomey'\nconcrete.class = 'C25/30'", &[]).cost
+    );
     let data = include_str!("../../src/model/data/yeh.csv");
     assert_eq!(reasons.neighbours.len(), 3);
-    assert!(reasons.neighbours.iter().all(|near| data.contains(&format!("\n{},", near.mix[&mixwright::Ingredient::Cement]))));
+    assert!(
+        reasons
+            .neighbours
+            .iter()
+            .all(|near| data.contains(&format!("\n{},", near.mix[&mixwright::Ingredient::Cement])))
+    );
 }
 
 fn refusals() -> Vec<(String, Design)> {
@@ -77,7 +110,12 @@ fn every_remedy_works_as_it_is_stated() {
         for remedy in refused.remedies {
             let mut document = document(&spec, &[]);
             remedy.set.into_iter().for_each(|(key, value)| document.set(&key, value).unwrap());
-            assert_eq!(document.job().unwrap().design().unwrap().cost, Some(remedy.cost), "{}", remedy.change);
+            assert_eq!(
+                document.job().unwrap().design().unwrap().cost,
+                Some(remedy.cost),
+                "{}",
+                remedy.change
+            );
         }
     }
 }
@@ -86,7 +124,10 @@ fn every_remedy_works_as_it_is_stated() {
 fn a_remedy_loosens_no_more_than_it_must() {
     let (spec, refused) = refusals().swap_remove(0);
     let allowed = refused.remedies[0].set["limits.binder.max"].as_f64().unwrap();
-    assert_eq!(design(&spec, &[&format!("limits.binder.max={}", allowed - 2.0)]).status, Verdict::Infeasible);
+    assert_eq!(
+        design(&spec, &[&format!("limits.binder.max={}", allowed - 2.0)]).status,
+        Verdict::Infeasible
+    );
 }
 
 #[test]
@@ -98,7 +139,8 @@ fn a_conflict_clashes_and_needs_each_member() {
                 let kept = |name: &String| name != left_out && refused.conflict.contains(name);
                 problem.rows.retain(|row| kept(&row.name));
                 problem.networks.retain(|network| kept(&network.name));
-                mixwright::solve(&problem, &Settings::default()).unwrap().status == Status::Infeasible
+                mixwright::solve(&problem, &Settings::default()).unwrap().status
+                    == Status::Infeasible
             })
         };
         assert!(clashes_without(""), "{spec}");

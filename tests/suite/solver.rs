@@ -1,6 +1,9 @@
 //! The solver against brute force, on random networks.
 
-use mixwright::{Activation, Group, Input, Layer, NetworkConstraint, Problem, Row, Settings, Status, Variable, solve};
+use mixwright::{
+    Activation, Group, Input, Layer, NetworkConstraint, Problem, Row, Settings, Status, Variable,
+    solve,
+};
 use rand::Rng;
 use serde_json::json;
 
@@ -11,20 +14,31 @@ fn dot(a: &[f64], x: &[f64]) -> f64 {
 }
 
 fn output(network: &NetworkConstraint, x: &[f64]) -> f64 {
-    let inputs: Vec<f64> = network.inputs.iter().map(|input| dot(&input.a, x) / input.over.as_ref().map_or(1.0, |over| dot(over, x))).collect();
+    let inputs: Vec<f64> = network
+        .inputs
+        .iter()
+        .map(|input| dot(&input.a, x) / input.over.as_ref().map_or(1.0, |over| dot(over, x)))
+        .collect();
     let mut values = inputs.clone();
     for layer in &network.layers {
-        let sums = layer.weights.iter().zip(&layer.bias).map(|(row, bias)| dot(row, &values) + bias);
-        values = sums.map(|sum| if layer.activation == Activation::Tanh { sum.tanh() } else { sum }).collect();
+        let sums =
+            layer.weights.iter().zip(&layer.bias).map(|(row, bias)| dot(row, &values) + bias);
+        values = sums
+            .map(|sum| if layer.activation == Activation::Tanh { sum.tanh() } else { sum })
+            .collect();
     }
     values[0] + dot(&network.skip, &inputs)
 }
 
 fn is_feasible(problem: &Problem, x: &[f64], slack: f64) -> bool {
-    let within = |value: f64, min: Option<f64>, max: Option<f64>| min.is_none_or(|min| value >= min - slack) && max.is_none_or(|max| value <= max + slack);
-    problem.variables.iter().zip(x).all(|(v, &x)| within(x, Some(v.min), Some(v.max)) && (x == 0.0 || within(x, v.least, None)))
-        && problem.groups.iter().all(|group| group.variables.iter().filter(|&&index| x[index] != 0.0).count() <= group.at_most)
-        && problem.rows.iter().all(|row| within(dot(&row.a, x), row.min, row.max))
+    let within = |value: f64, min: Option<f64>, max: Option<f64>| {
+        min.is_none_or(|min| value >= min - slack) && max.is_none_or(|max| value <= max + slack)
+    };
+    problem.variables.iter().zip(x).all(|(v, &x)| {
+        within(x, Some(v.min), Some(v.max)) && (x == 0.0 || within(x, v.least, None))
+    }) && problem.groups.iter().all(|group| {
+        group.variables.iter().filter(|&&index| x[index] != 0.0).count() <= group.at_most
+    }) && problem.rows.iter().all(|row| within(dot(&row.a, x), row.min, row.max))
         && problem.networks.iter().all(|network| output(network, x) >= network.min - slack)
 }
 
@@ -35,20 +49,34 @@ fn numbers(random: &mut Random, count: usize, reach: f64) -> Vec<f64> {
 fn network(random: &mut Random, problem: &Problem, most_layers: usize) -> NetworkConstraint {
     let count = problem.variables.len();
     // The first variable is positive, and so is every denominator.
-    let denominators = [0, 1].map(|_| Vec::from_iter((0..count).map(|index| if index == 0 { 1.0 } else { random.random_range(0.0..0.5) })));
+    let denominators = [0, 1].map(|_| {
+        Vec::from_iter(
+            (0..count).map(|index| if index == 0 { 1.0 } else { random.random_range(0.0..0.5) }),
+        )
+    });
     let inputs: Vec<Input> = (0..random.random_range(1..=5))
-        .map(|_| Input { a: numbers(random, count, 1.0), over: random.random_bool(0.3).then(|| denominators[random.random_range(0..2)].clone()) })
+        .map(|_| Input {
+            a: numbers(random, count, 1.0),
+            over: random.random_bool(0.3).then(|| denominators[random.random_range(0..2)].clone()),
+        })
         .collect();
     let steepness = [0.3, 1.0, 1.0, 4.0][random.random_range(0..4)];
     let (mut entering, mut layers) = (inputs.len(), Vec::new());
     for left in (0..=random.random_range(0..=most_layers)).rev() {
         let neurons = if left == 0 { 1 } else { random.random_range(1..=9) };
-        let weights = (0..neurons).map(|_| numbers(random, entering, if layers.is_empty() { steepness } else { 1.0 })).collect();
-        let activation = if random.random_bool(if left == 0 { 0.8 } else { 0.1 }) { Activation::Linear } else { Activation::Tanh };
+        let weights = (0..neurons)
+            .map(|_| numbers(random, entering, if layers.is_empty() { steepness } else { 1.0 }))
+            .collect();
+        let activation = if random.random_bool(if left == 0 { 0.8 } else { 0.1 }) {
+            Activation::Linear
+        } else {
+            Activation::Tanh
+        };
         layers.push(Layer { weights, bias: numbers(random, neurons, 1.5), activation });
         entering = neurons;
     }
-    let skip = if random.random_bool(0.4) { numbers(random, inputs.len(), 0.2) } else { Vec::new() };
+    let skip =
+        if random.random_bool(0.4) { numbers(random, inputs.len(), 0.2) } else { Vec::new() };
     NetworkConstraint { name: String::new(), min: 0.0, inputs, layers, skip }
 }
 
@@ -66,17 +94,30 @@ fn problem(random: &mut Random, count: usize, most_layers: usize) -> Problem {
     let mut variable = |index: usize| {
         let min = if index == 0 { 0.5 } else { 0.0 };
         let width = [0.0, 1e-7, 1.0, 2.0, 2.0, 2.0, 3.0, 3.0][random.random_range(0..8)];
-        Variable { name: String::new(), min, max: min + width, least: random.random_bool(0.15).then_some(0.8) }
+        Variable {
+            name: String::new(),
+            min,
+            max: min + width,
+            least: random.random_bool(0.15).then_some(0.8),
+        }
     };
-    let mut problem = Problem { variables: (0..count).map(&mut variable).collect(), ..Problem::default() };
+    let mut problem =
+        Problem { variables: (0..count).map(&mut variable).collect(), ..Problem::default() };
     problem.objective = numbers(random, count, 1.0);
     for _ in 0..random.random_range(0..3) {
         let a = numbers(random, count, 1.0);
         let max = dot(&a, &sample(random, &problem)) + 0.5;
-        problem.rows.extend(vec![Row { name: String::new(), a, min: None, max: Some(max) }; random.random_range(1..3)]);
+        problem.rows.extend(vec![
+            Row { name: String::new(), a, min: None, max: Some(max) };
+            random.random_range(1..3)
+        ]);
     }
     if count > 2 && random.random_bool(0.2) {
-        problem.groups.push(Group { name: String::new(), variables: (1..count).collect(), at_most: random.random_range(0..count - 1) });
+        problem.groups.push(Group {
+            name: String::new(),
+            variables: (1..count).collect(),
+            at_most: random.random_range(0..count - 1),
+        });
     }
     for _ in 0..random.random_range(1..=2) {
         let mut network = network(random, &problem, most_layers);
@@ -88,15 +129,25 @@ fn problem(random: &mut Random, count: usize, most_layers: usize) -> Problem {
 }
 
 /// Random points, then ever closer ones around the best.
-fn best_by_sampling(random: &mut Random, problem: &Problem, start: Option<Vec<f64>>) -> Option<f64> {
+fn best_by_sampling(
+    random: &mut Random,
+    problem: &Problem,
+    start: Option<Vec<f64>>,
+) -> Option<f64> {
     let mut best = start.filter(|x| is_feasible(problem, x, 0.0));
     for round in 0..3000 {
         let mut x = sample(random, problem);
         if let Some(best) = best.as_ref().filter(|_| round >= 2000) {
             let reach = 0.3 * 0.992_f64.powi(round - 2000);
-            x.iter_mut().zip(best).for_each(|(x, best)| *x = best + (*x - best) * reach * f64::from(*best != 0.0));
+            x.iter_mut()
+                .zip(best)
+                .for_each(|(x, best)| *x = best + (*x - best) * reach * f64::from(*best != 0.0));
         }
-        if best.as_ref().is_none_or(|best| dot(&problem.objective, &x) < dot(&problem.objective, best)) && is_feasible(problem, &x, 0.0) {
+        if best
+            .as_ref()
+            .is_none_or(|best| dot(&problem.objective, &x) < dot(&problem.objective, best))
+            && is_feasible(problem, &x, 0.0)
+        {
             best = Some(x);
         }
     }
@@ -113,7 +164,11 @@ fn assert_sound(random: &mut Random, problem: &Problem) -> Status {
     }
     for start in [None, outcome.x.clone()] {
         if let Some(found) = best_by_sampling(random, problem, start) {
-            assert!(outcome.bound.is_some_and(|bound| bound <= found), "sampling found {found}: {}", context());
+            assert!(
+                outcome.bound.is_some_and(|bound| bound <= found),
+                "sampling found {found}: {}",
+                context()
+            );
         }
     }
     outcome.status
@@ -128,7 +183,10 @@ fn no_sampled_point_beats_the_bound() {
         let problem = problem(&mut random, 1 + case % 5, if case % 7 == 0 { 6 } else { 2 });
         infeasible += usize::from(assert_sound(&mut random, &problem) == Status::Infeasible);
     }
-    assert!((count / 10..count * 7 / 10).contains(&infeasible), "{infeasible} of {count} are infeasible");
+    assert!(
+        (count / 10..count * 7 / 10).contains(&infeasible),
+        "{infeasible} of {count} are infeasible"
+    );
 }
 
 #[test]
@@ -145,10 +203,20 @@ fn equalities_give_the_same_optimum_as_their_substitution() {
             [Some(&mut input.a), input.over.as_mut()].into_iter().flatten().for_each(lift);
         }
         lifted.variables.push(Variable { name: String::new(), min: -1e9, max: 1e9, least: None });
-        lifted.rows.extend([1.0, -3.0].map(|k| Row { name: String::new(), a: vec![k, k, 0.0, -k], min: Some(0.0), max: Some(0.0) }));
-        let [plain, lifted] = [plain, lifted].map(|problem| solve(&problem, &Settings::default()).unwrap());
+        lifted.rows.extend([1.0, -3.0].map(|k| Row {
+            name: String::new(),
+            a: vec![k, k, 0.0, -k],
+            min: Some(0.0),
+            max: Some(0.0),
+        }));
+        let [plain, lifted] =
+            [plain, lifted].map(|problem| solve(&problem, &Settings::default()).unwrap());
         assert_eq!(plain.status, lifted.status);
-        assert_near(lifted.objective.unwrap_or(0.0), plain.objective.unwrap_or(0.0), 2e-4 * plain.objective.unwrap_or(0.0).abs() + 1e-5);
+        assert_near(
+            lifted.objective.unwrap_or(0.0),
+            plain.objective.unwrap_or(0.0),
+            2e-4 * plain.objective.unwrap_or(0.0).abs() + 1e-5,
+        );
     }
 }
 
@@ -175,7 +243,10 @@ fn a_spent_budget_never_claims_a_proof() {
         budgets[2].cancel = Some(std::sync::Arc::new(true.into()));
         for settings in budgets.iter().filter(|_| full.nodes > 10) {
             let cut = solve(&problem, settings).unwrap();
-            assert_eq!(cut.status, if cut.x.is_some() { Status::Feasible } else { Status::Unknown });
+            assert_eq!(
+                cut.status,
+                if cut.x.is_some() { Status::Feasible } else { Status::Unknown }
+            );
             assert!(full.objective.is_none_or(|objective| cut.bound.unwrap() <= objective));
             stopped += 1;
         }
@@ -193,7 +264,11 @@ fn a_known_optimum_is_found() {
             { "weights": [[1, 1]], "bias": [0], "activation": "linear" }] }],
     });
     let problem = Problem::from_json(&text.to_string()).unwrap();
-    assert_near(solve(&problem, &Settings::default()).unwrap().objective.unwrap(), 3_f64.ln(), 1.1e-4);
+    assert_near(
+        solve(&problem, &Settings::default()).unwrap().objective.unwrap(),
+        3_f64.ln(),
+        1.1e-4,
+    );
 
     let faults = [
         ("/variables/0/min", json!(4), "variables[0].min: expected at most `max`"),
@@ -201,14 +276,24 @@ fn a_known_optimum_is_found() {
         ("/variables/1/max", json!(null), "variables[1].max: found null"),
         ("/objective", json!([1]), "objective: expected 2 numbers, found 1"),
         ("/format", json!("mixwright-problem/2"), "format: unknown value"),
-        ("/networks/0/inputs/0", json!({ "a": [1, 0], "over": [0, 1] }), "networks[0].inputs[0].over: the ratio is unbounded"),
-        ("/networks/0/layers/1/weights", json!([[1, 1, 1]]), "networks[0].layers[1].weights[0]: expected 2 numbers"),
+        (
+            "/networks/0/inputs/0",
+            json!({ "a": [1, 0], "over": [0, 1] }),
+            "networks[0].inputs[0].over: the ratio is unbounded",
+        ),
+        (
+            "/networks/0/layers/1/weights",
+            json!([[1, 1, 1]]),
+            "networks[0].layers[1].weights[0]: expected 2 numbers",
+        ),
         ("/networks/0/layers/0/activation", json!("relu"), "activation: unknown value `relu`"),
     ];
     for (pointer, value, message) in faults {
         let mut broken = text.clone();
         *broken.pointer_mut(pointer).unwrap() = value;
-        let error = Problem::from_json(&broken.to_string()).and_then(|problem| solve(&problem, &Settings::default())).unwrap_err();
+        let error = Problem::from_json(&broken.to_string())
+            .and_then(|problem| solve(&problem, &Settings::default()))
+            .unwrap_err();
         assert_contains(&error.to_string(), &[message]);
     }
 }

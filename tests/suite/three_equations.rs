@@ -33,10 +33,17 @@ fn assert_recipe(design: &Design, [cement, water, aggregate]: [f64; 3]) {
 
 #[test]
 fn blend_indices_follow_sterns_table() {
-    let expected = [(G16, [0.03141, 0.03695, 0.04095, 0.04624, 0.05408]), (G32, [0.02760, 0.03238, 0.03570, 0.04025, 0.04733])];
+    let expected = [
+        (G16, [0.03141, 0.03695, 0.04095, 0.04624, 0.05408]),
+        (G32, [0.02760, 0.03238, 0.03570, 0.04025, 0.04733]),
+    ];
     for (blend, indices) in expected {
         for (consistency, index) in ["K1", "K2", "K3", "K4", "K5"].into_iter().zip(indices) {
-            assert_near(textbook(22.0, 32.5, blend, consistency, &[]).recipe[2].water_demand, index, 5e-6);
+            assert_near(
+                textbook(22.0, 32.5, blend, consistency, &[]).recipe[2].water_demand,
+                index,
+                5e-6,
+            );
         }
     }
 }
@@ -52,12 +59,21 @@ fn both_branches_with_and_without_air() {
 
 #[test]
 fn mortar_is_all_under_2_mm() {
-    assert_near(limit(&textbook(26.0, 32.5, G32, "K3", &["limits.mortar.max=900"]), "mortar").value.unwrap(), 456.2, 1.2);
+    assert_near(
+        limit(&textbook(26.0, 32.5, G32, "K3", &["limits.mortar.max=900"]), "mortar")
+            .value
+            .unwrap(),
+        456.2,
+        1.2,
+    );
 }
 
 #[test]
 fn durability_governs_a_lean_mix() {
-    assert_recipe(&textbook(18.0, 32.5, G32, "K3", &["limits.water_cement.max=0.6"]), [226.7, 136.0, 2095.7]);
+    assert_recipe(
+        &textbook(18.0, 32.5, G32, "K3", &["limits.water_cement.max=0.6"]),
+        [226.7, 136.0, 2095.7],
+    );
     let design = textbook(18.0, 32.5, G32, "K3", &["concrete.exposure=XC2"]);
     assert_recipe(&design, [280.0, 147.7, 2019.3]);
     assert_near(design.strength.predicted.unwrap(), 25.1, 0.15);
@@ -69,10 +85,20 @@ fn crushed_heavy_stone_needs_absurd_cement_and_is_refused_under_advice() {
         r#"materials.fine={ kind = "sand", density = 2650, price = 0, passing = { "0.125" = 2.9412, "0.25" = 14.7059, "0.5" = 41.1765, "1" = 70.5882, "2" = 100 } }"#,
         r#"materials.blend={ kind = "coarse", shape = "crushed", density = 2950, price = 0, passing = { "2" = 0, "4" = 19.697, "8" = 51.5152, "16" = 100 } }"#,
     ];
-    let fixed = textbook(53.0, 42.5, G16, "K3", &[materials[0], materials[1], "limits.sand_share={min=34,max=34}"]);
+    let fixed = textbook(
+        53.0,
+        42.5,
+        G16,
+        "K3",
+        &[materials[0], materials[1], "limits.sand_share={min=34,max=34}"],
+    );
     assert_near(crate::common::optimum(&fixed), 712.1, 0.3);
     assert!(fixed.warnings[0].contains("rich") && fixed.warnings[0].contains("water reducer"));
-    assert_eq!(textbook(53.0, 42.5, G16, "K3", &[materials[0], materials[1], "concrete.advice=true"]).status, Verdict::Infeasible);
+    assert_eq!(
+        textbook(53.0, 42.5, G16, "K3", &[materials[0], materials[1], "concrete.advice=true"])
+            .status,
+        Verdict::Infeasible
+    );
 }
 
 #[test]
@@ -88,7 +114,10 @@ fn cement_that_needs_all_the_water_has_no_solution() {
 
 #[test]
 fn a_materials_own_index_replaces_the_tables() {
-    assert_recipe(&textbook(27.0, 32.5, G16, "K3", &["materials.blend.water_demand=0.04"]), [334.2, 167.1, 1921.5]);
+    assert_recipe(
+        &textbook(27.0, 32.5, G16, "K3", &["materials.blend.water_demand=0.04"]),
+        [334.2, 167.1, 1921.5],
+    );
 }
 
 #[test]
@@ -100,7 +129,12 @@ fn feret_counts_the_air_as_water() {
 
 #[test]
 fn bolomey_is_linear_in_cement_over_water() {
-    let strength = |cement| Model::bolomey().strength(&Mix::from_iter([(Ingredient::Cement, cement), (Ingredient::Water, 100.0)]), 28.0);
+    let strength = |cement| {
+        Model::bolomey().strength(
+            &Mix::from_iter([(Ingredient::Cement, cement), (Ingredient::Water, 100.0)]),
+            28.0,
+        )
+    };
     assert_near(strength(200.0), 31.5, 1e-9);
     assert_near(strength(300.0), 50.75, 1e-9);
 }

@@ -33,6 +33,8 @@ pub enum Command {
     Design(DesignArguments),
     /// Judge a spec's [recipe] against every limit, and show what the optimum would save
     Check(JobArguments),
+    /// Run a spec's [study]: a sweep, the carbon front, price risk, an order book or an audit
+    Study(JobArguments),
     /// Predict the strength of each mix in a CSV file or a workbook
     Predict(UseArguments),
     /// Fit a strength model to a table of results, and write it to -o
@@ -50,6 +52,8 @@ pub enum Command {
         #[arg(long = "model", value_name = "NAME_OR_FILE", conflicts_with = "model")]
         flag: Option<PathBuf>,
     },
+    /// Read a JSON spec from each line, and answer each with a line of JSON
+    Stream(StreamArguments),
     /// Solve problem files, for audits and benchmarks
     Solve(SolveArguments),
     /// Print a commented starter spec, or write it to a new file
@@ -112,6 +116,9 @@ pub struct JobArguments {
     /// A file of materials, in place of the spec's or the sample plant's
     #[arg(long, value_name = "FILE")]
     pub materials: Option<String>,
+    /// An ERP's price list, matched by each material's code
+    #[arg(long, value_name = "FILE")]
+    pub prices: Option<String>,
     /// builtin, bolomey, feret, ziolkowski-2019, or a model file
     #[arg(long, value_name = "NAME_OR_FILE")]
     pub model: Option<String>,
@@ -125,6 +132,18 @@ pub struct JobArguments {
     #[arg(long)]
     pub brief: bool,
     /// Override any spec key, such as materials.cem_i.price=160; repeatable
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct StreamArguments {
+    /// A spec, such as a plant, that each line's keys go over
+    pub base: Option<PathBuf>,
+    /// The model for lines that name none
+    #[arg(long, value_name = "NAME_OR_FILE")]
+    pub model: Option<String>,
+    /// Override a key of the base, such as brief=true; repeatable
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<String>,
 }

@@ -4,18 +4,19 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use mixwright::{Design, Document, Job};
+use mixwright::{Bill, Design, Document, Job};
 
 use crate::Ending;
 use crate::arguments::{DesignArguments, JobArguments};
 use crate::output::{self, Format, Output};
 
-const FORMATS: [Format; 4] = [Format::Table, Format::Json, Format::Csv, Format::Html];
+/// All but the workbook.
+const FORMATS: &[Format] = Format::ALL.split_at(Format::ALL.len() - 1).0;
 /// More than any spec may hold, so that the library is the one to refuse it.
 const LARGEST_INPUT: u64 = 8 << 20;
 
 pub fn design(arguments: &DesignArguments, output: &Output) -> Result<Ending> {
-    let format = output.format(&FORMATS)?;
+    let format = output.format(FORMATS)?;
     let (document, job) = read_job(&arguments.job, output)?;
     let design = job.design().map_err(|error| document.locate(error))?;
     if let Some(file) = &arguments.emit_problem {
@@ -33,21 +34,21 @@ pub fn design(arguments: &DesignArguments, output: &Output) -> Result<Ending> {
 }
 
 pub fn check(arguments: &JobArguments, output: &Output) -> Result<Ending> {
-    let format = output.format(&FORMATS)?;
+    let format = output.format(FORMATS)?;
     let (document, job) = read_job(arguments, output)?;
     write(&job.check().map_err(|error| document.locate(error))?, format, output)
 }
 
 fn write(design: &Design, format: Format, output: &Output) -> Result<Ending> {
-    match format {
-        Format::Csv => {
-            output.write(|out| Ok(design.write_csv(out)?))?;
-            design
-                .warnings
-                .iter()
-                .for_each(|warning| crate::say(format_args!("warning: {warning}")));
-        }
+    match (format, format.layout()) {
+        (Format::Csv, _) => output.write(|out| Ok(design.write_csv(out)?))?,
+        (_, Some(layout)) => output.write(|out| {
+            Ok(out.write_all(&Bill::new(&design.product(), design).to_csv(layout))?)
+        })?,
         _ => output.write_result(format, design)?,
+    }
+    if format == Format::Csv || format.layout().is_some() {
+        design.warnings.iter().for_each(|warning| crate::say(format_args!("warning: {warning}")));
     }
     if design.status.is_success() {
         return Ok(Ending::Done);
@@ -87,6 +88,7 @@ pub fn read_document(arguments: &JobArguments) -> Result<Document> {
         ("--max-aggregate", "concrete.max_aggregate", &arguments.max_aggregate),
         ("--standard", "concrete.standard", &arguments.standard.as_ref().map(from_here)),
         ("--materials", "materials", &arguments.materials.as_ref().map(from_here)),
+        ("--prices", "prices", &arguments.prices.as_ref().map(from_here)),
         ("--model", "model", &arguments.model.as_ref().map(from_here)),
         ("--volume", "batch.volume", &arguments.volume),
         ("--mixer", "batch.mixer", &arguments.mixer),
@@ -109,9 +111,10 @@ fn names_a_file(target: &str) -> bool {
 }
 
 /// A file named on the command line is relative to the working directory, not to the spec.
-fn from_here(name: &String) -> String {
+pub fn from_here(name: impl AsRef<str>) -> String {
+    let name = name.as_ref();
     let absolute = std::path::absolute(name).ok().filter(|_| names_a_file(name));
     absolute
         .as_ref()
-        .map_or_else(|| name.clone(), |path: &PathBuf| path.to_string_lossy().into_owned())
+        .map_or_else(|| name.to_owned(), |path: &PathBuf| path.to_string_lossy().into_owned())
 }

@@ -6,7 +6,9 @@ use anyhow::{Context, Result};
 use mixwright::{Document, LabTable, Model, Report, Training};
 
 use crate::Ending;
-use crate::arguments::{CalibrateArguments, FitArguments, TableArguments, TrainArguments, UseArguments};
+use crate::arguments::{
+    CalibrateArguments, FitArguments, TableArguments, TrainArguments, UseArguments,
+};
 use crate::output::{self, Format, Output};
 use crate::progress;
 
@@ -21,7 +23,11 @@ fn read(arguments: &TableArguments, others: &[PathBuf], output: &Output) -> Resu
 fn destination<'a>(arguments: &FitArguments, output: &'a Output) -> Result<(&'a Path, Training)> {
     let file = output.file.as_deref().context("name the model file to write: -o MODEL.json")?;
     let mut training = Training::default();
-    training.name = arguments.name.clone().or(file.file_stem().map(|stem| stem.to_string_lossy().into_owned())).unwrap_or(training.name);
+    training.name = arguments
+        .name
+        .clone()
+        .or(file.file_stem().map(|stem| stem.to_string_lossy().into_owned()))
+        .unwrap_or(training.name);
     (training.data, training.credit) = (arguments.data.clone(), arguments.credit.clone());
     training.cement_class = arguments.cement_class.unwrap_or(training.cement_class);
     Ok((file, training))
@@ -59,7 +65,10 @@ pub fn calibrate(arguments: &CalibrateArguments, output: &Output) -> Result<Endi
 }
 
 fn model_and_table(arguments: &UseArguments, output: &Output) -> Result<(Model, LabTable)> {
-    let (model, table) = (Model::load(&arguments.model)?, read(&arguments.table, std::slice::from_ref(&arguments.model), output)?);
+    let (model, table) = (
+        Model::load(&arguments.model)?,
+        read(&arguments.table, std::slice::from_ref(&arguments.model), output)?,
+    );
     model.require_columns(&table)?;
     Ok((model, table))
 }
@@ -67,11 +76,19 @@ fn model_and_table(arguments: &UseArguments, output: &Output) -> Result<(Model, 
 pub fn predict(arguments: &UseArguments, output: &Output) -> Result<Ending> {
     let format = output.format(&[Format::Table, Format::Json, Format::Csv, Format::Html])?;
     let (model, table) = model_and_table(arguments, output)?;
-    crate::say(Report::of_columns(&arguments.table.table.to_string_lossy(), &table.columns(), &table.notes()).to_text());
+    crate::say(
+        Report::of_columns(
+            &arguments.table.table.to_string_lossy(),
+            &table.columns(),
+            &table.notes(),
+        )
+        .to_text(),
+    );
     match format {
         Format::Csv => output.write(|out| Ok(model.write_predictions(&table, out)?))?,
         Format::Json => output.write_json(&model.predict_table(&table)?)?,
-        _ => output.write_report(format, &Report::of_predictions(&model, &model.predict_table(&table)?))?,
+        _ => output
+            .write_report(format, &Report::of_predictions(&model, &model.predict_table(&table)?))?,
     }
     Ok(Ending::Done)
 }
@@ -84,5 +101,7 @@ pub fn evaluate(arguments: &UseArguments, output: &Output) -> Result<Ending> {
 
 pub fn card(model: &PathBuf, output: &Output) -> Result<Ending> {
     output.spare(std::slice::from_ref(model))?;
-    output.write_result(output.format(&REPORTS)?, &Model::load(model)?.card()).map(|()| Ending::Done)
+    output
+        .write_result(output.format(&REPORTS)?, &Model::load(model)?.card())
+        .map(|()| Ending::Done)
 }

@@ -7,6 +7,8 @@ mod output;
 mod progress;
 mod setup;
 mod solve;
+mod stream;
+mod study;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -21,6 +23,26 @@ enum Ending {
     Done,
     NoRecipe,
     BadInput,
+    Interrupted = 130,
+}
+
+/// The cause of an error that Ctrl-C made.
+#[derive(Debug)]
+struct Interrupted;
+
+impl std::fmt::Display for Interrupted {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("interrupted")
+    }
+}
+
+impl std::error::Error for Interrupted {}
+
+fn is_interruption(error: &anyhow::Error) -> bool {
+    error
+        .downcast_ref::<io::Error>()
+        .and_then(io::Error::get_ref)
+        .is_some_and(|cause| cause.is::<Interrupted>())
 }
 
 fn main() -> ExitCode {
@@ -32,6 +54,9 @@ fn main() -> ExitCode {
             .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
         {
             return Ending::Done;
+        }
+        if is_interruption(&error) {
+            return Ending::Interrupted;
         }
         say(format_args!("error: {error:#}"));
         Ending::BadInput
@@ -46,6 +71,8 @@ fn run(cli: Cli) -> anyhow::Result<Ending> {
     match cli.command {
         Command::Design(arguments) => design::design(&arguments, &cli.output),
         Command::Check(arguments) => design::check(&arguments, &cli.output),
+        Command::Study(arguments) => study::study(&arguments, &cli.output),
+        Command::Stream(arguments) => stream::stream(&arguments, &cli.output),
         Command::Predict(arguments) => lab::predict(&arguments, &cli.output),
         Command::Train(arguments) => lab::train(&arguments, &cli.output),
         Command::Calibrate(arguments) => lab::calibrate(&arguments, &cli.output),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
-use mixwright::Report;
+use mixwright::{Layout, Report};
 use serde::Serialize;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -15,6 +15,34 @@ pub enum Format {
     Json,
     Csv,
     Html,
+    /// A study as a workbook
+    Xlsx,
+    /// A bill of materials as plain CSV
+    Bom,
+    /// A bill of materials for Odoo
+    Odoo,
+    /// A bill of materials for ERPNext
+    Erpnext,
+}
+
+impl Format {
+    pub const ALL: [Self; 8] = [
+        Self::Table,
+        Self::Json,
+        Self::Csv,
+        Self::Html,
+        Self::Bom,
+        Self::Odoo,
+        Self::Erpnext,
+        Self::Xlsx,
+    ];
+
+    pub fn layout(self) -> Option<Layout> {
+        [(Self::Bom, Layout::Plain), (Self::Odoo, Layout::Odoo), (Self::Erpnext, Layout::ErpNext)]
+            .into_iter()
+            .find(|pair| pair.0 == self)
+            .map(|pair| pair.1)
+    }
 }
 
 #[derive(Args)]
@@ -117,8 +145,12 @@ pub fn write_file(path: &Path, content: impl FnOnce(&mut dyn Write) -> Result<()
     let draft =
         builder.prefix(&name).suffix(".partial").make_in(folder, |path| File::create_new(path));
     let draft = draft.map_err(|error| io::Error::from(error.kind())).with_context(context)?;
-    buffered(draft.as_file(), content)
-        .map_err(|error| if error.is::<io::Error>() { error.context(context()) } else { error })?;
+    if let Err(error) = buffered(draft.as_file(), content) {
+        if crate::is_interruption(&error) && draft.as_file().metadata()?.len() > 0 {
+            crate::say(format_args!("The rows so far are in {}.", draft.keep()?.1.display()));
+        }
+        return Err(if error.is::<io::Error>() { error.context(context()) } else { error });
+    }
     if let Ok(old) = fs::metadata(&target) {
         draft.as_file().set_permissions(old.permissions()).with_context(context)?;
     }

@@ -3,7 +3,10 @@
 
 use std::cell::RefCell;
 
-use argmin::core::{CostFunction, Error, Executor, Gradient, IterState, KV, Problem, Solver, State, TerminationReason};
+use argmin::core::{
+    CostFunction, Error, Executor, Gradient, IterState, KV, Problem, Solver, State,
+    TerminationReason,
+};
 use argmin::solver::brent::BrentOpt;
 use argmin::solver::linesearch::LineSearch;
 use argmin::solver::quasinewton::{BFGS, LBFGS};
@@ -40,14 +43,30 @@ impl Task<'_> {
     /// Each layer's inputs, neurons and activation.
     fn shapes(&self) -> Vec<(usize, usize, Activation)> {
         let entering = [self.inputs.nrows()].into_iter().chain(self.hidden.iter().copied());
-        let layers = self.hidden.iter().map(|&neurons| (neurons, Activation::Tanh)).chain([(1, self.output)]);
-        entering.zip(layers).map(|(entering, (neurons, activation))| (entering, neurons, activation)).collect()
+        let layers = self
+            .hidden
+            .iter()
+            .map(|&neurons| (neurons, Activation::Tanh))
+            .chain([(1, self.output)]);
+        entering
+            .zip(layers)
+            .map(|(entering, (neurons, activation))| (entering, neurons, activation))
+            .collect()
     }
 
     /// Each layer's weights, with the bias as a last column.
     fn matrices(&self, weights: &[f64]) -> Vec<(DMatrix<f64>, Activation)> {
         let mut rest = weights.iter().copied();
-        let matrix = |(entering, neurons, activation)| (DMatrix::from_iterator(neurons, entering + 1, rest.by_ref().take(neurons * (entering + 1))), activation);
+        let matrix = |(entering, neurons, activation)| {
+            (
+                DMatrix::from_iterator(
+                    neurons,
+                    entering + 1,
+                    rest.by_ref().take(neurons * (entering + 1)),
+                ),
+                activation,
+            )
+        };
         self.shapes().into_iter().map(matrix).collect()
     }
 
@@ -68,32 +87,65 @@ impl Task<'_> {
 
     /// Returns the layers and the loss after each epoch.
     pub fn train(&self, epochs: u64, random: &mut impl Rng) -> (Vec<Layer>, Vec<f64>) {
-        let guess = self.shapes().into_iter().flat_map(|(entering, neurons, _)| vec![(entering as f64).sqrt().recip(); neurons * (entering + 1)]);
+        let guess = self.shapes().into_iter().flat_map(|(entering, neurons, _)| {
+            vec![(entering as f64).sqrt().recip(); neurons * (entering + 1)]
+        });
         let guess = Weights::from_iter(guess.map(|reach| random.random_range(-reach..reach)));
         let level = crate::model::evaluate::mean(self.targets.iter().copied());
         let history = RefCell::new(Vec::new());
-        let loss = Loss { task: self, scale: self.targets.iter().map(|target| (target - level).powi(2)).sum::<f64>().max(1e-12), history: &history };
+        let loss = Loss {
+            task: self,
+            scale: self
+                .targets
+                .iter()
+                .map(|target| (target - level).powi(2))
+                .sum::<f64>()
+                .max(1e-12),
+            history: &history,
+        };
         let (count, start) = (guess.len(), guess.clone());
         let best = if count <= MOST_DENSE_WEIGHTS {
             let executor = Executor::new(loss, BFGS::new(BrentLine::default()));
-            let run = executor.configure(|state| state.param(start).inv_hessian(Vec::<Weights>::eye(count)).max_iters(epochs)).ctrlc(false).run();
+            let run = executor
+                .configure(|state| {
+                    state.param(start).inv_hessian(Vec::<Weights>::eye(count)).max_iters(epochs)
+                })
+                .ctrlc(false)
+                .run();
             run.map(|mut result| result.state.take_best_param())
         } else {
             let executor = Executor::new(loss, LBFGS::new(BrentLine::default(), HISTORY));
-            executor.configure(|state| state.param(start).max_iters(epochs)).ctrlc(false).run().map(|mut result| result.state.take_best_param())
+            executor
+                .configure(|state| state.param(start).max_iters(epochs))
+                .ctrlc(false)
+                .run()
+                .map(|mut result| result.state.take_best_param())
         };
-        let layers = self.matrices(&best.ok().flatten().unwrap_or(guess)).into_iter().map(|(matrix, activation)| {
-            let entering = matrix.ncols() - 1;
-            let weights = matrix.row_iter().map(|row| row.iter().take(entering).copied().collect()).collect();
-            Layer { weights, bias: matrix.column(entering).iter().copied().collect(), activation }
-        });
+        let layers = self.matrices(&best.ok().flatten().unwrap_or(guess)).into_iter().map(
+            |(matrix, activation)| {
+                let entering = matrix.ncols() - 1;
+                let weights = matrix
+                    .row_iter()
+                    .map(|row| row.iter().take(entering).copied().collect())
+                    .collect();
+                Layer {
+                    weights,
+                    bias: matrix.column(entering).iter().copied().collect(),
+                    activation,
+                }
+            },
+        );
         (layers.collect(), history.take())
     }
 }
 
 impl Loss<'_> {
     fn of(&self, outputs: &DMatrix<f64>, weights: &[f64]) -> f64 {
-        let squares: f64 = outputs.iter().zip(self.task.targets).map(|(output, target)| (output - target).powi(2)).sum();
+        let squares: f64 = outputs
+            .iter()
+            .zip(self.task.targets)
+            .map(|(output, target)| (output - target).powi(2))
+            .sum();
         squares / self.scale + PENALTY * crate::lanes::dot(weights, weights)
     }
 }
@@ -117,16 +169,22 @@ impl Gradient for Loss<'_> {
         let values = self.task.forward(&matrices);
         let outputs = &values[matrices.len()];
         self.history.borrow_mut().push(self.of(outputs, weights));
-        let mut pull = outputs.map_with_location(|_, sample, output| 2.0 * (output - self.task.targets[sample]) / self.scale);
+        let mut pull = outputs.map_with_location(|_, sample, output| {
+            2.0 * (output - self.task.targets[sample]) / self.scale
+        });
         let mut parts = Vec::new();
         for (depth, (matrix, activation)) in matrices.iter().enumerate().rev() {
             if *activation == Activation::Tanh {
                 pull.zip_apply(&values[depth + 1], |pull, value| *pull *= 1.0 - value * value);
             }
-            parts.push([(&pull * values[depth].transpose()).as_slice(), pull.column_sum().as_slice()].concat());
+            parts.push(
+                [(&pull * values[depth].transpose()).as_slice(), pull.column_sum().as_slice()]
+                    .concat(),
+            );
             pull = matrix.columns(0, matrix.ncols() - 1).transpose() * pull;
         }
-        Ok(Weights::from_iter(parts.into_iter().rev().flatten()).scaled_add(&(2.0 * PENALTY), weights))
+        Ok(Weights::from_iter(parts.into_iter().rev().flatten())
+            .scaled_add(&(2.0 * PENALTY), weights))
     }
 }
 
@@ -164,8 +222,13 @@ impl<O: CostFunction<Param = Weights, Output = f64>> Solver<O, LineState> for Br
         "Brent's line search"
     }
 
-    fn next_iter(&mut self, problem: &mut Problem<O>, mut state: LineState) -> Result<(LineState, Option<KV>), Error> {
-        let (start, here) = (state.take_param().ok_or_else(|| Error::msg("no starting point"))?, state.get_cost());
+    fn next_iter(
+        &mut self,
+        problem: &mut Problem<O>,
+        mut state: LineState,
+    ) -> Result<(LineState, Option<KV>), Error> {
+        let (start, here) =
+            (state.take_param().ok_or_else(|| Error::msg("no starting point"))?, state.get_cost());
         let problem = RefCell::new(problem);
         let cost = |step: f64| problem.borrow_mut().cost(&start.scaled_add(&step, &self.direction));
         let (mut far, mut lowest) = (1.0, cost(1.0)?);
@@ -173,13 +236,27 @@ impl<O: CostFunction<Param = Weights, Output = f64>> Solver<O, LineState> for Br
             far /= 4.0;
             lowest = cost(far)?;
         }
-        while let Some(further) = Some(cost(2.5 * far)?).filter(|&further| further < lowest && far < 1e6) {
+        while let Some(further) =
+            Some(cost(2.5 * far)?).filter(|&further| further < lowest && far < 1e6)
+        {
             (far, lowest) = (2.5 * far, further);
         }
         let brent = BrentOpt::new(0.0, 2.5 * far).set_tolerance(0.05, 1e-14);
-        let found = Executor::new(Along(&cost), brent).configure(|state| state.max_iters(12)).ctrlc(false).run()?.state;
-        let (step, lowest) = found.best_param.map(|step| (step, found.best_cost)).filter(|best| best.1 < lowest).unwrap_or((far, lowest));
-        let moved = if lowest < here { state.param(start.scaled_add(&step, &self.direction)).cost(lowest) } else { state.param(start).cost(here) };
+        let found = Executor::new(Along(&cost), brent)
+            .configure(|state| state.max_iters(12))
+            .ctrlc(false)
+            .run()?
+            .state;
+        let (step, lowest) = found
+            .best_param
+            .map(|step| (step, found.best_cost))
+            .filter(|best| best.1 < lowest)
+            .unwrap_or((far, lowest));
+        let moved = if lowest < here {
+            state.param(start.scaled_add(&step, &self.direction)).cost(lowest)
+        } else {
+            state.param(start).cost(here)
+        };
         Ok((moved.terminate_with(TerminationReason::SolverConverged), None))
     }
 }

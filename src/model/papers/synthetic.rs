@@ -24,35 +24,59 @@ pub struct Likeness {
 pub fn generate(real: &DMatrix<f64>, count: usize, random: &mut impl Rng) -> DMatrix<f64> {
     let (means, rows) = (real.column_mean(), real.nrows());
     let decomposed = covariance(real).symmetric_eigen();
-    let shape = decomposed.eigenvectors * DMatrix::from_diagonal(&decomposed.eigenvalues.map(|variance| variance.max(0.0).sqrt()));
-    let spreads: Vec<ErrorSpread> = real.row_iter().map(|row| ErrorSpread::of(row.iter().copied())).collect();
+    let shape = decomposed.eigenvectors
+        * DMatrix::from_diagonal(&decomposed.eigenvalues.map(|variance| variance.max(0.0).sqrt()));
+    let spreads: Vec<ErrorSpread> =
+        real.row_iter().map(|row| ErrorSpread::of(row.iter().copied())).collect();
     let mut made = DMatrix::zeros(rows, count);
     for mut sample in made.column_iter_mut() {
         let parent = real.column(random.random_range(..real.ncols())) - &means;
-        let noise = &shape * DVector::from_fn(rows, |_, _| random.random_range(-1.0..1.0) * 3_f64.sqrt());
+        let noise =
+            &shape * DVector::from_fn(rows, |_, _| random.random_range(-1.0..1.0) * 3_f64.sqrt());
         let drawn = &means + parent * (1.0 - BANDWIDTH * BANDWIDTH).sqrt() + noise * BANDWIDTH;
-        sample.copy_from(&drawn.map_with_location(|row, _, value| value.clamp(spreads[row].min, spreads[row].max)));
+        sample
+            .copy_from(&drawn.map_with_location(|row, _, value| {
+                value.clamp(spreads[row].min, spreads[row].max)
+            }));
     }
     made
 }
 
-pub fn likeness(real: &DMatrix<f64>, made: &DMatrix<f64>, names: impl Iterator<Item = String>) -> Likeness {
-    let spreads: Vec<ErrorSpread> = real.row_iter().map(|row| ErrorSpread::of(row.iter().copied())).collect();
+pub fn likeness(
+    real: &DMatrix<f64>,
+    made: &DMatrix<f64>,
+    names: impl Iterator<Item = String>,
+) -> Likeness {
+    let spreads: Vec<ErrorSpread> =
+        real.row_iter().map(|row| ErrorSpread::of(row.iter().copied())).collect();
     let histogram = |data: &DMatrix<f64>, row: usize| {
         let ErrorSpread { min, max, .. } = spreads[row];
         let mut shares = [0.0; BINS];
         for value in data.row(row).iter() {
-            shares[(((value - min) / (max - min) * BINS as f64) as usize).min(BINS - 1)] += 1.0 / data.ncols() as f64;
+            shares[(((value - min) / (max - min) * BINS as f64) as usize).min(BINS - 1)] +=
+                1.0 / data.ncols() as f64;
         }
         shares
     };
-    let divergence = names.enumerate().map(|(row, name)| (name, jensen_shannon(&histogram(real, row), &histogram(made, row))));
-    let shares = |data: &DMatrix<f64>| principal_components(&data.map_with_location(|row, _, value| value / spreads[row].deviation.max(1e-9))).1;
-    Likeness { divergence: divergence.collect(), components: shares(real).into_iter().zip(shares(made)).collect() }
+    let divergence = names
+        .enumerate()
+        .map(|(row, name)| (name, jensen_shannon(&histogram(real, row), &histogram(made, row))));
+    let shares = |data: &DMatrix<f64>| {
+        principal_components(
+            &data.map_with_location(|row, _, value| value / spreads[row].deviation.max(1e-9)),
+        )
+        .1
+    };
+    Likeness {
+        divergence: divergence.collect(),
+        components: shares(real).into_iter().zip(shares(made)).collect(),
+    }
 }
 
 fn jensen_shannon(left: &[f64], right: &[f64]) -> f64 {
-    let term = |own: f64, other: f64| if own > 0.0 { own * (2.0 * own / (own + other)).log2() } else { 0.0 };
+    let term = |own: f64, other: f64| {
+        if own > 0.0 { own * (2.0 * own / (own + other)).log2() } else { 0.0 }
+    };
     left.iter().zip(right).map(|(&a, &b)| (term(a, b) + term(b, a)) / 2.0).sum()
 }
 

@@ -28,16 +28,22 @@ pub fn run(results: &[TestResult], random: &mut Random, progress: Progress<'_>) 
 
     // The last fit holds nothing out.
     let fit = |(fold, mut random): (usize, Random)| {
-        let kept: Vec<Grouped> = grouped.iter().copied().filter(|each| fold_of_group[each.group] != fold).collect();
+        let kept: Vec<Grouped> =
+            grouped.iter().copied().filter(|each| fold_of_group[each.group] != fold).collect();
         let fitted = monotone::train(&kept, &mut random);
         progress(1.0 / (count + 1) as f64);
         fitted
     };
-    let mut fits: Vec<(Net, Vec<f64>)> = streams.into_par_iter().enumerate().with_max_len(1).map(fit).collect();
+    let mut fits: Vec<(Net, Vec<f64>)> =
+        streams.into_par_iter().enumerate().with_max_len(1).map(fit).collect();
     let (net, losses) = fits.remove(count);
 
     let folds: Vec<usize> = grouped.iter().map(|each| fold_of_group[each.group]).collect();
-    let held_out = results.par_iter().zip(&folds).map(|(result, &fold)| fits[fold].0.strength(&result.mix, result.age)).collect();
+    let held_out = results
+        .par_iter()
+        .zip(&folds)
+        .map(|(result, &fold)| fits[fold].0.strength(&result.mix, result.age))
+        .collect();
     Ok(Fit {
         net,
         losses,

@@ -101,7 +101,12 @@ pub fn fit(samples: &Samples, shape: &Shape, random: &mut impl Rng) -> Fitted {
 impl<'a> Fit<'a> {
     fn new(samples: &'a Samples, inputs: DMatrix<f64>, shape: &Shape) -> Self {
         let row = |weight_decay: f64, bias_decay: f64| {
-            let weights = shape.trends.iter().enumerate().map(move |(input, &trend)| (trend != 0.0, if shape.restrained == Some(input) { RESTRAINT } else { weight_decay }));
+            let weights = shape.trends.iter().enumerate().map(move |(input, &trend)| {
+                (
+                    trend != 0.0,
+                    if shape.restrained == Some(input) { RESTRAINT } else { weight_decay },
+                )
+            });
             weights.chain([(false, bias_decay)])
         };
         let parameters = (0..shape.neurons).flat_map(|_| row(1.0, 0.05));
@@ -152,12 +157,14 @@ impl<'a> Fit<'a> {
             (weight * (HUBER / residual.abs()).min(1.0)).sqrt()
         });
         let (count, width) = (self.decay.len(), self.inputs.nrows());
-        let (mut curvature, mut gradient) = (DMatrix::from_diagonal(&self.decay), self.decay.component_mul(&state.parameters));
+        let (mut curvature, mut gradient) =
+            (DMatrix::from_diagonal(&self.decay), self.decay.component_mul(&state.parameters));
         for start in (0..roots.len()).step_by(SAMPLES_AT_ONCE) {
             let samples = SAMPLES_AT_ONCE.min(roots.len() - start);
             let mut entries = Vec::with_capacity(count * samples);
             for sample in start..start + samples {
-                let (root, inputs) = (roots[sample], &self.inputs.as_slice()[sample * width..][..width]);
+                let (root, inputs) =
+                    (roots[sample], &self.inputs.as_slice()[sample * width..][..width]);
                 let hidden = &state.hidden.as_slice()[sample * self.neurons..][..self.neurons];
                 for (value, output) in hidden.iter().zip(outputs) {
                     let slope = root * output * (1.0 - value * value);
@@ -166,7 +173,12 @@ impl<'a> Fit<'a> {
                 entries.extend(hidden.iter().chain(inputs).map(|value| root * value));
             }
             let jacobian = DMatrix::from_vec(count, samples, entries);
-            gradient.gemv(1.0, &jacobian, &state.residuals.rows(start, samples).component_mul(&roots.rows(start, samples)), 1.0);
+            gradient.gemv(
+                1.0,
+                &jacobian,
+                &state.residuals.rows(start, samples).component_mul(&roots.rows(start, samples)),
+                1.0,
+            );
             curvature.gemm(1.0, &jacobian, &jacobian.transpose(), 1.0);
         }
         (curvature, gradient)

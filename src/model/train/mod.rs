@@ -28,8 +28,8 @@ pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
 const MOST_RESULTS: usize = 1_000_000;
 /// A model file keeps at most this many results, evenly spread through the data.
 const MOST_RECORDS: usize = 2000;
-/// The scatter in MPa that casting and testing give even in a good laboratory.
-const LABORATORY_SCATTER: f64 = 3.5;
+/// The scatter in MPa that casting and testing usually give.
+const LABORATORY_SCATTER: f64 = 4.0;
 const FEWEST_FOR_A_SPREAD: usize = 5;
 
 named! {
@@ -57,7 +57,8 @@ named! {
 impl Method {
     /// The numbers of hidden layers that the 2023 paper's procedure is to try.
     pub(crate) fn depths(self) -> Option<std::ops::RangeInclusive<usize>> {
-        let layers = (self as usize).checked_sub(Self::Paper2019 as usize).filter(|&layers| layers > 0)?;
+        let layers =
+            (self as usize).checked_sub(Self::Paper2019 as usize).filter(|&layers| layers > 0)?;
         Some(if self == Self::Paper2023 { 1..=5 } else { layers..=layers })
     }
 }
@@ -83,7 +84,14 @@ pub struct Training {
 
 impl Default for Training {
     fn default() -> Self {
-        Self { name: "plant".to_owned(), data: None, credit: None, cement_class: 42.5, method: Method::Monotone, seed: 1 }
+        Self {
+            name: "plant".to_owned(),
+            data: None,
+            credit: None,
+            cement_class: 42.5,
+            method: Method::Monotone,
+            seed: 1,
+        }
     }
 }
 
@@ -94,7 +102,11 @@ impl Training {
 
     pub(crate) fn validate(&self) -> Result<()> {
         let class = self.cement_class;
-        ensure!([32.5, 42.5, 52.5].contains(&class), "cement_class", "expected 32.5, 42.5 or 52.5, found {class}");
+        ensure!(
+            [32.5, 42.5, 52.5].contains(&class),
+            "cement_class",
+            "expected 32.5, 42.5 or 52.5, found {class}"
+        );
         Ok(())
     }
 }
@@ -160,20 +172,31 @@ pub struct Trained {
 /// # Errors
 /// There are fewer than 30 results or 5 different mixes, or for the papers' procedures fewer than
 /// 50 results at 28 days.
-pub fn train(table: Usable, training: &Training, progress: &(dyn Fn(f64) + Sync)) -> Result<Trained> {
+pub fn train(
+    table: Usable,
+    training: &Training,
+    progress: &(dyn Fn(f64) + Sync),
+) -> Result<Trained> {
     training.validate()?;
     let mut random = Random::seed_from_u64(training.seed);
-    let fitted = ensure_at_most("results", table.results.len(), MOST_RESULTS).and_then(|()| match training.method {
-        Method::Monotone => Ok((cross_validation::run(&table.results, &mut random, progress)?, None)),
-        paper => papers::run(&table.results, paper, &mut random, progress).map(|(fit, procedure)| (fit, Some(procedure))),
-    });
+    let fitted =
+        ensure_at_most("results", table.results.len(), MOST_RESULTS).and_then(|()| match training
+            .method
+        {
+            Method::Monotone => {
+                Ok((cross_validation::run(&table.results, &mut random, progress)?, None))
+            }
+            paper => papers::run(&table.results, paper, &mut random, progress)
+                .map(|(fit, procedure)| (fit, Some(procedure))),
+        });
     let (fit, procedure) = fitted.map_err(|error: Error| error.in_file(&table.source))?;
 
     let specimen = table.specimen.unwrap_or(Specimen::Cylinder);
     let error = held_out_error(&fit.tested, &fit.held_out, fit.validation.clone());
     let rivals = rivals(&fit.tested, specimen);
     let calibrated = rivals.iter().find(|rival| rival.model == CALIBRATED);
-    let warnings: Vec<String> = fit.warning.into_iter().chain(specimen_warning(&table, specimen)).collect();
+    let warnings: Vec<String> =
+        fit.warning.into_iter().chain(specimen_warning(&table, specimen)).collect();
     let file = ModelFile {
         format: FORMAT.to_owned(),
         name: training.name.clone(),
@@ -193,14 +216,18 @@ pub fn train(table: Usable, training: &Training, progress: &(dyn Fn(f64) + Sync)
         losses: fit.losses.iter().map(|&loss| rounded(loss, 6)).collect(),
         records: records(&fit.tested, &fit.held_out),
     };
-    file.validate().map_err(|error| error.because("these results give no usable model").in_file(&table.source))?;
+    file.validate().map_err(|error| {
+        error.because("these results give no usable model").in_file(&table.source)
+    })?;
     Ok(Trained {
         model: Model::new(file),
         results: table.results.len(),
         validation: fit.validation,
         rmse_28: error.rmse_28,
         rmse: error.rmse,
-        calibrate_instead: calibrated.and_then(|rival| rival.rmse_28.zip(error.rmse_28)).is_some_and(|(theirs, ours)| theirs <= ours),
+        calibrate_instead: calibrated
+            .and_then(|rival| rival.rmse_28.zip(error.rmse_28))
+            .is_some_and(|(theirs, ours)| theirs <= ours),
         rivals,
         procedure,
         table,
@@ -214,9 +241,14 @@ const CALIBRATED: &str = "built-in, calibrated";
 fn rivals(tested: &[TestResult], specimen: Specimen) -> Vec<Rival> {
     let builtin = Model::builtin();
     let rival = |name: &str, model: &Model| {
-        let predictions: Vec<f64> = tested.iter().map(|result| model.strength_on(result, specimen)).collect();
+        let predictions: Vec<f64> =
+            tested.iter().map(|result| model.strength_on(result, specimen)).collect();
         let error = held_out_error(tested, &predictions, String::new());
-        Rival { model: name.to_owned(), rmse_28: error.rmse_28, rmse: model.is_network().then_some(error.rmse) }
+        Rival {
+            model: name.to_owned(),
+            rmse_28: error.rmse_28,
+            rmse: model.is_network().then_some(error.rmse),
+        }
     };
     let mut rivals = vec![rival("Bolomey", &Model::bolomey())];
     if tested.iter().any(|result| result.mix.total(&Ingredient::AGGREGATES) == 0.0) {
@@ -224,7 +256,13 @@ fn rivals(tested: &[TestResult], specimen: Specimen) -> Vec<Rival> {
     }
     // The built-in model's error on its own data would say nothing.
     let own = &builtin.file().records;
-    let is_own = |result: &&TestResult| own.iter().map(Record::result).any(|own| own.age == result.age && (own.strength - result.strength).abs() < 0.05 && own.mix.distance(&result.mix) < 0.2);
+    let is_own = |result: &&TestResult| {
+        own.iter().map(Record::result).any(|own| {
+            own.age == result.age
+                && (own.strength - result.strength).abs() < 0.05
+                && own.mix.distance(&result.mix) < 0.2
+        })
+    };
     if 2 * tested.iter().take(200).filter(is_own).count() > tested.len().min(200) {
         rivals.push(rival("built-in, which was fitted to these rows", &builtin));
         return rivals;
@@ -234,7 +272,11 @@ fn rivals(tested: &[TestResult], specimen: Specimen) -> Vec<Rival> {
     rivals.extend(builtin.calibrate(table, &Training::default(), None).ok().map(|calibrated| {
         let rmse_28 = calibrated.model.file().error.as_ref().and_then(|error| error.rmse_28);
         let scale = crate::concrete::convert(40.0, builtin.specimen(), specimen) / 40.0;
-        Rival { model: CALIBRATED.to_owned(), rmse_28: rmse_28.map(|rmse| rounded(rmse * scale, 2)), rmse: None }
+        Rival {
+            model: CALIBRATED.to_owned(),
+            rmse_28: rmse_28.map(|rmse| rounded(rmse * scale, 2)),
+            rmse: None,
+        }
     }));
     rivals
 }
@@ -249,11 +291,15 @@ pub fn specimen_warning(table: &Usable, assumed: Specimen) -> Option<String> {
 
 pub fn records(results: &[TestResult], predictions: &[f64]) -> Vec<Record> {
     let kept = results.iter().zip(predictions).step_by(results.len().div_ceil(MOST_RECORDS).max(1));
-    kept.map(|(result, &predicted)| Record(result.mix, result.age, result.strength, rounded(predicted, 2))).collect()
+    kept.map(|(result, &predicted)| {
+        Record(result.mix, result.age, result.strength, rounded(predicted, 2))
+    })
+    .collect()
 }
 
 pub fn root_mean_square(values: impl Iterator<Item = f64>) -> Option<f64> {
-    Some(super::evaluate::mean(values.map(|value| value * value)).sqrt()).filter(|root| !root.is_nan())
+    Some(super::evaluate::mean(values.map(|value| value * value)).sqrt())
+        .filter(|root| !root.is_nan())
 }
 
 fn held_out_error(results: &[TestResult], predictions: &[f64], method: String) -> HeldOutError {
@@ -261,17 +307,29 @@ fn held_out_error(results: &[TestResult], predictions: &[f64], method: String) -
         let chosen = results.iter().zip(predictions).filter(move |(result, _)| ages(result.age));
         chosen.map(|(result, &predicted)| (result.strength, predicted))
     };
-    let rmse = |ages| root_mean_square(pairs(ages).map(|(measured, predicted)| measured - predicted));
+    let rmse =
+        |ages| root_mean_square(pairs(ages).map(|(measured, predicted)| measured - predicted));
     let spread = |ages| {
-        let relative = |(measured, predicted): (f64, f64)| (measured - predicted) / predicted.max(0.25 * measured);
-        let total = root_mean_square(pairs(ages).map(relative)).filter(|_| pairs(ages).count() >= FEWEST_FOR_A_SPREAD)?;
+        let relative = |(measured, predicted): (f64, f64)| {
+            (measured - predicted) / predicted.max(0.25 * measured)
+        };
+        let total = root_mean_square(pairs(ages).map(relative))
+            .filter(|_| pairs(ages).count() >= FEWEST_FOR_A_SPREAD)?;
         let own = own_share(total, root_mean_square(pairs(ages).map(|(measured, _)| measured))?);
         Some(Spread { total: rounded(total, 3), own: rounded(own, 2).min(rounded(total, 3)) })
     };
     // Designs are for 28 days, and later results would flatter the error there.
-    let mature = spread(|age| age == MATURE_AGE).or_else(|| spread(|age| age >= MATURE_AGE)).or_else(|| spread(|_| true));
+    let mature = spread(|age| age == MATURE_AGE)
+        .or_else(|| spread(|age| age >= MATURE_AGE))
+        .or_else(|| spread(|_| true));
     let rmse_28 = rmse(|age| age == MATURE_AGE).map(|rmse| rounded(rmse, 2));
-    HeldOutError { method, rmse_28, rmse: rounded(rmse(|_| true).unwrap_or(0.0), 2), mature, early: spread(|age| age < MATURE_AGE) }
+    HeldOutError {
+        method,
+        rmse_28,
+        rmse: rounded(rmse(|_| true).unwrap_or(0.0), 2),
+        mature,
+        early: spread(|age| age < MATURE_AGE),
+    }
 }
 
 /// What is left of a relative error at some strength without the scatter of testing: at least half.

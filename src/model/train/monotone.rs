@@ -65,10 +65,14 @@ pub fn train(results: &[Grouped], random: &mut impl Rng) -> (Net, Vec<f64>) {
     let mut committee = Vec::new();
     for (view, neurons) in views.iter().cycle().take(MEMBERS) {
         let drawn: Vec<&Example> = examples.choose_multiple(random, MOST_MEMBER_RESULTS).collect();
-        let shape = Shape { trends: Vec::new(), restrained: None, neurons: *neurons, decay: MEMBER_DECAY, steps: MEMBER_STEPS };
-        committee.push(
-            fit_view(&drawn, view, log_age, shape, random).0,
-        );
+        let shape = Shape {
+            trends: Vec::new(),
+            restrained: None,
+            neurons: *neurons,
+            decay: MEMBER_DECAY,
+            steps: MEMBER_STEPS,
+        };
+        committee.push(fit_view(&drawn, view, log_age, shape, random).0);
     }
 
     let ranges = Ingredient::ALL.map(|ingredient| Quantity::mass(ingredient).range(&plain));
@@ -76,15 +80,15 @@ pub fn train(results: &[Grouped], random: &mut impl Rng) -> (Net, Vec<f64>) {
         (0..LESSONS).map(|_| lesson(&plain, &ranges, &committee, random)).collect();
     // Other plants' stone is denser or lighter, so the student must not bend sharply with its mass.
     let restrained = masses.iter().position(|(quantity, _)| *quantity == Quantity::aggregate());
-    let shape = Shape { trends: Vec::new(), restrained, neurons: STUDENT_NEURONS, decay: STUDENT_DECAY, steps: STUDENT_STEPS };
+    let shape = Shape {
+        trends: Vec::new(),
+        restrained,
+        neurons: STUDENT_NEURONS,
+        decay: STUDENT_DECAY,
+        steps: STUDENT_STEPS,
+    };
     let lessons: Vec<&Example> = lessons.iter().collect();
-    fit_view(
-        &lessons,
-        &with_reducer(&masses, 0.0),
-        log_age,
-        shape,
-        random,
-    )
+    fit_view(&lessons, &with_reducer(&masses, 0.0), log_age, shape, random)
 }
 
 /// A mix tested n times at one age weighs √n, between counting it once and n times.

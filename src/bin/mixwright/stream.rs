@@ -1,0 +1,43 @@
+//! `stream`: a line of JSON out for each line in, at once and in order.
+
+use std::io::{self, BufRead, Read};
+
+use anyhow::Result;
+use mixwright::{Document, Engine};
+
+use crate::Ending;
+use crate::arguments::StreamArguments;
+use crate::design::from_here;
+use crate::output::{Format, Output};
+
+/// More than any spec may hold, so that the library is the one to refuse it.
+const LONGEST_LINE: u64 = 5 << 20;
+
+pub fn stream(arguments: &StreamArguments, output: &Output) -> Result<Ending> {
+    output.format(&[Format::Json])?;
+    let mut base =
+        arguments.base.as_ref().map_or_else(|| Ok(Document::default()), Document::read)?;
+    arguments
+        .model
+        .iter()
+        .try_for_each(|model| base.set_from("model", from_here(model).into(), "--model"))?;
+    arguments.set.iter().try_for_each(|assignment| base.assign(assignment, "--set"))?;
+    output.spare(&base.files())?;
+    let engine = Engine::new(base)?;
+
+    let (mut input, mut line) = (io::stdin().lock(), Vec::new());
+    output.write(|out| {
+        while input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
+            if line.len() as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
+                input.skip_until(b'\n')?;
+            }
+            if !line.trim_ascii().is_empty() {
+                writeln!(out, "{}", engine.answer(&String::from_utf8_lossy(&line)))?;
+                out.flush()?;
+            }
+            line.clear();
+        }
+        Ok(())
+    })?;
+    Ok(Ending::Done)
+}

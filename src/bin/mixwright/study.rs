@@ -1,0 +1,81 @@
+//! `study`.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Result, bail};
+use mixwright::{Findings, Report, RowFormat, Study};
+
+use crate::arguments::JobArguments;
+use crate::output::{Format, Output};
+use crate::{Ending, progress};
+
+/// Nobody reads more rows than this on a screen or a page.
+const MOST_SHOWN: usize = 100_000;
+
+pub fn study(arguments: &JobArguments, output: &Output) -> Result<Ending> {
+    let format = output.format(&Format::ALL)?;
+    let study = Study::new(&crate::design::read_document(arguments)?)?;
+    output.spare(study.files())?;
+    if format == Format::Xlsx && output.file.is_none() {
+        bail!("a workbook needs a file: add -o FILE.xlsx");
+    }
+
+    // On Ctrl-C the study ends between batches, so that what is written is whole rows.
+    let interrupted = Arc::new(AtomicBool::new(false));
+    let flag = interrupted.clone();
+    ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed))?;
+    let bar = progress::by_share("Solving");
+    let mut on_progress = move |share: f64| {
+        bar(share);
+        if interrupted.load(Ordering::Relaxed) {
+            Err(io::Error::other(crate::Interrupted))
+        } else {
+            Ok(())
+        }
+    };
+
+    let rows = match format {
+        Format::Csv => RowFormat::Csv,
+        Format::Json => RowFormat::Json,
+        Format::Xlsx => RowFormat::Xlsx,
+        _ => match format.layout() {
+            Some(layout) => RowFormat::Bill(layout),
+            None => return report(&study, format, output, on_progress),
+        },
+    };
+    let mut findings = Findings::default();
+    output.write(|out| {
+        findings = study.write(rows, out, &mut on_progress)?;
+        Ok(())
+    })?;
+    drop(on_progress);
+    if format != Format::Json && (output.file.is_some() || study.kind() != "sweep") {
+        crate::say(Report::of_study(&study, &[], &findings).to_text().trim_end());
+    }
+    Ok(ending(&findings))
+}
+
+fn report(
+    study: &Study,
+    format: Format,
+    output: &Output,
+    mut on_progress: impl FnMut(f64) -> io::Result<()>,
+) -> Result<Ending> {
+    if study.cases() > MOST_SHOWN {
+        bail!("{} cases are too many to show; write them with --format csv", study.cases());
+    }
+    let mut rows = Vec::new();
+    let findings = study.run(&mut |batch, share| {
+        rows.extend(batch.into_iter().map(|row| (row.label, row.cells)));
+        on_progress(share)
+    })?;
+    drop(on_progress);
+    output.write_report(format, &Report::of_study(study, &rows, &findings))?;
+    Ok(ending(&findings))
+}
+
+fn ending(findings: &Findings) -> Ending {
+    if findings.succeeded { Ending::Done } else { Ending::NoRecipe }
+}

@@ -1,0 +1,187 @@
+//! The native half of the Python package. It trades in JSON text, and releases the GIL as it works.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use serde_json::json;
+
+use crate::engine::guarded;
+use crate::text::from_json;
+use crate::{Document, Engine, Error, ErrorKind, LabTable, Model, Report, RowFormat, Study};
+
+/// A path, or the text of a spec.
+#[derive(FromPyObject)]
+enum SpecSource {
+    Text(String),
+    File(PathBuf),
+}
+
+/// Runs `work` without the GIL. Its error becomes one of the package's exceptions.
+fn detached<T: Send>(
+    python: Python<'_>,
+    work: impl FnOnce() -> crate::Result<T> + Send,
+) -> PyResult<T> {
+    python.detach(|| guarded(work)).or_else(|error| {
+        let exception = python
+            .import("mixwright._errors")?
+            .call_method1("from_json", (error.to_json("").to_string(),))?;
+        Err(PyErr::from_value(exception))
+    })
+}
+
+fn document(spec: &SpecSource, overrides: Option<&str>) -> crate::Result<Document> {
+    let mut document = match spec {
+        SpecSource::Text(text) => Document::parse(text)?,
+        SpecSource::File(path) => Document::read(path)?,
+    };
+    let overrides: Option<serde_json::Map<String, serde_json::Value>> =
+        overrides.map(from_json).transpose()?;
+    overrides.into_iter().flatten().try_for_each(|(key, value)| document.set(&key, value))?;
+    Ok(document)
+}
+
+/// A table's name, and its bytes unless the name is its path.
+type TableSource = (String, Option<Vec<u8>>);
+
+fn table((name, bytes): &TableSource, options: &str) -> crate::Result<LabTable> {
+    let options = from_json(options).map_err(Error::unplaced)?;
+    bytes.as_ref().map_or_else(
+        || LabTable::read(name, &options),
+        |bytes| LabTable::from_bytes(name, bytes, &options),
+    )
+}
+
+#[pyclass(frozen, name = "Model", module = "mixwright._core")]
+struct NativeModel(Model);
+
+#[pymethods]
+impl NativeModel {
+    #[new]
+    fn new(python: Python<'_>, text: &str) -> PyResult<Self> {
+        detached(python, || Model::from_json(text).map(Self))
+    }
+
+    #[staticmethod]
+    fn load(python: Python<'_>, name_or_path: PathBuf) -> PyResult<Self> {
+        detached(python, || Model::load(name_or_path).map(Self))
+    }
+
+    fn __getnewargs__(&self) -> (String,) {
+        (self.0.to_json(),)
+    }
+
+    fn to_json(&self) -> String {
+        self.0.to_json()
+    }
+
+    fn label(&self) -> (&str, &str) {
+        (self.0.name(), self.0.hash())
+    }
+
+    fn predict(&self, python: Python<'_>, source: TableSource, options: &str) -> PyResult<String> {
+        detached(python, || Ok(json!(self.0.predict_table(&table(&source, options)?)?).to_string()))
+    }
+
+    fn calibrate(
+        &self,
+        python: Python<'_>,
+        source: TableSource,
+        options: &str,
+        training: &str,
+    ) -> PyResult<(Self, String)> {
+        detached(python, || {
+            let table = table(&source, options)?;
+            self.0.require_columns(&table)?;
+            let calibrated = self.0.calibrate(
+                table.usable()?,
+                &from_json(training).map_err(Error::unplaced)?,
+                None,
+            )?;
+            Ok((Self(calibrated.model.clone()), json!(calibrated).to_string()))
+        })
+    }
+}
+
+#[pyclass(frozen, name = "Engine", module = "mixwright._core")]
+struct NativeEngine(Engine);
+
+#[pymethods]
+impl NativeEngine {
+    #[new]
+    fn new(python: Python<'_>, base: SpecSource) -> PyResult<Self> {
+        detached(python, || Engine::new(document(&base, None)?).map(Self))
+    }
+
+    /// The result as JSON, and as text if that is asked for.
+    fn answer(
+        &self,
+        python: Python<'_>,
+        spec: SpecSource,
+        overrides: Option<&str>,
+        model: Option<&NativeModel>,
+        check: bool,
+        render: Option<&str>,
+    ) -> PyResult<String> {
+        detached(python, || {
+            let request = document(&spec, overrides)?;
+            let job = self.0.job(&request, model.map(|model| &model.0))?;
+            let design = if check { job.check() } else { job.design() }
+                .map_err(|error| request.locate(error))?;
+            Ok(match render {
+                Some("html") => Report::from(&design).to_html(),
+                Some(_) => Report::from(&design).to_text(),
+                None => design.to_json(),
+            })
+        })
+    }
+}
+
+#[pyfunction]
+fn study(
+    python: Python<'_>,
+    spec: SpecSource,
+    overrides: Option<&str>,
+    model: Option<&NativeModel>,
+) -> PyResult<Vec<u8>> {
+    let mut interruption = None;
+    let written = detached(python, || {
+        let study =
+            Study::with_model(&document(&spec, overrides)?, model.map(|model| model.0.clone()))?;
+        let mut text = Vec::new();
+        let mut heed_signals = |_| {
+            Python::attach(|python| python.check_signals())
+                .map_err(|signal| std::io::Error::other(interruption.insert(signal).to_string()))
+        };
+        study
+            .write(RowFormat::Json, &mut text, &mut heed_signals)
+            .map_err(|error| Error::new(ErrorKind::Io, error))?;
+        Ok(text)
+    });
+    interruption.map_or(written, Err)
+}
+
+#[pyfunction]
+fn train(
+    python: Python<'_>,
+    source: TableSource,
+    options: &str,
+    training: &str,
+) -> PyResult<(NativeModel, String)> {
+    detached(python, || {
+        let trained = crate::train(
+            table(&source, options)?.usable()?,
+            &from_json(training).map_err(Error::unplaced)?,
+            &|_| {},
+        )?;
+        Ok((NativeModel(trained.model.clone()), json!(trained).to_string()))
+    })
+}
+
+#[pymodule]
+mod _core {
+    #[pymodule_export]
+    use super::{NativeEngine, NativeModel, study, train};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

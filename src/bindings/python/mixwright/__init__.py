@@ -1,0 +1,116 @@
+"""The provably cheapest concrete recipe for a target class.
+
+>>> import mixwright
+>>> mixwright.design({"concrete": {"class": "C30/37", "exposure": ["XC4"]}}).status
+'optimal'
+
+A spec is a path or a dict with the keys of a spec file. Every call releases the GIL.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from . import _core
+from ._errors import Error, FileError, InputError
+from ._inputs import PathLike, Spec, Table, as_json, spec_source, table_options, table_source
+from ._results import Design, Model, Study
+
+__all__ = [
+    "Design",
+    "Engine",
+    "Error",
+    "FileError",
+    "InputError",
+    "Model",
+    "Study",
+    "calibrate",
+    "check",
+    "design",
+    "predict",
+    "study",
+    "train",
+]
+__version__ = _core.VERSION
+
+Overrides = Mapping[str, Any] | None
+_OF_TRAINING = ("name", "data", "credit", "cement_class", "method", "seed")
+
+
+def _native(model: Model | PathLike) -> _core.Model:
+    return (model if isinstance(model, Model) else Model(model))._native
+
+
+class Engine:
+    """A base spec, such as a plant, and a model, loaded once. Requests' keys go over the base's."""
+
+    def __init__(self, base: Spec | None = None, model: Model | PathLike | None = None) -> None:
+        source = spec_source(base or {})
+        self._base = source if isinstance(source, str) else source.absolute()
+        self._model = None if model is None else _native(model)
+        self._native = _core.Engine(self._base)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._base, self._model
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._base, self._model = state
+        self._native = _core.Engine(self._base)
+
+    def _answer(self, spec: Spec, overrides: Overrides, model: Model | PathLike | None, check: bool, render: str | None = None) -> str:
+        chosen = self._model if model is None else _native(model)
+        return self._native.answer(spec_source(spec), as_json(overrides) if overrides else None, chosen, check, render)
+
+    def design(self, spec: Spec, *, set: Overrides = None, model: Model | PathLike | None = None) -> Design:
+        """The cheapest recipe. `set` overrides dotted keys: {"materials.sand.price": 14}."""
+        return Design(self._answer(spec, set, model, check=False))
+
+    def check(self, spec: Spec, *, set: Overrides = None, model: Model | PathLike | None = None) -> Design:
+        """Judges the spec's `recipe`, and finds what the optimum would save."""
+        return Design(self._answer(spec, set, model, check=True))
+
+    def mix_sheet(self, spec: Spec, *, set: Overrides = None, model: Model | PathLike | None = None) -> str:
+        """The design as a page of HTML."""
+        return self._answer(spec, set, model, check=False, render="html")
+
+
+_PLAIN = Engine()
+design = _PLAIN.design
+check = _PLAIN.check
+
+
+def study(spec: Spec, *, set: Overrides = None, model: Model | PathLike | None = None) -> Study:
+    """Runs the spec's `study` on all cores."""
+    text = _core.study(spec_source(spec), as_json(set) if set else None, None if model is None else _native(model))
+    return Study(**json.loads(text))
+
+
+def predict(table: Table, model: Model | PathLike = "builtin", **options: Any) -> Any:
+    """Each row's `predicted`, `low` and `high` strength in MPa, `in_domain`, and the `reason` if not.
+
+    Returns a data frame for a data frame, and otherwise a list of dicts. The options are the command
+    line's: column, columns, units, sheet, where, specimen, age and dates.
+    """
+    rows = json.loads(_native(model).predict(table_source(table), table_options(options)))
+    if not hasattr(table, "to_csv"):
+        return rows
+    import pandas
+
+    frame: Any = table
+    # The header is the first line of the text that the frame became.
+    return pandas.DataFrame(rows, index=frame.index[[row.pop("line") - 2 for row in rows]])
+
+
+def _split(options: dict[str, Any]) -> tuple[str, str]:
+    training = {key: options.pop(key) for key in _OF_TRAINING if key in options}
+    return table_options(options), as_json(training)
+
+
+def train(table: Table, **options: Any) -> Model:
+    """Fits a strength model. Takes `predict`'s options, and name, data, credit, cement_class, method and seed."""
+    return Model(*_core.train(table_source(table), *_split(options)))
+
+
+def calibrate(table: Table, model: Model | PathLike = "builtin", **options: Any) -> Model:
+    """Adapts a model to three or more local results. Takes `train`'s options."""
+    return Model(*_native(model).calibrate(table_source(table), *_split(options)))

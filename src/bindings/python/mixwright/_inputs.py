@@ -1,0 +1,74 @@
+"""Paths, dicts and data frames, as the text that the native half reads."""
+
+import csv
+import io
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from ._errors import InputError
+
+
+class Frame(Protocol):
+    """A pandas data frame."""
+
+    def to_csv(self, *, index: bool) -> str: ...
+
+
+PathLike = str | os.PathLike[str]
+Spec = PathLike | Mapping[str, Any]
+Table = PathLike | Frame | Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Any]]
+
+
+def _plain(value: Any) -> Any:
+    """Paths, and NumPy's numbers and arrays."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"a {type(value).__name__} cannot be part of a spec")
+
+
+_ENCODER = json.JSONEncoder(default=_plain, allow_nan=False)
+
+
+def as_json(value: Mapping[str, Any]) -> str:
+    try:
+        return _ENCODER.encode(value)
+    except ValueError as cause:
+        raise InputError(f"expected finite numbers: {cause}") from cause
+
+
+def spec_source(spec: Spec) -> str | Path:
+    return as_json(spec) if isinstance(spec, Mapping) else Path(spec)
+
+
+def table_source(table: Table) -> tuple[str, bytes | None]:
+    if isinstance(table, str | os.PathLike):
+        return os.fspath(table), None
+    if not isinstance(table, Mapping | Sequence):
+        return "the data frame", table.to_csv(index=False).encode()
+    if isinstance(table, Mapping):
+        table = [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list({key: None for row in table for key in row}))
+    writer.writeheader()
+    writer.writerows(table)
+    return "the table", text.getvalue().encode()
+
+
+def table_options(options: Mapping[str, Any]) -> str:
+    """One condition or unit may go without a list, and columns may be a dict of header to name."""
+    settled = dict(options)
+    if isinstance(settled.get("column"), Mapping):
+        settled["column"] = [f"{header}={name}" for header, name in settled["column"].items()]
+    for key in ("column", "units", "where"):
+        if isinstance(settled.get(key), str):
+            settled[key] = [settled[key]]
+    if "sheet" in settled:
+        settled["sheet"] = str(settled["sheet"])
+    return as_json(settled)

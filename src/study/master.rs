@@ -1,0 +1,89 @@
+//! The order book's master programme: the cheapest blend of known recipes within the supplies.
+
+use good_lp::solvers::DualValues;
+use good_lp::{
+    Expression, ProblemVariables, Solution, SolutionWithDual, SolverModel, constraint, microlp,
+    variable,
+};
+
+/// One recipe of a product, for the product's whole volume.
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub cost: f64,
+    /// Tonnes of each scarce thing.
+    pub uses: Vec<f64>,
+}
+
+pub struct Blend {
+    pub cost: f64,
+    /// What one more tonne of each scarce thing saves.
+    pub values: Vec<f64>,
+    /// The tonnes that each product is allotted.
+    pub allotments: Vec<Vec<f64>>,
+    /// Whether each product is a blend of several recipes.
+    pub is_split: Vec<bool>,
+    /// Whether the known recipes need more than the supplies.
+    pub overdraws: bool,
+}
+
+/// A tonne beyond a supply can be had at `penalty`, so that there is always a solution.
+pub fn solve(columns: &[Vec<Column>], supplies: &[f64], penalty: f64) -> Option<Blend> {
+    let mut variables = ProblemVariables::new();
+    // Each product's first recipe takes what its others leave, which keeps the programme small.
+    let shares: Vec<Vec<_>> = columns
+        .iter()
+        .map(|own| variables.add_vector(variable().min(0.0).max(1.0), own.len() - 1))
+        .collect();
+    let beyond = variables.add_vector(variable().min(0.0), supplies.len());
+    let total = |amount: &dyn Fn(&Column) -> f64| {
+        let mut total = Expression::from(0.0);
+        for (own, shares) in columns.iter().zip(&shares) {
+            total += amount(&own[0]);
+            own[1..].iter().zip(shares).for_each(|(column, &share)| {
+                total.add_mul(amount(column) - amount(&own[0]), share)
+            });
+        }
+        total
+    };
+    let cost = total(&|column| column.cost)
+        + beyond.iter().map(|&tonnes| penalty * tonnes).sum::<Expression>();
+    let mut model = variables.minimise(cost.clone()).using(microlp);
+    for shares in shares.iter().filter(|shares| shares.len() > 1) {
+        model.add_constraint(constraint::leq(shares.iter().sum::<Expression>(), 1.0));
+    }
+    let within = |(thing, &supply): (usize, &f64)| {
+        model.add_constraint(constraint::leq(
+            total(&|column| column.uses[thing]) - beyond[thing],
+            supply,
+        ))
+    };
+    let handles: Vec<_> = supplies.iter().enumerate().map(within).collect();
+
+    let mut solution = model.solve().ok()?;
+    let weights: Vec<Vec<f64>> = (shares.iter())
+        .map(|shares| {
+            let others = shares.iter().map(|&share| solution.value(share));
+            [1.0 - others.clone().sum::<f64>()].into_iter().chain(others).collect()
+        })
+        .collect();
+    let allotment = |(own, weights): (&Vec<Column>, &Vec<f64>)| {
+        (0..supplies.len())
+            .map(|thing| {
+                own.iter().zip(weights).map(|(column, weight)| weight * column.uses[thing]).sum()
+            })
+            .collect()
+    };
+    let (cost, overdraws) =
+        (solution.eval(cost), beyond.iter().any(|&tonnes| solution.value(tonnes) > 1e-6));
+    let duals = solution.compute_dual();
+    Some(Blend {
+        cost,
+        values: handles.into_iter().map(|handle| (-duals.dual(handle)).max(0.0)).collect(),
+        allotments: columns.iter().zip(&weights).map(allotment).collect(),
+        is_split: weights
+            .iter()
+            .map(|weights| weights.iter().all(|&weight| weight < 1.0 - 1e-6))
+            .collect(),
+        overdraws,
+    })
+}

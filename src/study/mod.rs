@@ -1,0 +1,232 @@
+//! Many designs: sweeps, the carbon front, price risk, the order book and audits.
+
+mod audit;
+mod cases;
+mod front;
+mod master;
+mod order_book;
+mod products;
+mod risk;
+mod shape;
+mod sweep;
+mod writing;
+
+use std::io;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+pub use shape::{OrderBookSpec, PriceRange, RiskSpec, StudySpec};
+pub use writing::RowFormat;
+
+use crate::design::Design;
+use crate::error::{Error, Result};
+use crate::sheet::Cell;
+use crate::spec::Document;
+
+/// Cases are solved this many at a time, and then handed over in order.
+const BATCH: usize = 512;
+
+/// One case of a study.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StudyRow {
+    /// What sets it apart, in words.
+    pub label: String,
+    /// A cell for each of the study's [columns](Study::columns).
+    pub cells: Vec<Cell>,
+    /// Its design, unless its spec was at fault.
+    pub design: Option<Design>,
+}
+
+/// Takes each batch of rows in order, with the share of the work that it was. An error ends the study.
+pub type Sink<'a> = &'a mut dyn FnMut(Vec<StudyRow>, f64) -> io::Result<()>;
+
+/// What a study found as a whole.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Findings {
+    /// The figures, by name. Each kind of study has its own.
+    #[serde(flatten)]
+    pub figures: Map<String, Value>,
+    /// Whether any case has a recipe and, for an order book, whether all of it can be made.
+    #[serde(skip)]
+    pub succeeded: bool,
+}
+
+/// Which plot suits a study's columns.
+#[derive(Clone, Debug)]
+pub(crate) enum Plot {
+    /// One column against another, with a curve for each value of the columns before `series`.
+    Curves {
+        x: usize,
+        y: usize,
+        series: usize,
+    },
+    Histogram(usize),
+    Bars(usize),
+}
+
+/// What each kind of study can do.
+trait Plan: Send + Sync {
+    fn kind(&self) -> &'static str;
+    fn columns(&self) -> Vec<String>;
+    fn cases(&self) -> usize;
+    fn plot(&self) -> Plot;
+    fn run(&self, sink: Sink<'_>) -> io::Result<Findings>;
+    fn files(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+}
+
+/// A spec's `[study]`, validated and ready to run on all cores. Its rows are the same, and in the
+/// same order, on any number of threads.
+///
+/// ```
+/// use mixwright::{Document, Study};
+///
+/// let spec = "concrete.class = 'C25/30'\nstudy.vary.'materials.ash.price' = [40, 120]";
+/// let (rows, _) = Study::new(&Document::parse(spec)?)?.collect();
+/// assert!(rows[0].design.as_ref().unwrap().cost < rows[1].design.as_ref().unwrap().cost);
+/// # Ok::<(), mixwright::Error>(())
+/// ```
+pub struct Study {
+    plan: Box<dyn Plan>,
+    /// The spec's labels.
+    pub(crate) name: Option<String>,
+    pub(crate) currency: Option<String>,
+    files: Vec<PathBuf>,
+}
+
+impl Study {
+    /// Validates the study, and every key that it sets, before anything is solved.
+    ///
+    /// # Errors
+    /// The spec has no study or more than one kind, or a key or a value in it is at fault.
+    pub fn new(document: &Document) -> Result<Self> {
+        Self::with_model(document, None)
+    }
+
+    /// As [`new`](Self::new), with a model that is already loaded, if one is given, in place of the spec's.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn with_model(document: &Document, model: Option<crate::Model>) -> Result<Self> {
+        let spec = document.spec()?;
+        let study = spec.study.unwrap_or_default();
+        let mut base = document.clone();
+        base.set("study", Value::Null)?;
+        base.set("batch", Value::Null)?;
+        if study.audit.is_some() {
+            base.set("recipe", Value::Null)?;
+        }
+        base.set("brief", true.into())?;
+        let base = cases::Base::new(base, model);
+        let is_sweep = !study.vary.is_empty() || study.scenarios.is_some();
+        let plan: Result<Box<dyn Plan>> = match (
+            is_sweep,
+            study.pareto,
+            &study.risk,
+            &study.order_book,
+            &study.audit,
+        ) {
+            (true, None, None, None, None) => {
+                sweep::Sweep::new(base, &study).map(|plan| Box::new(plan) as _)
+            }
+            (false, Some(points), None, None, None) => {
+                front::Front::new(&base, points).map(|plan| Box::new(plan) as _)
+            }
+            (false, None, Some(risk), None, None) => {
+                risk::Risk::new(&base, risk).map(|plan| Box::new(plan) as _)
+            }
+            (false, None, None, Some(book), None) => {
+                order_book::OrderBook::new(&base, book).map(|plan| Box::new(plan) as _)
+            }
+            (false, None, None, None, Some(table)) => {
+                audit::Audit::new(&base, table).map(|plan| Box::new(plan) as _)
+            }
+            _ => Err(Error::invalid(
+                "study",
+                "expected exactly one kind of study: `vary` and `scenarios`, `pareto`, `risk`, `order_book` or `audit`",
+            )),
+        };
+        let plan = plan.map_err(|error| document.locate(error))?;
+        let currency = spec.currency.or(spec.materials.is_none().then(|| "EUR".to_owned()));
+        Ok(Self {
+            files: [document.files(), plan.files()].concat(),
+            plan,
+            name: spec.name,
+            currency,
+        })
+    }
+
+    /// `sweep`, `pareto`, `risk`, `order_book` or `audit`.
+    pub fn kind(&self) -> &'static str {
+        self.plan.kind()
+    }
+
+    /// The name of each cell of a row.
+    pub fn columns(&self) -> Vec<String> {
+        let mut columns = self.plan.columns();
+        // A material called "cost" must not hide the cost.
+        for index in 0..columns.len() {
+            while columns[..index].contains(&columns[index]) {
+                columns[index].push('_');
+            }
+        }
+        columns
+    }
+
+    /// How many rows there will be.
+    pub fn cases(&self) -> usize {
+        self.plan.cases()
+    }
+
+    /// The files that it reads, which a result must not be written over.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// Runs it, handing the rows to `sink` as they are ready. Memory does not grow with the cases.
+    ///
+    /// # Errors
+    /// Only those of `sink`, which is also the way to cancel.
+    pub fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
+        self.plan.run(sink)
+    }
+
+    /// Runs it and keeps every row.
+    pub fn collect(&self) -> (Vec<StudyRow>, Findings) {
+        let mut rows = Vec::new();
+        let findings = self.run(&mut |batch, _| {
+            rows.extend(batch);
+            Ok(())
+        });
+        (rows, findings.unwrap_or_default())
+    }
+
+    #[cfg(feature = "report")]
+    pub(crate) fn plot(&self) -> Plot {
+        self.plan.plot()
+    }
+}
+
+/// Works on `0..count` in parallel, a batch at a time, and hands over each batch in order with its share.
+fn in_batches<T: Send>(
+    count: usize,
+    work: impl Fn(usize) -> T + Sync + Send,
+    mut take: impl FnMut(usize, Vec<T>, f64) -> io::Result<()>,
+) -> io::Result<()> {
+    (0..count).step_by(BATCH).try_for_each(|start| {
+        let done: Vec<T> =
+            (start..count.min(start + BATCH)).into_par_iter().with_max_len(8).map(&work).collect();
+        let share = done.len() as f64 / count as f64;
+        take(start, done, share)
+    })
+}
+
+fn findings(succeeded: bool, figures: Value) -> Findings {
+    Findings { figures: figures.as_object().cloned().unwrap_or_default(), succeeded }
+}

@@ -1,0 +1,336 @@
+//! A grid over spec keys, or named scenarios, or both.
+
+use std::io;
+
+use rayon::prelude::*;
+use serde_json::{Map, Value, json};
+
+use super::cases::{
+    Base, Changes, Stock, changes_of, flatten, full_key, number, pairs, reason, words,
+};
+use super::{Findings, Plan, Plot, Sink, StudyRow, StudySpec, findings, in_batches};
+use crate::design::Design;
+use crate::error::{Error, Result, ensure, ensure_at_most};
+use crate::sheet::Cell;
+use crate::spec::Job;
+
+const MOST_CASES: usize = 10_000_000;
+const MOST_LISTED_VALUES: usize = 100_000;
+/// A change of kind is placed to within 1/128 of a step.
+const BISECTIONS: usize = 7;
+
+enum Values {
+    List(Vec<Value>),
+    Range { from: f64, step: f64, count: usize },
+}
+
+struct Axis {
+    /// As it was written, and as a full spec key.
+    title: String,
+    key: String,
+    values: Values,
+}
+
+pub struct Sweep {
+    base: Base,
+    scenarios: Vec<(String, Changes)>,
+    axes: Vec<Axis>,
+    stock: Stock,
+}
+
+impl Axis {
+    fn new(title: String, values: &Value) -> Result<Self> {
+        #[derive(serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Range {
+            from: f64,
+            to: f64,
+            step: f64,
+        }
+        let place = format!("study.vary.{title}");
+        let values = match values {
+            Value::Array(list) => {
+                ensure!(!list.is_empty(), place, "the list is empty");
+                ensure_at_most(&place, list.len(), MOST_LISTED_VALUES)?;
+                Values::List(list.clone())
+            }
+            Value::Object(_) => {
+                let Range { from, to, step } =
+                    crate::spec::typed(values).map_err(|error| error.under(&place))?;
+                let steps = (to - from) / step + 1e-9;
+                ensure!(
+                    step != 0.0 && steps >= 0.0,
+                    format!("{place}.step"),
+                    "a step of {step} does not lead from {from} to {to}"
+                );
+                Values::Range { from, step, count: (steps as usize).saturating_add(1) }
+            }
+            _ => return Err(Error::invalid(place, "expected a list, or { from, to, step }")),
+        };
+        Ok(Self { key: full_key(&title), title, values })
+    }
+
+    fn len(&self) -> usize {
+        match &self.values {
+            Values::List(list) => list.len(),
+            Values::Range { count, .. } => *count,
+        }
+    }
+
+    fn value(&self, index: usize) -> Value {
+        match &self.values {
+            Values::List(list) => list[index].clone(),
+            Values::Range { from, step, .. } => {
+                let value = crate::units::rounded(from + step * index as f64, 10);
+                if value.fract() == 0.0 && value.abs() < 1e15 {
+                    json!(value as i64)
+                } else {
+                    json!(value)
+                }
+            }
+        }
+    }
+}
+
+fn scenarios(given: &Value) -> Result<Vec<(String, Changes)>> {
+    let expected = || {
+        Error::invalid(
+            "study.scenarios",
+            "expected a table of spec keys for each name, or a list of such tables with a `name` in each",
+        )
+    };
+    let named: Option<Vec<(String, Map<String, Value>)>> = match given {
+        Value::Object(tables) => tables
+            .iter()
+            .map(|(name, keys)| Some((name.clone(), keys.as_object()?.clone())))
+            .collect(),
+        Value::Array(tables) => (tables.iter().cloned())
+            .map(|mut keys| {
+                Some((
+                    words(&keys.as_object_mut()?.shift_remove("name")?),
+                    keys.as_object()?.clone(),
+                ))
+            })
+            .collect(),
+        _ => None,
+    };
+    let named = named.filter(|named| !named.is_empty()).ok_or_else(expected)?;
+    ensure_at_most("study.scenarios", named.len(), MOST_LISTED_VALUES)?;
+    Ok(named.into_iter().map(|(name, keys)| (name, changes_of(&keys))).collect())
+}
+
+impl Sweep {
+    pub fn new(base: Base, study: &StudySpec) -> Result<Self> {
+        let is_range = |table: &Map<String, Value>| {
+            ["from", "to", "step"].iter().any(|key| table.contains_key(*key))
+        };
+        let axes = flatten(&study.vary, &is_range)
+            .into_iter()
+            .map(|(title, values)| Axis::new(title, &values));
+        let scenarios = study.scenarios.as_ref().map(scenarios).transpose()?.unwrap_or_default();
+        let mut sweep =
+            Self { base, scenarios, axes: axes.collect::<Result<_>>()?, stock: Stock::default() };
+        ensure_at_most("study cases", sweep.sizes().fold(1, usize::saturating_mul), MOST_CASES)?;
+        sweep.stock = sweep.validate()?;
+        Ok(sweep)
+    }
+
+    /// The scenarios, then each axis. The last runs fastest.
+    fn sizes(&self) -> impl DoubleEndedIterator<Item = usize> {
+        [self.scenarios.len().max(1)].into_iter().chain(self.axes.iter().map(Axis::len))
+    }
+
+    /// Tries each scenario and each value once. A word that fails is a typing error; a number may
+    /// clash only with some of the other values, and is then a row of its own.
+    fn validate(&self) -> Result<Stock> {
+        let mut stock = Stock::default();
+        let first: Vec<Value> = self.axes.iter().map(|axis| axis.value(0)).collect();
+        let blame = |error: Error, scenario: usize| {
+            if error.location().file.is_some() || error.location().line.is_some() {
+                return error;
+            }
+            let key = error.location().key.clone().unwrap_or_default();
+            match self
+                .axes
+                .iter()
+                .rfind(|axis| key.starts_with(&axis.key) || axis.key.starts_with(&key))
+            {
+                Some(axis) => Error::invalid(format!("study.vary.{}", axis.title), error.message()),
+                None => self.scenarios.get(scenario).map_or(error.clone(), |(name, _)| {
+                    error.under(format!("study.scenarios.{name}"))
+                }),
+            }
+        };
+        let mut failure = None;
+        let mut attempt = |scenario: usize, values: &[Value], is_numeric: bool| match self
+            .job(scenario, values)
+        {
+            Ok(job) => {
+                stock.add(&job);
+                Ok(())
+            }
+            Err(error) if is_numeric && error.message().starts_with("expected at most `max`") => {
+                failure.get_or_insert(error);
+                Ok(())
+            }
+            Err(error) => Err(blame(error, scenario)),
+        };
+        (0..self.scenarios.len().max(1))
+            .try_for_each(|scenario| attempt(scenario, &first, !self.axes.is_empty()))?;
+        for (position, axis) in self.axes.iter().enumerate() {
+            let indices = if matches!(axis.values, Values::List(_)) {
+                (1..axis.len()).collect()
+            } else {
+                vec![axis.len() - 1]
+            };
+            for index in indices {
+                let mut values = first.clone();
+                values[position] = axis.value(index);
+                attempt(0, &values, values[position].is_number())?;
+            }
+        }
+        match failure.filter(|_| stock.0.is_empty()) {
+            Some(error) => Err(blame(error, 0)),
+            None => Ok(stock),
+        }
+    }
+
+    fn case(&self, mut index: usize) -> (usize, Vec<Value>) {
+        let mut values: Vec<Value> = (self.axes.iter().rev())
+            .map(|axis| {
+                let value = axis.value(index % axis.len());
+                index /= axis.len();
+                value
+            })
+            .collect();
+        values.reverse();
+        (index, values)
+    }
+
+    fn job(&self, scenario: usize, values: &[Value]) -> Result<Job> {
+        let of_scenario =
+            self.scenarios.get(scenario).into_iter().flat_map(|(_, changes)| pairs(changes));
+        self.base.job(of_scenario.chain(self.axes.iter().map(|axis| axis.key.as_str()).zip(values)))
+    }
+
+    /// What enters and leaves the recipe since the case before, and where on a numeric axis.
+    fn change(&self, index: usize, before: &[String], after: &[String]) -> [Cell; 2] {
+        let run = self.sizes().next_back().unwrap_or(1);
+        if index.is_multiple_of(run) || before == after || before.is_empty() || after.is_empty() {
+            return [Cell::Empty, Cell::Empty];
+        }
+        let only_in = |these: &[String], others: &[String], verb: &str| {
+            Vec::from_iter(
+                these.iter().filter(|id| !others.contains(id)).map(|id| format!("{id} {verb}")),
+            )
+        };
+        let text = [only_in(after, before, "enters"), only_in(before, after, "leaves")]
+            .concat()
+            .join("; ");
+        let (scenario, mut values) = self.case(index);
+        let ends = self
+            .case(index - 1)
+            .1
+            .last()
+            .and_then(Value::as_f64)
+            .zip(values.last().and_then(Value::as_f64));
+        let at = ends.and_then(|(mut same, mut changed)| {
+            for _ in 0..BISECTIONS {
+                let middle = (same + changed) / 2.0;
+                *values.last_mut()? = json!(middle);
+                let design = self.job(scenario, &values).and_then(|job| job.cheapest()).ok()?;
+                *(if kind_of(Some(&design)) == before { &mut same } else { &mut changed }) = middle;
+            }
+            Some((same + changed) / 2.0)
+        });
+        [text.into(), number(at)]
+    }
+
+    fn row(&self, index: usize, design: Result<Design>, change: [Cell; 2]) -> StudyRow {
+        let (scenario, values) = self.case(index);
+        let name = self.scenarios.get(scenario).map(|(name, _)| name.clone());
+        let label =
+            name.iter().cloned().chain(values.iter().map(words)).collect::<Vec<_>>().join(" ");
+        let varied = values
+            .iter()
+            .map(|value| value.as_f64().map_or_else(|| words(value).into(), Cell::from));
+        let cells = name
+            .map(Cell::from)
+            .into_iter()
+            .chain(varied)
+            .chain(self.stock.cells(design.as_ref().ok()))
+            .chain(change)
+            .chain([reason(&design)]);
+        StudyRow { label, cells: cells.collect(), design: design.ok() }
+    }
+}
+
+/// The materials that a recipe uses.
+fn kind_of(design: Option<&Design>) -> Vec<String> {
+    design.iter().flat_map(|design| &design.recipe).map(|line| line.id.clone()).collect()
+}
+
+impl Plan for Sweep {
+    fn kind(&self) -> &'static str {
+        "sweep"
+    }
+
+    fn columns(&self) -> Vec<String> {
+        let scenario = (!self.scenarios.is_empty()).then(|| "scenario".to_owned());
+        self.stock.columns(
+            scenario.into_iter().chain(self.axes.iter().map(|axis| axis.title.clone())),
+            &["change", "change_at", "reason"],
+        )
+    }
+
+    fn cases(&self) -> usize {
+        self.sizes().product()
+    }
+
+    fn plot(&self) -> Plot {
+        let varied = usize::from(!self.scenarios.is_empty()) + self.axes.len();
+        match self.axes.last().filter(|axis| axis.len() > 1 && axis.value(0).is_number()) {
+            Some(_) => Plot::Curves { x: varied - 1, y: varied + 2, series: varied - 1 },
+            None => Plot::Bars(varied + 1),
+        }
+    }
+
+    fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
+        let design = |index: usize| {
+            let (scenario, values) = self.case(index);
+            self.job(scenario, &values)?.design()
+        };
+        let (mut last_kind, mut with_recipe, mut changes) = (Vec::new(), 0, 0);
+        let mut cheapest: Option<(f64, String)> = None;
+        in_batches(self.cases(), design, |start, designs, share| {
+            let kinds: Vec<Vec<String>> = [std::mem::take(&mut last_kind)]
+                .into_iter()
+                .chain(designs.iter().map(|design| kind_of(design.as_ref().ok())))
+                .collect();
+            let row = |(offset, design): (usize, Result<Design>)| {
+                self.row(
+                    start + offset,
+                    design,
+                    self.change(start + offset, &kinds[offset], &kinds[offset + 1]),
+                )
+            };
+            let rows: Vec<StudyRow> =
+                designs.into_par_iter().enumerate().with_max_len(8).map(row).collect();
+            last_kind.clone_from(&kinds[rows.len()]);
+            for row in &rows {
+                let Some(cost) = row.design.as_ref().and_then(|design| design.cost) else {
+                    continue;
+                };
+                with_recipe += 1;
+                changes += usize::from(row.cells[row.cells.len() - 3] != Cell::Empty);
+                if cheapest.as_ref().is_none_or(|cheapest| cost < cheapest.0) {
+                    cheapest = Some((cost, row.label.clone()));
+                }
+            }
+            sink(rows, share)
+        })?;
+        let (least_cost, cheapest_case) = cheapest.unzip();
+        let figures = json!({ "cases": self.cases(), "with_a_recipe": with_recipe, "changes_of_kind": changes, "least_cost": least_cost, "cheapest_case": cheapest_case });
+        Ok(findings(with_recipe > 0, figures))
+    }
+}
