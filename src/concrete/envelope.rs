@@ -68,7 +68,14 @@ impl Curve {
                     max: (ideal + width).min(100.0).round(),
                 }
             };
-            SIEVES[1..].iter().filter(|&&sieve| sieve < 0.9 * size).map(band).collect()
+            // Without a sieve close under D, a blend could leave out its largest size altogether.
+            let highest = crate::units::rounded(0.7 * size, 1);
+            SIEVES[1..]
+                .iter()
+                .filter(|&&sieve| sieve < 0.9 * highest)
+                .chain([&highest])
+                .map(band)
+                .collect()
         };
         Ok(match self {
             Self::DinAB if size == 16.0 => SIEVES[1..].iter().zip(&DIN_16).map(passing).collect(),

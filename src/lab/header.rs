@@ -1,8 +1,8 @@
-//! What one header says: in English, Polish, German, Spanish or French, with or without a unit.
+//! What one header says.
 
+use super::vocabulary::*;
 use crate::concrete::Ingredient::{self, *};
 use crate::concrete::Specimen;
-use crate::units::{Dimension, Units};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -14,6 +14,8 @@ pub enum Role {
     TestDate,
     Strength,
     Slump,
+    /// The mass of something that is no [`Ingredient`].
+    StrangeMass,
     /// Known not to be an ingredient or a result: a ratio, a total, a label, another test.
     Other,
     Unknown,
@@ -28,16 +30,31 @@ pub enum Unit {
     Time(f64, &'static str),
     /// For an admixture: kilograms for a kilogram of binder.
     OfBinder(f64, &'static str),
+    /// Of a force, a temperature or something else that no column of ours has.
+    Foreign,
 }
 
 impl Unit {
     pub fn parts(self) -> (f64, &'static str) {
-        let (Self::Mass(size, name)
-        | Self::Stress(size, name)
-        | Self::Length(size, name)
-        | Self::Time(size, name)
-        | Self::OfBinder(size, name)) = self;
-        (size, name)
+        match self {
+            Self::Mass(size, name)
+            | Self::Stress(size, name)
+            | Self::Length(size, name)
+            | Self::Time(size, name)
+            | Self::OfBinder(size, name) => (size, name),
+            Self::Foreign => (1.0, ""),
+        }
+    }
+
+    pub fn suits(self, role: Role) -> bool {
+        match self {
+            Self::Mass(..) => matches!(role, Role::Mass(_) | Role::SandOr(_)),
+            Self::OfBinder(..) => role == Role::Mass(Superplasticizer),
+            Self::Stress(..) => role == Role::Strength,
+            Self::Length(..) => role == Role::Slump,
+            Self::Time(..) => role == Role::Age,
+            Self::Foreign => false,
+        }
     }
 }
 
@@ -45,141 +62,43 @@ impl Unit {
 pub struct Header {
     pub role: Role,
     pub unit: Option<Unit>,
-    /// Its words without the unit, which tell whether two columns hold the same thing.
+    /// Its words and numbers without the unit, which tell whether two columns hold the same thing.
     pub stem: String,
     /// Whether it has words that say neither its role nor a harmless detail.
     pub has_strange_words: bool,
     pub is_mean: bool,
-    /// A number in it, and whether that is marked as days.
-    pub number: Option<(f64, bool)>,
+    /// An age that it states, in days: "7 d", "24 h".
+    pub days: Option<f64>,
+    /// Its one other number, which may be an age or may count specimens.
+    pub number: Option<f64>,
     pub specimen: Option<Specimen>,
 }
 
-/// Words are matched whole, or by their start where they end in `*`.
-const OTHER: &str = "ratio wc wb cw wz wcm wcr stosunek wskaznik verhaltnis verhaeltnis relacion rapport binder cementitious spoiwo bindemittel \
-    liant cementante paste sum suma summe somme std stdev sd dev deviation odchylenie standardabweichung desviacion ecart cov cv price cost cena preis precio prix \
-    gwp co type typ tipo rodzaj class klasa klasse clase classe category grade brand name id nr no number count source supplier density gestosc dichte rohdichte densidad densite \
-    gravity moisture wilgotnosc feuchte humedad humidite absorption absorcion nasiakliwosc wasseraufnahme modulus fm fineness size dmax temp temperatur* design target specified \
-    required nominal predicted tensile split* flexural bending rozciaganie zginanie zugfest* spaltzug* biege* traccion traction flexion air powietrze luft* aire vma ae aea retard* \
-    flow spread ausbreit* low high domain yield ts fs zementart zementfest* wasserzement* measurements";
-const ROLES: [(Role, &str); 15] = [
-    (Role::Slump, "slump opad setzmass asentamiento revenimiento affaissement"),
-    (
-        Role::Strength,
-        "strength* compressive wytrzym* festigkeit druckfest* wurfeldruck* wuerfeldruck* zylinderdruck* resist* compresion compression fc fck fcm fcu fci cs ccs ucs rc",
-    ),
-    (
-        Role::Mass(Superplasticizer),
-        "superplas* plastici* plastif* plastyf* superplasty* fliessmittel verfluss* verfluess* betonverfl* reducer reducing hrwr* mrwr* wra sp pce admixture* domieszk* zusatzmittel aditivo* adjuvant*",
-    ),
-    (
-        Role::Mass(SilicaFume),
-        "fume microsil* mikrosil* mikrokrzem* krzemionkowy silikastaub humo fumee sf silicafume",
-    ),
-    (
-        Role::Mass(Slag),
-        "slag ggbs ggbfs bfs blast* zuzel zuzla huttensand* huettensand* hochofen* schlacke escoria laitier",
-    ),
-    (Role::Mass(FlyAsh), "ash flyash pfa popiol* flugasche steinkohlenflug* ceniza* cendre*"),
-    (
-        Role::Mass(Filler),
-        "filler powder maczka wypelniacz kalksteinmehl gesteinsmehl fuller fueller",
-    ),
-    (
-        Role::Mass(FineAggregate),
-        "fine fineagg* fagg sand sands piasek drobne fein* fino* arena sable fin fins",
-    ),
-    (
-        Role::Mass(CoarseAggregate),
-        "coarse* cagg ca gravel stone zwir grys grube kies splitt grob* grueso* grava gravilla gravier* gravillon* gros grossier*",
-    ),
-    (Role::Mass(Water), "water woda wody wasser* zugabewasser agua eau"),
-    (Role::Mass(Cement), "cement* zement* ciment cem opc portland"),
-    (
-        Role::Mass(CoarseAggregate),
-        "aggregate* agg kruszywo gesteinskorn* zuschlag agregado* arido* granulat*",
-    ),
-    (
-        Role::CastDate,
-        "cast* pour* made mixed batched production wykonania betonowania produkcji herstell* betonier* fabricacion vaciado moldeo colado hormigonado coulage fabrication confection",
-    ),
-    (Role::TestDate, "test tested testing break* crush* badania pruf* pruef* ensayo rotura essai"),
-    (Role::Age, "age time curing wiek czas alter prufalter pruefalter edad"),
-];
-/// A header that is only one of these letters.
-const LETTERS: [(&str, Role); 9] = [
-    ("c", Role::Mass(Cement)),
-    ("z", Role::Mass(Cement)),
-    ("w", Role::Mass(Water)),
-    ("g", Role::Mass(CoarseAggregate)),
-    ("fa", Role::SandOr(FlyAsh)),
-    ("s", Role::SandOr(Slag)),
-    ("f", Role::Strength),
-    ("r", Role::Strength),
-    ("t", Role::Age),
-];
-const DAYS: &str = "d day days dni dniach tag tage tagen dia dias j jour jours";
-const DATE: &str =
-    "date data datum fecha herstelldatum prufdatum pruefdatum betonierdatum herstellungsdatum";
-const MEAN: &str = "mean average avg srednia mittel* media promedio moyenne";
-const CUBE: &str = "cube* fcu kostk* szescien* wurfel* wuerfel* cubo* cubica cubique";
-const CYLINDER: &str = "cyl* walec walc* zylinder* cilind*";
-const HARMLESS: &str = "a b i ii iii n r l mm of de del la le en in na po w component content mass weight amount dosage dose concrete mixture mix natural \
-    crushed river washed rounded manufactured recycled fly furnace ground granulated silica limestone high range mid lotny volante* volatil* haut fourneau alto horno super";
-
-/// Spellings of units once spaces are gone, longest first where one holds another.
-fn units() -> [(&'static [&'static str], Unit); 14] {
-    let size = |dimension: Dimension, name: &str| dimension.size_of(name).unwrap_or(1.0);
-    [
-        (
-            &["kgf/cm2", "kg/cm2", "kgcm2"],
-            Unit::Stress(size(Dimension::Strength, "kg/cm2"), "kg/cm²"),
-        ),
-        (&["mpa,megapascals", "megapascals", "mpa", "n/mm2", "nmm2"], Unit::Stress(1.0, "MPa")),
-        (&["psi"], Unit::Stress(Dimension::Strength.size(Units::Us), "psi")),
-        (&["ksi"], Unit::Stress(size(Dimension::Strength, "ksi"), "ksi")),
-        // Fluid ounces for 100 lb of binder, and litres, at a typical admixture's density.
-        (
-            &["floz/cwtbinder", "oz/cwtbinder", "floz/cwt", "oz/cwt"],
-            Unit::OfBinder(0.029_573_53 * 1.08 / 45.359_237, "oz/cwt"),
-        ),
-        (
-            &["lbs/yd3", "lb/yd3", "lbyd3", "lb/cuyd", "lb/cy", "pcy", "lbs", "lb"],
-            Unit::Mass(Dimension::Content.size(Units::Us), "lb/yd³"),
-        ),
-        (&["kginam3mixture", "kg/m3", "kgm3", "kg/cum", "kg"], Unit::Mass(1.0, "kg/m³")),
-        (&["dm3/m3", "l/m3", "litres", "liters"], Unit::Mass(1.0, "L/m³")),
-        (
-            &[
-                "%ofbinder",
-                "%binder",
-                "%ofcement",
-                "%cement",
-                "%m.c.",
-                "%mc",
-                "%",
-                "percent",
-                "pct",
-            ],
-            Unit::OfBinder(0.01, "% of the binder"),
-        ),
-        (&["(mm)", "[mm]"], Unit::Length(1.0, "mm")),
-        (&["(cm)", "[cm]", "cm"], Unit::Length(10.0, "cm")),
-        (&["(in)", "[in]", "(in.)", "inches", "inch"], Unit::Length(25.4, "in")),
-        (
-            &["hours", "hour", "(h)", "[h]", "hrs", "stunden", "horas", "heures"],
-            Unit::Time(1.0 / 24.0, "hours"),
-        ),
-        (&["weeks", "wochen", "semanas", "semaines", "tygodnie"], Unit::Time(7.0, "weeks")),
-    ]
+/// A header's text in lower-case ASCII without its unit, and the words and numbers of that.
+struct Parts<'a> {
+    text: &'a str,
+    tokens: Vec<&'a str>,
+    words: Vec<&'a str>,
+    unit: Option<Unit>,
 }
 
 /// Lower-case ASCII, with words that were run together in capitals set apart.
 fn plain(text: &str) -> String {
-    let ascii = deunicode::deunicode(text)
-        .replace("MPa", "mpa")
-        .replace("Mpa", "mpa")
-        .replace("csmpa", "cs mpa");
+    let mut ascii = deunicode::deunicode(text);
+    for (written, meant) in [
+        ("MPa", "mpa"),
+        ("Mpa", "mpa"),
+        ("GPa", "gpa"),
+        ("csmpa", "cs mpa"),
+        ("mL", "ml"),
+        ("degC", " degc"),
+        ("degF", " degf"),
+        ("F.A.", "FA"),
+        ("C.A.", "CA"),
+        ("f c,", "fc "),
+    ] {
+        ascii = ascii.replace(written, meant);
+    }
     let mut plain = String::new();
     for (before, letter) in [' '].into_iter().chain(ascii.chars()).zip(ascii.chars()) {
         if before.is_ascii_lowercase()
@@ -188,12 +107,15 @@ fn plain(text: &str) -> String {
         {
             plain.push(' ');
         }
-        plain.extend(
-            (!"^'`".contains(letter))
-                .then(|| if letter == '_' { ' ' } else { letter.to_ascii_lowercase() }),
-        );
+        // The apostrophe of f'c joins, and that of d'eau parts.
+        match letter {
+            '_' => plain.push(' '),
+            '\'' | '`' if !plain.ends_with(['f', 'c']) => plain.push(' '),
+            '^' | '\'' | '`' => {}
+            _ => plain.push(letter.to_ascii_lowercase()),
+        }
     }
-    plain
+    plain.replace(" d ea", " ea").replace(" d air", " air").replace("date d ", "date ")
 }
 
 /// The first unit in the text, which is cut out. It may hold spaces but not start or end inside a word.
@@ -224,120 +146,230 @@ fn take_unit(text: &mut String) -> Option<Unit> {
     Some(unit)
 }
 
-fn is_in(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace()
-        .any(|known| known.strip_suffix('*').map_or(known == word, |start| word.starts_with(start)))
+/// The runs of letters and the numbers in a text.
+fn tokens(text: &str) -> Vec<&str> {
+    let class = |byte: &u8| {
+        if byte.is_ascii_alphabetic() {
+            1
+        } else {
+            2 * u8::from(byte.is_ascii_digit() || *byte == b'.')
+        }
+    };
+    let runs =
+        text.as_bytes().chunk_by(|a, b| class(a) == class(b)).filter(|run| class(&run[0]) > 0);
+    runs.filter_map(|run| Some(std::str::from_utf8(run).ok()?.trim_matches('.')))
+        .filter(|token| !token.is_empty())
+        .collect()
+}
+
+fn time_unit(word: &str) -> Option<(f64, &'static str)> {
+    TIMES.iter().find(|(words, ..)| is_in(words, word)).map(|&(_, days, name)| (days, name))
+}
+
+fn number(token: &str) -> Option<f64> {
+    token.parse().ok().filter(|_| token.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 impl Header {
     pub fn read(text: &str) -> Self {
         let mut text = plain(&text[..text.floor_char_boundary(300)]);
         let unit = take_unit(&mut text);
-        let words: Vec<&str> = text
-            .split(|letter: char| !letter.is_ascii_alphabetic())
-            .filter(|word| !word.is_empty())
-            .collect();
-        let says = |list: &str| words.iter().any(|word| is_in(list, word));
-        let unit = unit.or(match words.last() {
-            Some(&"mm") => Some(Unit::Length(1.0, "mm")),
-            Some(&"in") => Some(Unit::Length(25.4, "in")),
+        let tokens = tokens(&text);
+        let words: Vec<&str> =
+            tokens.iter().copied().filter(|token| number(token).is_none()).collect();
+        let days = tokens
+            .array_windows()
+            .find_map(|[count, unit]| Some(number(count)? * time_unit(unit)?.0));
+        let unit = unit.or(match tokens[..] {
+            [.., before, _] if number(before).is_some() => None,
+            [.., "mm"] => Some(Unit::Length(1.0, "mm")),
+            [.., "in"] => Some(Unit::Length(25.4, "in")),
             _ => None,
         });
-        let number = text
-            .split(|letter: char| !letter.is_ascii_digit() && letter != '.')
-            .filter_map(|number| number.parse::<f64>().ok());
-        let numbers: Vec<f64> = number
-            .filter(|number| {
-                !(says(CUBE) || says(CYLINDER)) || ![100.0, 150.0, 200.0, 300.0].contains(number)
-            })
-            .collect();
-        let hours =
-            matches!(unit, Some(Unit::Time(..))).then(|| unit.map_or(1.0, |unit| unit.parts().0));
-        let number = numbers
-            .first()
-            .map(|number| (number * hours.unwrap_or(1.0), says(DAYS) || hours.is_some()));
+        let mut parts = Parts { text: &text, tokens, words, unit };
+        let role = parts.role(days.is_some());
+        if role == Role::Age {
+            parts.unit = parts
+                .words
+                .iter()
+                .find_map(|word| time_unit(word))
+                .map(|(days, name)| Unit::Time(days, name));
+        }
 
-        let role = role(&text, &words, unit, number);
-        let explained = |word: &&str| {
-            is_in(HARMLESS, word)
-                || ROLES.iter().any(|(_, list)| is_in(list, word))
-                || LETTERS.iter().any(|(letter, _)| letter == word)
-        };
         let specimen = [(CUBE, Specimen::Cube), (CYLINDER, Specimen::Cylinder)]
             .into_iter()
-            .find(|(list, _)| says(list));
+            .find(|(list, _)| parts.says(list));
+        let is_size =
+            |number: &f64| specimen.is_some() && [100.0, 150.0, 200.0, 300.0].contains(number);
+        let numbers: Vec<f64> = parts
+            .tokens
+            .iter()
+            .filter_map(|token| number(token))
+            .filter(|number| !is_size(number))
+            .collect();
         Self {
             role,
-            unit,
-            stem: text.replace(|letter: char| !letter.is_ascii_alphanumeric(), ""),
-            has_strange_words: !words.iter().all(explained),
-            is_mean: says(MEAN),
-            number,
+            unit: parts.unit,
+            stem: parts.tokens.concat(),
+            has_strange_words: parts.has_strange_words(),
+            is_mean: parts.says(MEAN),
+            days,
+            number: if let (&[lone], None) = (&numbers[..], days) { Some(lone) } else { None },
             specimen: specimen.map(|(_, specimen)| specimen),
         }
     }
 
     /// Whether it names something that a table of results needs.
     pub fn is_telling(&self) -> bool {
-        !matches!(self.role, Role::Other | Role::Unknown)
+        !matches!(self.role, Role::Other | Role::Unknown | Role::StrangeMass)
     }
 }
 
-fn role(text: &str, words: &[&str], unit: Option<Unit>, number: Option<(f64, bool)>) -> Role {
-    let says = |list: &str| words.iter().any(|word| is_in(list, word));
-    let named: Vec<Role> =
-        ROLES.iter().filter(|(_, list)| says(list)).map(|(role, _)| *role).collect();
-    let is = |ingredient: Ingredient| named.contains(&Role::Mass(ingredient));
-    let sizeless =
-        |side: &str| side.trim().ends_with(|c: char| c.is_ascii_alphabetic() || c == ')');
-    let is_quotient = text.split_once(['/', ':']).is_some_and(|(top, bottom)| {
-        sizeless(top) && bottom.trim().starts_with(|c: char| c.is_ascii_alphabetic() || c == '(')
-    });
-    let is_cement_name = words.first() == Some(&"cem") || words.get(1) == Some(&"cem");
-    let is_reducer = is(Superplasticizer)
-        && !says("air ae aea vma retard* type typ name brand price cost ratio");
-    let is_total = says("total gesamt* razem")
-        && (named.is_empty()
-            || says("aggregate* agg kruszywo granulat* agregado*") && !says("fine coarse*"));
-    let mixes_ingredients =
-        is(Water) && is(Cement) || is(Cement) && [FlyAsh, Slag, SilicaFume].into_iter().any(is);
-    let is_two_letters =
-        matches!(words, ["w" | "a" | "e" | "c" | "s", "c" | "b" | "z" | "w" | "cm" | "l" | "a"]);
-    let is_other = says(OTHER)
-        || is_quotient && !is_cement_name
-        || is_total
-        || mixes_ingredients && !is_cement_name
-        || is_two_letters;
-    if is_other && !(is_reducer && !is_quotient)
-        || named.contains(&Role::Strength) && (is(Cement) || words.contains(&"cem"))
-    {
-        return Role::Other;
+impl Parts<'_> {
+    fn says(&self, list: &str) -> bool {
+        self.words.iter().any(|word| is_in(list, word))
     }
-    if says(DATE) {
-        return named
-            .into_iter()
-            .find(|role| matches!(role, Role::CastDate | Role::TestDate))
-            .unwrap_or(Role::Other);
+
+    fn has_strange_words(&self) -> bool {
+        let lists = || {
+            [HARMLESS, LABELS, CUBE, CYLINDER, MEAN]
+                .into_iter()
+                .chain(ROLES.iter().map(|(_, list)| *list))
+        };
+        self.words.iter().any(|word| {
+            word.len() > 1
+                && *word != "fa"
+                && time_unit(word).is_none()
+                && !lists().any(|list| is_in(list, word))
+        })
     }
-    let bare: Vec<&str> =
-        words.iter().copied().filter(|word| !is_in(DAYS, word) && !is_in(MEAN, word)).collect();
-    let by_letter = LETTERS.iter().find(|(letter, _)| bare == [*letter]).map(|(_, role)| *role);
-    let is_stress = matches!(unit, Some(Unit::Stress(..)));
-    let by_name =
-        named.iter().copied().find(|role| !matches!(role, Role::CastDate | Role::TestDate));
-    match by_name.or(by_letter) {
-        Some(Role::Mass(_) | Role::SandOr(_)) if is_stress => Role::Other,
-        Some(Role::Age) if is_stress => Role::Strength,
-        Some(Role::Mass(_)) if is_cement_name => Role::Mass(Cement),
-        Some(role) => role,
-        None if bare.iter().all(|word| {
-            is_in(CUBE, word) || is_in(CYLINDER, word) || is_in("result* measured actual at", word)
-        }) && (is_stress || number.is_some_and(|(_, in_days)| in_days)) =>
-        {
-            Role::Strength
+
+    fn role(&self, states_age: bool) -> Role {
+        let named: Vec<Role> =
+            ROLES.iter().filter(|(_, list)| self.says(list)).map(|(role, _)| *role).collect();
+        if self.says(DATE) {
+            return named
+                .into_iter()
+                .find(|role| matches!(role, Role::CastDate | Role::TestDate))
+                .unwrap_or(Role::Other);
         }
-        None if bare.is_empty() && says(DAYS) => Role::Age,
-        None if words.len() == 1 && !named.is_empty() && words != ["test"] => named[0],
-        None => Role::Unknown,
+        let is_mass = matches!(self.unit, Some(Unit::Mass(..)));
+        if is_mass && self.words == ["fm"] {
+            return Role::Mass(Superplasticizer);
+        }
+        if self.is_derived(&named) {
+            return Role::Other;
+        }
+        let role = self.named_role(&named, states_age);
+        let is_share = matches!(
+            (role, self.unit),
+            (Role::Mass(_) | Role::SandOr(_), Some(Unit::OfBinder(..)))
+        );
+        match role {
+            Role::Unknown if is_mass => Role::StrangeMass,
+            Role::Unknown | Role::StrangeMass | Role::Other => role,
+            _ if is_share || self.unit.is_none_or(|unit| unit.suits(role)) => role,
+            _ => Role::Other,
+        }
+    }
+
+    /// Whether it is a ratio, a sum, a label, a property or another test.
+    fn is_derived(&self, named: &[Role]) -> bool {
+        let is = |ingredient: Ingredient| named.contains(&Role::Mass(ingredient));
+        let is_cement_name = self.words.iter().take(2).any(|word| *word == "cem")
+            || self.says("type") && is(Cement) && self.text.contains("i/");
+        let is_word = |c: char| c.is_ascii_alphabetic() || "()".contains(c);
+        let is_quotient = self.text.split_once(['/', ':']).is_some_and(|(top, bottom)| {
+            named.contains(&Role::Strength) && !bottom.trim().is_empty()
+                || top.trim().ends_with(is_word) && bottom.trim().starts_with(is_word)
+        });
+        let is_sum = self.text.contains(['+', '&'])
+            || self.says("and und y et")
+            || !self.says("slag")
+            || self.words.first() == Some(&"cement");
+        let mixes_ingredients =
+            is(Cement) && (is(Water) || is_sum && [FlyAsh, Slag, SilicaFume].into_iter().any(is));
+        let is_total = self.says(TOTAL)
+            && (named.is_empty() || self.says(ANY_AGGREGATE) && !self.says("fine coarse*"));
+        let is_two_letters = matches!(
+            self.words[..],
+            ["w" | "a" | "e" | "c" | "s", "c" | "b" | "z" | "w" | "cm" | "l" | "a"]
+        );
+        let is_designation = |token: &&str| {
+            token.len() <= 3 && !is_in(LABELS, token) && !["of", "de", "ash", "du"].contains(token)
+        };
+        let describes = matches!(self.unit, Some(Unit::Mass(..)))
+            || self.words.len() > 1 && self.tokens.iter().any(is_designation)
+            || self.says("range calcium");
+        let is_label = self.says(LABELS)
+            && !describes
+            && !self.words.iter().any(|word| time_unit(word).is_some());
+        let is_cements_strength = named.contains(&Role::Strength) && is(Cement);
+        self.says(OTHER)
+            || self.says(OTHER_ADMIXTURES)
+            || (is_quotient || mixes_ingredients) && !is_cement_name
+            || is_total
+            || is_two_letters
+            || is_label
+            || is_cements_strength
+    }
+
+    fn named_role(&self, named: &[Role], states_age: bool) -> Role {
+        let is_detail = |word: &str| {
+            time_unit(word).is_some()
+                || [MEAN, CUBE, CYLINDER, LABELS, "of mm t"].iter().any(|list| is_in(list, word))
+        };
+        let bare: Vec<&str> = self.words.iter().copied().filter(|word| !is_detail(word)).collect();
+        let by_letter = LETTERS.iter().find(|(letter, _)| bare == [*letter]).map(|(_, role)| *role);
+        let by_name =
+            named.iter().copied().find(|role| !matches!(role, Role::CastDate | Role::TestDate));
+        let largest = self.tokens.iter().filter_map(|token| number(token)).reduce(f64::max);
+        let by_size = Role::Mass(
+            if largest.is_some_and(|size| size <= 5.0) && self.text.contains(['/', '-']) {
+                FineAggregate
+            } else {
+                CoarseAggregate
+            },
+        );
+        let is_stress = matches!(self.unit, Some(Unit::Stress(..)));
+        let is_limestone = self.says("limestone") && by_name.is_some();
+        match by_name.or(by_letter) {
+            None | Some(Role::Mass(_)) if self.says(STRANGE_INGREDIENTS) && !is_limestone => {
+                Role::StrangeMass
+            }
+            Some(Role::Age) | None if is_stress => Role::Strength,
+            Some(Role::Age) if self.has_strange_words() && !self.says(AGE) => Role::Unknown,
+            Some(Role::Mass(_)) if self.words.iter().take(2).any(|word| *word == "cem") => {
+                Role::Mass(Cement)
+            }
+            Some(Role::Mass(CoarseAggregate))
+                if bare.iter().all(|word| is_in(ANY_AGGREGATE, word)) =>
+            {
+                by_size
+            }
+            Some(role) => role,
+            None if states_age
+                && bare.iter().all(|word| is_in("result* measured actual at", word)) =>
+            {
+                Role::Strength
+            }
+            None if bare.is_empty()
+                && self.words.iter().any(|word| word.len() > 1 && time_unit(word).is_some()) =>
+            {
+                Role::Age
+            }
+            None if largest.is_some_and(|size| size <= 63.0)
+                && (self.words == ["mm"] || self.words.is_empty() && self.tokens.len() == 2) =>
+            {
+                by_size
+            }
+            None if self.words.len() == 1
+                && !named.is_empty()
+                && !self.says("test sampl* break*") =>
+            {
+                named[0]
+            }
+            None => Role::Unknown,
+        }
     }
 }

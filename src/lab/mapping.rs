@@ -1,9 +1,10 @@
 //! Decides what each column of a table holds. Where that is not certain it asks, and never guesses.
 
-use super::grid::{Grid, HEADER_SEARCH};
+use super::grid::Grid;
 use super::header::{Header, Role, Unit};
-use super::numbers::{Marks, is_blank, is_number};
+use super::numbers::{Marks, is_blank};
 use super::options::TableOptions;
+use super::titles::titles;
 use crate::concrete::Ingredient::{self, Cement, FineAggregate, Superplasticizer, Water};
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::{fold, unknown};
@@ -36,24 +37,6 @@ pub fn unclear(message: String) -> Error {
     Error::new(ErrorKind::Invalid, message)
 }
 
-/// The row that names the most different things, and how many it names.
-pub fn find_header(grid: &Grid) -> (usize, usize) {
-    let score = |row: usize| {
-        let mut roles: Vec<Role> = Vec::new();
-        for header in grid.cells(row).filter(|cell| !is_number(cell)).map(Header::read) {
-            roles.extend(
-                Some(header.role).filter(|role| header.is_telling() && !roles.contains(role)),
-            );
-        }
-        (row, roles.len())
-    };
-    (0..grid.len().min(HEADER_SEARCH))
-        .rev()
-        .map(score)
-        .max_by_key(|(_, score)| *score)
-        .unwrap_or((0, 0))
-}
-
 impl Mapping {
     pub fn new(grid: &Grid, options: &TableOptions) -> Result<Self> {
         let (titles, first_row) = titles(grid, options)?;
@@ -77,6 +60,7 @@ impl Mapping {
         mapping.drop_columns_of_text(grid);
         mapping.apply_units(options)?;
         mapping.settle_abbreviations(grid)?;
+        mapping.refuse_fractions_as_per_cent(grid)?;
         mapping.require_cement_and_water()?;
         Ingredient::ALL
             .into_iter()
@@ -193,7 +177,7 @@ impl Mapping {
         };
         let column = &mut self.columns[index];
         header.unit = header.unit.or(column.header.unit);
-        header.number = header.number.or(column.header.number.filter(|(_, in_days)| *in_days));
+        header.days = header.days.or(column.header.days);
         header.specimen = header.specimen.or(column.header.specimen);
         (column.header, column.told) = (header, true);
         Ok(())
@@ -238,7 +222,7 @@ impl Mapping {
         let stated: Vec<Unit> = stated
             .filter(|unit| {
                 matches!(unit, Unit::Stress(..))
-                    || matches!(unit, Unit::Mass(_, name) if *name != "L/m³")
+                    || matches!(unit, Unit::Mass(_, "kg/m³" | "lb/yd³"))
             })
             .collect();
         given.sort_by_key(|unit| !matches!(unit, Unit::OfBinder(..)));
@@ -249,13 +233,7 @@ impl Mapping {
         }));
         for Column { header, .. } in &mut self.columns {
             let role = header.role;
-            let suits = |unit: &Unit| match unit {
-                Unit::Mass(..) => matches!(role, Role::Mass(_) | Role::SandOr(_)),
-                Unit::OfBinder(..) => role == Role::Mass(Superplasticizer),
-                Unit::Stress(..) => role == Role::Strength,
-                Unit::Length(..) => role == Role::Slump,
-                Unit::Time(..) => role == Role::Age,
-            };
+            let suits = |unit: &Unit| unit.suits(role);
             let is_share = matches!(
                 (role, header.unit),
                 (Role::Mass(_) | Role::SandOr(_), Some(Unit::OfBinder(..)))
@@ -326,6 +304,15 @@ impl Mapping {
             Some(_) => 3,
         };
         columns.sort_by_key(|&index| (!self.columns[index].told, rank(&self.columns[index])));
+        // Beside the fractions, a bare "Aggregate" is their total.
+        let is_bare = |index: usize| {
+            !self.columns[index].told
+                && ["aggregate", "aggregates"].contains(&self.columns[index].header.stem.as_str())
+        };
+        let total = columns.iter().position(|&index| is_bare(index)).filter(|_| columns.len() > 1);
+        if let Some(position) = total {
+            self.columns[columns.remove(position)].header.role = Role::Other;
+        }
         let mut kept: Vec<usize> = Vec::new();
         for index in columns {
             let column = &self.columns[index];
@@ -365,15 +352,28 @@ impl Mapping {
         }
     }
 
+    /// A spreadsheet stores a cell that shows 1.2 % as 0.012.
+    fn refuse_fractions_as_per_cent(&self, grid: &Grid) -> Result<()> {
+        let is_tiny = |&index: &usize| {
+            let Column { header, told, .. } = &self.columns[index];
+            let in_per_cent = matches!(header.unit, Some(Unit::OfBinder(size, _)) if size == 0.01);
+            !told && in_per_cent && self.median(grid, index).is_some_and(|dose| dose < 0.04)
+        };
+        let Some(index) = self.with_role(Role::Mass(Superplasticizer)).find(is_tiny) else {
+            return Ok(());
+        };
+        Err(unclear(format!(
+            "`{}` is in %, but its numbers look like fractions; write 1.2 for 1.2 %, or confirm them with --column {}=superplasticizer",
+            self.columns[index].title,
+            index + 1
+        )))
+    }
+
     /// A mass that we do not know would be missing from every mix.
     fn refuse_unknown_ingredients(&self, grid: &Grid) -> Result<()> {
-        let is_mass = |&index: &usize| {
-            matches!(self.columns[index].header.unit, Some(Unit::Mass(..)))
-                && !self.columns[index].told
-        };
         let masses: Vec<usize> = self
-            .with_role(Role::Unknown)
-            .filter(is_mass)
+            .with_role(Role::StrangeMass)
+            .filter(|&index| !self.columns[index].told)
             .filter(|&index| self.median(grid, index).is_some())
             .collect();
         let Some(&first) = masses.first() else { return Ok(()) };
@@ -402,39 +402,45 @@ impl Mapping {
             options.specimen.is_none() || column.header.specimen == options.specimen
         });
         // Next to a measured strength, fck is the class.
-        prefer(&mut columns, &|column| column.header.stem != "fck");
         prefer(&mut columns, &|column| {
-            column.header.unit.is_some_and(|unit| unit.parts().0 == 1.0)
+            !["fck", "fc"].contains(&column.header.stem.as_str()) || column.header.is_mean
         });
 
         let numbers = || columns.iter().filter_map(|&index| self.columns[index].header.number);
-        let counts_days = !self.gives_ages()
-            && numbers().any(|(number, _)| number > 6.0)
-            && numbers().all(|(number, _)| USUAL_AGES.contains(&number));
+        // Numbers that run from 1 count specimens, and any others are ages.
+        let count = numbers().count() as f64;
+        let counts_days = numbers().any(|number| number > count.max(2.0));
         let mut strengths: Vec<(Option<f64>, Vec<usize>)> = Vec::new();
         for &index in &columns {
-            let age = self.columns[index]
-                .header
-                .number
-                .filter(|(_, in_days)| *in_days || counts_days)
-                .map(|(age, _)| age);
+            let header = &self.columns[index].header;
+            let age = header.days.or(header.number.filter(|_| counts_days));
             match strengths.iter_mut().find(|(known, _)| *known == age) {
                 Some((_, group)) => group.push(index),
                 None => strengths.push((age, vec![index])),
             }
         }
+        let ask = |columns: &[usize]| {
+            let (titles, first) = (self.titles_of(columns), columns[0] + 1);
+            Err(unclear(format!(
+                "{titles} all look like the strength; choose with --column {first}=strength"
+            )))
+        };
+        let specimens = || columns.iter().filter_map(|&index| self.columns[index].header.specimen);
+        let is_mixed = specimens().any(|specimen| Some(specimen) != specimens().next());
+        let lacks_an_age = strengths.len() > 1 && strengths.iter().any(|(age, _)| age.is_none());
+        let is_odd = counts_days && numbers().any(|number| !USUAL_AGES.contains(&number));
+        if is_mixed || lacks_an_age || is_odd {
+            return ask(&columns);
+        }
         for (_, group) in &mut strengths {
             prefer(group, &|column| column.header.is_mean);
+            prefer(group, &|column| column.header.unit.is_some_and(|unit| unit.parts().0 == 1.0));
             let kind = |index: usize| {
                 self.columns[index].header.stem.trim_end_matches(|c: char| c.is_ascii_digit())
             };
             if group.iter().any(|&index| kind(index) != kind(group[0]) && !self.columns[index].told)
             {
-                return Err(unclear(format!(
-                    "{} all look like the strength; choose with --column \"{}=strength\"",
-                    self.titles_of(group),
-                    self.columns[group[0]].title
-                )));
+                return ask(group);
             }
         }
         for index in Vec::from_iter(self.with_role(Role::Strength)) {
@@ -482,11 +488,18 @@ impl Mapping {
         {
             return Ok(());
         }
+        if let Some(index) = self.with_role(Role::TestDate).next() {
+            let title = &self.columns[index].title;
+            return Err(unclear(format!(
+                "`{title}` is a test date, but no column gives the casting date; name it with --column \"HEADER=cast_date\", or use --age 28"
+            )));
+        }
         let could_be_ages = |&index: &usize| {
             let numbers: Vec<f64> =
                 self.sample(grid).filter_map(|row| self.number(grid, row, index)).collect();
             !self.columns[index].told
-                && numbers.contains(&28.0)
+                && (numbers.contains(&28.0)
+                    || numbers.contains(&7.0) && numbers.iter().any(|&number| number > 13.0))
                 && numbers.iter().filter(|number| USUAL_AGES.contains(number)).count() * 4
                     > numbers.len() * 3
         };
@@ -501,59 +514,4 @@ impl Mapping {
             None => Ok(()),
         }
     }
-}
-
-/// Each column's title, and the first row of data. A row of units or ages below the header joins it.
-fn titles(grid: &Grid, options: &TableOptions) -> Result<(Vec<String>, usize)> {
-    let is_data = |row: usize| grid.cells(row).filter(|cell| is_number(cell)).count() >= 2;
-    let first_data = (0..grid.len()).find(|&row| is_data(row));
-    if !options.columns.is_empty() {
-        let first = first_data.unwrap_or(0);
-        let (named, width) = (
-            options.columns.len(),
-            (first..grid.len()).map(|row| grid.width(row)).max().unwrap_or(0),
-        );
-        return match named == width {
-            true => Ok((options.columns.clone(), first)),
-            false => Err(unclear(format!(
-                "--columns names {named} columns, and the table has {width}; write - for each one to skip"
-            ))),
-        };
-    }
-    let (row, score) = find_header(grid);
-    let header = match (score, first_data) {
-        (2.., _) => row,
-        (_, Some(first)) if first > 0 => first - 1,
-        (_, Some(first)) => {
-            return Err(unclear(format!(
-                "the table has no header; name its {} columns in order, such as --columns cement,slag,fly_ash,water,superplasticizer,coarse_aggregate,fine_aggregate,age,strength, with - for one to skip",
-                grid.width(first)
-            )));
-        }
-        (_, None) => return Err(unclear("there is no table of numbers in it".to_owned())),
-    };
-    let second =
-        Some(header + 1).filter(|&below| below < grid.len() && !grid.cells(below).any(is_number));
-    let second = second.filter(|&below| {
-        grid.cells(below)
-            .map(Header::read)
-            .any(|header| header.unit.is_some() || header.is_telling())
-    });
-    let width = grid.width(header).max(second.map_or(0, |below| grid.width(below)));
-    let title = |column: usize| match second
-        .map(|below| grid.cell(below, column))
-        .filter(|below| !below.is_empty())
-    {
-        // A merged cell above spans the columns to its right.
-        Some(below) => format!(
-            "{} ({below})",
-            (0..=column)
-                .rev()
-                .map(|left| grid.cell(header, left))
-                .find(|above| !above.is_empty())
-                .unwrap_or_default()
-        ),
-        None => grid.cell(header, column).to_owned(),
-    };
-    Ok(((0..width).map(title).collect(), second.unwrap_or(header) + 1))
 }

@@ -1,6 +1,7 @@
 //! Laboratory tables, as they are saved, into test results.
 
 mod ages;
+mod condition;
 mod grid;
 mod header;
 mod mapping;
@@ -9,6 +10,8 @@ mod numbers;
 mod options;
 mod plausibility;
 mod table;
+mod titles;
+mod vocabulary;
 
 pub(crate) use named::NamedTable;
 pub(crate) use numbers::is_number;

@@ -6,20 +6,22 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::ages;
+use super::condition::Condition;
 use super::grid::Grid;
 use super::header::{Header, Role, Unit};
-use super::mapping::{Mapping, find_header, unclear};
+use super::mapping::{Mapping, unclear};
 use super::numbers::is_blank;
 use super::options::{DateOrder, TableOptions};
 use super::plausibility::{has_wrong_yield, impossibility, impossible_test, litres};
+use super::titles::find_header;
 use crate::concrete::{Ingredient, Mix, Specimen, TestResult};
 use crate::error::{Error, Result};
-use crate::text::{fold, parse_number, read_bytes};
+use crate::text::read_bytes;
 use crate::units::{Dimension, Units};
 
 const LARGEST_FILE: u64 = 1 << 30;
 /// Half of a table's results are not stronger than this in MPa, so larger numbers have another unit.
-const STRONGEST_MEDIAN: f64 = 170.0;
+const STRONGEST_MEDIAN: f64 = 125.0;
 
 /// What one column was taken for.
 #[derive(Clone, Debug, Serialize)]
@@ -45,6 +47,7 @@ pub struct LabRow {
     pub slump: Option<f64>,
     /// Why no concrete can be like this, if none can.
     pub impossible: Option<String>,
+    mistyped: Option<String>,
     row: usize,
 }
 
@@ -133,8 +136,10 @@ impl LabTable {
                 dates: DateOrder::DayFirst,
                 options: options.clone(),
             };
-            table.filter_rows()?;
+            table.find_rows()?;
             table.settle_dates()?;
+            table.filter_rows()?;
+            table.settle_specimen()?;
             table.refuse_other_units()?;
             Ok(table)
         };
@@ -206,7 +211,7 @@ impl LabTable {
         };
         let one_for_each_age = self.mapping.strengths.len() > 1;
         for row in self.rows() {
-            let reason = match (row.test, row.impossible, row.strength) {
+            let reason = match (row.test, row.impossible.or(row.mistyped), row.strength) {
                 (Ok((mix, age)), None, Some(strength)) => {
                     usable.results.push(TestResult { mix, age, strength });
                     usable.details.push((row.line, row.slump));
@@ -306,16 +311,33 @@ impl LabTable {
                 let test =
                     mix.clone().and_then(|mix| Ok((mix, age.map_or_else(|| self.age(row), Ok)?)));
                 let singles = columns.iter().filter_map(|&column| self.value(row, column));
+                // Among several specimens, a zero is one that was not tested.
+                let singles = singles.filter(|&single| single != 0.0 || columns.len() == 1);
                 let (sum, count) =
                     singles.fold((0.0, 0.0), |(sum, count), single| (sum + single, count + 1.0));
                 let strength = (count > 0.0).then(|| sum / count);
                 let impossible = test.as_ref().ok().and_then(|(mix, age)| {
                     impossibility(mix, complete).or_else(|| impossible_test(*age, strength))
                 });
+                let is_mistyped = |&&column: &&usize| {
+                    let has_digit =
+                        self.grid.cell(row, column).contains(|c: char| c.is_ascii_digit());
+                    has_digit && self.value(row, column).is_none()
+                };
+                let mistyped =
+                    columns.iter().find(is_mistyped).map(|&column| self.unreadable(row, column));
                 let slump = slump.and_then(|(column, size)| {
                     Some(self.mapping.number(&self.grid, row, column)? * size)
                 });
-                LabRow { line: self.grid.line(row), test, strength, slump, impossible, row }
+                LabRow {
+                    line: self.grid.line(row),
+                    test,
+                    strength,
+                    slump,
+                    impossible,
+                    mistyped,
+                    row,
+                }
             })
         });
         rows.collect()
@@ -398,7 +420,7 @@ impl LabTable {
         stated.or_else(|| (self.mapping.median(&self.grid, column)? > 30.0).then_some(1.0))
     }
 
-    fn filter_rows(&mut self) -> Result<()> {
+    fn find_rows(&mut self) -> Result<()> {
         let (grid, mapping) = (&self.grid, &self.mapping);
         let first_mass = mapping.with_role(Role::Mass(Ingredient::Cement)).next().unwrap_or(0);
         // A repeated header or a footnote has no number in it.
@@ -413,39 +435,50 @@ impl LabTable {
         if self.kept.is_empty() {
             return Err(unclear("there are no rows below the header".to_owned()));
         }
-        for condition in &self.options.filters {
-            let operator = condition.find(['=', '!', '<', '>']).ok_or_else(|| {
-                unclear(format!("expected --where \"HEADER=VALUE\", found `{condition}`"))
-            })?;
-            let (name, rest) = condition.split_at(operator);
-            let wanted = rest.trim_start_matches(['=', '!', '<', '>']);
-            let (operator, wanted) = (&rest[..rest.len() - wanted.len()], wanted.trim());
-            let (column, number) = (mapping.find(name.trim())?, parse_number(wanted).ok());
-            if !["=", "==", "!="].contains(&operator)
-                && (number.is_none() || !["<", "<=", ">", ">="].contains(&operator))
-            {
+        Ok(())
+    }
+
+    fn filter_rows(&mut self) -> Result<()> {
+        let mut kept = std::mem::take(&mut self.kept);
+        for text in &self.options.filters {
+            let condition = Condition::read(text)?;
+            if self.date_columns().is_some() && Header::read(condition.name).role == Role::Age {
+                kept.retain(|&row| condition.holds("", self.age(row).ok()));
+            } else {
+                let column = self.mapping.find(condition.name)?;
+                kept.retain(|&row| {
+                    condition.holds(
+                        self.grid.cell(row, column),
+                        self.mapping.number(&self.grid, row, column),
+                    )
+                });
+            }
+            if kept.is_empty() {
+                return Err(unclear(format!("no row is left after --where \"{text}\"")));
+            }
+        }
+        self.kept = kept;
+        Ok(())
+    }
+
+    /// A column may name each row's specimen. Cubes and cylinders are never pooled.
+    fn settle_specimen(&mut self) -> Result<()> {
+        for (index, column) in self
+            .mapping
+            .columns
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| !column.header.is_telling())
+        {
+            let named = |&row: &usize| Header::read(self.grid.cell(row, index)).specimen;
+            let Some(first) = self.kept.first().and_then(named) else { continue };
+            if self.kept.par_iter().filter_map(named).any(|other| other != first) {
+                let (title, cell) = (&column.title, self.grid.cell(self.kept[0], index));
                 return Err(unclear(format!(
-                    "in `{condition}`, expected = or != and a value, or <, <=, > or >= and a number"
+                    "`{title}` names both cubes and cylinders; keep one kind with --where \"{title}={cell}\""
                 )));
             }
-            self.kept.retain(|&row| {
-                let order = match number {
-                    Some(number) => {
-                        mapping.number(grid, row, column).and_then(|own| own.partial_cmp(&number))
-                    }
-                    None => (fold(grid.cell(row, column)) == fold(wanted))
-                        .then_some(std::cmp::Ordering::Equal),
-                };
-                match operator {
-                    "!=" => order.is_none_or(|order| order.is_ne()),
-                    _ => order.is_some_and(|order| {
-                        operator.contains(["<", "=", ">"][(order as i8 + 1) as usize])
-                    }),
-                }
-            });
-            if self.kept.is_empty() {
-                return Err(unclear(format!("no row is left after --where \"{condition}\"")));
-            }
+            self.options.specimen.get_or_insert(first);
         }
         Ok(())
     }

@@ -14,6 +14,7 @@ pub struct Choices<S: Simd> {
 
 /// A variable smaller than this share of its bounds is zero.
 const NEGLIGIBLE: f64 = 1e-10;
+const NEVER_NEGLIGIBLE: f64 = 3e-7;
 
 impl<S: Simd> Choices<S> {
     /// A variable to decide, if `x` breaks a `least` or a group.
@@ -70,7 +71,7 @@ pub fn restore(problem: &Problem, space: &Space, point: &[f64], x: &mut [f64]) {
     space.restore(point, x);
     for ((value, variable), (low, high)) in x.iter_mut().zip(&problem.variables).zip(&space.bounds)
     {
-        let negligible = NEGLIGIBLE * low.abs().max(high.abs());
+        let negligible = (NEGLIGIBLE * low.abs().max(high.abs())).min(NEVER_NEGLIGIBLE);
         if value.abs() <= negligible && variable.min <= 0.0 && variable.max >= 0.0 {
             *value = 0.0;
         } else if let Some(least) = variable.least.filter(|least| *value >= least - negligible) {

@@ -71,10 +71,11 @@ impl<S: Simd> Constraint<S> {
     /// Confines a feature to a range. For a ratio this changes rows, so the vertex must be rebuilt.
     #[inline(always)]
     pub fn confine(&mut self, rows: &mut Rows<S>, feature: usize, low: f64, high: f64) {
-        let row = self.inputs.features[feature].row;
+        let (own_row, row) =
+            (self.inputs.features[feature].row, self.inputs.features[feature].bounds_row);
         (self.region.low[feature], self.region.high[feature]) = (low, high);
         if self.inputs.features[feature].over.is_none() {
-            rows.narrow(row, low, high);
+            rows.narrow(own_row, low, high);
         } else {
             self.inputs.set_row(rows, row, feature, low, &mut self.form);
             rows.narrow(row, 0.0, f64::INFINITY);
@@ -148,7 +149,9 @@ impl<S: Simd> Constraint<S> {
         }
         let (least, most) = self.region.range(&self.factors);
         let low = least[0].max(-constant - most[1]);
-        let high = most[0].min(-constant - least[1]).max(low);
+        // Clipping from above lets the plane fall below R, which only an exact rest makes up for.
+        let is_alone = self.inputs.denominators.len() == 1;
+        let high = if is_alone { most[0].min(-constant - least[1]) } else { most[0] }.max(low);
 
         // R ≤ r + (R − r) w / w₀ holds for (r, w₀) at both lower or at both upper ends.
         let corners = [(low, self.region.low[over]), (high, self.region.high[over])];

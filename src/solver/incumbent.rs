@@ -17,7 +17,7 @@ pub const NETWORK_TOLERANCE: f64 = 1e-7;
 /// The gap that is closed when the optimum is so near zero that a relative one means nothing.
 const ABSOLUTE_GAP: f64 = 1e-9;
 const MOST_STEPS: usize = 12;
-const FIRST_OVERSHOOT: f64 = 0.01;
+const FIRST_OVERSHOOT: f64 = 0.004;
 const OVERSHOOT_GROWTH: f64 = 2.0;
 /// Once it has beaten the cut-off, the local search goes on while it gains this share of the gap.
 const POLISH: f64 = 0.01;

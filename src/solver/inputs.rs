@@ -8,8 +8,10 @@ use super::space::Space;
 use crate::lanes::{add_scaled, dot};
 
 pub struct Feature {
-    /// A linear input's row. A ratio has two: this for its lower bound, the next for its upper.
+    /// The row of a linear input, or of a ratio's numerator.
     pub row: usize,
+    /// For a ratio: the row of its lower bound, which that of its upper bound follows.
+    pub bounds_row: usize,
     /// The feature that a ratio is divided by.
     pub over: Option<usize>,
     /// The size of the terms of the form, which scales its rounding error.
@@ -21,6 +23,8 @@ pub struct Feature {
 /// The inputs, followed by those denominators that are not inputs themselves.
 pub struct Inputs {
     pub features: Vec<Feature>,
+    /// Each ratio, with the feature that it is divided by.
+    pub ratios: Vec<(usize, usize)>,
     /// The features that some ratio is divided by.
     pub denominators: Vec<usize>,
     /// Each feature's form (a ratio's numerator), end to end.
@@ -55,17 +59,27 @@ impl Inputs {
         let features = sources.iter().zip(forms.chunks_exact_mut(form_len));
         let features = features.map(|(&(coefficients, over), form)| {
             space.express(coefficients, form);
-            let variable = lone_variable(coefficients).filter(|_| over.is_none());
+            let variable = lone_variable(coefficients);
             let row = variable.map_or(*next_row, |variable| space.variable_rows[variable]);
-            *next_row += usize::from(variable.is_none()) + usize::from(over.is_some());
+            let bounds_row = *next_row + usize::from(variable.is_none());
+            *next_row = bounds_row + 2 * usize::from(over.is_some());
             Feature {
                 row,
+                bounds_row,
                 over,
                 magnitude: space.magnitude(coefficients),
                 shared: variable.is_some(),
             }
         });
-        Self { features: features.collect(), denominators, forms, form_len }
+        let ratios =
+            sources.iter().enumerate().filter_map(|(index, source)| Some((index, source.1?)));
+        Self {
+            features: features.collect(),
+            ratios: ratios.collect(),
+            denominators,
+            forms,
+            form_len,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -111,7 +125,7 @@ impl Inputs {
         rows.set(row, form, magnitude);
     }
 
-    /// Sets each feature's first row to its form: for a ratio, the numerator.
+    /// Sets each feature's row.
     #[inline(always)]
     pub fn set_rows<S: Simd>(&self, rows: &mut Rows<S>) {
         for (index, feature) in self.features.iter().enumerate() {

@@ -103,6 +103,12 @@ impl<S: Simd> Rows<S> {
         self.offset[row] + self.scale[row] * value
     }
 
+    /// The row's form is the first + the second × its scaled value, to within the third.
+    #[inline(always)]
+    pub fn scaling(&self, row: usize) -> [f64; 3] {
+        [self.offset[row], self.scale[row], self.rounding[row]]
+    }
+
     /// A sure bound of the row's form from one of its scaled value: lower for a `sign` of 1,
     /// upper for −1.
     #[inline(always)]

@@ -31,6 +31,7 @@ pub struct Vertex<S: Simd> {
     sides: Vec<f64>,
     factors: Vec<f64>,
     gathered: Vec<f64>,
+    residuals: Vec<Block<S>>,
 }
 
 impl<S: Simd> ExtractToken for Vertex<S> {
@@ -53,6 +54,7 @@ impl<S: Simd> Vertex<S> {
             sides: vec![1.0; dimensions],
             factors: vec![0.0; dimensions],
             gathered: vec![0.0; dimensions * (dimensions + 2)],
+            residuals: vec![splat(simd, 0.0); dimensions],
         }
     }
 
@@ -205,23 +207,40 @@ impl<S: Simd> Vertex<S> {
         for (position, &row) in self.basis.iter().enumerate() {
             middles[position] = (rows.high[row] + rows.low[row]) * 0.5;
             radii[position] = (rows.high[row] - rows.low[row]) * 0.5 + ROUNDING;
-            for (column, coefficient) in rows.a.row(row).enumerate() {
-                coefficients[column * dimensions + position] = coefficient;
+            for (gathered, coefficient) in
+                coefficients[position * dimensions..].iter_mut().zip(rows.a.row(row))
+            {
+                *gathered = coefficient;
             }
         }
+        let residuals = &mut self.residuals[..dimensions];
         let mut worst = splat(simd, 0.0);
         for band in 0..rows.bands() {
             let entries = self.tableau.band(band);
-            let (mut error, mut radius) = (splat(simd, ROUNDING), splat(simd, 0.0));
-            for (column, coefficient) in rows.a.band(band).iter().enumerate() {
-                let rebuilt = combine(simd, entries, &coefficients[column * dimensions..]);
-                error += (*coefficient - rebuilt).abs();
-                radius += entries[column].abs() * radii[column];
+            let (mut middle, mut radius) = (splat(simd, 0.0), splat(simd, 0.0));
+            for (residual, coefficient) in residuals.iter_mut().zip(rows.a.band(band)) {
+                *residual = *coefficient;
+            }
+            for (position, (&entry, &row)) in entries.iter().zip(&self.basis).enumerate() {
+                middle += entry * middles[position];
+                radius += entry.abs() * radii[position];
+                let coefficients = &coefficients[position * dimensions..][..dimensions];
+                // With many variables, most basis rows are single coordinates at a bound.
+                if row < dimensions {
+                    residuals[row] -= entry * coefficients[row];
+                } else {
+                    for (residual, coefficient) in residuals.iter_mut().zip(coefficients) {
+                        *residual -= entry * *coefficient;
+                    }
+                }
+            }
+            let mut error = splat(simd, ROUNDING);
+            for (residual, entry) in residuals.iter().zip(entries) {
+                error += residual.abs() + entry.abs() * ROUNDING;
             }
             worst = worst.max(error);
             // The margin keeps an implied bound from standing in for the rows that imply it.
             let radius = radius * (1.0 + 1e-5) + error + 1e-9;
-            let middle = combine(simd, entries, middles);
             let in_use = rows.in_use(band);
             let (low, high) = (rows.low.blocks[band], rows.high.blocks[band]);
             rows.low.blocks[band] = in_use.select(low.max(middle - radius), low);

@@ -10,24 +10,25 @@ use fearless_simd_macros::simd;
 use super::constraint::Constraint;
 use super::lp::Lp;
 use super::simplex::Vertex;
-use crate::lanes::{Block, Lanes, Matrix, WIDTH, combine, splat};
+use crate::lanes::{Lanes, WIDTH, splat};
 
 /// A walk ends once no step could gain this share of the feature's range.
-const SMALLEST_GAIN: f64 = 0.06;
+const SMALLEST_GAIN: f64 = 0.08;
 
 pub struct Survey<S: Simd> {
     walker: Vertex<S>,
-    /// For each vertex visited, its basis, and the coordinates in terms of that basis.
+    /// The basis of each vertex visited.
     bases: Vec<usize>,
-    inverses: Vec<Block<S>>,
     cones: usize,
-    /// How far any of the inverses can misplace a coordinate.
+    /// How far any of their tableaus can be from a row's scaled value.
     error: f64,
-    /// Each feature of the constraint at hand, as a linear function of the coordinates.
-    planes: Matrix<S>,
-    constants: Lanes<S>,
     form: Vec<f64>,
-    middle: Vec<f64>,
+    /// For the constraint at hand, each feature is `constants` + `scales` × its row's scaled value,
+    /// and for a ratio + `couplings` × its denominator's.
+    constants: Lanes<S>,
+    scales: Lanes<S>,
+    couplings: Lanes<S>,
+    coupled: Lanes<S>,
 }
 
 impl<S: Simd> ExtractToken for Survey<S> {
@@ -46,13 +47,13 @@ impl<S: Simd> Survey<S> {
         Self {
             walker: Vertex::new(simd, lp.rows.len(), dimensions),
             bases: Vec::with_capacity(most_cones * dimensions),
-            inverses: Vec::with_capacity(most_cones * dimensions * dimensions.div_ceil(WIDTH)),
             cones: 0,
             error: 0.0,
-            planes: Matrix::zeros(simd, most_features, dimensions),
-            constants: Lanes::zeros(simd, most_features),
             form: vec![0.0; dimensions + 1],
-            middle: vec![0.0; dimensions],
+            constants: Lanes::zeros(simd, most_features),
+            scales: Lanes::zeros(simd, most_features),
+            couplings: Lanes::zeros(simd, most_features),
+            coupled: Lanes::zeros(simd, most_features),
         }
     }
 
@@ -60,26 +61,28 @@ impl<S: Simd> Survey<S> {
     #[simd]
     pub fn measure(&mut self, lp: &mut Lp<S>, constraints: &mut [Constraint<S>]) {
         self.bases.clear();
-        self.inverses.clear();
         (self.cones, self.error) = (0, 0.0);
+        constraints.iter_mut().for_each(|constraint| constraint.region.clear_zonotopes());
         lp.vertex.narrow_by_duals(&mut lp.rows, lp.cost);
         self.walker.copy_from(&lp.vertex);
-        self.record(lp);
+        self.record(lp, constraints);
         for sign in [1.0, -1.0] {
-            for constraint in constraints.iter_mut() {
-                for feature in 0..constraint.inputs.len() {
-                    self.push_to_extreme(lp, constraint, feature, sign);
+            for index in 0..constraints.len() {
+                for feature in 0..constraints[index].inputs.len() {
+                    if self.push_to_extreme(lp, &mut constraints[index], feature, sign) {
+                        self.record(lp, constraints);
+                    }
                 }
             }
         }
         for constraint in constraints {
             self.linearise(lp, constraint);
-            self.add_zonotopes(lp, constraint);
+            self.finish_zonotopes(lp, constraint);
             constraint.bound_neurons();
         }
     }
 
-    /// Walks to the least of `sign` × a feature.
+    /// Walks to the least of `sign` × a feature. Returns whether that is a new vertex.
     #[inline(always)]
     fn push_to_extreme(
         &mut self,
@@ -87,10 +90,13 @@ impl<S: Simd> Survey<S> {
         constraint: &mut Constraint<S>,
         feature: usize,
         sign: f64,
-    ) {
+    ) -> bool {
         let Constraint { inputs, region, .. } = constraint;
         let over = inputs.features[feature].over;
-        let row = inputs.features[feature].row + usize::from(over.is_some() && sign < 0.0);
+        let row = match over {
+            Some(_) => inputs.features[feature].bounds_row + usize::from(sign < 0.0),
+            None => inputs.features[feature].row,
+        };
         let enough = SMALLEST_GAIN * (lp.rows.high[row] - lp.rows.low[row]);
         let mut moved = self.walker.walk(&lp.rows, row, sign, enough);
         if let Some(over) = over {
@@ -113,72 +119,79 @@ impl<S: Simd> Survey<S> {
                 region.high[feature] = region.high[feature].min(ends[0].max(ends[1]));
             }
         }
-        if moved {
-            self.record(lp);
+        moved
+    }
+
+    /// Starts a zonotope in each region, with each feature's row of the tableau for generators.
+    #[inline(always)]
+    fn record(&mut self, lp: &mut Lp<S>, constraints: &mut [Constraint<S>]) {
+        self.error = self.error.max(self.walker.narrow_all(&mut lp.rows));
+        self.bases.extend_from_slice(&self.walker.basis);
+        self.cones += 1;
+        for Constraint { inputs, region, .. } in constraints {
+            let bands = region.low.blocks.len();
+            let (_, generators) = region.add_zonotope();
+            for (index, feature) in inputs.features.iter().enumerate() {
+                for (column, entry) in self.walker.tableau.row(feature.row).enumerate() {
+                    generators[column * bands + index / WIDTH][index % WIDTH] = entry;
+                }
+            }
         }
     }
 
-    #[inline(always)]
-    fn record(&mut self, lp: &mut Lp<S>) {
-        let dimensions = self.middle.len();
-        self.error = self.error.max(self.walker.narrow_all(&mut lp.rows));
-        self.bases.extend_from_slice(&self.walker.basis);
-        self.inverses.extend_from_slice(
-            &self.walker.tableau.blocks[..dimensions * dimensions.div_ceil(WIDTH)],
-        );
-        self.cones += 1;
-    }
-
-    /// Writes each feature as a plane, and its distance from that plane as the region's slack.
+    /// Writes each feature as a plane in its rows, and its distance from that as the region's slack.
     #[inline(always)]
     fn linearise(&mut self, lp: &Lp<S>, constraint: &mut Constraint<S>) {
         let Constraint { inputs, region, .. } = constraint;
+        for lanes in [&mut self.constants, &mut self.scales, &mut self.coupled] {
+            lanes.blocks.fill(splat(lp.token(), 0.0));
+        }
         for (index, feature) in inputs.features.iter().enumerate() {
+            let [offset, scale, rounding] = lp.rows.scaling(feature.row);
+            (self.constants[index], self.scales[index]) = (offset, scale);
+            region.slack[index] = rounding + scale * self.error;
             if feature.over.is_none() {
                 let (low, high) = lp.rows.range(feature.row);
                 region.low[index] = region.low[index].max(low);
-                region.high[index] = region.high[index].min(high).max(region.low[index]);
+                region.high[index] = region.high[index].min(high);
             }
+            region.high[index] = region.high[index].max(region.low[index]);
         }
-        for (index, feature) in inputs.features.iter().enumerate() {
+        for &(index, over) in &inputs.ratios {
             // A ratio u is r + (numerator − r w) / w₀ − (u − r)(w − w₀) / w₀, for any r and w₀.
-            let (mut ratio, mut factor, mut slack) = (0.0, 1.0, 0.0);
-            if let Some(over) = feature.over {
-                region.high[index] = region.high[index].max(region.low[index]);
-                ratio = (region.low[index] + region.high[index]) * 0.5;
-                factor = 2.0 / (region.low[over] + region.high[over]);
-                slack = (region.high[index] - ratio) * (region.high[over] * factor - 1.0);
-            }
-            self.form.fill(0.0);
-            let magnitude = inputs.add_to(&mut self.form, factor, index, ratio) + ratio.abs();
-            for (entry, coefficient) in self.planes.row_mut(index).zip(&self.form) {
-                *entry = *coefficient;
-            }
-            self.constants[index] = ratio + self.form[self.middle.len()];
-            region.slack[index] = slack + magnitude * self.error;
+            let ratio = (region.low[index] + region.high[index]) * 0.5;
+            let factor = 2.0 / (region.low[over] + region.high[over]);
+            let curvature = (region.high[index] - ratio) * (region.high[over] * factor - 1.0);
+            region.slack[index] =
+                curvature + factor * (region.slack[index] + ratio.abs() * region.slack[over]);
+            self.constants[index] =
+                ratio + factor * (self.constants[index] - ratio * self.constants[over]);
+            self.scales[index] *= factor;
+            self.couplings[index] = -factor * ratio * self.scales[over];
         }
     }
 
+    /// Puts the generators into the features' units, and sizes them by their rows' final ranges.
     #[inline(always)]
-    fn add_zonotopes(&mut self, lp: &Lp<S>, constraint: &mut Constraint<S>) {
-        let (simd, dimensions) = (self.token(), self.middle.len());
-        let bands = constraint.region.low.blocks.len();
-        let inverse_len = dimensions * dimensions.div_ceil(WIDTH);
-        constraint.region.clear_zonotopes();
+    fn finish_zonotopes(&mut self, lp: &Lp<S>, constraint: &mut Constraint<S>) {
+        let Constraint { inputs, region, .. } = constraint;
+        let (dimensions, bands) = (self.walker.basis.len(), region.low.blocks.len());
+        region.clear_zonotopes();
         for cone in 0..self.cones {
-            let inverse = &self.inverses[cone * inverse_len..][..inverse_len];
-            let basis = &self.bases[cone * dimensions..][..dimensions];
-            let (centre, generators) = constraint.region.add_zonotope();
+            let (centre, generators) = region.add_zonotope();
             centre.copy_from_slice(&self.constants.blocks[..bands]);
-            for (column, &row) in basis.iter().enumerate() {
-                let (low, high) = (lp.rows.low[row], lp.rows.high[row]);
-                for (coordinate, entry) in self.middle.iter_mut().enumerate() {
-                    *entry = inverse[coordinate / WIDTH * dimensions + column][coordinate % WIDTH];
+            for (column, &row) in self.bases[cone * dimensions..][..dimensions].iter().enumerate() {
+                let generator = &mut generators[column * bands..][..bands];
+                let coupled = &mut self.coupled.blocks[..bands];
+                for &(index, over) in &inputs.ratios {
+                    coupled[index / WIDTH][index % WIDTH] =
+                        self.couplings[index] * generator[over / WIDTH][over % WIDTH];
                 }
-                for band in 0..bands {
-                    let direction = combine(simd, self.planes.band(band), &self.middle);
-                    centre[band] += direction * splat(simd, (low + high) * 0.5);
-                    generators[column * bands + band] = direction * ((high - low) * 0.5);
+                let (low, high) = (lp.rows.low[row], lp.rows.high[row]);
+                for (band, entries) in generator.iter_mut().enumerate() {
+                    let direction = *entries * self.scales.blocks[band] + coupled[band];
+                    centre[band] += direction * ((low + high) * 0.5);
+                    *entries = direction * ((high - low) * 0.5);
                 }
             }
         }
