@@ -42,6 +42,7 @@ impl Engine {
     /// # Errors
     /// The request is at fault.
     pub fn job(&self, request: &Document, model: Option<&Model>) -> Result<Job> {
+        self.base.require_same_units(request)?;
         let document = self.base.overlaid(request);
         model
             .or(Some(&self.model).filter(|_| request.get("model").is_none()))

@@ -112,6 +112,15 @@ pub fn advice(setting: &Setting<'_>) -> Vec<Advice> {
 
 fn has_several_coarse_sizes(setting: &Setting<'_>) -> bool {
     let needs = &setting.job.needs;
+    // Two bins hold one sand and one coarse fraction, whatever is in stock.
+    if setting
+        .job
+        .limits
+        .iter()
+        .any(|limit| limit.name == "bins" && limit.bounds[1].is_some_and(|most| most <= 2.0))
+    {
+        return false;
+    }
     let coarse = setting
         .job
         .materials

@@ -13,6 +13,8 @@ use crate::units::{Dimension, Units};
 
 /// The litres by which a real recipe's yield may be off.
 const YIELD_TOLERANCE: f64 = 20.0;
+/// A recipe's water, as a share of the demand, that materials unlike the tables' can explain.
+const CREDIBLE_WATER: std::ops::RangeInclusive<f64> = 0.7..=1.4;
 
 impl Job {
     /// Judges the spec's `recipe` against every limit, and finds what the optimum would save.
@@ -72,12 +74,21 @@ impl Job {
         Ok(design)
     }
 
-    /// Compares with the optimum under water indices scaled to give this recipe's own water.
+    /// Compares with the optimum under water indices scaled to give this recipe's own water, or
+    /// under the plain ones where that is not credible or gives no recipe.
     fn add_saving(&self, setting: &Setting<'_>, kg: &[f64], design: &mut Design) -> Result<()> {
         let demand = setting.water_demand(|index| index).value(kg);
         let mut job = self.variant(&self.model, |_| {})?;
-        job.water_factor *= (setting.mass_of(Kind::Water).value(kg) / demand).clamp(0.5, 2.0);
-        let cheapest = job.cheapest()?;
+        let share = setting.mass_of(Kind::Water).value(kg) / demand;
+        let is_credible = CREDIBLE_WATER.contains(&share);
+        job.water_factor *= if is_credible { share } else { 1.0 };
+        let mut cheapest = job.cheapest()?;
+        if !is_credible {
+            design.warnings.push(format!("The water is {:.0} % of what {} needs with these materials, so expect another consistency.", 100.0 * share, self.needs.consistency));
+        } else if cheapest.cost.is_none() {
+            job.water_factor = self.water_factor;
+            cheapest = job.cheapest()?;
+        }
         design.saving = Some(
             design
                 .cost

@@ -225,6 +225,16 @@ fn model_notes(setting: &Setting<'_>, kg: &[f64]) -> Vec<String> {
             ));
         }
     }
+    for age in setting
+        .job
+        .needs
+        .strengths
+        .iter()
+        .map(|strength| strength.age)
+        .filter(|&age| setting.slowness(age) < 1.0)
+    {
+        notes.push(format!("Blended cement hardens slowly, so the strength at {age} days is taken as {:.0} % of the model's. Test it before you strike or lift.", 100.0 * setting.slowness(age)));
+    }
     let (class, known) = (setting.conditions.cement_class, model.file().cement_class);
     if model.is_network() && class != known {
         notes.push(match class < known {
@@ -264,14 +274,13 @@ fn richness(setting: &Setting<'_>, kg: &[f64]) -> Option<String> {
     })
 }
 
-/// An admixture that is cheaper than sand was most likely priced by the kilogram.
+/// A cement or admixture that is cheaper than sand was most likely priced by the kilogram.
 fn price_warnings(job: &Job) -> impl Iterator<Item = String> {
     let aggregates = job.materials.iter().filter(|material| material.kind.is_aggregate());
     let cheapest = aggregates.map(|material| material.price).fold(f64::INFINITY, f64::min);
-    let chemicals = job
-        .materials
-        .iter()
-        .filter(|material| matches!(material.kind, Kind::WaterReducer | Kind::AirEntrainer));
+    let chemicals = job.materials.iter().filter(|material| {
+        matches!(material.kind, Kind::Cement | Kind::WaterReducer | Kind::AirEntrainer)
+    });
     let suspect =
         chemicals.filter(move |material| material.price > 0.0 && material.price < cheapest);
     suspect.map(|material| {

@@ -154,7 +154,7 @@ impl<'a> Formulation<'a> {
 
     fn add_strength(&self, problem: &mut Problem, name: &str, age: f64, strength: f64) {
         let setting = &self.setting;
-        match setting.job.model.demand(strength, &setting.conditions) {
+        match setting.job.model.demand(strength / setting.slowness(age), &setting.conditions) {
             Demand::Output { net, least } => {
                 let inputs = net.inputs.iter().map(|quantity| Input {
                     a: setting.sum_of(&quantity.of).terms,

@@ -68,7 +68,11 @@ fn named(setting: &Setting<'_>) -> Vec<Limit> {
     for limit in &setting.job.limits {
         for (side, value) in Side::BOTH.into_iter().zip(limit.bounds) {
             let Some(value) = value else { continue };
-            advised.retain(|advice| (advice.0, advice.1) != (limit.name, side));
+            // Advice on the other side gives way too, where it lies beyond the spec's bound.
+            advised.retain(|advice| {
+                advice.0 != limit.name
+                    || advice.1 != side && (value - advice.2) * side.outward() > 0.0
+            });
             bounds.push((
                 limit.name,
                 side,

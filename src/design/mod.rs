@@ -16,6 +16,7 @@ mod reasons;
 mod remedies;
 mod rounding;
 mod setting;
+mod sizes;
 
 pub use answer::{
     Alternative, BatchLine, Blend, Design, LimitState, Line, MarginCost, ModelLabel, Neighbour,
@@ -64,8 +65,12 @@ impl Job {
 
     /// The optimum before rounding, if there is one.
     pub(crate) fn optimum(&self) -> Option<Exact> {
+        self.optimum_below(None)
+    }
+
+    fn optimum_below(&self, rival: Option<f64>) -> Option<Exact> {
         let Optimum { best, bound, .. } =
-            optimise(&Formulation::for_each_cement(self), &self.settings, None).ok()?;
+            optimise(&Formulation::for_each_cement(self), &self.settings, rival).ok()?;
         best.map(|(_, kg, objective)| Exact { kg, objective, bound: bound.min(objective) })
     }
 
@@ -99,6 +104,7 @@ impl Job {
         }
         batch::add_ticket(self, &rounded, &mut design)?;
         if explained {
+            design.warnings.extend(sizes::cheaper_size(self, objective));
             reasons::explain(
                 &reasons::Solved {
                     formulations,

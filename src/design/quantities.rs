@@ -182,7 +182,9 @@ impl UserLimit {
                     key,
                     "expected a whole number, found {value}"
                 );
-                let fraction = name == "sand_share" && value > 0.0 && value < 1.0;
+                let is_share = quantity.dimension == Dimension::Percent
+                    && amount.as_ref().is_some_and(|amount| amount.bare().is_some());
+                let fraction = is_share && value > 0.0 && value < 1.0;
                 ensure!(
                     !fraction,
                     key,

@@ -6,6 +6,7 @@ use super::answer::{Design, Remedy};
 use super::conflict::{Member, is_infeasible, rebound};
 use super::formulation::Formulation;
 use super::limit::{Bound, Limit, Side};
+use super::sizes::{size_text, smaller_sizes};
 use crate::concrete::{Kind, StrengthClass};
 use crate::spec::{Job, MaterialSpec, Spec, sample_plant};
 use crate::units::{Amount, Dimension, Units, rounded};
@@ -39,6 +40,15 @@ pub fn add_remedies(formulations: &[Formulation<'_>], conflict: &[Limit], design
         attempt(job, change, |spec| {
             (spec.concrete.consistency, spec.concrete.slump) = (Some(stiffer), None)
         })
+    }));
+    remedies.extend(smaller_sizes(job).into_iter().find_map(|size| {
+        let text = size_text(size);
+        let amount = text.parse().ok()?;
+        let change = (
+            format!("use aggregate to {text} only"),
+            vec![("concrete.max_aggregate".into(), text.into())],
+        );
+        attempt(job, change, |spec| spec.concrete.max_aggregate = Some(amount))
     }));
     if let Some(class) = highest_class(job) {
         design.highest_class = Some(class);

@@ -4,6 +4,7 @@
 //! corner of the limits, where there may be none, so the centre then backs away from the corner.
 
 use super::formulation::{Formulation, LinearRow};
+use crate::concrete::Material;
 use crate::lanes::dot;
 use crate::solver::{self, Problem, Row, Settings, Variable};
 use crate::spec::Job;
@@ -13,6 +14,8 @@ use crate::units::Dimension;
 /// to each side.
 const ATTEMPTS: [(f64, i32); 7] =
     [(0.0, 1), (0.0, 2), (0.3, 1), (0.6, 2), (1.0, 1), (2.0, 2), (0.0, 6)];
+/// Without one fraction, two grading limits can meet. These attempts may bring that fraction in.
+const WIDER_ATTEMPTS: [(f64, i32); 2] = [(0.6, 2), (1.5, 2)];
 /// An admixture's step is so fine that it must move further to make up for the others'.
 const ADMIXTURE_REACH: i32 = 4;
 /// A recipe can cost less than the optimum only by falling short of the equations, within their
@@ -37,16 +40,22 @@ pub fn steps(job: &Job) -> Vec<f64> {
 pub fn round(formulation: &Formulation<'_>, optimum: &[f64]) -> Option<(Vec<f64>, bool)> {
     let rows = formulation.rows_at(optimum);
     let cost = dot(&formulation.objective, optimum);
+    let each = || {
+        ATTEMPTS
+            .map(|attempt| (attempt, false))
+            .into_iter()
+            .chain(WIDER_ATTEMPTS.map(|attempt| (attempt, true)))
+    };
     let attempts = [1.0, 10.0, 100.0]
         .into_iter()
-        .flat_map(|fineness| ATTEMPTS.map(|attempt| (fineness, attempt)));
-    let recipes = attempts.filter_map(|(fineness, (margin, reach))| {
+        .flat_map(|fineness| each().map(move |attempt| (fineness, attempt)));
+    let recipes = attempts.filter_map(|(fineness, ((margin, reach), wider))| {
         let steps: Vec<f64> =
             steps(formulation.setting.job).iter().map(|step| step / fineness).collect();
         let centre = if margin == 0.0 {
             optimum.to_vec()
         } else {
-            backed_away(formulation, &rows, optimum, &steps, margin)?
+            backed_away(formulation, &rows, optimum, &steps, margin, wider)?
         };
         Some((
             Lattice::new(formulation, &rows, &centre, &steps, reach).nearest(cost)?,
@@ -70,14 +79,25 @@ fn backed_away(
     optimum: &[f64],
     steps: &[f64],
     margin: f64,
+    wider: bool,
 ) -> Option<Vec<f64>> {
-    let variable = |(&kg, &step): (&f64, &f64)| {
-        let reach = if kg > 0.0 { (TRUST * step).max(0.3 * kg.min(10.0)) } else { 0.0 };
+    let job = formulation.setting.job;
+    let may_enter = |material: &Material| {
+        material.kind.is_aggregate() && job.needs.is_usable(material) && material.least.is_none()
+    };
+    let moves: Vec<bool> = job
+        .materials
+        .iter()
+        .zip(optimum)
+        .map(|(material, &kg)| kg > 0.0 || wider && may_enter(material))
+        .collect();
+    let variable = |((&kg, &step), &moves): ((&f64, &f64), &bool)| {
+        let reach = if moves { (TRUST * step).max(0.3 * kg.min(10.0)) } else { 0.0 };
         Variable { name: String::new(), min: (kg - reach).max(0.0), max: kg + reach, least: None }
     };
     let row = |row: &LinearRow| {
         let limit = &formulation.limits[row.limit];
-        let moving = row.excess.terms.iter().zip(steps).zip(optimum).filter(|(_, kg)| **kg > 0.0);
+        let moving = row.excess.terms.iter().zip(steps).zip(&moves).filter(|(_, moves)| **moves);
         let worst: f64 = moving.map(|((term, step), _)| term.abs() * step / 2.0).sum();
         let width = match &limit.bounds {
             [Some(min), Some(max)] => (max.value - min.value) * row.per_unit,
@@ -93,7 +113,7 @@ fn backed_away(
         }
     };
     let problem = Problem {
-        variables: optimum.iter().zip(steps).map(variable).collect(),
+        variables: optimum.iter().zip(steps).zip(&moves).map(variable).collect(),
         objective: formulation.objective.clone(),
         rows: rows.iter().map(row).collect(),
         ..Problem::default()

@@ -10,6 +10,8 @@ use crate::spec::Job;
 const WATER_SAVED_BY_AIR: f64 = 0.025;
 /// The air, in %, that an entrainer is taken to add where the job states none.
 const UNASKED_AIR: f64 = 3.5;
+/// The exponent s of EN 1992-1-1, 3.1.2 (6) for slow cements, less that for normal ones.
+const SLOWER_HARDENING: f64 = 0.38 - 0.25;
 
 #[derive(Clone)]
 pub struct Setting<'a> {
@@ -122,7 +124,13 @@ impl<'a> Setting<'a> {
     }
 
     pub fn strength(&self, kg: &[f64], age: f64) -> f64 {
-        self.job.model.strength_under(&self.mix(kg), age, &self.conditions)
+        self.job.model.strength_under(&self.mix(kg), age, &self.conditions) * self.slowness(age)
+    }
+
+    /// The share of the model's early strength that the cement reaches.
+    pub fn slowness(&self, age: f64) -> f64 {
+        let is_slow = self.family() == CementFamily::Blended && age < 28.0;
+        if is_slow { (SLOWER_HARDENING * (1.0 - (28.0 / age).sqrt())).exp() } else { 1.0 }
     }
 }
 

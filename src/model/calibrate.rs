@@ -24,6 +24,8 @@ const FEWEST_RESULTS: usize = 3;
 /// How far another plant's level and slope are expected to lie from the model's, in logarithms.
 const LEVEL_PRIOR: f64 = 0.3;
 const SLOPE_PRIOR: f64 = 0.25;
+/// Materials do not make results this many times stronger or weaker than the model's.
+const LARGEST_RATIO: f64 = 3.5;
 /// The scatter between mixes that is expected after calibration, and the mixes that this is worth.
 const SCATTER_PRIOR: (f64, f64) = (0.13, 4.0);
 /// The error taken for young concrete when no young results were given.
@@ -184,6 +186,12 @@ impl Model {
             .collect();
         let sums = points.iter().fold(Sums::default(), |sums, point| sums.add(point, 1.0));
         let line = sums.line();
+        let ratio = (points.iter().map(|point| point.y).sum::<f64>() / points.len() as f64).exp();
+        if ratio.max(ratio.recip()) > LARGEST_RATIO {
+            return refusal(format!(
+                "the strengths are {ratio:.2} times the model's, which points to another unit; state it with --units"
+            ));
+        }
         let mut without = vec![sums; mixes];
         points.iter().for_each(|point| without[point.mix] = without[point.mix].add(point, -1.0));
         let held_out: Vec<f64> = points

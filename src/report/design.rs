@@ -2,6 +2,7 @@
 
 use super::chart::{Chart, Marks};
 use super::{Block, Report, Table, brief, capitalised, fixed, refusal};
+use crate::concrete::{Specimen, convert};
 use crate::design::{Design, LimitState, Line, Reasons, Strength, Verdict};
 use crate::spec::Goal;
 use crate::units::{Dimension, KG_PER_LB, Units, trimmed};
@@ -219,8 +220,21 @@ impl Sheet<'_> {
             .map(|value| format!(" to be safe for {}", show(value)))
             .unwrap_or_default();
         let predicted = show(strength.predicted.unwrap_or_default());
+        let is_by_cubes = self.design.job.class.is_some_and(|class| {
+            class.to_string().starts_with('M') || class.to_string().ends_with("cube")
+        });
+        let on_cubes = strength
+            .predicted
+            .filter(|_| is_by_cubes && strength.specimen != Specimen::Cube)
+            .map(|predicted| {
+                format!(
+                    "; {} predicted on cubes",
+                    show(convert(predicted, strength.specimen, Specimen::Cube))
+                )
+            })
+            .unwrap_or_default();
         format!(
-            "{predicted} predicted; {} required{characteristic} ({}s, {} days)",
+            "{predicted} predicted; {} required{characteristic} ({}s, {} days){on_cubes}",
             show(strength.required),
             strength.specimen,
             strength.age

@@ -149,9 +149,10 @@ impl<S: Simd> Constraint<S> {
         }
         let (least, most) = self.region.range(&self.factors);
         let low = least[0].max(-constant - most[1]);
-        // Clipping from above lets the plane fall below R, which only an exact rest makes up for.
-        let is_alone = self.inputs.denominators.len() == 1;
-        let high = if is_alone { most[0].min(-constant - least[1]) } else { most[0] }.max(low);
+        // Clipping from above lets the plane fall below R, which the rest makes up for only
+        // if no other plane falls short too.
+        let may_clip = over == self.inputs.denominators[0];
+        let high = if may_clip { most[0].min(-constant - least[1]) } else { most[0] }.max(low);
 
         // R ≤ r + (R − r) w / w₀ holds for (r, w₀) at both lower or at both upper ends.
         let corners = [(low, self.region.low[over]), (high, self.region.high[over])];

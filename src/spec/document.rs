@@ -209,6 +209,40 @@ impl Document {
         Ok(())
     }
 
+    /// A request must not change what this spec's own bare numbers mean.
+    pub(crate) fn require_same_units(&self, request: &Self) -> Result<()> {
+        fn has_number(value: &Value) -> bool {
+            value.is_number()
+                || value.as_object().is_some_and(|table| table.values().any(has_number))
+        }
+        let units_of = |document: &Self| {
+            document.tree.get("units").and_then(|units| typed::<Units>(units).ok())
+        };
+        if units_of(request).is_none_or(|units| units == units_of(self).unwrap_or(Units::Si)) {
+            return Ok(());
+        }
+        let is_settled = self.plant.as_ref().is_some_and(|plant| plant.units.is_some())
+            || request.has_whole_plant();
+        let tables = ["concrete", "limits", "batch", "grading"]
+            .into_iter()
+            .chain((!is_settled).then_some("materials"));
+        match tables.into_iter().find(|&table| has_number(&self.tree[table])) {
+            Some(table) => Err(Error::invalid(
+                "units",
+                format!(
+                    "the base's [{table}] has numbers in other units; leave `units` out, and write each amount with its unit"
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    fn has_whole_plant(&self) -> bool {
+        self.tree["materials"]
+            .as_object()
+            .is_some_and(|materials| materials.values().any(|each| each["kind"] == "water"))
+    }
+
     /// This spec with another's keys over it. Faults are placed in the other.
     pub(crate) fn overlaid<'a>(&self, request: &'a Self) -> Cow<'a, Self> {
         if self.tree.as_object().is_none_or(Map::is_empty) {
@@ -229,9 +263,7 @@ impl Document {
             pair.iter().for_each(|key| drop(tree::set(&mut merged.tree, key, Value::Null)));
         }
         // A whole plant, or a whole recipe, takes the place of the base's.
-        let is_whole_plant = request.tree["materials"]
-            .as_object()
-            .is_some_and(|materials| materials.values().any(|each| each["kind"] == "water"));
+        let is_whole_plant = request.has_whole_plant();
         for (key, replaced) in [("materials", is_whole_plant), ("recipe", sets("recipe"))] {
             if replaced {
                 merged.tree[key] = Value::Null;

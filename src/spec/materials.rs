@@ -124,6 +124,12 @@ impl Reader<'_> {
         let density = self.density(kind)?;
         within("price", spec.price, 0.0..=1e10)?;
         within("co2", spec.co2, -5000.0..=100_000.0)?;
+        if let Some(co2) = spec.co2.filter(|&co2| kind == Kind::Cement && co2 > 0.0 && co2 < 2.0) {
+            return Err(Error::invalid(
+                "co2",
+                format!("expected kg for a tonne, such as {:.0}, found {co2}", 1000.0 * co2),
+            ));
+        }
         within(
             "water_demand",
             spec.water_demand,

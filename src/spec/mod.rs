@@ -25,6 +25,7 @@ pub(crate) use source::{Source, typed};
 
 use crate::error::{Error, Result, ensure};
 use crate::units::{Amount, Dimension, Units};
+pub(crate) use requirements::RAISES_THE_CLASS;
 
 /// Passes a number on if it is absent or in range.
 pub(crate) fn within(key: &str, value: Option<f64>, range: RangeInclusive<f64>) -> Result<()> {

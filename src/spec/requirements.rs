@@ -16,6 +16,7 @@ use crate::units::{Dimension, Units};
 const AIR_MARGIN: f64 = 1.5;
 /// More air than this does not stay in concrete without an entrainer.
 const MOST_ENTRAPPED_AIR: f64 = 3.5;
+pub const RAISES_THE_CLASS: &str = "raises the class";
 /// Inch sizes fall a hair above the metric ones that stand for them.
 const SIZE_TOLERANCE: f64 = 1.02;
 /// Stands for a mean that no margin can make safe.
@@ -136,14 +137,21 @@ impl Requirements {
                 (class, cause) = (least, Some(name));
             }
         }
-        self.notes.extend(
-            cause.map(|name| format!("Exposure {name} raises the class from {asked} to {class}.")),
-        );
+        self.notes
+            .extend(cause.map(|name| {
+                format!("Exposure {name} {RAISES_THE_CLASS} from {asked} to {class}.")
+            }));
         self.class = Some(class);
     }
 
     fn settle_air(&mut self, spec: &ConcreteSpec) -> Result<()> {
         within("concrete.air", spec.air, 0.0..=12.0)?;
+        if let Some(air) = spec.air.filter(|&air| air > 0.0 && air < 0.15) {
+            return Err(Error::invalid(
+                "concrete.air",
+                format!("expected per cent, such as {:.0}, found {air}", 100.0 * air),
+            ));
+        }
         self.entrapped_air = entrapped_air(self.size);
         let least_of = |exposure: &Exposure| {
             let below_target =
@@ -201,7 +209,10 @@ impl Requirements {
             measured("concrete.mean_strength", spec.mean_strength.as_ref(), stress, 1.0..=200.0)?;
         let first = match outright {
             Some(mean) => {
-                let characteristic = self.class.map(|class| class.on(model.specimen()));
+                // A mean that is set outright makes the class safe only if it is high enough.
+                let covered =
+                    self.class.filter(|&class| mean >= requirement("strength", class, age).mean);
+                let characteristic = covered.map(|class| class.on(model.specimen()));
                 let source = "concrete.mean_strength".to_owned();
                 Some(StrengthRequirement {
                     name: "strength",

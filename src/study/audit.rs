@@ -75,7 +75,14 @@ impl Audit {
             number(yearly),
             names(LimitState::fails),
             names(|limit| !limit.met && !limit.fails()),
-            checked.as_ref().err().map(ToString::to_string).into(),
+            checked
+                .as_ref()
+                .err()
+                .map(ToString::to_string)
+                .or(saving
+                    .is_none()
+                    .then(|| "no recipe from these materials meets every limit".to_owned()))
+                .into(),
         ];
         let cells = cells.into_iter().chain(redesigned).collect();
         (StudyRow { label: product.name.clone(), cells, design: checked.ok() }, yearly)
@@ -109,11 +116,15 @@ impl Plan for Audit {
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
         let (mut passing, mut failing, mut saved, mut to_comply) = (0, 0, 0.0, 0.0);
+        let mut without_redesign = 0;
         in_batches(
             self.cases(),
             |index| self.row(&self.products[index]),
             |_, rows, share| {
                 for (row, yearly) in &rows {
+                    without_redesign += usize::from(
+                        row.design.as_ref().is_none_or(|design| design.saving.flatten().is_none()),
+                    );
                     match row.design.as_ref().map(|design: &Design| design.status) {
                         Some(Verdict::Pass) => {
                             (passing, saved) = (passing + 1, saved + yearly.unwrap_or(0.0).max(0.0))
@@ -131,6 +142,7 @@ impl Plan for Audit {
             "recipes": self.cases(),
             "pass": passing,
             "fail": failing,
+        "left_out_of_the_totals": without_redesign,
             "saving_a_year_on_those_that_pass": saved,
             "cost_a_year_to_mend_those_that_fail": to_comply,
         });

@@ -158,9 +158,16 @@ pub fn number(value: Option<f64>) -> Cell {
     value.map(|value| rounded(value, 6)).into()
 }
 
-/// Why a case has no recipe.
+/// Why a case has no recipe, or has one of a higher class than it names.
 pub fn reason(design: &Result<Design>) -> Cell {
-    Some(design.as_ref().map_or_else(Error::to_string, Design::shortfall))
+    let explain = |design: &Design| {
+        let raised = design
+            .notes
+            .iter()
+            .find(|note| design.cost.is_some() && note.contains(crate::spec::RAISES_THE_CLASS));
+        raised.cloned().unwrap_or_else(|| design.shortfall())
+    };
+    Some(design.as_ref().map_or_else(Error::to_string, explain))
         .filter(|reason| !reason.is_empty())
         .into()
 }

@@ -330,6 +330,10 @@ impl Plan for OrderBook {
             StudyRow { label: product.name.clone(), cells, design }
         };
         let rows: Vec<StudyRow> = self.products.iter().zip(alone).map(row).collect();
+        let lacking = rows
+            .iter()
+            .filter(|row| row.design.as_ref().is_none_or(|design| design.cost.is_none()))
+            .count();
         let cost: f64 = rows
             .iter()
             .zip(&self.products)
@@ -349,7 +353,7 @@ impl Plan for OrderBook {
         let figures = json!({
             "status": status,
             "products": self.products.len(),
-            "without_a_recipe": self.products.len() - made.len(),
+            "without_a_recipe": lacking,
             "total_cost": objective.map(|_| cost),
             "objective": objective,
             "bound": objective.map(|_| bound),

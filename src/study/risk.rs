@@ -83,6 +83,19 @@ impl Risk {
             "study.risk.prices",
             "expected a range for at least one material"
         );
+        if job.recipe.is_some() {
+            let checked = job.check()?;
+            let broken = checked.limits.iter().find(|limit| limit.fails());
+            if let Some(limit) = broken {
+                return Err(Error::invalid(
+                    "recipe",
+                    format!(
+                        "the recipe fails on `{}`, so its cost cannot be compared with the optimum's",
+                        limit.name
+                    ),
+                ));
+            }
+        }
         let draws = spec.prices.iter().map(|(id, range)| {
             let key = format!("study.risk.prices.{id}");
             let index = job.material_index(&key, id)?;

@@ -58,11 +58,19 @@ impl Study {
                         .flat_map(|design| Bill::new(&row.label, design).rows(layout))
                         .collect::<Vec<_>>()
                 };
-                stream(
-                    CsvRows::of([layout.headers()]),
-                    &mut |rows| CsvRows::of(rows.iter().flat_map(lines)),
-                    out,
-                )
+                let (mut omitted, mut first) = (0, None);
+                let mut text = |rows: Vec<StudyRow>| {
+                    for row in rows.iter().filter(|row| lines(row).is_empty()) {
+                        omitted += 1;
+                        first.get_or_insert_with(|| row.label.clone());
+                    }
+                    CsvRows::of(rows.iter().flat_map(lines))
+                };
+                let mut findings = stream(CsvRows::of([layout.headers()]), &mut text, out)?;
+                findings.figures.extend(first.map(|first| {
+                    ("without_a_bill".to_owned(), json!({ "cases": omitted, "first": first }))
+                }));
+                Ok(findings)
             }
             RowFormat::Json => {
                 let head = format!(

@@ -335,3 +335,28 @@ fn workbooks_are_read_by_sheet() {
         &["cannot read the workbook"],
     );
 }
+
+#[test]
+fn look_alike_headers_are_told_apart() {
+    let read = |headers: &str, cells: &str| {
+        let text = format!("cement,water,sand,gravel,{headers}\n320,170,760,1090,{cells}");
+        let table = mixwright::LabTable::from_bytes("lab", text.as_bytes(), &Default::default())?;
+        table.usable().map(|usable| {
+            Vec::from_iter(usable.results.iter().map(|each| (each.age, each.strength)))
+        })
+    };
+    assert_eq!(read("150 mm cube strength 7 d (MPa)", "30").unwrap(), [(7.0, 30.0)]);
+    assert_eq!(read("strength 1,strength 2,strength 3", "40,0,42").unwrap(), [(28.0, 41.0)]);
+    assert_eq!(read("strength 3,strength 7", "20,30").unwrap(), [(3.0, 20.0), (7.0, 30.0)]);
+    assert_eq!(read("f'c (MPa),measured strength (MPa)", "30,41").unwrap(), [(28.0, 41.0)]);
+    assert_eq!(read("age (hours),strength", "48,15").unwrap(), [(2.0, 15.0)]);
+    assert_eq!(read("mixing time,strength", "3,41").unwrap(), [(28.0, 41.0)]);
+    for (headers, cells) in [
+        ("cube strength,cylinder strength", "50,41"),
+        ("test date,strength", "2026-03-02,41"),
+        ("superplasticizer (%),strength", "0.012,41"),
+        ("specimen,strength", "cube,50\n320,170,760,1090,cylinder,41"),
+    ] {
+        assert!(read(headers, cells).unwrap_err().to_string().contains("--"), "{headers}");
+    }
+}

@@ -9,6 +9,7 @@ mod docs;
 mod doors;
 mod lab;
 mod model;
+mod plants;
 mod random_specs;
 mod reasons;
 mod solver;

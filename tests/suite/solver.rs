@@ -297,3 +297,29 @@ fn a_known_optimum_is_found() {
         assert_contains(&error.to_string(), &[message]);
     }
 }
+
+#[test]
+fn ratios_with_several_denominators_lose_no_feasible_point() {
+    let free = json!({ "min": -1, "max": 1 });
+    let ratio = |shift: f64| json!({ "a": [1, 0, 0, 0, 0], "over": [0, 1, 0, 0, shift] });
+    let problem: Problem = serde_json::from_value(json!({
+        "format": "mixwright-problem/1",
+        "variables": [free, { "min": 1, "max": 10 }, free, { "min": 0, "max": 1 }, { "min": 1, "max": 1 }],
+        "objective": [-1, 1, 0, 0.01, 2],
+        "rows": [{ "a": [0, 0, 1, 1, 0], "min": 0 }, { "a": [0, 0, -1, 1, 0], "min": 0 }],
+        "networks": [{
+            "min": 0,
+            "inputs": [{ "a": [0, 0, 1, 0, 0] }, { "a": [1, 0, 0, 0, 0] }, ratio(0.0), ratio(0.001), ratio(0.002)],
+            "layers": [
+                { "weights": [[50, 0, 0, 0, 0], [50, 0, 0, 0, 0]], "bias": [-25, 25], "activation": "tanh" },
+                { "weights": [[6.8545, -6.8545]], "bias": [-1.9562], "activation": "linear" },
+            ],
+            "skip": [0, -0.3636, 1, 1, 1],
+        }],
+    }))
+    .unwrap();
+    assert!(is_feasible(&problem, &[1.0; 5], 0.0));
+    let outcome = solve(&problem, &Settings::default()).unwrap();
+    assert_eq!(outcome.status, Status::Optimal);
+    assert!(outcome.bound.unwrap() <= 2.01);
+}

@@ -51,7 +51,8 @@ pub fn study(arguments: &JobArguments, output: &Output) -> Result<Ending> {
         Ok(())
     })?;
     drop(on_progress);
-    if format != Format::Json && (output.file.is_some() || study.kind() != "sweep") {
+    let is_notable = study.kind() != "sweep" || findings.figures.contains_key("without_a_bill");
+    if format != Format::Json && (output.file.is_some() || is_notable) {
         crate::say(Report::of_study(&study, &[], &findings).to_text().trim_end());
     }
     Ok(ending(&findings))
