@@ -84,7 +84,7 @@ impl<S: Simd> Incumbent<S> {
     ) -> bool {
         let mut point = std::mem::take(&mut self.point);
         lp.vertex.point(&mut point);
-        self.trial.copy_from(lp);
+        self.trial.copy_for_trial(lp);
         let mut improved = false;
         // Aiming a little past the tangent lands inside a constraint that curves away from it.
         let mut overshoot = FIRST_OVERSHOOT;
@@ -112,7 +112,7 @@ impl<S: Simd> Incumbent<S> {
                 }
                 improved = true;
                 overshoot = FIRST_OVERSHOOT;
-                self.trial.copy_from(lp);
+                self.trial.copy_for_trial(lp);
             }
         }
         self.point = point;

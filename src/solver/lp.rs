@@ -81,6 +81,13 @@ impl<S: Simd> Lp<S> {
         self.vertex.copy_from(&other.vertex);
     }
 
+    /// Becomes a copy of `other` whose vertices are fit to hand out.
+    #[inline(always)]
+    pub fn copy_for_trial(&mut self, other: &Self) {
+        self.copy_from(other);
+        self.rows.draw_in(0..self.cost);
+    }
+
     /// Minimises the cost up to `cutoff`, and writes the point with a trailing 1.
     #[inline(always)]
     pub fn solve(&mut self, cutoff: f64, point: &mut [f64]) -> Result<(), Empty> {

@@ -10,7 +10,8 @@ use crate::network::{self, Layer, ensure_numbers};
 const MOST_VARIABLES: usize = 200;
 const MOST_ROWS: usize = 2000;
 const MOST_NETWORKS: usize = 32;
-const MOST_INPUTS: usize = 200;
+/// In all networks together, as memory grows with its square.
+const MOST_INPUTS: usize = 256;
 
 /// The version of the problem file format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -144,7 +145,7 @@ impl NetworkConstraint {
 
     fn validate(&self, variables: usize) -> Result<()> {
         ensure_numbers("min", &[self.min], 1)?;
-        ensure_at_most("inputs", self.inputs.len(), MOST_INPUTS)?;
+
         for (index, input) in self.inputs.iter().enumerate() {
             ensure_numbers(format_args!("inputs[{index}].a"), &input.a, variables)?;
             if let Some(over) = &input.over {
@@ -187,6 +188,11 @@ impl Problem {
         ensure_at_most("rows", self.rows.len(), MOST_ROWS)?;
         ensure_at_most("groups", self.groups.len(), MOST_ROWS)?;
         ensure_at_most("networks", self.networks.len(), MOST_NETWORKS)?;
+        ensure_at_most(
+            "inputs",
+            self.networks.iter().map(|network| network.inputs.len()).sum(),
+            MOST_INPUTS,
+        )?;
         ensure_numbers("objective", &self.objective, count)?;
         each("variables", &self.variables, |variable| {
             ensure_bounds(Some(variable.min), Some(variable.max))?;

@@ -6,6 +6,8 @@ use crate::lanes::{Block, Lanes, Matrix, WIDTH};
 
 /// Covers the rounding in a form, relative to the size of its terms.
 const ROUNDING: f64 = 1e-13;
+/// A point may break a row by this much and still be handed out.
+const TOLERATED_ROUNDING: f64 = 2e-7;
 const RELEASED: f64 = 9.0;
 
 /// Rows `low` ≤ a · y ≤ `high` on points y within ±1, each scaled so that Σ|a| = 1. So every row
@@ -95,6 +97,21 @@ impl<S: Simd> Rows<S> {
         // Bounds far beyond ±1 say no more than near ones, and would swamp the arithmetic.
         self.low[row] = self.low[row].max((low - offset - rounding) * inverse).min(2.0);
         self.high[row] = self.high[row].min((high - offset + rounding) * inverse).max(-2.0);
+    }
+
+    /// Moves the bounds of very large rows from just outside their true place to just inside it, so
+    /// that a vertex meets the rows as they were given. No bound may rest on the result.
+    #[inline(always)]
+    pub fn draw_in(&mut self, rows: std::ops::Range<usize>) {
+        for row in rows {
+            let margin = 2.0 * self.rounding[row] / self.scale[row];
+            if self.rounding[row] > TOLERATED_ROUNDING
+                && self.high[row] - self.low[row] > 4.0 * margin
+            {
+                self.low[row] += margin;
+                self.high[row] -= margin;
+            }
+        }
     }
 
     /// The row's form at the scaled value `value`.

@@ -131,7 +131,9 @@ impl<S: Simd> Search<'_, S> {
         if let Some(variable) = self.broken_choice() {
             return Ok(Split::Choice(variable));
         }
-        self.incumbent.offer(self.problem, self.space, &self.node.point);
+        if !self.incumbent.offer(self.problem, self.space, &self.node.point) {
+            self.seek_incumbent()?;
+        }
         self.node.relax(self.incumbent.cutoff)?;
         Ok(Split::Impossible)
     }

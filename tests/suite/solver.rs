@@ -323,3 +323,15 @@ fn ratios_with_several_denominators_lose_no_feasible_point() {
     assert_eq!(outcome.status, Status::Optimal);
     assert!(outcome.bound.unwrap() <= 2.01);
 }
+
+#[test]
+fn rows_with_terms_in_the_millions_are_solved() {
+    let variable = json!({ "min": 0, "max": 3000 });
+    let problem = json!({
+        "format": "mixwright-problem/1", "variables": [variable, variable], "objective": [1, 1],
+        "rows": [{ "a": [3000, 2000], "min": 1e6 }],
+    });
+    let outcome = solve(&serde_json::from_value(problem).unwrap(), &Settings::default()).unwrap();
+    assert_eq!(outcome.status, Status::Optimal);
+    assert_near(outcome.objective.unwrap(), 1000.0 / 3.0, 1e-4);
+}
