@@ -37,7 +37,9 @@ def boosted(mixes: Array, strengths: Array, seed: int) -> xgboost.Booster:
 
 
 def required_mean(characteristic: int) -> float:
-    return float(mixwright_json("design", f"{characteristic} MPa", "--standard", "EN 206", "--brief")["strength"]["required"])
+    return float(
+        mixwright_json("design", f"{characteristic} MPa", "--standard", "EN 206", "--brief")["strength"]["required"]
+    )
 
 
 def cross_validate() -> None:
@@ -72,19 +74,27 @@ def judge(plant: Path) -> None:
     materials = tomllib.loads(plant.read_text())["materials"]
     judges = [boosted(*yeh(), seed) for seed in range(5)]
     for market, factors in MARKETS.items():
-        prices = [f"--set=materials.{name}.price={each['price'] * factors.get(each['kind'], 1)}" for name, each in materials.items()]
+        prices = [
+            f"--set=materials.{name}.price={each['price'] * factors.get(each['kind'], 1)}"
+            for name, each in materials.items()
+        ]
         designs = [
             mixwright_json("design", name, "--consistency", consistency, "--materials", plant, "--brief", *prices)
             for name, consistency in product(CLASSES, ["S1", "S2", "S3"])
         ]
         optimal = [design for design in designs if design["status"] == "optimal"]
-        verdicts = np.mean([each.predict(features(np.array([as_row(design) for design in optimal]))) for each in judges], 0)
+        verdicts = np.mean(
+            [each.predict(features(np.array([as_row(design) for design in optimal]))) for each in judges], 0
+        )
         # Yeh's cement is of class 42.5. The judge loses for a weaker one what the model does.
         weak = [materials[design["recipe"][0]["id"]].get("strength_class", 42.5) < 42.5 for design in optimal]
         verdicts *= np.where(weak, 18 / 21, 1)
-        promised, characteristic = (np.array([design["strength"][key] for design in optimal]) for key in ("predicted", "characteristic"))
+        promised, characteristic = (
+            np.array([design["strength"][key] for design in optimal]) for key in ("predicted", "characteristic")
+        )
         print(
-            f"{market}: {len(optimal)} of {len(designs)} optimal; the judge gives {np.mean(verdicts / promised):.1%} of our prediction "
+            f"{market}: {len(optimal)} of {len(designs)} optimal; "
+            f"the judge gives {np.mean(verdicts / promised):.1%} of our prediction "
             f"(least {np.min(verdicts / promised):.0%}); {np.sum(verdicts < characteristic)} under their class "
             f"(least margin {np.min(verdicts - characteristic):.1f} MPa)"
         )

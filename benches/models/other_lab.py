@@ -21,7 +21,9 @@ def concretes(table: Path, source: int) -> list[Row]:
     wanted = {"Mortar or Concrete": "Concrete", "Material Source": str(source), "Temp (C)": "22", "Time": "28"}
     with table.open(newline="") as file:
         rows = csv.DictReader(file)
-        return [row for row in rows if row["Strength (Mean)"] and all(row[key] == value for key, value in wanted.items())]
+        return [
+            row for row in rows if row["Strength (Mean)"] and all(row[key] == value for key, value in wanted.items())
+        ]
 
 
 def saved(rows: list[Row], path: Path) -> Path:
@@ -42,7 +44,8 @@ def untouched(rows: list[Row], folder: Path) -> None:
 
 def calibrated(source: int, rows: list[Row], folder: Path) -> None:
     random, model = np.random.default_rng(1), folder / "model.json"
-    print(f"Source {source}, uncalibrated: RMSE {mixwright_json('evaluate', saved(rows, folder / 'all.csv'))['rmse']:.1f} MPa")
+    before = mixwright_json("evaluate", saved(rows, folder / "all.csv"))["rmse"]
+    print(f"Source {source}, uncalibrated: RMSE {before:.1f} MPa")
     for count in (3, 6, 20):
         scores = []
         for _ in range(DRAWS):
@@ -51,7 +54,10 @@ def calibrated(source: int, rows: list[Row], folder: Path) -> None:
             unseen = mixwright_json("evaluate", saved(order[count:], folder / "unseen.csv"), "--model", model)
             scores.append([unseen["rmse"], unseen["coverage"], fit["relative_error"]])
         error, coverage, stated = np.mean(scores, 0)
-        print(f"  after {count} results: RMSE {error:.1f} MPa on the others, {coverage:.1%} in their 90 % intervals, stated error {stated:.1%}")
+        print(
+            f"  after {count} results: RMSE {error:.1f} MPa on the others, "
+            f"{coverage:.1%} in their 90 % intervals, stated error {stated:.1%}"
+        )
 
 
 def main() -> None:

@@ -145,6 +145,9 @@ def generate(seed: int, count: int) -> dict[str, list[Json]]:
     makers = dict(zip(FAMILIES, (published, deep, ratios, wide, designs), strict=True))
     strengths = np.linspace(22, 72, count)
     return {
-        family: [make(f"{family}-{index + 1}", strength + random.uniform(-2, 2), random) for index, strength in enumerate(strengths)]
+        family: [
+            make(f"{family}-{index + 1}", strength + random.uniform(-2, 2), random)
+            for index, strength in enumerate(strengths)
+        ]
         for family, make in makers.items()
     }

@@ -12,7 +12,10 @@ Maker = Callable[[int, float, np.random.Generator], Json]
 
 STRENGTHS = np.linspace(25, 60, 8)
 STUDIES: dict[str, tuple[list[int], Maker]] = {
-    "neurons in one layer": ([8, 16, 32, 64, 128], lambda size, strength, random: wide("", strength, random, neurons=size)),
+    "neurons in one layer": (
+        [8, 16, 32, 64, 128],
+        lambda size, strength, random: wide("", strength, random, neurons=size),
+    ),
     "layers of 8 neurons": ([1, 2, 3, 4, 5, 6], lambda size, strength, random: deep("", strength, random, [8] * size)),
     "materials": ([4, 7, 12, 20, 30], lambda size, strength, random: wide("", strength, random, materials=size)),
 }
@@ -31,7 +34,10 @@ def main() -> None:
             medians.append(statistics.median(times))
             worst.append(max(times))
             nodes = statistics.median(answer["nodes"] for answer in answers)
-            print(f"{size} {title}: median {medians[-1]:.3f} ms, worst {worst[-1]:.3f} ms, {nodes:g} nodes, {proven} of {len(answers)} proven")
+            print(
+                f"{size} {title}: median {medians[-1]:.3f} ms, worst {worst[-1]:.3f} ms, "
+                f"{nodes:g} nodes, {proven} of {len(answers)} proven"
+            )
         panel.plot(sizes, medians, "o-", label="median")
         panel.plot(sizes, worst, "o--", label="worst of 8")
         panel.set(xlabel=title, yscale="log", xticks=sizes)

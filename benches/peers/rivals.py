@@ -33,7 +33,9 @@ class Model(maingopy.MAiNGOmodel):  # type: ignore[misc]
 
     def get_variables(self) -> list[Any]:
         return [
-            maingopy.OptimizationVariable(maingopy.Bounds(each["min"], each["max"]), maingopy.VT_CONTINUOUS, f"x{index}")
+            maingopy.OptimizationVariable(
+                maingopy.Bounds(each["min"], each["max"]), maingopy.VT_CONTINUOUS, f"x{index}"
+            )
             for index, each in enumerate(self.problem["variables"])
         ]
 
@@ -56,7 +58,9 @@ class Model(maingopy.MAiNGOmodel):  # type: ignore[misc]
             ]
             values = inputs
             for layer in network["layers"]:
-                values = [weighted(row, values, bias) for row, bias in zip(layer["weights"], layer["bias"], strict=True)]
+                values = [
+                    weighted(row, values, bias) for row, bias in zip(layer["weights"], layer["bias"], strict=True)
+                ]
                 if layer["activation"] == "tanh":
                     values = [maingopy.tanh(value) for value in values]
             inequalities.append(network["min"] - values[0] - weighted(network.get("skip", []), inputs))
@@ -95,13 +99,21 @@ def slsqp(problem: Json) -> Answer:
     low, high = (np.array([each[key] for each in problem["variables"]], float) for key in ("min", "max"))
     span, cost = high - low, np.array(problem["objective"])
     constraints: list[Any] = [
-        LinearConstraint(row["a"] * span, row.get("min", -np.inf) - low @ row["a"], row.get("max", np.inf) - low @ row["a"])
+        LinearConstraint(
+            row["a"] * span, row.get("min", -np.inf) - low @ row["a"], row.get("max", np.inf) - low @ row["a"]
+        )
         for row in problem["rows"]
     ]
-    constraints.append(NonlinearConstraint(lambda t: [surplus(each, low + t * span) for each in problem["networks"]], 0, np.inf))
+    constraints.append(
+        NonlinearConstraint(lambda t: [surplus(each, low + t * span) for each in problem["networks"]], 0, np.inf)
+    )
     start = time.perf_counter()
     found = minimize(
-        lambda t: cost @ (low + t * span), np.full(len(low), 0.5), method="SLSQP", bounds=Bounds(0, 1), constraints=constraints
+        lambda t: cost @ (low + t * span),
+        np.full(len(low), 0.5),
+        method="SLSQP",
+        bounds=Bounds(0, 1),
+        constraints=constraints,
     )
     seconds = time.perf_counter() - start
     return Answer("feasible", float(found.fun), seconds) if found.success else Answer("unknown", None, seconds)

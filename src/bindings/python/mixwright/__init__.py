@@ -57,7 +57,9 @@ class Engine:
         self._base, self._model = state
         self._native = _core.Engine(self._base)
 
-    def _answer(self, spec: Spec, overrides: Overrides, model: Model | PathLike | None, check: bool, render: str | None = None) -> str:
+    def _answer(
+        self, spec: Spec, overrides: Overrides, model: Model | PathLike | None, check: bool, render: str | None = None
+    ) -> str:
         chosen = self._model if model is None else _native(model)
         return self._native.answer(spec_source(spec), as_json(overrides) if overrides else None, chosen, check, render)
 

@@ -6,11 +6,12 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from ._errors import InputError
 
 
+@runtime_checkable
 class Frame(Protocol):
     """A pandas data frame."""
 
@@ -50,7 +51,7 @@ def spec_source(spec: Spec) -> str | Path:
 def table_source(table: Table) -> tuple[str, bytes | None]:
     if isinstance(table, str | os.PathLike):
         return os.fspath(table), None
-    if not isinstance(table, Mapping | Sequence):
+    if isinstance(table, Frame):
         return "the data frame", table.to_csv(index=False).encode()
     if isinstance(table, Mapping):
         table = [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
