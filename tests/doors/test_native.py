@@ -9,7 +9,7 @@ import mixwright
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-BUILD = ROOT / "target" / "debug"
+BUILD = ROOT / "target" / "doors"
 JNA = os.environ.get("JNA_JAR", "/usr/share/java/jna.jar")
 SPEC = {"id": 5, "name": "Ściana", "concrete": {"class": "C30/37", "exposure": ["XC4", "XF1"]}}
 
