@@ -32,8 +32,11 @@ def test_faults_are_exceptions_with_their_place(tmp_path):
     assert isinstance(copy, ValueError) and (copy.line, copy.key) == (2, "concrete.class")
     with pytest.raises(OSError):
         mixwright.design(tmp_path / "missing.toml")
-    with pytest.raises(mixwright.InputError, match="finite"):
+    with pytest.raises(mixwright.InputError, match="finite") as caught:
         mixwright.design({"concrete": {"class": "M20", "air": float("nan")}})
+    assert caught.value.kind == "invalid"
+    with pytest.raises(mixwright.InputError, match="one length"):
+        mixwright.predict({"cement": [300, 320], "water": [180]})
     with pytest.raises(mixwright.InputError, match="did you mean `where`"):
         mixwright.predict(YEH, wher="age=28")
 
@@ -46,6 +49,12 @@ def test_frames_lists_and_files_predict_alike():
     assert list(predicted.predicted) == [from_file[index]["predicted"] for index in frame.index]
     for table in (frame.to_dict("records"), frame.to_dict("list")):
         assert [row["predicted"] for row in mixwright.predict(table)] == list(predicted.predicted)
+
+
+def test_line_breaks_in_cells_do_not_shift_a_frames_rows():
+    frame = YEH.iloc[[500, 3, 77]]
+    noted = frame.assign(**{"the\nnote": ['a "wet"\r\nday', "", "cured\nlate"]})
+    pandas.testing.assert_frame_equal(mixwright.predict(noted), mixwright.predict(frame))
 
 
 def test_models_train_calibrate_save_and_pickle(tmp_path):

@@ -15,6 +15,8 @@ class Error(Exception):
 class InputError(Error, ValueError):
     """A spec, a table or a model file is at fault."""
 
+    kind = "invalid"
+
 
 class FileError(Error, OSError):
     """A file could not be read."""

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
@@ -48,18 +49,25 @@ def spec_source(spec: Spec) -> str | Path:
     return as_json(spec) if isinstance(spec, Mapping) else Path(spec)
 
 
+def _row_to_a_line(text: str) -> bytes:
+    """CSV without the line breaks inside its cells, so that a line's number tells its row."""
+    return re.sub(r'"[^"]*"', lambda cell: re.sub(r"[\r\n]+", " ", cell[0]), text).encode()
+
+
 def table_source(table: Table) -> tuple[str, bytes | None]:
     if isinstance(table, str | os.PathLike):
         return os.fspath(table), None
     if isinstance(table, Frame):
-        return "the data frame", table.to_csv(index=False).encode()
+        return "the data frame", _row_to_a_line(table.to_csv(index=False))
     if isinstance(table, Mapping):
+        if len({len(column) for column in table.values()}) > 1:
+            raise InputError("the table: expected columns of one length")
         table = [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
     text = io.StringIO()
     writer = csv.DictWriter(text, list({key: None for row in table for key in row}))
     writer.writeheader()
     writer.writerows(table)
-    return "the table", text.getvalue().encode()
+    return "the table", _row_to_a_line(text.getvalue())
 
 
 def table_options(options: Mapping[str, Any]) -> str:
