@@ -1,4 +1,4 @@
-"""Times one brief design through the Python package and the C library, beside the solver's own time.
+"""Times one brief design through Python, the C library and the stream, beside the solver's own time.
 
     cargo build --release && pip install . && python benches/doors.py [FOLDER]
 
@@ -26,7 +26,7 @@ import mixwright
 ROOT = Path(__file__).resolve().parent.parent
 LIBRARY = {"darwin": "libmixwright.dylib", "win32": "mixwright.dll"}.get(sys.platform, "libmixwright.so")
 REQUEST = {"concrete": {"class": "C30/37", "exposure": ["XC4"]}, "brief": True}
-# The three take turns, so that a change in the machine's speed falls on all alike.
+# They take turns, so that a change in the machine's speed falls on all alike.
 ROUNDS, CALLS = 20, 100
 
 Door = Callable[[], str]
@@ -68,6 +68,22 @@ def c_door(path: Path, base: dict[str, Any]) -> Iterator[Door]:
         library.mw_engine_free(engine)
 
 
+@contextmanager
+def stream_door(command: Path, base: dict[str, Any]) -> Iterator[Door]:
+    with tempfile.TemporaryDirectory() as scratch:
+        file, request = Path(scratch) / "base.json", json.dumps(REQUEST) + "\n"
+        file.write_text(json.dumps(base), encoding="utf-8")
+        pipe = subprocess.PIPE
+        with subprocess.Popen([command, "stream", file], stdin=pipe, stdout=pipe, text=True, bufsize=1) as process:
+
+            def design() -> str:
+                assert process.stdin and process.stdout
+                process.stdin.write(request)
+                return str(process.stdout.readline())
+
+            yield design
+
+
 def run(*command: object, stdin: str) -> str:
     return subprocess.run(list(map(str, command)), input=stdin, stdout=subprocess.PIPE, text=True, check=True).stdout
 
@@ -88,8 +104,8 @@ def main() -> None:
         design = run(command, "design", "-", "--format=json", "--emit-problem", file, stdin=json.dumps(base | REQUEST))
         [problem] = file.read_text(encoding="utf-8").splitlines(keepends=True)
 
-    with c_door(folder / LIBRARY, base) as through_c:
-        doors = {"C (ctypes)": through_c, "Python": python_door(base)}
+    with c_door(folder / LIBRARY, base) as through_c, stream_door(command, base) as through_stream:
+        doors = {"C (ctypes)": through_c, "Python": python_door(base), "stream": through_stream}
         if any(json.loads(door()) != json.loads(design) for door in doors.values()):
             raise SystemExit("the doors disagree: are the command, the library and the package of one build?")
         solves: list[float] = []

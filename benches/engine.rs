@@ -61,6 +61,10 @@ fn designs(criterion: &mut Criterion) {
             bencher.iter(|| black_box(&document).job().unwrap().design().unwrap())
         });
     }
+    let engine = mixwright::Engine::new(slab()).unwrap();
+    criterion.bench_function("engine/brief request to JSON", |bencher| {
+        bencher.iter(|| engine.answer(black_box(r#"{ "brief": true }"#)))
+    });
     let problem = with(slab(), &["concrete.exposure=[]"]).job().unwrap().problems().remove(0);
     criterion.bench_function("solve/one cement", |bencher| {
         bencher.iter(|| mixwright::solve(black_box(&problem), &Settings::default()))

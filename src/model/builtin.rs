@@ -11,7 +11,9 @@ use crate::concrete::Ingredient::{self, Cement, CoarseAggregate, FineAggregate, 
 use crate::concrete::Specimen;
 use crate::network::{Activation, Layer};
 
-pub const NAMED: [(&str, fn() -> Model); 4] = [
+type Maker = fn() -> Model;
+
+pub const NAMED: [(&str, Maker); 4] = [
     ("builtin", Model::builtin),
     ("bolomey", Model::bolomey),
     ("feret", || {

@@ -361,6 +361,10 @@ impl Sheet<'_> {
                 "at the built-in model's error {} would be required, which no recipe reaches",
                 show(mean)
             ),
+            _ if margin.possible_saving < 0.005 => format!(
+                "the standard alone asks for {}; the margin above that costs nothing here",
+                show(margin.standard_mean)
+            ),
             _ => format!(
                 "the standard alone asks for {}; {} could save up to {}",
                 show(margin.standard_mean),

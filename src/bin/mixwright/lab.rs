@@ -15,7 +15,7 @@ use crate::progress;
 const REPORTS: [Format; 3] = [Format::Table, Format::Json, Format::Html];
 
 fn read(arguments: &TableArguments, others: &[PathBuf], output: &Output) -> Result<LabTable> {
-    output.spare(&[&[arguments.table.clone()], others].concat())?;
+    output.spare(&[std::slice::from_ref(&arguments.table), others].concat())?;
     Ok(LabTable::read(&arguments.table, &arguments.options)?)
 }
 
