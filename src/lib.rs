@@ -18,6 +18,9 @@
 //!
 //! The library never prints, exits or panics on input. All results are SI, for one cubic metre.
 
+// Cards and studies keep what their plots need, and only the reports read that.
+#![cfg_attr(not(feature = "report"), allow(dead_code))]
+
 mod bindings;
 mod concrete;
 mod design;
