@@ -62,6 +62,14 @@ impl CsvRows {
             self.field.clear();
             match cell {
                 Cell::Empty => {}
+                // JSON's writer is much the faster, but pads whole numbers and gives tiny ones an exponent.
+                Cell::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
+                    serde_json::to_writer(&mut self.field, &(number as i64))
+                        .map_err(io::Error::from)?
+                }
+                Cell::Number(number) if (1e-4..1e15).contains(&number.abs()) => {
+                    serde_json::to_writer(&mut self.field, &number).map_err(io::Error::from)?
+                }
                 Cell::Number(number) => write!(self.field, "{number}")?,
                 Cell::Text(text) => {
                     let runs =

@@ -12,8 +12,15 @@ pub fn add(sheet: &Sheet<'_>, report: &mut Report) {
             let by_model =
                 !own_limit && design.model.calibration.is_none() && design.model.rmse.is_some();
             let reach = if by_model { "the uncalibrated model's reach" } else { "reach" };
+            let is_allowed =
+                design.remedies.iter().any(|remedy| remedy.set.contains_key("concrete.class"));
+            let caveat = if is_allowed || design.remedies.is_empty() {
+                ""
+            } else {
+                ", which the exposure does not allow"
+            };
             format!(
-                "No recipe: {class} is out of {reach} with these materials and limits. The highest class in reach is {highest}."
+                "No recipe: {class} is out of {reach} with these materials and limits. The highest class in reach is {highest}{caveat}."
             )
         }
         (Verdict::Infeasible, ..) => "No recipe meets every limit. That is proven.".to_owned(),
