@@ -121,12 +121,9 @@ fn has_several_coarse_sizes(setting: &Setting<'_>) -> bool {
     {
         return false;
     }
-    let coarse = setting
+    setting
         .job
-        .materials
-        .iter()
-        .filter(|material| material.kind == Kind::Coarse && needs.is_usable(material));
-    coarse
+        .usable_coarse()
         .filter_map(Material::aggregate)
         .any(|aggregate| aggregate.grading.size() < 0.75 * needs.size)
 }

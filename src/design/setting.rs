@@ -65,11 +65,8 @@ impl<'a> Setting<'a> {
             Traits::Cement { class, .. } => Some(class),
             _ => None,
         });
-        let coarse = job
-            .materials
-            .iter()
-            .filter(|material| material.kind == Kind::Coarse && needs.is_usable(material));
-        let shape = coarse
+        let shape = job
+            .usable_coarse()
             .filter_map(Material::aggregate)
             .map(|aggregate| aggregate.shape)
             .min()

@@ -9,9 +9,8 @@ const NOTABLE_SAVING: f64 = 0.005;
 
 /// The sizes of coarse aggregate in stock below the largest, from the top.
 pub fn smaller_sizes(job: &Job) -> Vec<f64> {
-    let coarse = job.materials.iter().filter(|material| material.kind == crate::Kind::Coarse);
-    let usable = coarse.filter(|material| job.needs.is_usable(material));
-    let mut sizes: Vec<f64> = usable
+    let mut sizes: Vec<f64> = job
+        .usable_coarse()
         .filter_map(|material| Some(material.aggregate()?.grading.size()))
         .filter(|&size| size < job.needs.size)
         .collect();

@@ -73,3 +73,9 @@ impl Marks {
         number.parse().ok().filter(finite).filter(|_| grouped && !repeated)
     }
 }
+
+/// The middle value, or the upper of the two.
+pub fn median(mut values: Vec<f64>) -> Option<f64> {
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied()
+}

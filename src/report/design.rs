@@ -31,7 +31,7 @@ impl From<&Design> for Report {
 impl Sheet<'_> {
     fn add_recipe(&self, report: &mut Report) {
         let design = self.design;
-        let checked = matches!(design.status, Verdict::Pass | Verdict::Fail);
+        let checked = !self.is_designed();
         let no_reasons = Reasons::default();
         let reasons = design.reasons.as_ref().unwrap_or(&no_reasons);
         report.add("", [Block::Table(self.recipe()), Block::Facts(self.facts(reasons))]);

@@ -183,6 +183,13 @@ impl Job {
             .collect()
     }
 
+    /// The coarse aggregates that a recipe may use.
+    pub(crate) fn usable_coarse(&self) -> impl Iterator<Item = &Material> {
+        self.materials.iter().filter(|material| {
+            material.kind == crate::Kind::Coarse && self.needs.is_usable(material)
+        })
+    }
+
     pub(crate) fn goal(&self) -> Goal {
         self.spec.objective.minimise.unwrap_or(Goal::Cost)
     }

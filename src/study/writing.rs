@@ -60,11 +60,14 @@ impl Study {
                 };
                 let (mut omitted, mut first) = (0, None);
                 let mut text = |rows: Vec<StudyRow>| {
-                    for row in rows.iter().filter(|row| lines(row).is_empty()) {
-                        omitted += 1;
-                        first.get_or_insert_with(|| row.label.clone());
-                    }
-                    CsvRows::of(rows.iter().flat_map(lines))
+                    CsvRows::of(rows.into_iter().flat_map(|row| {
+                        let bill = lines(&row);
+                        if bill.is_empty() {
+                            omitted += 1;
+                            first.get_or_insert(row.label);
+                        }
+                        bill
+                    }))
                 };
                 let mut findings = stream(CsvRows::of([layout.headers()]), &mut text, out)?;
                 findings.figures.extend(first.map(|first| {

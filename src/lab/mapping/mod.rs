@@ -4,7 +4,7 @@ mod results;
 
 use super::grid::Grid;
 use super::header::{Header, Role, Unit};
-use super::numbers::{Marks, is_blank};
+use super::numbers::{Marks, is_blank, median};
 use super::options::TableOptions;
 use super::titles::titles;
 use crate::concrete::Ingredient::{self, Cement, FineAggregate, Superplasticizer, Water};
@@ -130,13 +130,12 @@ impl Mapping {
 
     /// The median of a column's positive numbers, as they are written.
     pub fn median(&self, grid: &Grid, column: usize) -> Option<f64> {
-        let mut numbers: Vec<f64> = self
+        let numbers: Vec<f64> = self
             .sample(grid)
             .filter_map(|row| self.number(grid, row, column))
             .filter(|&number| number > 0.0)
             .collect();
-        numbers.sort_by(f64::total_cmp);
-        numbers.get(numbers.len() / 2).copied()
+        median(numbers)
     }
 
     pub fn sample(&self, grid: &Grid) -> impl Iterator<Item = usize> + use<> {

@@ -9,6 +9,7 @@ use crate::lab::ages;
 use crate::lab::condition::Condition;
 use crate::lab::header::{Header, Role};
 use crate::lab::mapping::unclear;
+use crate::lab::numbers::median;
 use crate::lab::plausibility::litres;
 use crate::units::{Dimension, Units};
 
@@ -90,10 +91,6 @@ impl LabTable {
 
     /// Numbers without a unit are taken as SI only where they can be.
     pub(super) fn refuse_other_units(&self) -> Result<()> {
-        let median = |mut values: Vec<f64>| {
-            values.sort_by(f64::total_cmp);
-            values.get(values.len() / 2).copied().unwrap_or(0.0)
-        };
         let sample = || self.kept.iter().step_by((self.kept.len() / 2000).max(1));
         let is_bare = |role: Role| {
             self.mapping
@@ -102,13 +99,14 @@ impl LabTable {
         };
         let filled = median(
             sample().filter_map(|&row| self.mix(row).ok()).map(|mix| litres(&mix)).collect(),
-        );
+        )
+        .unwrap_or(0.0);
         let pounds = is_bare(Role::Mass(Ingredient::Cement))
             && (filled * Dimension::Content.size(Units::Us) - 1000.0).abs() < 200.0;
         let strengths = sample().flat_map(|&row| {
             self.mapping.with_role(Role::Strength).filter_map(move |column| self.value(row, column))
         });
-        let strength = Some(median(strengths.collect()))
+        let strength = median(strengths.collect())
             .filter(|&strength| is_bare(Role::Strength) && strength > STRONGEST_MEDIAN);
         let masses =
             format!("as kg/m³ the mixes would fill {filled:.0} L, so they look like lb/yd³");
