@@ -2,14 +2,13 @@
 
 import json
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 from common import Array, Json, mixwright, yeh
 from networks import average, train
 
-FAMILIES = ("published", "deep", "ratios", "wide", "designs")
 NAMES = ["cement", "slag", "fly_ash", "water", "reducer", "coarse", "fine"]
 CEMENT, SLAG, ASH, WATER, REDUCER, COARSE, FINE = range(7)
 PLAIN = [CEMENT, WATER, FINE, COARSE]
@@ -142,7 +141,13 @@ def designs(name: str, strength: float, random: np.random.Generator) -> Json:
 def generate(seed: int, count: int) -> dict[str, list[Json]]:
     """Each family's problems, from weak concrete to some that is out of reach."""
     random = np.random.default_rng(seed)
-    makers = dict(zip(FAMILIES, (published, deep, ratios, wide, designs), strict=True))
+    makers: dict[str, Callable[[str, float, np.random.Generator], Json]] = {
+        "published": published,
+        "deep": deep,
+        "ratios": ratios,
+        "wide": wide,
+        "designs": designs,
+    }
     strengths = np.linspace(22, 72, count)
     return {
         family: [
