@@ -13,7 +13,7 @@ fn material(kind: Kind, density: f64, price: f64) -> MaterialSpec {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let reducer = MaterialSpec {
-        max_dose: Some(1.5),
+        max_dose: Some(1.5.into()),
         water_reduction: Some(25.0),
         ..material(Kind::WaterReducer, 1080.0, 1400.0)
     };

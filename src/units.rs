@@ -11,6 +11,8 @@ use crate::text::{fold, named, parse_number};
 pub const KG_PER_LB: f64 = 0.453_592_37;
 pub const M3_PER_YD3: f64 = 0.764_554_857_984;
 pub const M3_PER_FT3: f64 = M3_PER_YD3 / 27.0;
+pub const LITRES_PER_GALLON: f64 = 3.785_411_784;
+pub const LITRES_PER_FLUID_OUNCE: f64 = LITRES_PER_GALLON / 128.0;
 pub const MPA_PER_PSI: f64 = 0.006_894_757_293_168;
 
 named! {
@@ -39,6 +41,12 @@ pub enum Dimension {
     /// Volume of concrete: m³.
     #[serde(rename = "m3")]
     Volume,
+    /// A stock of material: tonnes.
+    #[serde(rename = "t")]
+    Stock,
+    /// A liquid's dose: litres for 100 kg of binder.
+    #[serde(rename = "L/100 kg")]
+    Dose,
     /// MPa.
     #[serde(rename = "MPa")]
     Strength,
@@ -83,6 +91,17 @@ impl Dimension {
                 (&["l"], 1e-3, 0),
                 (&["ft³"], M3_PER_FT3, 1),
             ],
+            Self::Stock => &[
+                (&["t", "tonnes"], 1.0, 2),
+                (&["short tons", "short ton"], 2.0 * KG_PER_LB, 2),
+                (&["kg"], 1e-3, 0),
+                (&["lb"], 1e-3 * KG_PER_LB, 0),
+            ],
+            Self::Dose => &[
+                (&["L/100 kg"], 1.0, 2),
+                (&["oz/cwt", "fl oz/cwt"], LITRES_PER_FLUID_OUNCE / KG_PER_LB, 1),
+                (&["mL/100 kg"], 1e-3, 0),
+            ],
             Self::Strength => &[
                 (&["MPa", "N/mm²"], 1.0, 1),
                 (&["psi"], MPA_PER_PSI, 0),
@@ -93,7 +112,7 @@ impl Dimension {
                 (&["mm"], 1.0, 3),
                 (&["in", "inch", "inches", "\""], 25.4, 3),
                 (&["cm"], 10.0, 1),
-                (&["µm", "um"], 1e-3, 0),
+                (&["µm", "um", "micron", "microns"], 1e-3, 0),
             ],
             Self::Cost => &[(&["/m³"], 1.0, 2), (&["/yd³"], 1.0 / M3_PER_YD3, 2)],
             Self::Percent => &[(&["%"], 1.0, 2)],

@@ -61,6 +61,8 @@ pub struct CementType {
     pub(crate) holds: Mix,
     /// 0 for none, 1 for moderate and 2 for high resistance, as far as the name says.
     pub(crate) sulfate_resistance: u8,
+    /// The class to take where none is stated.
+    pub(crate) usual_class: f64,
 }
 
 impl FromStr for CementType {
@@ -93,7 +95,9 @@ impl FromStr for CementType {
                 u8::from(says(&["MS"]) || astm && says(&["II"]))
             };
         let holds = Mix::from_iter([(addition, share)]);
-        Ok(Self { name: text.trim().to_owned(), family, holds, sulfate_resistance })
+        // IS 1489 and IS 455 promise these cements only 33 MPa.
+        let usual_class = if ["ppc", "psc"].contains(&start) { 32.5 } else { 42.5 };
+        Ok(Self { name: text.trim().to_owned(), family, holds, sulfate_resistance, usual_class })
     }
 }
 
@@ -112,7 +116,7 @@ spelled!(
 pub fn class_in_name(name: &str) -> Option<f64> {
     let name = name.replace(',', ".");
     let numbers = name.split(|c: char| !c.is_ascii_digit() && c != '.');
-    let indian = name.to_uppercase().contains("OPC");
+    let indian = ["OPC", "PPC", "PSC"].iter().any(|kind| name.to_uppercase().contains(kind));
     numbers.filter_map(|number| number.parse::<f64>().ok()).find_map(|number| {
         [32.5, 42.5, 52.5]
             .into_iter()

@@ -79,6 +79,11 @@ impl StrengthClass {
         convert(self.strength, self.specimen, specimen)
     }
 
+    /// The specimen that the class is stated on. EN 206's are stated on cylinders first.
+    pub fn specimen(self) -> Specimen {
+        self.specimen
+    }
+
     pub(crate) fn spelling(self) -> Spelling {
         self.spelling
     }
@@ -147,6 +152,14 @@ impl FromStr for StrengthClass {
         };
         if let Some(numbers) = folded.strip_prefix('c') {
             return Self::european(text, numbers);
+        }
+        let old_grade = folded.strip_prefix('b').and_then(|grade| grade.parse::<f64>().ok());
+        if let Some([cylinder, cube]) =
+            old_grade.and_then(|grade| EN_CLASSES.iter().find(|pair| pair[1] >= grade))
+        {
+            return Err(format!(
+                "`{text}` is no class of EN 206; the nearest that is no weaker on cubes is C{cylinder}/{cube}"
+            ));
         }
         let class = if let Some(grade) = folded.strip_prefix('m') {
             Self {

@@ -28,6 +28,42 @@ named! {
     }
 }
 
+/// Steps from the stiffest consistency. A slump may fall between two.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wetness(pub f64);
+
+impl Wetness {
+    /// The slumps in mm that the classes stand for. Stern's K5 is for all of 120 to 150.
+    const BY_SLUMP: [(f64, Consistency); 6] = [
+        (30.0, Consistency::S1),
+        (70.0, Consistency::S2),
+        (120.0, Consistency::S3),
+        (150.0, Consistency::S3),
+        (185.0, Consistency::S4),
+        (240.0, Consistency::S5),
+    ];
+
+    pub fn of_slump(slump: f64) -> Self {
+        let gains = Self::BY_SLUMP.array_windows().map(|&[(from, stiff), (to, wet)]| {
+            ((slump - from) / (to - from)).clamp(0.0, 1.0)
+                * (wet.wetness() - stiff.wetness()) as f64
+        });
+        Self(Consistency::S1.wetness() as f64 + gains.sum::<f64>())
+    }
+
+    /// A figure that is known at whole steps, taken straight between the two nearest.
+    pub fn between(self, at_step: impl Fn(usize) -> f64) -> f64 {
+        let (below, above) = (at_step(self.0.floor() as usize), at_step(self.0.ceil() as usize));
+        below + (above - below) * self.0.fract()
+    }
+}
+
+impl From<Consistency> for Wetness {
+    fn from(consistency: Consistency) -> Self {
+        Self(consistency.wetness() as f64)
+    }
+}
+
 impl Consistency {
     const SLUMP_CLASSES: [Self; 5] = [Self::S1, Self::S2, Self::S3, Self::S4, Self::S5];
 

@@ -15,6 +15,7 @@ pub(crate) use cement::{CementFamily, class_in_name};
 pub use class::{Specimen, StrengthClass};
 pub(crate) use class::{Spelling, convert};
 pub use consistency::Consistency;
+pub(crate) use consistency::Wetness;
 pub(crate) use grading::{Grading, entrapped_air};
 pub(crate) use material::{Aggregate, Dose, Material, Traits};
 pub use material::{Kind, Shape};

@@ -1,6 +1,6 @@
 //! Water demand by Stern's indices. The figures are typical values, not a standard's.
 
-use super::consistency::Consistency;
+use super::consistency::Wetness;
 use super::envelope::SIEVES;
 use super::grading::Grading;
 use super::material::{Material, Shape, Traits, USUAL_AGGREGATE_DENSITY};
@@ -27,28 +27,26 @@ const CRUSHED: f64 = 1.15;
 const REFERENCE_WATER: f64 = 200.0;
 const REFERENCE_BINDER: f64 = 350.0;
 
-/// The table's column for a consistency, and the factor on it.
-fn column(consistency: Consistency) -> (usize, f64) {
-    let wetness = consistency.wetness();
-    (wetness.min(4), wetness.checked_sub(5).map_or(1.0, |beyond| BEYOND_K5[beyond]))
+fn read(row: &[f64; 5], wetness: Wetness) -> f64 {
+    wetness.between(|step| {
+        row[step.min(4)] * step.checked_sub(5).map_or(1.0, |beyond| BEYOND_K5[beyond])
+    })
 }
 
-pub fn powder_index(consistency: Consistency) -> f64 {
-    let (column, factor) = column(consistency);
-    POWDER[column] * factor
+pub fn powder_index(wetness: Wetness) -> f64 {
+    read(&POWDER, wetness)
 }
 
 /// The index of rounded aggregate of the usual density.
-pub fn grading_index(grading: &Grading, consistency: Consistency) -> f64 {
-    let (column, factor) = column(consistency);
+pub fn grading_index(grading: &Grading, wetness: Wetness) -> f64 {
     let mut passed = 0.0;
     let mut index = 0.0;
-    for (position, (&sieve, fraction)) in SIEVES.iter().zip(FRACTIONS).enumerate() {
+    for (position, (&sieve, fraction)) in SIEVES.iter().zip(&FRACTIONS).enumerate() {
         let passing = if position + 1 == SIEVES.len() { 100.0 } else { grading.passing(sieve) };
-        index += (passing - passed) / 100.0 * fraction[column];
+        index += (passing - passed) / 100.0 * read(fraction, wetness);
         passed = passing;
     }
-    index * factor
+    index
 }
 
 pub fn reducer_index(max_dose: f64, water_reduction: f64) -> f64 {
@@ -56,17 +54,17 @@ pub fn reducer_index(max_dose: f64, water_reduction: f64) -> f64 {
 }
 
 /// Litres of mixing water that a kilogram of a material asks for. Negative for a reducer.
-pub fn index(material: &Material, consistency: Consistency) -> f64 {
+pub fn index(material: &Material, wetness: Wetness) -> f64 {
     material.water_demand.unwrap_or_else(|| match &material.traits {
         Traits::Aggregate(aggregate) => {
             let shape = if aggregate.shape == Shape::Crushed { CRUSHED } else { 1.0 };
-            grading_index(&aggregate.grading, consistency) * shape * USUAL_AGGREGATE_DENSITY
+            grading_index(&aggregate.grading, wetness) * shape * USUAL_AGGREGATE_DENSITY
                 / material.density
         }
         &Traits::Reducer { max_dose, water_reduction, .. } => {
             reducer_index(max_dose, water_reduction)
         }
-        _ if material.kind.is_powder() => powder_index(consistency),
+        _ if material.kind.is_powder() => powder_index(wetness),
         _ => 0.0,
     })
 }

@@ -25,12 +25,13 @@ const fn bands(
     Bands { up_to, sand_share, mortar, fines, extra_least_water: water[0], most_water: water[1] }
 }
 
-/// For aggregate of about 8, 16, 22 and 32 mm.
-const BY_SIZE: [Bands; 4] = [
+/// For aggregate of about 8, 16, 22 and 32 mm, and larger.
+const BY_SIZE: [Bands; 5] = [
     bands(11.3, [42.0, 55.0], [590.0, 680.0], [300.0, 600.0], [15.0, 235.0]),
     bands(18.8, [32.0, 42.0], [530.0, 600.0], [260.0, 550.0], [0.0, 220.0]),
     bands(26.5, [30.0, 40.0], [510.0, 580.0], [250.0, 550.0], [-5.0, 220.0]),
-    bands(f64::INFINITY, [28.0, 38.0], [490.0, 570.0], [240.0, 550.0], [-10.0, 220.0]),
+    bands(35.0, [28.0, 38.0], [490.0, 570.0], [240.0, 550.0], [-10.0, 220.0]),
+    bands(f64::INFINITY, [24.0, 36.0], [460.0, 560.0], [230.0, 550.0], [-15.0, 220.0]),
 ];
 /// From K1 and K2, through S1, to S5.
 const LEAST_WATER: [f64; 7] = [125.0, 135.0, 145.0, 155.0, 160.0, 165.0, 170.0];
@@ -55,9 +56,12 @@ pub fn advice(setting: &Setting<'_>) -> Vec<Advice> {
         return advice;
     }
 
-    let bands = BY_SIZE.iter().find(|bands| needs.size <= bands.up_to).unwrap_or(&BY_SIZE[3]);
-    let least_water = (LEAST_WATER[needs.consistency.wetness()] + bands.extra_least_water)
+    let bands = &BY_SIZE[BY_SIZE.partition_point(|bands| bands.up_to < needs.size)];
+    let least_water = (needs.wetness().between(|step| LEAST_WATER[step]) + bands.extra_least_water)
         * setting.water_factor();
+    // A plant that places a drier mix today may go on doing so, but no drier.
+    let least_water =
+        setting.job.practice.map_or(least_water, |today| today.water.min(least_water));
     let mut placeability = vec![
         ("water", [least_water.round(), bands.most_water]),
         ("sand_share", bands.sand_share),
@@ -78,28 +82,17 @@ pub fn advice(setting: &Setting<'_>) -> Vec<Advice> {
     let has = |kinds: &[Kind]| {
         setting.job.materials.iter().any(|material| kinds.contains(&material.kind))
     };
-    if setting.family() == CementFamily::Blended {
-        advice.extend(has(&[Kind::FlyAsh, Kind::Slag, Kind::SilicaFume]).then_some((
-            "blend_additions",
-            Max,
-            0.0,
-            "advice on additions",
-        )));
-    } else {
-        advice.extend(has(&[Kind::FlyAsh, Kind::Slag]).then_some((
-            "additions",
-            Max,
-            1.0,
-            "advice on additions",
-        )));
-        advice.extend(has(&[Kind::SilicaFume]).then_some((
-            "silica_fume_cement",
-            Max,
-            MOST_SILICA_FUME,
-            "advice on additions",
-        )));
+    let has_additions = has(&[Kind::FlyAsh, Kind::Slag, Kind::SilicaFume]);
+    let is_blended = setting.family() == CementFamily::Blended;
+    let caps = [
+        ("blend_additions", 0.0, is_blended && has_additions),
+        ("additions", 1.0, !is_blended && has(&[Kind::FlyAsh, Kind::Slag])),
+        ("silica_fume_cement", MOST_SILICA_FUME, !is_blended && has(&[Kind::SilicaFume])),
+    ];
+    for (name, most, _) in caps.into_iter().filter(|&(.., applies)| applies) {
+        advice.push((name, Max, most, "advice on additions"));
     }
-    if needs.least_air.is_some() && has(&[Kind::FlyAsh, Kind::Slag, Kind::SilicaFume]) {
+    if needs.least_air.is_some() && has_additions {
         advice.push((
             "addition_share",
             Max,
@@ -111,19 +104,6 @@ pub fn advice(setting: &Setting<'_>) -> Vec<Advice> {
 }
 
 fn has_several_coarse_sizes(setting: &Setting<'_>) -> bool {
-    let needs = &setting.job.needs;
-    // Two bins hold one sand and one coarse fraction, whatever is in stock.
-    if setting
-        .job
-        .limits
-        .iter()
-        .any(|limit| limit.name == "bins" && limit.bounds[1].is_some_and(|most| most <= 2.0))
-    {
-        return false;
-    }
-    setting
-        .job
-        .usable_coarse()
-        .filter_map(Material::aggregate)
-        .any(|aggregate| aggregate.grading.size() < 0.75 * needs.size)
+    let mut coarse = setting.job.usable_coarse().filter_map(Material::aggregate);
+    coarse.any(|aggregate| aggregate.grading.size() < 0.75 * setting.job.needs.size)
 }

@@ -146,12 +146,18 @@ pub struct ModelLabel {
 pub struct Summary {
     /// Raised to the exposures' least class.
     pub class: Option<StrengthClass>,
+    /// The class that was asked for, if an exposure raised it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub raised_from: Option<StrengthClass>,
     /// With its edition.
     pub standard: String,
     /// The exposure classes.
     pub exposure: Vec<String>,
     /// The consistency class.
     pub consistency: Consistency,
+    /// In mm, if the job gave it in place of a class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slump: Option<f64>,
     /// The largest aggregate in stock that is allowed, in mm.
     pub aggregate_size: f64,
     /// What is minimised.
@@ -369,6 +375,9 @@ pub struct Unused {
     pub price: f64,
     /// The price below which it enters. None if it would not even for free.
     pub entry_price: Option<f64>,
+    /// The name of a limit that allows none of it, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub barred_by: Option<String>,
     /// The unit that its price is for.
     pub unit: String,
 }

@@ -8,7 +8,7 @@ use super::setting::Setting;
 use super::{batch, describe};
 use crate::concrete::Kind;
 use crate::error::{Error, Result, ensure};
-use crate::spec::Job;
+use crate::spec::{Job, Practice};
 use crate::units::{Dimension, Units};
 
 /// The litres by which a real recipe's yield may be off.
@@ -54,12 +54,20 @@ impl Job {
                 limit.bounds = allowed.map(|off| {
                     Some(Bound::fixed(1000.0 + off, LimitKind::Rule, "a yield within 2 %"))
                 });
-                limit.tolerance = 0.0;
+                (limit.label, limit.tolerance) = ("yield".into(), 0.0);
                 *state = describe::limit_state(&limit, Some(litres), None);
             }
         }
         if design.limits.iter().any(LimitState::fails) {
             design.status = Verdict::Fail;
+        }
+        let missed =
+            design.limits.iter().filter(|limit| !limit.met && limit.kind == LimitKind::Advice);
+        let missed = Vec::from_iter(missed.map(|limit| limit.label.as_str())).join("; ");
+        if !missed.is_empty() {
+            design
+                .warnings
+                .push(format!("The recipe is outside our advice for a castable mix on: {missed}."));
         }
         if scale != 1.0 {
             let show = |litres: f64| Dimension::Share.show(litres, self.display_units());
@@ -77,16 +85,20 @@ impl Job {
     /// Compares with the optimum under water indices scaled to give this recipe's own water, or
     /// under the plain ones where that is not credible or gives no recipe.
     fn add_saving(&self, setting: &Setting<'_>, kg: &[f64], design: &mut Design) -> Result<()> {
-        let demand = setting.water_demand(|index| index).value(kg);
+        let water = setting.mass_of(Kind::Water).value(kg);
+        let share_of_demand = water / setting.water_demand(|index| index).value(kg);
         let mut job = self.variant(&self.model, |_| {})?;
-        let share = setting.mass_of(Kind::Water).value(kg) / demand;
-        let is_credible = CREDIBLE_WATER.contains(&share);
-        job.water_factor *= if is_credible { share } else { 1.0 };
+        job.practice = CREDIBLE_WATER
+            .contains(&share_of_demand)
+            .then_some(Practice { water, share_of_demand });
         let mut cheapest = job.cheapest()?;
-        if !is_credible {
-            design.warnings.push(format!("The water is {:.0} % of what {} needs with these materials, so expect another consistency.", 100.0 * share, self.needs.consistency));
+        if job.practice.take().is_none() {
+            design.warnings.push(format!(
+                "The water is {:.0} % of what {} needs with these materials, so expect another consistency.",
+                100.0 * share_of_demand,
+                self.needs.consistency
+            ));
         } else if cheapest.cost.is_none() {
-            job.water_factor = self.water_factor;
             cheapest = job.cheapest()?;
         }
         design.saving = Some(

@@ -38,6 +38,17 @@ pub fn rebound(
 /// Limits are dropped for as long as the rest still clash. Those that a user can do least about go
 /// first, so that the ones left are the ones worth naming.
 pub fn irreducible(formulations: &[Formulation<'_>]) -> Vec<Limit> {
+    let is_crossed =
+        |limit: &&Limit| matches!(&limit.bounds, [Some(min), Some(max)] if min.value > max.value);
+    let crossed = formulations[0].limits.iter().filter(is_crossed).find(|limit| {
+        formulations
+            .iter()
+            .all(|each| each.limits.iter().filter(is_crossed).any(|own| own.name == limit.name))
+    });
+    if let Some(limit) = crossed {
+        return vec![limit.clone()];
+    }
+
     let mut members: Vec<(Member, _)> = Vec::new();
     for limit in formulations.iter().flat_map(|formulation| &formulation.limits) {
         for (side, bound) in limit.sides() {

@@ -50,9 +50,11 @@ pub fn empty(job: &Job, status: Verdict) -> Design {
         },
         job: Summary {
             class: needs.class,
+            raised_from: job.spec.concrete.class.filter(|&asked| needs.class != Some(asked)),
             standard: needs.standard.name.clone(),
             exposure: needs.exposures.iter().map(|(name, _)| name.clone()).collect(),
             consistency: needs.consistency,
+            slump: needs.slump,
             aggregate_size: needs.size,
             objective: job.goal(),
             carbon_price: job.spec.objective.carbon_price.filter(|&price| price > 0.0),
@@ -122,6 +124,7 @@ pub fn recipe(
     design.notes.extend(
         job.assumptions.iter().filter(|(index, _)| kg[*index] > 0.0).map(|(_, note)| note.clone()),
     );
+    design.notes.extend(overruled_limits(formulation));
     design.notes.extend(model_notes(setting, kg));
     design.warnings.extend(richness(setting, kg));
     design
@@ -208,6 +211,29 @@ fn blend(setting: &Setting<'_>, kg: &[f64]) -> Option<Blend> {
         coarseness_factor: 100.0 * (100.0 - passing(9.5)) / (100.0 - passing(2.36)).max(1e-9),
         workability_factor: passing(2.36) + 2.5 * (setting.binder().value(kg) - 335.0) / 56.0,
     })
+}
+
+/// The spec's limits that are looser than a rule, and so do nothing.
+fn overruled_limits(formulation: &Formulation<'_>) -> Vec<String> {
+    let job = formulation.setting.job;
+    let mut notes = Vec::new();
+    for own in &job.limits {
+        let Some(limit) = formulation.limits.iter().find(|limit| limit.name == own.name) else {
+            continue;
+        };
+        for (side, bound) in limit.sides().filter(|(_, bound)| bound.key.is_none()) {
+            if own.bounds[side as usize].is_some_and(|asked| asked != bound.value) {
+                let value = limit.dimension.show(bound.value, job.display_units());
+                notes.push(format!(
+                    "limits.{}.{} cannot loosen the {value} of {}.",
+                    own.name,
+                    side.key(),
+                    bound.source
+                ));
+            }
+        }
+    }
+    notes
 }
 
 /// What the model's data does not know of this recipe.

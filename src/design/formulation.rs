@@ -1,5 +1,7 @@
 //! A setting's limits as a problem for the solver, and their values at a recipe.
 
+use std::borrow::Cow;
+
 use super::form::{Form, Fraction};
 use super::limit::{Limit, Measure, Side};
 use super::limits;
@@ -11,6 +13,9 @@ use crate::solver::{
     self, Group, Input, NetworkConstraint, Problem, Row, Settings, Status, Variable,
 };
 use crate::spec::Job;
+
+/// The step of a slope by differences, in kg or MPa.
+const NUDGE: f64 = 1e-4;
 
 #[derive(Clone)]
 pub struct Formulation<'a> {
@@ -118,33 +123,70 @@ impl<'a> Formulation<'a> {
         problem
     }
 
-    /// Every limit but the count of bins as linear rows, with the strengths by their tangents at `kg`.
+    /// Every limit but the count of bins as linear rows, with a network by its tangent at `kg`.
     pub fn rows_at(&self, kg: &[f64]) -> Vec<LinearRow> {
         let mut rows = Vec::new();
         for (index, limit) in self.limits.iter().enumerate() {
-            let tangent;
-            let fraction = match limit.measure {
-                Measure::Fraction(ref fraction) => fraction,
-                Measure::Strength(age) => {
-                    tangent = self.strength_tangent(kg, age).into();
-                    &tangent
-                }
-                Measure::UnlessUnused(material) if kg[material] > 0.0 => {
-                    tangent = Form::single(&self.setting.job.materials, material).into();
-                    &tangent
-                }
-                Measure::UnlessUnused(_) | Measure::Bins => continue,
-            };
             for (side, bound) in limit.sides() {
-                rows.extend(fraction.excesses(bound.value).map(|(excess, bottom)| LinearRow {
+                let Some((fraction, edge, slope)) = self.linear_at(limit, bound.value, kg) else {
+                    continue;
+                };
+                rows.extend(fraction.excesses(edge).map(|(excess, bottom)| LinearRow {
                     limit: index,
                     side,
                     excess,
-                    per_unit: bottom.map_or(1.0, |bottom| bottom.value(kg)),
+                    per_unit: slope * bottom.map_or(1.0, |bottom| bottom.value(kg)),
                 }));
             }
         }
         rows
+    }
+
+    /// A fraction that stands for a limit near `kg`, its value at `bound`, and its slope there.
+    fn linear_at<'l>(
+        &self,
+        limit: &'l Limit,
+        bound: f64,
+        kg: &[f64],
+    ) -> Option<(Cow<'l, Fraction>, f64, f64)> {
+        let form = match limit.measure {
+            Measure::Fraction(ref fraction) => return Some((Cow::Borrowed(fraction), bound, 1.0)),
+            Measure::Strength(age) => {
+                match [bound, bound + NUDGE].map(|strength| self.demand(strength, age)) {
+                    [
+                        Demand::CementWater { least, air_litres },
+                        Demand::CementWater { least: more, .. },
+                    ] => {
+                        return Some((
+                            Cow::Owned(self.cement_water(air_litres)),
+                            least,
+                            (more - least) / NUDGE,
+                        ));
+                    }
+                    _ => self.strength_tangent(kg, age),
+                }
+            }
+            Measure::UnlessUnused(material) if kg[material] > 0.0 => {
+                Form::single(&self.setting.job.materials, material)
+            }
+            Measure::UnlessUnused(_) | Measure::Bins => return None,
+        };
+        Some((Cow::Owned(form.into()), bound, 1.0))
+    }
+
+    fn demand(&self, strength: f64, age: f64) -> Demand<'a> {
+        self.setting
+            .job
+            .model
+            .demand(strength / self.setting.slowness(age), &self.setting.conditions)
+    }
+
+    /// The ratio in Bolomey's and Feret's formulas.
+    fn cement_water(&self, air_litres: f64) -> Fraction {
+        let credits =
+            bolomey::CREDITS.into_iter().map(|(addition, k, cap)| (addition, k, Some(cap), None));
+        let water = self.setting.sum_of(&[Ingredient::Water]).shifted(air_litres);
+        Fraction { top: self.setting.cement_with(credits), bottom: vec![water] }
     }
 
     fn aggregates(&self) -> impl Iterator<Item = usize> {
@@ -154,7 +196,7 @@ impl<'a> Formulation<'a> {
 
     fn add_strength(&self, problem: &mut Problem, name: &str, age: f64, strength: f64) {
         let setting = &self.setting;
-        match setting.job.model.demand(strength / setting.slowness(age), &setting.conditions) {
+        match self.demand(strength, age) {
             Demand::Output { net, least } => {
                 let inputs = net.inputs.iter().map(|quantity| Input {
                     a: setting.sum_of(&quantity.of).terms,
@@ -171,28 +213,19 @@ impl<'a> Formulation<'a> {
                 });
             }
             Demand::CementWater { least, air_litres } => {
-                let credits = bolomey::CREDITS
-                    .into_iter()
-                    .map(|(addition, k, cap)| (addition, k, Some(cap), None));
-                let water = setting.sum_of(&[Ingredient::Water]).shifted(air_litres);
-                let ratio = Fraction { top: setting.cement_with(credits), bottom: vec![water] };
-                ratio
+                self.cement_water(air_litres)
                     .excesses(least)
                     .for_each(|(excess, _)| add_row(problem, name, excess, &[Side::Min]));
             }
         }
     }
 
-    /// By differences on the side of more strength, so that Bolomey's change of branch is not crossed
-    /// from above.
     fn strength_tangent(&self, kg: &[f64], age: f64) -> Form {
         let strength = self.setting.strength(kg, age);
         let mut moved = kg.to_vec();
         let slope = |index: usize| {
-            let material = &self.setting.job.materials[index];
-            let step = if material.water_share() > 0.0 { -1e-4 } else { 1e-4 };
-            moved[index] += step;
-            let slope = (self.setting.strength(&moved, age) - strength) / step;
+            moved[index] += NUDGE;
+            let slope = (self.setting.strength(&moved, age) - strength) / NUDGE;
             moved[index] = kg[index];
             slope
         };

@@ -18,6 +18,9 @@ const WATER_TOLERANCE: f64 = 1.5;
 /// A dose in % of the binder may be off by what one step of 0.01 kg is of a lean mix.
 const DOSE_TOLERANCE: f64 = 0.005;
 
+/// Litres.
+const LEAST_AGGREGATE: f64 = 400.0;
+
 pub fn all(setting: &Setting<'_>) -> Vec<Limit> {
     let mut limits = equations(setting);
     limits.extend(strengths(setting));
@@ -47,7 +50,7 @@ fn equations(setting: &Setting<'_>) -> Vec<Limit> {
             VOLUME_TOLERANCE,
             "the volume equation",
         ),
-        Limit::on(WATER_DEMAND, "water beyond the demand", Dimension::Content, surplus_water)
+        Limit::on(WATER_DEMAND, "water minus its demand", Dimension::Content, surplus_water)
             .equal_to(0.0, WATER_TOLERANCE, "Stern's water indices"),
     ]
 }
@@ -68,11 +71,7 @@ fn named(setting: &Setting<'_>) -> Vec<Limit> {
     for limit in &setting.job.limits {
         for (side, value) in Side::BOTH.into_iter().zip(limit.bounds) {
             let Some(value) = value else { continue };
-            // Advice on the other side gives way too, where it lies beyond the spec's bound.
-            advised.retain(|advice| {
-                advice.0 != limit.name
-                    || advice.1 != side && (value - advice.2) * side.outward() > 0.0
-            });
+            advised.retain(|advice| (advice.0, advice.1) != (limit.name, side));
             bounds.push((
                 limit.name,
                 side,
@@ -296,6 +295,13 @@ fn domain(setting: &Setting<'_>) -> Vec<Limit> {
         limit.bounds[1].take_if(|max| is_share && max.value >= 1.0);
         limits.push(limit);
     }
+    // A formula sees only the paste, and would call a grout concrete.
+    limits.extend((!job.model.is_network()).then(|| {
+        let litres = setting
+            .form(|material| material.litres_per_kg() * f64::from(material.kind.is_aggregate()));
+        Limit::on("domain.aggregate", "aggregate", Dimension::Share, litres)
+            .with(Min, Bound::fixed(LEAST_AGGREGATE, LimitKind::Domain, source))
+    }));
     let [youngest, oldest] = domain.age;
     let outside =
         job.needs.strengths.iter().find(|strength| !(youngest..=oldest).contains(&strength.age));

@@ -8,6 +8,7 @@ mod conflict;
 mod describe;
 mod form;
 mod formulation;
+mod lattice;
 mod limit;
 mod limits;
 mod prices;

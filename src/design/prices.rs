@@ -8,7 +8,7 @@ use good_lp::{
 use super::answer::{LimitState, Unused};
 use super::describe::binding_side;
 use super::formulation::{Formulation, optimise};
-use super::limit::{LimitKind, Measure, Side};
+use super::limit::{Limit, LimitKind, Measure, Side};
 use crate::concrete::Kind;
 use crate::solver::{self, Settings};
 
@@ -152,8 +152,22 @@ pub fn unused(formulations: &[Formulation<'_>], optimum: &[f64], cost: f64) -> V
                 name: material.label().to_owned(),
                 price: crate::units::rounded(material.price * material.stock_unit.0, 9),
                 entry_price: entry,
+                barred_by: barring_limit(&open, index),
                 unit: material.stock_unit.1.clone(),
             }
         })
         .collect()
+}
+
+/// A limit that allows none of a material, if each formulation has one.
+fn barring_limit(formulations: &[Formulation<'_>], material: usize) -> Option<String> {
+    let bars = |limit: &&Limit| match (&limit.measure, limit.bound(Side::Max)) {
+        (Measure::Fraction(fraction), Some(max)) if max.value == 0.0 && !limit.is_equality() => {
+            fraction.top.iter().all(|form| form.terms[material] > 0.0)
+        }
+        _ => false,
+    };
+    let limits: Option<Vec<&Limit>> =
+        formulations.iter().map(|each| each.limits.iter().find(bars)).collect();
+    Some(limits?.first()?.name.to_string())
 }

@@ -3,28 +3,57 @@
 //! It searches the steps around a centre for the nearest recipe that holds. The optimum sits in a
 //! corner of the limits, where there may be none, so the centre then backs away from the corner.
 
+use self::Freedom::{LooserEquations, MoreAggregates, SameMaterials};
 use super::formulation::{Formulation, LinearRow};
+use super::lattice::Lattice;
 use crate::concrete::Material;
 use crate::lanes::dot;
 use crate::solver::{self, Problem, Row, Settings, Variable};
 use crate::spec::Job;
 use crate::units::Dimension;
 
-/// How far each attempt backs away, in worst-case rounding errors, and how many steps it looks
-/// to each side.
-const ATTEMPTS: [(f64, i32); 7] =
-    [(0.0, 1), (0.0, 2), (0.3, 1), (0.6, 2), (1.0, 1), (2.0, 2), (0.0, 6)];
-/// Without one fraction, two grading limits can meet. These attempts may bring that fraction in.
-const WIDER_ATTEMPTS: [(f64, i32); 2] = [(0.6, 2), (1.5, 2)];
-/// An admixture's step is so fine that it must move further to make up for the others'.
-const ADMIXTURE_REACH: i32 = 4;
-/// A recipe can cost less than the optimum only by falling short of the equations, within their
-/// tolerance. That counts as this many squared steps of distance.
-const UNDERCUTTING: f64 = 3.0;
+/// One search of the steps around a centre.
+#[derive(Clone, Copy)]
+struct Attempt {
+    /// How far the centre backs away from each limit, in worst-case rounding errors.
+    margin: f64,
+    /// How many steps it looks to each side.
+    reach: i32,
+    freedom: Freedom,
+}
+
+/// What the centre may do as it backs away.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Freedom {
+    SameMaterials,
+    /// Without one fraction, two grading limits can meet.
+    MoreAggregates,
+    /// Where the limits leave a sliver, only the equations' tolerance has room to give.
+    LooserEquations,
+}
+
+const fn attempt(margin: f64, reach: i32, freedom: Freedom) -> Attempt {
+    Attempt { margin, reach, freedom }
+}
+
+const ATTEMPTS: [Attempt; 11] = [
+    attempt(0.0, 1, SameMaterials),
+    attempt(0.0, 2, SameMaterials),
+    attempt(0.3, 1, SameMaterials),
+    attempt(0.6, 2, SameMaterials),
+    attempt(1.0, 1, SameMaterials),
+    attempt(2.0, 2, SameMaterials),
+    attempt(0.0, 6, SameMaterials),
+    attempt(0.6, 2, MoreAggregates),
+    attempt(1.5, 2, MoreAggregates),
+    attempt(0.3, 2, LooserEquations),
+    attempt(1.0, 2, LooserEquations),
+];
+/// The share of an equation's tolerance that a centre may use.
+const LOOSENING: f64 = 0.7;
 /// As a share of the optimum.
 const MOST_EXTRA_COST: f64 = 0.01;
-const MOST_VISITS: usize = 50_000;
-/// The most steps that backing away may move a material, within which the tangents hold.
+/// The most whole steps that backing away may move a material, within which the tangents hold.
 const TRUST: f64 = 40.0;
 
 /// Each material's weighing step: a whole unit of mass, or a hundredth for admixtures.
@@ -40,27 +69,20 @@ pub fn steps(job: &Job) -> Vec<f64> {
 pub fn round(formulation: &Formulation<'_>, optimum: &[f64]) -> Option<(Vec<f64>, bool)> {
     let rows = formulation.rows_at(optimum);
     let cost = dot(&formulation.objective, optimum);
-    let each = || {
-        ATTEMPTS
-            .map(|attempt| (attempt, false))
-            .into_iter()
-            .chain(WIDER_ATTEMPTS.map(|attempt| (attempt, true)))
-    };
     let attempts = [1.0, 10.0, 100.0]
         .into_iter()
-        .flat_map(|fineness| each().map(move |attempt| (fineness, attempt)));
-    let recipes = attempts.filter_map(|(fineness, ((margin, reach), wider))| {
+        .flat_map(|fineness| ATTEMPTS.map(|attempt| (fineness, attempt)));
+    let recipes = attempts.filter_map(|(fineness, attempt)| {
         let steps: Vec<f64> =
             steps(formulation.setting.job).iter().map(|step| step / fineness).collect();
-        let centre = if margin == 0.0 {
+        let centre = if attempt.margin == 0.0 {
             optimum.to_vec()
         } else {
-            backed_away(formulation, &rows, optimum, &steps, margin, wider)?
+            backed_away(formulation, &rows, optimum, &steps, attempt)?
         };
-        Some((
-            Lattice::new(formulation, &rows, &centre, &steps, reach).nearest(cost)?,
-            fineness > 1.0,
-        ))
+        let recipe =
+            Lattice::new(formulation, &rows, &centre, &steps, attempt.reach).nearest(cost)?;
+        Some((recipe, fineness > 1.0))
     });
     let mut first = None;
     for recipe in recipes {
@@ -78,8 +100,7 @@ fn backed_away(
     rows: &[LinearRow],
     optimum: &[f64],
     steps: &[f64],
-    margin: f64,
-    wider: bool,
+    Attempt { margin, freedom, .. }: Attempt,
 ) -> Option<Vec<f64>> {
     let job = formulation.setting.job;
     let may_enter = |material: &Material| {
@@ -89,10 +110,10 @@ fn backed_away(
         .materials
         .iter()
         .zip(optimum)
-        .map(|(material, &kg)| kg > 0.0 || wider && may_enter(material))
+        .map(|(material, &kg)| kg > 0.0 || freedom >= MoreAggregates && may_enter(material))
         .collect();
-    let variable = |((&kg, &step), &moves): ((&f64, &f64), &bool)| {
-        let reach = if moves { (TRUST * step).max(0.3 * kg.min(10.0)) } else { 0.0 };
+    let variable = |((&kg, whole_step), &moves): ((&f64, f64), &bool)| {
+        let reach = if moves { (TRUST * whole_step).max(0.3 * kg.min(10.0)) } else { 0.0 };
         Variable { name: String::new(), min: (kg - reach).max(0.0), max: kg + reach, least: None }
     };
     let row = |row: &LinearRow| {
@@ -103,7 +124,12 @@ fn backed_away(
             [Some(min), Some(max)] => (max.value - min.value) * row.per_unit,
             _ => f64::INFINITY,
         };
-        let room = (margin * worst).min(width / 2.0);
+        let give = if freedom == LooserEquations {
+            LOOSENING * limit.tolerance * row.per_unit
+        } else {
+            0.0
+        };
+        let room = (margin * worst).min(width / 2.0) - give;
         let a = row.excess.terms.iter().map(|term| term * row.side.outward()).collect();
         Row {
             name: String::new(),
@@ -113,129 +139,10 @@ fn backed_away(
         }
     };
     let problem = Problem {
-        variables: optimum.iter().zip(steps).zip(&moves).map(variable).collect(),
+        variables: optimum.iter().zip(self::steps(job)).zip(&moves).map(variable).collect(),
         objective: formulation.objective.clone(),
         rows: rows.iter().map(row).collect(),
         ..Problem::default()
     };
     solver::solve(&problem, &Settings::default()).ok()?.x
-}
-
-/// A depth-first search over the materials in use, pruned by what the rest can still do to each row.
-struct Lattice<'a> {
-    formulation: &'a Formulation<'a>,
-    /// For each material in use: its index, and its amounts, nearest first, each with its distance.
-    choices: Vec<(usize, Vec<(f64, f64)>)>,
-    /// Each row that some choice could break, as `terms` · kg ≤ 0 apart from a constant.
-    terms: Vec<Vec<f64>>,
-    /// For each depth and row, the least that the row can come to. Depths not yet reached hold
-    /// only what their material and the later ones add at least.
-    floors: Vec<Vec<f64>>,
-    kg: Vec<f64>,
-    best: Option<(Vec<f64>, f64)>,
-    optimum: f64,
-    visits: usize,
-}
-
-impl<'a> Lattice<'a> {
-    fn new(
-        formulation: &'a Formulation<'a>,
-        rows: &[LinearRow],
-        centre: &[f64],
-        steps: &[f64],
-        reach: i32,
-    ) -> Self {
-        let materials = &formulation.setting.job.materials;
-        let amounts = |index: usize| {
-            let (position, step) = (centre[index] / steps[index], steps[index]);
-            let (reach, weight) = if materials[index].kind.is_admixture() {
-                (reach * ADMIXTURE_REACH, 0.02)
-            } else {
-                (reach, 1.0)
-            };
-            let counts = (1 - reach..=reach)
-                .map(|offset| position.floor() + f64::from(offset))
-                .filter(|&count| count >= 0.0);
-            // Dividing gives 4.35 where multiplying gives 4.3500000000000005.
-            let mut amounts: Vec<(f64, f64)> = counts
-                .map(|count| (count / step.recip(), weight * (count - position).powi(2)))
-                .collect();
-            amounts.sort_by(|a, b| a.1.total_cmp(&b.1));
-            (index, amounts)
-        };
-        let mut choices: Vec<_> =
-            (0..centre.len()).filter(|&index| centre[index] > 0.0).map(amounts).collect();
-        choices.sort_by_key(|(index, _)| materials[*index].kind.is_admixture());
-
-        let (mut terms, mut floor) = (Vec::new(), Vec::new());
-        for row in rows {
-            let outward = row.side.outward();
-            let allowance = formulation.limits[row.limit].tolerance * row.per_unit + 1e-9;
-            let (mut least, mut most) = (
-                outward * row.excess.constant - allowance,
-                outward * row.excess.constant - allowance,
-            );
-            for (index, amounts) in &choices {
-                let (low, high) = span(outward * row.excess.terms[*index], amounts);
-                (least, most) = (least + low, most + high);
-            }
-            if most > 0.0 {
-                terms.push(row.excess.terms.iter().map(|term| outward * term).collect());
-                floor.push(least);
-            }
-        }
-        let floors = vec![floor; choices.len() + 1];
-        Self {
-            formulation,
-            choices,
-            terms,
-            floors,
-            kg: vec![0.0; centre.len()],
-            best: None,
-            optimum: 0.0,
-            visits: 0,
-        }
-    }
-
-    fn nearest(mut self, optimum: f64) -> Option<Vec<f64>> {
-        self.optimum = optimum;
-        self.visit(0, 0.0);
-        self.best.map(|(kg, _)| kg)
-    }
-
-    fn visit(&mut self, depth: usize, distance: f64) {
-        self.visits += 1;
-        if self.visits > MOST_VISITS || self.floors[depth].iter().any(|&floor| floor > 0.0) {
-            return;
-        }
-        let Some(&(index, ref amounts)) = self.choices.get(depth) else {
-            let undercuts = dot(&self.formulation.objective, &self.kg) < self.optimum;
-            let distance = distance + if undercuts { UNDERCUTTING } else { 0.0 };
-            if self.best.as_ref().is_none_or(|best| distance < best.1)
-                && self.formulation.is_met_by(&self.kg)
-            {
-                self.best = Some((self.kg.clone(), distance));
-            }
-            return;
-        };
-        let (smallest, largest) = span(1.0, amounts);
-        for position in 0..amounts.len() {
-            let (kg, further) = self.choices[depth].1[position];
-            if self.best.as_ref().is_some_and(|best| distance + further >= best.1) {
-                break;
-            }
-            self.kg[index] = kg;
-            for (row, terms) in self.terms.iter().enumerate() {
-                let kindest = if terms[index] > 0.0 { smallest } else { largest };
-                self.floors[depth + 1][row] =
-                    self.floors[depth][row] + terms[index] * (kg - kindest);
-            }
-            self.visit(depth + 1, distance + further);
-        }
-    }
-}
-
-/// The least and the most of `term` × an amount.
-fn span(term: f64, amounts: &[(f64, f64)]) -> (f64, f64) {
-    crate::model::quantity::range(amounts.iter().map(|amount| term * amount.0))
 }

@@ -84,8 +84,9 @@ impl<'a> Setting<'a> {
             .collect();
         let mut setting =
             Self { job, cements, entrainer, conditions, water_indices: Vec::new(), mixes };
-        let factor = setting.water_factor();
-        let index = |material: &Material| water_demand::index(material, needs.consistency) * factor;
+        let factor =
+            setting.water_factor() * job.practice.map_or(1.0, |practice| practice.share_of_demand);
+        let index = |material: &Material| water_demand::index(material, needs.wetness()) * factor;
         setting.water_indices = job.materials.iter().map(index).collect();
         setting
     }
@@ -94,7 +95,7 @@ impl<'a> Setting<'a> {
         if self.entrainer.is_some() { self.conditions.extra_air } else { 0.0 }
     }
 
-    /// What entrained air, and what is known of the plant, do to every water figure.
+    /// What entrained air, and the plant's measured slumps, do to every water figure.
     pub fn water_factor(&self) -> f64 {
         (1.0 - WATER_SAVED_BY_AIR * self.entrained_air()) * self.job.water_factor
     }

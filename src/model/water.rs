@@ -1,18 +1,10 @@
 //! Corrects the water demand by measured slumps.
 
 use super::evaluate::mean;
-use crate::concrete::{Consistency, Grading, Ingredient, Kind, Mix, water_demand};
+use crate::concrete::{Grading, Ingredient, Kind, Mix, Wetness, water_demand};
 use crate::lab::Usable;
 use crate::spec::Job;
 
-/// The slump in mm in the middle of each class.
-const MIDDLES: [(f64, Consistency); 5] = [
-    (25.0, Consistency::S1),
-    (70.0, Consistency::S2),
-    (125.0, Consistency::S3),
-    (185.0, Consistency::S4),
-    (240.0, Consistency::S5),
-];
 /// The tables are worth this many measured mixes.
 const WORTH_OF_TABLES: f64 = 1.0;
 const FACTORS: [f64; 2] = [0.7, 1.4];
@@ -34,37 +26,31 @@ pub fn water_factor(table: &Usable, plant: Option<&Job>) -> Option<f64> {
     slumped.dedup();
     let logarithms: f64 = slumped
         .iter()
-        .map(|(mix, slump)| (mix[Ingredient::Water] / demand_at_slump(mix, *slump, plant)).ln())
+        .map(|(mix, slump)| {
+            (mix[Ingredient::Water] / demand(mix, Wetness::of_slump(*slump), plant)).ln()
+        })
         .sum();
     let factor = (logarithms / (slumped.len() as f64 + WORTH_OF_TABLES)).exp();
     (!slumped.is_empty()).then(|| crate::units::rounded(factor.clamp(FACTORS[0], FACTORS[1]), 3))
 }
 
-fn demand_at_slump(mix: &Mix, slump: f64, plant: Option<&Job>) -> f64 {
-    let above =
-        MIDDLES.iter().position(|middle| middle.0 >= slump).unwrap_or(MIDDLES.len() - 1).max(1);
-    let [(stiff, less), (wet, more)] =
-        [above - 1, above].map(|class| (MIDDLES[class].0, demand(mix, MIDDLES[class].1, plant)));
-    less + (more - less) * (slump - stiff) / (wet - stiff)
-}
-
 /// A table has one sand, one coarse aggregate and one reducer: each is the mean of the plant's.
-fn demand(mix: &Mix, consistency: Consistency, plant: Option<&Job>) -> f64 {
+fn demand(mix: &Mix, wetness: Wetness, plant: Option<&Job>) -> f64 {
     let index = |kind: Kind, typical: f64| {
         let own =
             plant.iter().flat_map(|job| &job.materials).filter(|material| material.kind == kind);
-        Some(mean(own.map(|material| water_demand::index(material, consistency))))
+        Some(mean(own.map(|material| water_demand::index(material, wetness))))
             .filter(|index| index.is_finite())
             .unwrap_or(typical)
     };
     let powder = mix.total(&Ingredient::BINDERS) + mix[Ingredient::Filler];
-    let gross = powder * index(Kind::Cement, water_demand::powder_index(consistency))
+    let gross = powder * index(Kind::Cement, water_demand::powder_index(wetness))
         + mix[Ingredient::FineAggregate]
-            * index(Kind::Sand, water_demand::grading_index(&Grading::typical_sand(), consistency))
+            * index(Kind::Sand, water_demand::grading_index(&Grading::typical_sand(), wetness))
         + mix[Ingredient::CoarseAggregate]
             * index(
                 Kind::Coarse,
-                water_demand::grading_index(&Grading::of_size(4.0, 16.0), consistency),
+                water_demand::grading_index(&Grading::of_size(4.0, 16.0), wetness),
             );
     let saving = -mix[Ingredient::Superplasticizer]
         * index(

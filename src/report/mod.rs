@@ -5,7 +5,6 @@ mod chart;
 mod design;
 mod html;
 mod model;
-mod refusal;
 mod study;
 mod terminal;
 

@@ -4,12 +4,15 @@ use super::chart::{Chart, Marks};
 use super::{Block, Report, Table, capitalised, fixed};
 use crate::sheet::Cell;
 use crate::study::{Findings, Plot, Study};
-use crate::units::trimmed;
+use crate::units::{Dimension, trimmed};
 
 const MOST_CURVES: usize = 7;
 const MOST_BARS: usize = 40;
 /// Of random samples, only the first few are worth listing.
 const SAMPLES_SHOWN: usize = 10;
+
+/// The columns of money that are not for one volume of concrete.
+const TOTALS: [&str; 2] = ["total_cost", "saving_a_year"];
 
 type Row = (String, Vec<Cell>);
 
@@ -28,104 +31,88 @@ fn text(cell: &Cell, show: impl Fn(f64) -> String) -> String {
 impl Report {
     /// A study's findings, its plot and its rows, each a label with its cells.
     pub fn of_study(study: &Study, rows: &[Row], findings: &Findings) -> Self {
-        let currency = study
-            .currency
-            .as_ref()
-            .map(|currency| format!("Costs in {currency}; recipes"))
-            .unwrap_or("Recipes".to_owned());
         let title =
             study.name.clone().unwrap_or_else(|| capitalised(&study.kind().replace('_', " ")));
-        let mut report = Self::new(title, format!("{currency} and CO2e in kg, for one m³"));
-        let columns = study.columns();
-        let figure = |(name, cell): (String, Cell)| {
-            let shown = text(&cell, |value| {
-                if name == "gap" || name.starts_with("share_") {
-                    format!("{} %", trimmed(100.0 * value, 2))
-                } else {
-                    trimmed(value, 2)
-                }
-            });
-            let mut parts = name.split('.').enumerate().map(|(depth, part)| {
-                if depth == 1 && name.starts_with(['s', 'S']) {
-                    part.to_owned()
-                } else {
-                    part.replace('_', " ")
-                }
-            });
-            (!shown.is_empty()).then(|| {
-                (
-                    capitalised(&parts.by_ref().collect::<Vec<_>>().join(", "))
-                        .replace("co2", "CO2e")
-                        .replace("Co2", "CO2e"),
-                    shown,
-                )
-            })
-        };
-        report.add("", [Block::Facts(findings.flat().into_iter().filter_map(figure).collect())]);
-        report.add_detail(
-            "",
-            [Block::Charts(chart(&study.plot(), &columns, rows).into_iter().collect())],
+        let currency =
+            study.currency.as_ref().map(|currency| format!(" in {currency}")).unwrap_or_default();
+        let content = Dimension::Content.symbol(study.units());
+        let volume = Dimension::Volume.symbol(study.units());
+        let mut report = Self::new(
+            title,
+            format!("Costs{currency} for one {volume}; recipes and CO2e in {content}"),
         );
 
-        let is_sampled = matches!(study.plot(), Plot::Histogram(_)) && rows.len() > SAMPLES_SHOWN;
-        let shown = if is_sampled { &rows[..SAMPLES_SHOWN] } else { rows };
-        let is_money = |name: &str| {
-            [
-                "cost",
-                "optimum",
-                "saving",
-                "cheapest",
-                "regret",
-                "todays_recipe",
-                "total_cost",
-                "saving_a_year",
-            ]
-            .contains(&name)
-        };
-        let is_unused = |column: usize| {
-            shown.iter().all(|(_, cells)| matches!(cells[column], Cell::Empty | Cell::Number(0.0)))
-                && !is_money(&columns[column])
-        };
-        let kept: Vec<usize> = (0..columns.len()).filter(|&column| !is_unused(column)).collect();
-        let header = |&column: &usize| {
-            let name =
-                columns[column].trim_start_matches("concrete.").trim_start_matches("materials.");
-            format!(
-                "{}{name}",
-                if shown.iter().any(|(_, cells)| number(&cells[column]).is_some()) {
-                    ">"
-                } else {
-                    ""
-                }
-            )
-        };
-        let cell = |cells: &[Cell], column: usize| {
-            text(&cells[column], |value| {
-                if is_money(&columns[column]) {
-                    fixed(value, 2)
-                } else {
-                    trimmed(value, if value.abs() < 100.0 { 3 } else { 1 })
-                }
-            })
-        };
-        let table = shown
-            .iter()
-            .map(|(_, cells)| kept.iter().map(|&column| cell(cells, column)).collect())
-            .collect();
-        let heading = if is_sampled {
-            format!("The first {SAMPLES_SHOWN} samples; --format csv has them all")
-        } else {
-            String::new()
-        };
-        report.add(
-            &heading,
-            [Block::Table(Table {
-                wide: true,
-                ..Table::new(&Vec::from_iter(kept.iter().map(header)), table)
-            })],
+        let (columns, rows) = (study.columns(), in_units(study, rows));
+        let figures =
+            findings.flat().into_iter().filter_map(|(name, cell)| figure(study, &name, &cell));
+        report.add("", [Block::Facts(figures.collect())]);
+        report.add_detail(
+            "",
+            [Block::Charts(chart(&study.plot(), &columns, &rows).into_iter().collect())],
         );
+        if matches!(study.plot(), Plot::Histogram(_)) && rows.len() > SAMPLES_SHOWN {
+            let heading = format!("The first {SAMPLES_SHOWN} samples; --format csv has them all");
+            report.add(&heading, [Block::Table(table(study, &rows[..SAMPLES_SHOWN]))]);
+        } else {
+            report.add("", [Block::Table(table(study, &rows))]);
+        }
         report
     }
+}
+
+/// The rows in the units that the study is printed in.
+fn in_units(study: &Study, rows: &[Row]) -> Vec<Row> {
+    let size = |name: &String| {
+        study.dimension(name).map_or(1.0, |dimension| dimension.size(study.units()))
+    };
+    let sizes: Vec<f64> = study.columns().iter().map(size).collect();
+    let scaled = |(cell, size): (&Cell, &f64)| {
+        number(cell).map_or_else(|| cell.clone(), |value| (value / size).into())
+    };
+    rows.iter()
+        .map(|(label, cells)| (label.clone(), cells.iter().zip(&sizes).map(scaled).collect()))
+        .collect()
+}
+
+fn figure(study: &Study, name: &str, cell: &Cell) -> Option<(String, String)> {
+    let shown = text(cell, |value| match study.dimension(name) {
+        Some(Dimension::Cost) => fixed(value / Dimension::Cost.size(study.units()), 2),
+        Some(dimension) => dimension.show(value, study.units()),
+        None if name == "gap" || name.starts_with("share_") => {
+            format!("{} %", trimmed(100.0 * value, 2))
+        }
+        None => trimmed(value, 2),
+    });
+    let by_material = name.starts_with("scarce.") || name.starts_with("share_");
+    let words = name.split('.').enumerate().map(|(depth, part)| match depth {
+        1 if by_material && part != "co2" => part.to_owned(),
+        _ => part.replace('_', " ").replace("co2", "CO2e"),
+    });
+    (!shown.is_empty()).then(|| (capitalised(&Vec::from_iter(words).join(", ")), shown))
+}
+
+/// Materials that no row uses are left out.
+fn table(study: &Study, rows: &[Row]) -> Table {
+    let (mut headers, mut shown) = (Vec::new(), vec![Vec::new(); rows.len()]);
+    for (column, name) in study.columns().iter().enumerate() {
+        let cells = || rows.iter().map(|(_, cells)| &cells[column]);
+        let is_money =
+            study.dimension(name) == Some(Dimension::Cost) || TOTALS.contains(&name.as_str());
+        if !is_money && cells().all(|cell| matches!(cell, Cell::Empty | Cell::Number(0.0))) {
+            continue;
+        }
+        let alignment = if cells().any(|cell| number(cell).is_some()) { ">" } else { "" };
+        headers.push(format!(
+            "{alignment}{}",
+            name.trim_start_matches("concrete.").trim_start_matches("materials.")
+        ));
+        let show = |value: f64| match is_money {
+            true => fixed(value, 2),
+            false => trimmed(value, if value.abs() < 100.0 { 3 } else { 1 }),
+        };
+        shown.iter_mut().zip(cells()).for_each(|(row, cell)| row.push(text(cell, show)));
+    }
+    Table { wide: true, ..Table::new(&headers, shown) }
 }
 
 fn chart(plot: &Plot, columns: &[String], rows: &[Row]) -> Option<Chart> {

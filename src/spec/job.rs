@@ -22,6 +22,14 @@ pub struct Batching {
     pub mixer: Option<f64>,
 }
 
+/// What a recipe that the plant makes today shows of its water.
+#[derive(Clone, Copy, Debug)]
+pub struct Practice {
+    pub water: f64,
+    /// That water over what the tables demand for the recipe.
+    pub share_of_demand: f64,
+}
+
 /// A validated job with its materials and model, ready to [design](Self::design) or to
 /// [check](Self::check). It can be shared between threads.
 #[derive(Clone, Debug)]
@@ -40,6 +48,7 @@ pub struct Job {
     pub(crate) settings: Settings,
     /// A factor on every water index, for a plant whose water demand is known.
     pub(crate) water_factor: f64,
+    pub(crate) practice: Option<Practice>,
 }
 
 impl Spec {
@@ -97,6 +106,7 @@ impl Job {
                 .as_ref()
                 .and_then(|each| each.water_demand)
                 .unwrap_or(1.0),
+            practice: None,
             model: model.clone(),
             materials,
             assumptions,
@@ -250,7 +260,8 @@ fn batch(spec: &Spec) -> Result<Option<Batching>> {
     let units = (Dimension::Volume, spec.units.unwrap_or(Units::Si));
     let volume = measured("batch.volume", spec.batch.volume.as_ref(), units, 0.001..=100_000.0)?;
     let mixer = measured("batch.mixer", spec.batch.mixer.as_ref(), units, 0.001..=100.0)?;
-    Ok(volume.map(|volume| Batching { volume, mixer }))
+    // A mixer alone asks for one full load.
+    Ok(volume.or(mixer).map(|volume| Batching { volume, mixer }))
 }
 
 fn settings(spec: &Spec) -> Result<Settings> {

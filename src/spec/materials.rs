@@ -1,5 +1,6 @@
 //! Validates the materials of a spec.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
@@ -13,10 +14,11 @@ use crate::concrete::{
 };
 use crate::error::{Error, Result, ensure, ensure_at_most};
 use crate::text::{fold, unknown};
-use crate::units::{Amount, Dimension, KG_PER_LB, Units};
+use crate::units::{Amount, Dimension, KG_PER_LB, LITRES_PER_GALLON, Units};
 
 const MOST_MATERIALS: usize = 100;
 const DEFAULT_SIZE: f64 = 16.0;
+const USUAL_CLASS: f64 = 42.5;
 
 /// The sieves that ASTM E11 numbers, in mm.
 const NUMBERED_SIEVES: [(&str, f64); 11] = [
@@ -66,9 +68,7 @@ pub fn validate(
         let reader = Reader { spec, units, default_size: max_aggregate.unwrap_or(DEFAULT_SIZE) };
         let material =
             reader.material(id).map_err(|error| error.under(format_args!("materials.{id}")))?;
-        if let (Traits::Cement { cement_type, .. }, None) = (&material.traits, &spec.cement_type) {
-            notes.push((index, format!("{id} states no type, and is taken as {cement_type}.")));
-        }
+        notes.extend(assumptions(spec, &material).into_iter().map(|note| (index, note)));
         materials.push(material);
     }
     let has = |wanted: fn(Kind) -> bool| materials.iter().any(|material| wanted(material.kind));
@@ -86,6 +86,52 @@ pub fn validate(
         return Err(Error::invalid(format_args!("materials.{}.min", second.id), message));
     }
     Ok(materials)
+}
+
+/// The defaults that change a recipe and that a reader would not expect.
+fn assumptions(spec: &MaterialSpec, material: &Material) -> Vec<String> {
+    let mut notes = Vec::new();
+    let mut note = |key: &str, taken: String| {
+        notes.push(format!("{} states no {key}, and {taken}.", material.id))
+    };
+    match &material.traits {
+        Traits::Cement { class, cement_type } => {
+            if stated_type(spec).is_none() {
+                note("type", format!("is taken as {cement_type}"));
+            }
+            if spec.strength_class.or(named_class(spec)).is_none() && *class != USUAL_CLASS {
+                note("strength_class", format!("is taken as {class}"));
+            }
+        }
+        Traits::Aggregate(aggregate) => {
+            if spec.shape.is_none() && aggregate.shape == Shape::Crushed {
+                note("shape", "is taken as crushed by its name".to_owned());
+            }
+            if spec.absorption.is_none() && aggregate.moisture > 0.0 {
+                note("absorption", "all its moisture is taken as free water".to_owned());
+            }
+        }
+        _ => {}
+    }
+    notes
+}
+
+/// A cement's type, from its own key or else from a name such as `CEM II/B-V 32.5`.
+fn stated_type(spec: &MaterialSpec) -> Option<CementType> {
+    let is_a_type = |name: &&str| {
+        ["CEM ", "TYPE ", "OPC", "PPC", "PSC"]
+            .iter()
+            .any(|start| name.to_uppercase().starts_with(start))
+    };
+    spec.cement_type.clone().or_else(|| spec.name.as_deref().filter(is_a_type)?.parse().ok())
+}
+
+fn class_in_type(spec: &MaterialSpec) -> Option<f64> {
+    class_in_name(&spec.cement_type.as_ref()?.to_string())
+}
+
+fn named_class(spec: &MaterialSpec) -> Option<f64> {
+    class_in_type(spec).or_else(|| class_in_name(spec.name.as_deref()?))
 }
 
 /// A sieve's opening in mm, from `4`, `0,5`, `3/8 in`, `No. 4` or `#4`.
@@ -116,6 +162,24 @@ fn required<T>(key: &str, value: Option<T>) -> Result<T> {
     value.ok_or_else(|| Error::invalid(key, "this key is missing"))
 }
 
+/// A dose in % of the binder's mass, from that or from a volume for a mass of binder.
+fn share_of_binder(
+    key: &str,
+    dose: Option<&Amount>,
+    density: f64,
+    range: RangeInclusive<f64>,
+) -> Result<Option<f64>> {
+    let percent = dose.map(|dose| {
+        let by_volume =
+            |_| dose.si(Dimension::Dose, Units::Si).map(|litres| litres * density / 1000.0);
+        dose.si(Dimension::Percent, Units::Si)
+            .or_else(by_volume)
+            .map_err(|cause| Error::invalid(key, cause))
+    });
+    let percent = percent.transpose()?;
+    within(key, percent, range).map(|()| percent)
+}
+
 impl Reader<'_> {
     fn material(&self, id: &str) -> Result<Material> {
         let spec = self.spec;
@@ -135,11 +199,15 @@ impl Reader<'_> {
             spec.water_demand,
             if kind == Kind::WaterReducer { -200.0..=0.0 } else { -0.0..=10.0 },
         )?;
-        let per = spec.per.unwrap_or(PriceUnit::Tonne);
+        let per = spec.per.unwrap_or(match self.units {
+            Units::Si => PriceUnit::Tonne,
+            Units::Us => PriceUnit::ShortTon,
+        });
         let kg_in_unit = match per {
             PriceUnit::Tonne => 1000.0,
             PriceUnit::Kilogram => 1.0,
             PriceUnit::Litre => density / 1000.0,
+            PriceUnit::Gallon => LITRES_PER_GALLON * density / 1000.0,
             PriceUnit::CubicMetre if kind == Kind::Water || kind.is_admixture() => density,
             PriceUnit::CubicMetre => {
                 return Err(Error::invalid(
@@ -178,8 +246,8 @@ impl Reader<'_> {
             traits: match kind {
                 Kind::Cement => self.cement()?,
                 Kind::Sand | Kind::Coarse => Traits::Aggregate(self.aggregate(kind)?),
-                Kind::WaterReducer => self.reducer()?,
-                Kind::AirEntrainer | Kind::Other => Traits::Dosed(self.dose(kind)?),
+                Kind::WaterReducer => self.reducer(density)?,
+                Kind::AirEntrainer | Kind::Other => Traits::Dosed(self.dose(kind, density)?),
                 _ => Traits::Plain,
             },
         })
@@ -259,10 +327,7 @@ impl Reader<'_> {
 
     fn cement(&self) -> Result<Traits> {
         let spec = self.spec;
-        let in_type = spec
-            .cement_type
-            .as_ref()
-            .and_then(|cement_type| class_in_name(&cement_type.to_string()));
+        let stated = stated_type(spec);
         let class = match spec.strength_class {
             Some(given) => {
                 let class = class_in_name(&format!("OPC {given}"));
@@ -273,22 +338,19 @@ impl Reader<'_> {
                     )
                 })?;
                 ensure!(
-                    in_type.is_none_or(|stated| stated == class),
+                    class_in_type(spec).is_none_or(|named| named == class),
                     "strength_class",
                     "this is {given}, but `type` says otherwise"
                 );
                 class
             }
-            None => in_type.or(spec.name.as_deref().and_then(class_in_name)).unwrap_or(42.5),
+            None => named_class(spec)
+                .or(stated.as_ref().map(|stated| stated.usual_class))
+                .unwrap_or(USUAL_CLASS),
         };
-        let in_name = || {
-            spec.name
-                .as_deref()
-                .filter(|name| name.to_uppercase().starts_with("CEM "))
-                .and_then(|name| name.parse().ok())
-        };
-        let assumed = || if class < 42.5 { "CEM II/B" } else { "CEM I" }.parse::<CementType>();
-        let stated = spec.cement_type.clone().or_else(in_name);
+
+        let assumed =
+            || if class < USUAL_CLASS { "CEM II/B" } else { "CEM I" }.parse::<CementType>();
         let mut cement_type =
             stated.map_or_else(assumed, Ok).map_err(|cause| Error::invalid("type", cause))?;
         if let Some(resisting) = spec.sulfate_resisting {
@@ -337,7 +399,14 @@ impl Reader<'_> {
         );
         let absorption = spec.absorption.unwrap_or(0.0) / 100.0;
         let moisture = spec.moisture.map_or(absorption, |moisture| moisture / 100.0);
-        Ok(Aggregate { grading, shape: spec.shape.unwrap_or(Shape::Rounded), absorption, moisture })
+        let is_named_crushed = spec
+            .name
+            .iter()
+            .flat_map(|name| name.split_whitespace())
+            .any(|word| word.eq_ignore_ascii_case("crushed"));
+        let shape =
+            spec.shape.unwrap_or(if is_named_crushed { Shape::Crushed } else { Shape::Rounded });
+        Ok(Aggregate { grading, shape, absorption, moisture })
     }
 
     fn sieved(&self, passing: &IndexMap<String, f64>) -> Result<Grading> {
@@ -362,21 +431,21 @@ impl Reader<'_> {
         Grading::measured(&points).map_err(|cause| Error::new(crate::ErrorKind::Invalid, cause))
     }
 
-    fn reducer(&self) -> Result<Traits> {
+    fn reducer(&self, density: f64) -> Result<Traits> {
         let spec = self.spec;
-        within("max_dose", spec.max_dose, 0.05..=10.0)?;
+        let max_dose = share_of_binder("max_dose", spec.max_dose.as_ref(), density, 0.05..=10.0)?;
         within("water_reduction", spec.water_reduction, 1.0..=45.0)?;
         within("solids", spec.solids, 1.0..=100.0)?;
         Ok(Traits::Reducer {
-            max_dose: required("max_dose", spec.max_dose)?,
+            max_dose: required("max_dose", max_dose)?,
             water_reduction: required("water_reduction", spec.water_reduction)?,
             solids: spec.solids.unwrap_or(30.0),
         })
     }
 
-    fn dose(&self, kind: Kind) -> Result<Dose> {
-        within("dose", self.spec.dose, 0.001..=20.0)?;
-        match (self.content("kg", &self.spec.kg)?, self.spec.dose) {
+    fn dose(&self, kind: Kind, density: f64) -> Result<Dose> {
+        let dose = share_of_binder("dose", self.spec.dose.as_ref(), density, 0.001..=20.0)?;
+        match (self.content("kg", &self.spec.kg)?, dose) {
             (Some(kg), None) => Ok(Dose::Mass(kg)),
             (None, Some(dose)) => Ok(Dose::OfBinder(dose)),
             (None, None) if kind == Kind::AirEntrainer => Ok(Dose::OfBinder(0.2)),

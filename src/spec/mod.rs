@@ -13,7 +13,7 @@ use std::ops::RangeInclusive;
 
 pub use document::Document;
 pub use job::Job;
-pub(crate) use job::{Batching, require_co2};
+pub(crate) use job::{Batching, Practice, require_co2};
 pub(crate) use materials::sample_plant;
 pub(crate) use requirements::StrengthRequirement;
 pub(crate) use shape::one_or_many;
@@ -25,7 +25,6 @@ pub(crate) use source::{Source, typed};
 
 use crate::error::{Error, Result, ensure};
 use crate::units::{Amount, Dimension, Units};
-pub(crate) use requirements::RAISES_THE_CLASS;
 
 /// Passes a number on if it is absent or in range.
 pub(crate) fn within(key: &str, value: Option<f64>, range: RangeInclusive<f64>) -> Result<()> {

@@ -6,7 +6,7 @@ use super::materials::sieve;
 use super::shape::{ConcreteSpec, GradingSpec};
 use super::{measured, within};
 use crate::concrete::envelope::{Band, Curve};
-use crate::concrete::{Consistency, Material, StrengthClass, entrapped_air};
+use crate::concrete::{Consistency, Material, StrengthClass, Wetness, entrapped_air};
 use crate::error::{Error, Result, ensure};
 use crate::model::Model;
 use crate::standards::{Exposure, Standard, by_size};
@@ -16,7 +16,6 @@ use crate::units::{Dimension, Units};
 const AIR_MARGIN: f64 = 1.5;
 /// More air than this does not stay in concrete without an entrainer.
 const MOST_ENTRAPPED_AIR: f64 = 3.5;
-pub const RAISES_THE_CLASS: &str = "raises the class";
 /// Inch sizes fall a hair above the metric ones that stand for them.
 const SIZE_TOLERANCE: f64 = 1.02;
 /// Stands for a mean that no margin can make safe.
@@ -40,6 +39,8 @@ pub struct Requirements {
     pub class: Option<StrengthClass>,
     pub exposures: Vec<(String, Exposure)>,
     pub consistency: Consistency,
+    /// In mm, where the spec gives it in place of a class.
+    pub slump: Option<f64>,
     pub max_aggregate: Option<f64>,
     /// The largest aggregate in stock that is allowed, in mm.
     pub size: f64,
@@ -81,11 +82,16 @@ impl Requirements {
             .standard
             .as_deref()
             .map_or_else(|| Ok(Standard::implied_by(spec.class)), Standard::load)?;
+        let slump = slump(spec, units)?;
         let mut needs = Self {
             exposures: exposures(spec, &standard)?,
             standard,
             class: spec.class,
-            consistency: consistency(spec, units)?,
+            consistency: spec
+                .consistency
+                .or(slump.map(Consistency::of_slump))
+                .unwrap_or(Consistency::S3),
+            slump,
             max_aggregate: Self::max_aggregate(spec, units)?,
             size: 0.0,
             air: 0.0,
@@ -108,6 +114,10 @@ impl Requirements {
         needs.settle_strengths(spec, units, model)?;
         needs.settle_envelope(grading, units).map_err(|error| error.under("grading"))?;
         Ok(needs)
+    }
+
+    pub fn wetness(&self) -> Wetness {
+        self.slump.map_or(self.consistency.into(), Wetness::of_slump)
     }
 
     pub fn is_oversize(&self, material: &Material) -> bool {
@@ -137,10 +147,9 @@ impl Requirements {
                 (class, cause) = (least, Some(name));
             }
         }
-        self.notes
-            .extend(cause.map(|name| {
-                format!("Exposure {name} {RAISES_THE_CLASS} from {asked} to {class}.")
-            }));
+        self.notes.extend(
+            cause.map(|name| format!("Exposure {name} raises the class from {asked} to {class}.")),
+        );
         self.class = Some(class);
     }
 
@@ -283,7 +292,7 @@ fn exposures(spec: &ConcreteSpec, standard: &Standard) -> Result<Vec<(String, Ex
     Ok(exposures)
 }
 
-fn consistency(spec: &ConcreteSpec, units: Units) -> Result<Consistency> {
+fn slump(spec: &ConcreteSpec, units: Units) -> Result<Option<f64>> {
     let slump =
         measured("concrete.slump", spec.slump.as_ref(), (Dimension::Length, units), 0.0..=300.0)?;
     ensure!(
@@ -300,5 +309,5 @@ fn consistency(spec: &ConcreteSpec, units: Units) -> Result<Consistency> {
             "a bare slump is in mm; write \"{bare} in\" or \"{bare} cm\" if you mean that"
         );
     }
-    Ok(spec.consistency.or(slump.map(Consistency::of_slump)).unwrap_or(Consistency::S3))
+    Ok(slump)
 }

@@ -199,6 +199,8 @@ named! {
         CubicMetre = "m3" | "cubic meter",
         /// A pound.
         Pound = "lb" | "pound" | "lbs",
+        /// A US gallon of the material itself.
+        Gallon = "gal" | "gallon",
         /// 2000 lb.
         ShortTon = "short_ton",
     }
@@ -221,7 +223,7 @@ pub struct MaterialSpec {
     pub density: Option<Amount>,
     /// For one `per`.
     pub price: Option<f64>,
-    /// The default is a tonne.
+    /// The default is a tonne, or in US units a short ton.
     pub per: Option<PriceUnit>,
     /// The ERP's own name for `per`, for bills of materials.
     pub stock_unit: Option<String>,
@@ -246,20 +248,20 @@ pub struct MaterialSpec {
     pub size: Option<[Amount; 2]>,
     /// Aggregate: % passing by sieve, in mm or as "3/8 in" or "No. 4".
     pub passing: Option<IndexMap<String, f64>>,
-    /// Aggregate: the default is rounded.
+    /// Aggregate: the default is rounded, unless its name says "crushed".
     pub shape: Option<Shape>,
     /// Aggregate: % of its dry mass.
     pub absorption: Option<f64>,
     /// Aggregate: all the water in it today, as % of its dry mass. The default is its absorption.
     pub moisture: Option<f64>,
-    /// Water reducer: the most to use, as % of the binder.
-    pub max_dose: Option<f64>,
+    /// Water reducer: the most to use, as % of the binder, or in "oz/cwt" or "mL/100 kg".
+    pub max_dose: Option<Amount>,
     /// Water reducer: % of the water saved at `max_dose`.
     pub water_reduction: Option<f64>,
     /// Water reducer: % of its mass. The default is 30.
     pub solids: Option<f64>,
-    /// Air entrainer or other: % of the binder. An entrainer's default is 0.2.
-    pub dose: Option<f64>,
+    /// Air entrainer or other: as `max_dose`. An entrainer's default is 0.2 %.
+    pub dose: Option<Amount>,
     /// Other: a fixed amount in kg/m³.
     pub kg: Option<Amount>,
 }

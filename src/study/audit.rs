@@ -1,7 +1,6 @@
 //! An audit of today's recipes: which break a limit, and what redesign would save.
 
 use std::io;
-use std::path::PathBuf;
 
 use serde_json::json;
 
@@ -28,20 +27,17 @@ const COLUMNS: [&str; 10] = [
 pub struct Audit {
     products: Vec<Product>,
     stock: Stock,
-    file: Option<PathBuf>,
 }
 
 impl Audit {
     pub fn new(base: &Base, table: &str) -> Result<Self> {
-        let (products, file) = products::read(base, &table.into(), "study.audit")?;
+        let products = products::read(base, &table.into(), "study.audit")?;
         ensure!(
             products.iter().any(|product| product.job.recipe.is_some()),
             "study.audit",
             "the table has no column for any material"
         );
-        let mut stock = Stock::default();
-        products.iter().for_each(|product| stock.add(&product.job));
-        Ok(Self { products, stock, file })
+        Ok(Self { stock: Stock::of(products.iter().map(|product| &product.job)), products })
     }
 
     /// The row, and the saving a year.
@@ -59,12 +55,7 @@ impl Audit {
                     .filter(|names| !names.is_empty()),
             )
         };
-        let recipe = cheapest.map(|cheapest| &cheapest.recipe).filter(|recipe| !recipe.is_empty());
-        let redesigned = self.stock.0.iter().map(|id| {
-            number(recipe.map(|recipe| {
-                recipe.iter().find(|line| line.id == *id).map_or(0.0, |line| line.kg)
-            }))
-        });
+        let redesigned = self.stock.masses(cheapest.map_or(&[], |cheapest| &cheapest.recipe));
         let cells: [Cell; COLUMNS.len()] = [
             product.name.as_str().into(),
             number(product.volume),
@@ -98,8 +89,12 @@ impl Plan for Audit {
         COLUMNS
             .map(str::to_owned)
             .into_iter()
-            .chain(self.stock.0.iter().map(|id| format!("cheapest.{id}")))
+            .chain(self.stock.ids.iter().map(|id| format!("cheapest.{id}")))
             .collect()
+    }
+
+    fn stock(&self) -> &Stock {
+        &self.stock
     }
 
     fn cases(&self) -> usize {
@@ -108,10 +103,6 @@ impl Plan for Audit {
 
     fn plot(&self) -> Plot {
         Plot::Bars(if self.products.iter().any(|product| product.volume.is_some()) { 6 } else { 5 })
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        self.file.iter().cloned().collect()
     }
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
@@ -142,7 +133,7 @@ impl Plan for Audit {
             "recipes": self.cases(),
             "pass": passing,
             "fail": failing,
-        "left_out_of_the_totals": without_redesign,
+            "left_out_of_the_totals": without_redesign,
             "saving_a_year_on_those_that_pass": saved,
             "cost_a_year_to_mend_those_that_fail": to_comply,
         });

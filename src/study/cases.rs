@@ -1,59 +1,95 @@
 //! What all studies share: a base spec with some keys changed, and a design as cells.
 
-use std::collections::HashMap;
-use std::sync::Mutex;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Map, Value};
 
-use crate::design::Design;
+use crate::design::{Design, Line};
 use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::sheet::Cell;
-use crate::spec::{Document, Job};
-use crate::units::rounded;
+use crate::spec::{Document, Goal, Job};
+use crate::units::{Units, rounded};
 
 /// Dotted spec keys with their values.
 pub type Changes = Vec<(String, Value)>;
 
 const ORIGIN: &str = "the study";
 
+/// The spec keys that can name a file.
+const FILE_KEYS: [&str; 4] = ["model", "materials", "prices", "concrete.standard"];
+
+/// Its copies share their models and their list of files.
+#[derive(Clone)]
 pub struct Base {
     pub document: Document,
     /// A model for every case, in place of those that are named and loaded once each.
     fixed: Option<Model>,
-    models: Mutex<HashMap<String, Model>>,
+    loaded: Arc<Mutex<Loaded>>,
+}
+
+#[derive(Default)]
+struct Loaded {
+    models: HashMap<Option<String>, Model>,
+    files: BTreeSet<PathBuf>,
 }
 
 impl Base {
     pub fn new(document: Document, fixed: Option<Model>) -> Self {
-        Self { document, fixed, models: Mutex::default() }
+        let loaded = Loaded { files: document.files().into_iter().collect(), ..Loaded::default() };
+        Self { document, fixed, loaded: Arc::new(Mutex::new(loaded)) }
     }
 
     /// The job with some keys changed. A fault in a change is reported without a file.
     pub fn job<'a>(&self, changes: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Result<Job> {
-        let mut document = self.document.clone();
-        let job = || {
-            changes
-                .into_iter()
-                .try_for_each(|(key, value)| document.set_from(key, value.clone(), ORIGIN))?;
-            let spec = document.spec()?;
-            let name = spec.model.clone().unwrap_or_default();
-            let known = self.fixed.clone().or_else(|| self.models.lock().ok()?.get(&name).cloned());
-            let job = match known {
-                Some(model) => Job::with_model(spec, &model),
-                None => Job::new(spec).inspect(|job| {
-                    drop(
-                        self.models
-                            .lock()
-                            .map(|mut models| models.insert(name, job.model().clone())),
-                    )
-                }),
-            };
-            job.map_err(|error| document.locate(error))
-        };
-        job().map_err(|error: Error| {
+        self.changed_job(changes).map_err(|error| {
             if error.location().file.as_deref() == Some(ORIGIN) { error.unplaced() } else { error }
         })
+    }
+
+    fn changed_job<'a>(
+        &self,
+        changes: impl IntoIterator<Item = (&'a str, &'a Value)>,
+    ) -> Result<Job> {
+        let mut document = self.document.clone();
+        for (key, value) in changes {
+            document.set_from(key, value.clone(), ORIGIN)?;
+            if FILE_KEYS.contains(&key) {
+                self.loaded().files.extend(document.files());
+            }
+        }
+        let spec = document.spec()?;
+        let job = self.model(&spec).and_then(|model| Job::with_model(spec, &model));
+        job.map_err(|error| document.locate(error))
+    }
+
+    fn model(&self, spec: &crate::Spec) -> Result<Model> {
+        if let Some(model) =
+            self.fixed.clone().or_else(|| self.loaded().models.get(&spec.model).cloned())
+        {
+            return Ok(model);
+        }
+        let model = spec.load_model()?;
+        self.loaded().models.insert(spec.model.clone(), model.clone());
+        Ok(model)
+    }
+
+    /// The path of a table that the spec names.
+    pub fn table(&self, name: impl AsRef<Path>) -> PathBuf {
+        let path = self.document.folder().join(name);
+        self.loaded().files.insert(path.clone());
+        path
+    }
+
+    /// The files that the cases so far have read.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.loaded().files.iter().cloned().collect()
+    }
+
+    fn loaded(&self) -> MutexGuard<'_, Loaded> {
+        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -104,24 +140,28 @@ pub fn full_key(key: &str) -> String {
     if of_concrete.contains(&key) { format!("concrete.{key}") } else { key.to_owned() }
 }
 
-/// The ids of all materials that any case can use, in order.
+/// What the cases have in common.
 #[derive(Default)]
-pub struct Stock(pub Vec<String>);
+pub struct Stock {
+    /// The ids of all materials that any case can use, in order.
+    pub ids: Vec<String>,
+    /// The first case's units to print in, and what it minimises.
+    pub manner: Option<(Units, Goal)>,
+}
 
 impl Stock {
     pub fn add(&mut self, job: &Job) {
-        let new: Vec<String> = job
-            .materials
-            .iter()
-            .map(|material| material.id.clone())
-            .filter(|id| !self.0.contains(id))
-            .collect();
-        self.0.extend(new);
+        self.manner.get_or_insert((job.display_units(), job.goal()));
+        for material in &job.materials {
+            if !self.ids.contains(&material.id) {
+                self.ids.push(material.id.clone());
+            }
+        }
     }
 
-    pub fn of(job: &Job) -> Self {
+    pub fn of<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Self {
         let mut stock = Self::default();
-        stock.add(job);
+        jobs.into_iter().for_each(|job| stock.add(job));
         stock
     }
 
@@ -131,7 +171,7 @@ impl Stock {
         before
             .into_iter()
             .chain(outcome)
-            .chain(self.0.iter().cloned())
+            .chain(self.ids.iter().cloned())
             .chain(after.iter().map(|&name| name.to_owned()))
             .collect()
     }
@@ -143,13 +183,16 @@ impl Stock {
             design.and_then(|each| each.proof.as_ref()).map(|proof| proof.optimum),
             design.and_then(|each| each.co2),
         ];
-        let recipe = design.map(|design| &design.recipe).filter(|recipe| !recipe.is_empty());
-        let masses = self.0.iter().map(|id| {
-            recipe
-                .map(|recipe| recipe.iter().find(|line| line.id == *id).map_or(0.0, |line| line.kg))
-        });
         let status = Cell::from(design.map_or("error", |design| design.status.name()));
-        [status].into_iter().chain(numbers.into_iter().chain(masses).map(number)).collect()
+        let masses = self.masses(design.map_or(&[], |design| &design.recipe));
+        [status].into_iter().chain(numbers.map(number)).chain(masses).collect()
+    }
+
+    /// The kilograms of each material, or empty cells if there is no recipe.
+    pub fn masses(&self, recipe: &[Line]) -> impl Iterator<Item = Cell> {
+        let kg =
+            |id: &String| recipe.iter().find(|line| line.id == *id).map_or(0.0, |line| line.kg);
+        self.ids.iter().map(move |id| number((!recipe.is_empty()).then(|| kg(id))))
     }
 }
 
@@ -160,12 +203,11 @@ pub fn number(value: Option<f64>) -> Cell {
 
 /// Why a case has no recipe, or has one of a higher class than it names.
 pub fn reason(design: &Result<Design>) -> Cell {
-    let explain = |design: &Design| {
-        let raised = design
-            .notes
-            .iter()
-            .find(|note| design.cost.is_some() && note.contains(crate::spec::RAISES_THE_CLASS));
-        raised.cloned().unwrap_or_else(|| design.shortfall())
+    let explain = |design: &Design| match (design.cost, design.job.raised_from, design.job.class) {
+        (Some(_), Some(asked), Some(class)) => {
+            format!("the exposure raises the class from {asked} to {class}")
+        }
+        _ => design.shortfall(),
     };
     Some(design.as_ref().map_or_else(Error::to_string, explain))
         .filter(|reason| !reason.is_empty())

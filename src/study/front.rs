@@ -33,7 +33,7 @@ impl Front {
         let job = job.variant(&job.model, |spec| {
             (spec.objective.minimise, spec.objective.carbon_price) = (Some(Goal::Cost), None)
         })?;
-        Ok(Self { stock: Stock::of(&job), job, points })
+        Ok(Self { stock: Stock::of([&job]), job, points })
     }
 
     /// The design under a cap, and its cost and CO2e before rounding.
@@ -51,6 +51,10 @@ impl Plan for Front {
 
     fn columns(&self) -> Vec<String> {
         self.stock.columns(["co2_limit".to_owned()], &["cost_per_tonne_avoided", "reason"])
+    }
+
+    fn stock(&self) -> &Stock {
+        &self.stock
     }
 
     fn cases(&self) -> usize {

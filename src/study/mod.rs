@@ -3,7 +3,6 @@
 mod audit;
 mod cases;
 mod front;
-mod master;
 mod order_book;
 mod products;
 mod risk;
@@ -24,7 +23,8 @@ pub use writing::RowFormat;
 use crate::design::Design;
 use crate::error::{Error, Result};
 use crate::sheet::Cell;
-use crate::spec::Document;
+use crate::spec::{Document, Goal};
+use crate::units::{Dimension, Units};
 
 /// Cases are solved this many at a time, and then handed over in order.
 const BATCH: usize = 512;
@@ -76,9 +76,7 @@ trait Plan: Send + Sync {
     fn cases(&self) -> usize;
     fn plot(&self) -> Plot;
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings>;
-    fn files(&self) -> Vec<PathBuf> {
-        Vec::new()
-    }
+    fn stock(&self) -> &cases::Stock;
 }
 
 /// A spec's `[study]`, validated and ready to run on all cores. Its rows are the same, and in the
@@ -133,7 +131,7 @@ impl Study {
             &study.audit,
         ) {
             (true, None, None, None, None) => {
-                sweep::Sweep::new(base, &study).map(|plan| Box::new(plan) as _)
+                sweep::Sweep::new(base.clone(), &study).map(|plan| Box::new(plan) as _)
             }
             (false, Some(points), None, None, None) => {
                 front::Front::new(&base, points).map(|plan| Box::new(plan) as _)
@@ -154,12 +152,7 @@ impl Study {
         };
         let plan = plan.map_err(|error| document.locate(error))?;
         let currency = spec.currency.or(spec.materials.is_none().then(|| "EUR".to_owned()));
-        Ok(Self {
-            files: [document.files(), plan.files()].concat(),
-            plan,
-            name: spec.name,
-            currency,
-        })
+        Ok(Self { files: base.files(), plan, name: spec.name, currency })
     }
 
     /// `sweep`, `pareto`, `risk`, `order_book` or `audit`.
@@ -207,9 +200,37 @@ impl Study {
         (rows, findings.unwrap_or_default())
     }
 
-    #[cfg(feature = "report")]
     pub(crate) fn plot(&self) -> Plot {
         self.plan.plot()
+    }
+
+    pub(crate) fn units(&self) -> Units {
+        self.plan.stock().manner.map_or(Units::Si, |(units, _)| units)
+    }
+
+    /// What a column or a figure measures, if its number depends on the units.
+    pub(crate) fn dimension(&self, name: &str) -> Option<Dimension> {
+        let stock = self.plan.stock();
+        let is_by_carbon = stock.manner.is_some_and(|(_, goal)| goal == Goal::Co2);
+        let is_material =
+            |name: &str| stock.ids.iter().any(|id| id == name || id == name.trim_end_matches('_'));
+        match name.split('.').collect::<Vec<_>>()[..] {
+            ["optimum"] if is_by_carbon => Some(Dimension::Content),
+            ["co2" | "co2_limit" | "co2_at_least_cost" | "least_co2"] => Some(Dimension::Content),
+            [
+                "optimum"
+                | "cheapest"
+                | "saving"
+                | "regret"
+                | "todays_recipe"
+                | "least_cost"
+                | "cost_at_the_last_point",
+            ]
+            | ["cost" | "regret_of_todays_recipe", ..] => Some(Dimension::Cost),
+            ["volume"] => Some(Dimension::Volume),
+            ["scarce", .., "supply" | "used" | "least_needed"] => Some(Dimension::Stock),
+            _ => is_material(name.trim_start_matches("cheapest.")).then_some(Dimension::Content),
+        }
     }
 }
 

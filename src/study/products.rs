@@ -1,7 +1,5 @@
 //! A plant's products, from a list in the spec or from a table.
 
-use std::path::PathBuf;
-
 use rayon::prelude::*;
 use serde_json::{Map, Value};
 
@@ -21,11 +19,11 @@ pub struct Product {
     pub job: Job,
 }
 
-/// The products, and the file that they came from. `key` is where the spec names them.
-pub fn read(base: &Base, given: &Value, key: &str) -> Result<(Vec<Product>, Option<PathBuf>)> {
+/// `key` is where the spec names them.
+pub fn read(base: &Base, given: &Value, key: &str) -> Result<Vec<Product>> {
     let (rows, file): (Vec<(usize, Map<String, Value>)>, _) = match given {
         Value::String(name) => {
-            let path = base.document.folder().join(name);
+            let path = base.table(name);
             (
                 from_table(base, &NamedTable::read(&path, |header| own_key(header).is_some())?)
                     .map_err(|error| error.in_file(&path))?,
@@ -49,7 +47,7 @@ pub fn read(base: &Base, given: &Value, key: &str) -> Result<(Vec<Product>, Opti
         })
     };
     let products: Vec<Result<Product>> = rows.into_par_iter().map(product).collect();
-    Ok((products.into_iter().collect::<Result<_>>()?, file))
+    products.into_iter().collect()
 }
 
 fn product(base: &Base, mut keys: Map<String, Value>, unnamed: String) -> Result<Product> {

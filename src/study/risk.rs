@@ -116,7 +116,7 @@ impl Risk {
         });
         Ok(Self {
             draws: draws.collect::<Result<_>>()?,
-            stock: Stock::of(&job),
+            stock: Stock::of([&job]),
             job,
             samples,
             seed: spec.seed.unwrap_or(1),
@@ -165,6 +165,10 @@ impl Plan for Risk {
             ["sample".to_owned()].into_iter().chain(prices),
             &["todays_recipe", "regret", "reason"],
         )
+    }
+
+    fn stock(&self) -> &Stock {
+        &self.stock
     }
 
     fn cases(&self) -> usize {

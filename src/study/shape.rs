@@ -5,6 +5,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::units::Amount;
+
 /// Many designs at once: a sweep (`vary` and `scenarios`), or one of the other kinds.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
@@ -57,9 +59,9 @@ pub struct PriceRange {
 pub struct OrderBookSpec {
     /// The path of a table, or a list of tables: a `name`, a `volume` in m³, and spec keys.
     pub products: Value,
-    /// Tonnes available, by material id.
+    /// What is available, by material id: tonnes, or in US units short tons.
     #[serde(default)]
-    pub supply: IndexMap<String, f64>,
-    /// Tonnes of CO2e for all the products together.
-    pub carbon_budget: Option<f64>,
+    pub supply: IndexMap<String, Amount>,
+    /// The CO2e of all the products together, in the same unit.
+    pub carbon_budget: Option<Amount>,
 }

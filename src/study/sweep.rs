@@ -189,7 +189,7 @@ impl Sweep {
                 attempt(0, &values, values[position].is_number())?;
             }
         }
-        match failure.filter(|_| stock.0.is_empty()) {
+        match failure.filter(|_| stock.ids.is_empty()) {
             Some(error) => Err(blame(error, 0)),
             None => Ok(stock),
         }
@@ -281,6 +281,10 @@ impl Plan for Sweep {
             scenario.into_iter().chain(self.axes.iter().map(|axis| axis.title.clone())),
             &["change", "change_at", "reason"],
         )
+    }
+
+    fn stock(&self) -> &Stock {
+        &self.stock
     }
 
     fn cases(&self) -> usize {

@@ -32,12 +32,20 @@ fn a_sound_recipe_passes_and_shows_its_saving() {
 }
 
 #[test]
+fn the_saving_rests_on_no_mix_drier_than_both_the_advice_and_the_recipe() {
+    let reducer = "materials.pce={kind='water_reducer',density=1080,price=300,max_dose=1.5,water_reduction=30}";
+    let cheapest = check([350.0, 165.0, 790.0, 1070.0], &[reducer]).cheapest.unwrap();
+    assert_near(cheapest.recipe[1].kg, 155.0, 1.0);
+}
+
+#[test]
 fn a_broken_rule_fails_and_advice_only_warns() {
     let failed = check(SOUND, &["concrete.exposure=XD3"]);
     assert_eq!(failed.status, Verdict::Fail);
     assert!(limit(&failed, "water_cement").fails() && limit(&failed, "strength").fails());
     let harsh = check([350.0, 175.0, 500.0, 1334.0], &[]);
     assert!(harsh.status == Verdict::Pass && !limit(&harsh, "sand_share").met);
+    assert_contains(&harsh.warnings.concat(), &["outside our advice", "passing 2 mm"]);
     assert_eq!(check(SOUND, &["limits.cement.max=340"]).status, Verdict::Fail);
     assert_eq!(
         check(SOUND, &["concrete.air=6"]).status,

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::common::{Scratch, assert_contains, finish};
+use crate::common::{FOUR_MATERIALS, Scratch, assert_contains, finish};
 
 #[test]
 fn the_json_has_the_documented_keys() {
@@ -97,10 +97,34 @@ fn an_input_is_never_written_over_and_a_failure_leaves_the_old_result() {
 fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
     let scratch = Scratch::new();
     assert_eq!(scratch.run(&["design", "C25/30", "-o", "/dev/full"]).code, 2);
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let run = finish(scratch.command(&["design", "C25/30"]).stdout(writer).stderr(Stdio::piped()));
-    assert_eq!((run.code, run.err.as_str()), (0, ""));
+    for (class, code) in [("C25/30", 0), ("C60/75", 1)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let run = finish(scratch.command(&["design", class]).stdout(writer).stderr(Stdio::piped()));
+        assert_eq!((run.code, run.err.as_str()), (code, ""));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn less_obvious_inputs_and_read_only_files_are_spared_too() {
+    let scratch = Scratch::new();
+    let spec = scratch.write("spec.toml", "concrete.class = 'C25/30'");
+    let redirected = std::fs::File::open(&spec).unwrap();
+    assert_contains(
+        &finish(scratch.command(&["design", "-", "-o", "spec.toml"]).stdin(redirected)).err,
+        &["also uses"],
+    );
+
+    scratch.write("other.toml", FOUR_MATERIALS);
+    scratch.write(
+        "study.toml",
+        "concrete.class = 'C20/25'\nstudy.scenarios.b.materials = 'other.toml'",
+    );
+    assert_contains(&scratch.run(&["study", "study.toml", "-o", "other.toml"]).err, &["also uses"]);
+
+    std::fs::set_permissions(&spec, std::os::unix::fs::PermissionsExt::from_mode(0o444)).unwrap();
+    assert_contains(&scratch.run(&["design", "C25/30", "-o", "spec.toml"]).err, &["read-only"]);
 }
 
 #[test]

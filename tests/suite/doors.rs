@@ -28,7 +28,7 @@ fn requests_go_over_the_base_from_many_threads() {
         let request =
             json!({ "concrete": { "slump": 70 }, "materials": { "sand": { "price": price } } });
         let expected =
-            design(PLANT, &["concrete.consistency=S2", &format!("materials.sand.price={price}")]);
+            design(PLANT, &["concrete.slump=70", &format!("materials.sand.price={price}")]);
         assert_eq!(engine.design(&request.to_string()).unwrap().to_json(), expected.to_json());
     });
     let whole = engine.design(&PLANT.replace("pce =", "# ").replace("C25/30", "C20/25")).unwrap();

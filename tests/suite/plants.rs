@@ -2,7 +2,7 @@
 
 use mixwright::{Engine, Verdict};
 
-use crate::common::{assert_contains, assert_near, design, document, optimum};
+use crate::common::{assert_contains, assert_near, design, document, limit, optimum};
 
 const FOUR_FRACTIONS: &str = r#"
 concrete = { class = "C30/37" }
@@ -41,12 +41,11 @@ fn dear_large_stone_is_pointed_out() {
 }
 
 #[test]
-fn two_bins_are_as_good_as_a_plant_with_two_aggregates() {
-    let small = "concrete.max_aggregate=16";
-    let limited = design(FOUR_FRACTIONS, &[small, "limits.bins.max=2"]);
+fn too_few_bins_for_the_advice_are_refused_with_a_way_out() {
+    let refused = design(FOUR_FRACTIONS, &["concrete.max_aggregate=16", "limits.bins.max=2"]);
+    assert_eq!(refused.status, Verdict::Infeasible);
     assert!(
-        optimum(&limited)
-            <= 1.0002 * optimum(&design(FOUR_FRACTIONS, &[small, "materials.g8.max=0"]))
+        refused.remedies.iter().any(|remedy| remedy.set.contains_key("limits.passing_half.min"))
     );
 }
 
@@ -64,9 +63,57 @@ fn blended_cement_is_slower_at_first() {
 }
 
 #[test]
-fn a_bound_beyond_the_advice_replaces_it() {
-    let sandy = design(FOUR_FRACTIONS, &["concrete.max_aggregate=16", "limits.sand_share.min=43"]);
-    assert_eq!(sandy.status, Verdict::Optimal);
+fn a_bound_replaces_the_advice_on_its_own_side_only() {
+    let with = |limit: &str| design(FOUR_FRACTIONS, &["concrete.max_aggregate=16", limit]);
+    assert_eq!(with("limits.sand_share.min=43").conflict, ["sand_share"]);
+    assert_eq!(with("limits.sand_share={min=43,max=50}").status, Verdict::Optimal);
+}
+
+#[test]
+fn a_limit_that_a_rule_overrules_is_noted() {
+    let notes =
+        |limit: &str| design(FOUR_FRACTIONS, &["concrete.exposure=XC4", limit]).notes.concat();
+    assert_contains(&notes("limits.water_cement.max=0.6"), &["cannot loosen the 0.5 of EN 206"]);
+    assert!(!notes("limits.water_cement.max=0.49").contains("cannot loosen"));
+}
+
+#[test]
+fn a_slump_between_two_classes_asks_for_water_between_theirs() {
+    let cement_index = |key: &str| design(FOUR_FRACTIONS, &[key]).recipe[0].water_demand;
+    // Stern gives cement 0.29 at K4 and 0.31 at K5.
+    for (slump, index) in [(70, 0.29), (95, 0.30), (120, 0.31), (150, 0.31)] {
+        assert_near(cement_index(&format!("concrete.slump={slump}")), index, 1e-12);
+    }
+}
+
+#[test]
+fn indian_blended_cements_are_of_class_33_unless_they_say_otherwise() {
+    let of = |keys: &str| {
+        let cement = format!("materials.cement={{kind='cement',density=3000,price=140,{keys}}}");
+        design(FOUR_FRACTIONS, &["concrete.class=M20", "concrete.mean_strength=36", &cement])
+    };
+    assert_eq!(of("type='PPC'").cost, of("type='PPC',strength_class=32.5").cost);
+    assert!(of("name='PPC'").cost > of("type='PPC',strength_class=43").cost);
+    assert_contains(&of("type='PSC'").notes.concat(), &["no strength_class", "32.5"]);
+}
+
+#[test]
+fn a_us_plant_has_us_prices_and_doses() {
+    let spec = "units = 'us'
+        concrete = { class = '4000 psi', slump = 5 }
+        [materials]
+        cement = { kind = 'cement', density = 3.15, price = 160 }
+        water = { kind = 'water', density = 1, price = 0.01, per = 'gal' }
+        sand = { kind = 'sand', density = 2.65, price = 16 }
+        stone = { kind = 'coarse', name = 'Crushed granite', density = 2.65, price = 22 }
+        reducer = { kind = 'water_reducer', density = 1.1, price = 9, per = 'gal', max_dose = '12 oz/cwt', water_reduction = 20 }";
+    let design = design(spec, &[]);
+    let price = |line: usize| design.recipe[line].cost / design.recipe[line].kg;
+    assert_near(price(0), 160.0 / 907.185, 1e-6);
+    assert_near(price(1), 0.01 / 3.7854, 1e-6);
+    // One oz/cwt is 65.2 mL for 100 kg.
+    assert_near(limit(&design, "materials.reducer.dose").max.unwrap(), 12.0 * 0.0652 * 1.1, 1e-3);
+    assert_contains(&design.notes.concat(), &["stone states no shape", "crushed"]);
 }
 
 #[test]

@@ -94,7 +94,7 @@ fn refusals() -> Vec<(String, Design)> {
         "concrete = { class = 'C30/37', exposure = ['XC4'] }\nlimits.binder.max = 300",
         "concrete.class = 'C35/45'\nlimits = { co2.max = 150 }",
         "concrete.class = 'C25/30'\nlimits = { cost.max = 60 }",
-        "concrete.class = 'C20/25'\nlimits = { sand_share.min = 50 }",
+        "concrete.class = 'C20/25'\nlimits = { sand_share = { min = 60, max = 70 } }",
         "concrete.class = 'C20/25'\nlimits.bins.max = 1",
         "units = 'us'\nconcrete.class = '5000 psi'\nlimits.binder.max = 500",
         "concrete.class = 'C55/67'",

@@ -9,11 +9,11 @@ use serde_json::json;
 
 use crate::common::{Random, assert_contains, assert_near, random};
 
-fn dot(a: &[f64], x: &[f64]) -> f64 {
+pub fn dot(a: &[f64], x: &[f64]) -> f64 {
     a.iter().zip(x).map(|(a, x)| a * x).sum()
 }
 
-fn output(network: &NetworkConstraint, x: &[f64]) -> f64 {
+pub fn output(network: &NetworkConstraint, x: &[f64]) -> f64 {
     let inputs: Vec<f64> = network
         .inputs
         .iter()
@@ -30,7 +30,7 @@ fn output(network: &NetworkConstraint, x: &[f64]) -> f64 {
     values[0] + dot(&network.skip, &inputs)
 }
 
-fn is_feasible(problem: &Problem, x: &[f64], slack: f64) -> bool {
+pub fn is_feasible(problem: &Problem, x: &[f64], slack: f64) -> bool {
     let within = |value: f64, min: Option<f64>, max: Option<f64>| {
         min.is_none_or(|min| value >= min - slack) && max.is_none_or(|max| value <= max + slack)
     };

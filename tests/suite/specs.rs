@@ -137,7 +137,7 @@ fn spellings_and_encodings_give_the_same_result() {
     let (scratch, expected) = (Scratch::new(), optimum(&design(SPEC, &[])));
     let retyped = SPEC
         .replace("C20/25", "c 20/25")
-        .replace("consistency = \"S2\"", "slump = '7,5 cm'")
+        .replace("consistency = \"S2\"", "slump = '7,0 cm'")
         .replace("\"coarse\"", "'Coarse'");
     let retyped = retyped
         .replace("3100", "3.1")

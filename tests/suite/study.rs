@@ -210,6 +210,41 @@ fn a_carbon_budget_is_kept_or_proven_too_small() {
     );
     let broken = run(&format!("{TWO_PRODUCTS}carbon_budget = 300"));
     assert_eq!((broken.figure("/status"), broken.findings.succeeded), ("infeasible".into(), false));
+    let least =
+        |more: &[&str]| optimum(&design(JOB, &[&["objective.minimise=co2"], more].concat()));
+    let needed = least(&[]) + 2.0 * least(&["concrete.class=C20/25", "concrete.exposure=[]"]);
+    assert_near(broken.figure("/scarce/co2/least_needed").as_f64().unwrap(), needed, 0.1);
+}
+
+#[test]
+fn a_book_with_a_product_out_of_reach_is_infeasible_and_the_rest_is_designed() {
+    let one = run(&TWO_PRODUCTS.replace("C20/25", "C80/95"));
+    assert_eq!(
+        (one.figure("/status"), one.design(0).status),
+        ("infeasible".into(), Verdict::Optimal)
+    );
+    let both =
+        run(&TWO_PRODUCTS.replace("C20/25", "C80/95").replace("1000", "1000, class = 'C80/95'"));
+    assert_eq!(
+        (both.figure("/status"), both.figure("/without_a_recipe")),
+        ("infeasible".into(), 2.into())
+    );
+}
+
+#[test]
+fn a_us_study_is_printed_in_us_units_and_written_in_si() {
+    let scratch = Scratch::new();
+    let job = "units = 'us'\nconcrete.class = '4000 psi'\n";
+    scratch.write(
+        "spec.toml",
+        format!("{job}[study.order_book]\nproducts = [{{ volume = 1000 }}]\nsupply.ash = 500"),
+    );
+    let single = design(job, &[]);
+    let printed = scratch.run(&["study", "spec.toml"]).out;
+    let cost = format!(" {:.2} ", single.cost.unwrap() * 0.764_555);
+    assert_contains(&printed, &["lb/yd³", " 1000 ", "500 short tons", &cost]);
+    let written = scratch.run(&["study", "spec.toml", "--format", "json"]).json();
+    assert_near(written["summary"]["scarce"]["ash"]["supply"].as_f64().unwrap(), 453.592, 1e-3);
 }
 
 #[test]

@@ -122,10 +122,10 @@ pub struct JobArguments {
     /// builtin, bolomey, feret, ziolkowski-2019, or a model file
     #[arg(long, value_name = "NAME_OR_FILE")]
     pub model: Option<String>,
-    /// Add a batch ticket for this volume, in m³ or with its unit: "9 yd3"
+    /// Add a batch ticket for this volume: m³ (yd³ if the spec's units are US), or with its unit: "9 yd3"
     #[arg(long, value_name = "M3", allow_negative_numbers = true)]
     pub volume: Option<String>,
-    /// Split the batch into equal loads of at most this volume
+    /// Split the batch into equal loads of at most this volume; alone, a ticket for one load
     #[arg(long, value_name = "M3")]
     pub mixer: Option<String>,
     /// Leave out the reasons: prices of limits, entry prices, comparisons and remedies

@@ -8,7 +8,8 @@ use mixwright::{Bill, Design, Document, Job};
 
 use crate::Ending;
 use crate::arguments::{DesignArguments, JobArguments};
-use crate::output::{self, Format, Output};
+use crate::files;
+use crate::output::{Format, Output};
 
 /// All but the workbook.
 const FORMATS: &[Format] = Format::ALL.split_at(Format::ALL.len() - 1).0;
@@ -20,11 +21,11 @@ pub fn design(arguments: &DesignArguments, output: &Output) -> Result<Ending> {
     let (document, job) = read_job(&arguments.job, output)?;
     let design = job.design().map_err(|error| document.locate(error))?;
     if let Some(file) = &arguments.emit_problem {
-        output::spare(
+        files::ensure_writable(
             file,
             &Vec::from_iter(document.files().into_iter().chain(output.file.clone())),
         )?;
-        output::write_file(file, |out| {
+        files::write_file(file, |out| {
             job.problems()
                 .iter()
                 .try_for_each(|problem| Ok(writeln!(out, "{}", serde_json::to_string(problem)?)?))
@@ -41,10 +42,14 @@ pub fn check(arguments: &JobArguments, output: &Output) -> Result<Ending> {
 
 fn write(design: &Design, format: Format, output: &Output) -> Result<Ending> {
     match (format, format.layout()) {
-        (Format::Csv, _) => output.write(|out| Ok(design.write_csv(out)?))?,
-        (_, Some(layout)) => output.write(|out| {
-            Ok(out.write_all(&Bill::new(&design.product(), design).to_csv(layout))?)
-        })?,
+        (Format::Csv, _) => {
+            let mut text = Vec::new();
+            design.write_csv(&mut text)?;
+            output.write_text(text)?;
+        }
+        (_, Some(layout)) => {
+            output.write_text(Bill::new(&design.product(), design).to_csv(layout))?
+        }
         _ => output.write_result(format, design)?,
     }
     if format == Format::Csv || format.layout().is_some() {

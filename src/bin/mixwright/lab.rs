@@ -9,8 +9,8 @@ use crate::Ending;
 use crate::arguments::{
     CalibrateArguments, FitArguments, TableArguments, TrainArguments, UseArguments,
 };
-use crate::output::{self, Format, Output};
-use crate::progress;
+use crate::output::{Format, Output};
+use crate::{files, progress};
 
 const REPORTS: [Format; 3] = [Format::Table, Format::Json, Format::Html];
 
@@ -34,7 +34,7 @@ fn destination<'a>(arguments: &FitArguments, output: &'a Output) -> Result<(&'a 
 }
 
 fn save(model: &Model, file: &Path) -> Result<()> {
-    output::write_file(file, |out| Ok(out.write_all(model.to_json().as_bytes())?))
+    files::write_file(file, |out| Ok(out.write_all(model.to_json().as_bytes())?))
 }
 
 pub fn train(arguments: &TrainArguments, output: &Output) -> Result<Ending> {

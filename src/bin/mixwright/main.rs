@@ -2,6 +2,7 @@
 
 mod arguments;
 mod design;
+mod files;
 mod lab;
 mod output;
 mod progress;
@@ -23,40 +24,12 @@ enum Ending {
     Done,
     NoRecipe,
     BadInput,
-    Interrupted = 130,
-}
-
-/// The cause of an error that Ctrl-C made.
-#[derive(Debug)]
-struct Interrupted;
-
-impl std::fmt::Display for Interrupted {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str("interrupted")
-    }
-}
-
-impl std::error::Error for Interrupted {}
-
-fn is_interruption(error: &anyhow::Error) -> bool {
-    error
-        .downcast_ref::<io::Error>()
-        .and_then(io::Error::get_ref)
-        .is_some_and(|cause| cause.is::<Interrupted>())
 }
 
 fn main() -> ExitCode {
     let ending = run(Cli::parse()).unwrap_or_else(|error| {
-        // A reader that has seen enough, such as `head`, is no failure.
-        if error
-            .chain()
-            .filter_map(|cause| cause.downcast_ref::<io::Error>())
-            .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
-        {
+        if files::is_closed_pipe(&error) {
             return Ending::Done;
-        }
-        if is_interruption(&error) {
-            return Ending::Interrupted;
         }
         say(format_args!("error: {error:#}"));
         Ending::BadInput

@@ -1,13 +1,14 @@
-//! Where results go, and in which format. A file appears whole or not at all.
+//! Where results go, and in which format.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use mixwright::{Layout, Report};
 use serde::Serialize;
+
+use crate::files;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -78,22 +79,24 @@ impl Output {
     }
 
     pub fn spare(&self, inputs: &[PathBuf]) -> Result<()> {
-        self.file.iter().try_for_each(|file| spare(file, inputs))
+        self.file.iter().try_for_each(|file| files::ensure_writable(file, inputs))
     }
 
     pub fn write(&self, content: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         match &self.file {
-            Some(file) => write_file(file, content),
-            None => buffered(io::stdout().lock(), content),
+            Some(file) => files::write_file(file, content),
+            None => files::write_to(io::stdout().lock(), content),
         }
     }
 
-    pub fn write_text(&self, text: &str) -> Result<()> {
-        self.write(|out| Ok(out.write_all(text.as_bytes())?))
+    /// Writes a finished result. Its exit code stands even if nobody reads it to the end.
+    pub fn write_text(&self, text: impl AsRef<[u8]>) -> Result<()> {
+        self.write(|out| Ok(out.write_all(text.as_ref())?))
+            .or_else(|error| if files::is_closed_pipe(&error) { Ok(()) } else { Err(error) })
     }
 
     pub fn write_json(&self, value: &impl Serialize) -> Result<()> {
-        self.write_text(&(serde_json::to_string_pretty(value)? + "\n"))
+        self.write_text(serde_json::to_string_pretty(value)? + "\n")
     }
 
     /// Writes a result as JSON, HTML or text.
@@ -108,59 +111,11 @@ impl Output {
     }
 
     pub fn write_report(&self, format: Format, report: &Report) -> Result<()> {
-        self.write_text(&if format == Format::Html { report.to_html() } else { report.to_text() })
+        self.write_text(if format == Format::Html { report.to_html() } else { report.to_text() })
     }
 
     /// The same format on standard output, for a command whose file is something else.
     pub fn on_screen(&self) -> Self {
         Self { format: self.format, file: None }
     }
-}
-
-/// Refuses to write over a file that the command reads or writes otherwise.
-pub fn spare(file: &Path, others: &[PathBuf]) -> Result<()> {
-    let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    if !is_special(file) && others.iter().any(|other| resolved(other) == resolved(file)) {
-        bail!("{}: this command also uses that file, and will not write over it", file.display());
-    }
-    Ok(())
-}
-
-/// A device or a pipe, which can be written but not replaced.
-fn is_special(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|found| !found.is_file())
-}
-
-/// Writes beside the file, then puts the result in its place.
-pub fn write_file(path: &Path, content: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let context = || format!("{}: cannot write the file", path.display());
-    if is_special(path) {
-        return buffered(File::create(path).with_context(context)?, content);
-    }
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder =
-        target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut builder = tempfile::Builder::new();
-    let name = format!("{}.", target.file_name().unwrap_or_default().display());
-    let draft =
-        builder.prefix(&name).suffix(".partial").make_in(folder, |path| File::create_new(path));
-    let draft = draft.map_err(|error| io::Error::from(error.kind())).with_context(context)?;
-    if let Err(error) = buffered(draft.as_file(), content) {
-        if crate::is_interruption(&error) && draft.as_file().metadata()?.len() > 0 {
-            crate::say(format_args!("The rows so far are in {}.", draft.keep()?.1.display()));
-        }
-        return Err(if error.is::<io::Error>() { error.context(context()) } else { error });
-    }
-    if let Ok(old) = fs::metadata(&target) {
-        draft.as_file().set_permissions(old.permissions()).with_context(context)?;
-    }
-    draft.as_file().sync_all().with_context(context)?;
-    draft.persist(&target).map_err(io::Error::from).with_context(context)?;
-    Ok(())
-}
-
-fn buffered(out: impl Write, content: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, out);
-    content(&mut out)?;
-    Ok(out.flush()?)
 }

@@ -9,7 +9,8 @@ use schemars::schema_for;
 
 use crate::Ending;
 use crate::arguments::{Cli, Schema};
-use crate::output::{self, Format, Output};
+use crate::files;
+use crate::output::{Format, Output};
 
 const STARTER: &str = include_str!("../../../specs/starter.toml");
 
@@ -18,7 +19,7 @@ pub fn init(file: Option<&Path>, output: &Output) -> Result<Ending> {
         Some(file) if file.is_file() => {
             bail!("{}: the file exists, and a starter spec will not replace it", file.display())
         }
-        Some(file) => output::write_file(file, |out| Ok(out.write_all(STARTER.as_bytes())?))?,
+        Some(file) => files::write_file(file, |out| Ok(out.write_all(STARTER.as_bytes())?))?,
         None => output.write_text(STARTER)?,
     }
     Ok(Ending::Done)
@@ -40,6 +41,6 @@ pub fn schema(of: Schema, output: &Output) -> Result<Ending> {
 pub fn completions(shell: clap_complete::Shell, output: &Output) -> Result<Ending> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "mixwright", &mut script);
-    output.write(|out| Ok(out.write_all(&script)?))?;
+    output.write_text(script)?;
     Ok(Ending::Done)
 }

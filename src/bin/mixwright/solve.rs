@@ -91,18 +91,16 @@ fn solve_file(
                 .map_err(|(name, error)| (name, error.in_file(path).on_line(*number)))
         };
         for answer in lines.par_iter().map(solve_line).collect::<Vec<_>>() {
-            match answer {
-                Ok(answer) => writeln!(out, "{}", serde_json::to_string(&answer)?)?,
+            let line = match answer {
+                Ok(answer) => serde_json::to_string(&answer)?,
                 Err((name, error)) => {
                     all_read = false;
                     crate::say(format_args!("error: {error}"));
-                    writeln!(
-                        out,
-                        "{}",
-                        json!({ "name": name, "status": "error", "error": error.to_string() })
-                    )?;
+                    json!({ "name": name, "status": "error", "error": error.to_string() })
+                        .to_string()
                 }
-            }
+            };
+            out.write_all((line + "\n").as_bytes())?;
         }
         out.flush()?;
     }

@@ -32,7 +32,7 @@ pub fn stream(arguments: &StreamArguments, output: &Output) -> Result<Ending> {
                 input.skip_until(b'\n')?;
             }
             if !line.trim_ascii().is_empty() {
-                writeln!(out, "{}", engine.answer(&String::from_utf8_lossy(&line)))?;
+                out.write_all((engine.answer(&String::from_utf8_lossy(&line)) + "\n").as_bytes())?;
                 out.flush()?;
             }
             line.clear();

@@ -1,8 +1,6 @@
 //! `study`.
 
 use std::io;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, bail};
 use mixwright::{Findings, Report, RowFormat, Study};
@@ -22,18 +20,10 @@ pub fn study(arguments: &JobArguments, output: &Output) -> Result<Ending> {
         bail!("a workbook needs a file: add -o FILE.xlsx");
     }
 
-    // On Ctrl-C the study ends between batches, so that what is written is whole rows.
-    let interrupted = Arc::new(AtomicBool::new(false));
-    let flag = interrupted.clone();
-    ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed))?;
     let bar = progress::by_share("Solving");
     let mut on_progress = move |share: f64| {
         bar(share);
-        if interrupted.load(Ordering::Relaxed) {
-            Err(io::Error::other(crate::Interrupted))
-        } else {
-            Ok(())
-        }
+        Ok(())
     };
 
     let rows = match format {

@@ -55,6 +55,9 @@ class Design:
     def co2(self) -> float | None:
         return None if self["co2"] is None else float(self["co2"])
 
+    def __bool__(self) -> bool:
+        return self.ok
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Design) and self._text == other._text
 

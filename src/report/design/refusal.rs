@@ -1,8 +1,8 @@
 //! The layout of a job that has no recipe.
 
-use super::design::Sheet;
-use super::{Block, Report, Table, capitalised};
+use super::Sheet;
 use crate::design::{Remedy, Verdict};
+use crate::report::{Block, Report, Table, capitalised};
 
 pub fn add(sheet: &Sheet<'_>, report: &mut Report) {
     let design = sheet.design;

@@ -1,0 +1,148 @@
+"""Puts our recipes beside those of ACI 211.1 and IS 10262 for the same jobs.
+
+benches/run peers/handbooks.py [--all]
+"""
+
+import argparse
+import itertools
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from common import Json, mixwright
+
+NOTABLE = 0.15
+
+# ACI 211.1-91: water for angular aggregate by size, slump and air; and w/c by mean cylinder strength.
+ACI_SIZES = (9.5, 12.5, 19.0, 25.0, 37.5)
+ACI_WATER = {
+    (40, False): (207, 199, 190, 179, 166),
+    (90, False): (228, 216, 205, 193, 181),
+    (150, False): (243, 228, 216, 202, 190),
+    (40, True): (181, 175, 168, 160, 150),
+    (90, True): (202, 193, 184, 175, 165),
+    (150, True): (216, 205, 197, 184, 174),
+}
+ACI_LESS_IF_ROUNDED = {False: 18, True: 15}
+ACI_MODERATE_AIR = (6.0, 5.5, 5.0, 4.5, 4.5)
+ACI_MEANS = (20, 25, 30, 35)
+ACI_RATIOS = {False: (0.69, 0.61, 0.54, 0.47), True: (0.60, 0.52, 0.45, 0.39)}
+ACI_CLASSES = (17, 21, 24, 28)
+# ACI 301's margin at a standard deviation of 4 MPa, which is our default.
+ACI_MARGIN = 2.33 * 4 - 3.5
+
+# IS 10262:2019: water at 50 mm of slump. Its w/c is read from a chart, so these jobs take IS 456's cap.
+IS_WATER = {10: 208, 20: 186, 40: 165}
+IS_LESS_IF_ROUNDED = 20
+IS_LEAST_CEMENT_BY_SIZE = {10: 40, 20: 0, 40: -30}
+IS_JOBS = (("M20", "mild", 0.55, 300), ("M25", "moderate", 0.50, 300), ("M30", "severe", 0.45, 320))
+IS_MOST_CEMENT = 450
+
+# The middle of ASTM C33's band, with a fineness modulus of 2.8. It lies in IS 383's zone II as well.
+SAND = {"0.15": 5, "0.3": 18, "0.6": 42, "1.18": 68, "2.36": 88, "4.75": 98, "9.5": 100}
+
+
+@dataclass
+class Case:
+    family: str
+    name: str
+    cement: float
+    water: float
+    spec: Json
+
+
+def job(concrete: Json, size: float, shape: str = "crushed", **more: Json) -> Json:
+    stone = {
+        "kind": "coarse",
+        "density": 2.68,
+        "price": 20,
+        "shape": shape,
+        "size": [4.75 if size > 10 else 2.36, size],
+    }
+    materials = {
+        "cement": {"kind": "cement", "density": 3.15, "price": 150},
+        "water": {"kind": "water", "density": 1.0, "price": 2},
+        "sand": {"kind": "sand", "density": 2.64, "price": 15, "passing": SAND},
+        "stone": stone,
+        "entrainer": {"kind": "air_entrainer", "density": 1.02, "price": 1200},
+    }
+    return {"concrete": concrete, "materials": materials | more}
+
+
+def published() -> Iterator[Case]:
+    """The worked examples, with the masses that their sources print."""
+    pound, family = 0.5933, "Worked examples"
+    yield Case(family, "ACI 211.1 App. 2, 24 MPa", 292, 181, job({"mean_strength": 24, "slump": 90}, 37.5))
+    concrete: Json = {"mean_strength": "3000 psi", "slump": 40, "air": 6}
+    frost = job(concrete, 25) | {"limits": {"water_cement": {"max": 0.5}}}
+    yield Case(family, "ACI 211.1 7.3, 3000 psi with air", 540 * pound, 270 * pound, frost)
+    yield Case(
+        family, "ACI, 4000 psi, 3/8 in", 675 * pound, 385 * pound, job({"mean_strength": 27.6, "slump": 75}, 9.5)
+    )
+    reducer = {"kind": "water_reducer", "density": 1.08, "price": 1500, "max_dose": 0.3, "water_reduction": 10}
+    concrete = {"mean_strength": 43.5, "slump": 75, "air": 8}
+    yield Case(family, "PCA EB001, 43.5 MPa with air", 435, 135, job(concrete, 25, "rounded", reducer=reducer))
+    reducer |= {"density": 1.145, "max_dose": 1, "water_reduction": 23}
+    concrete = {"class": "M40", "exposure": "severe", "slump": 75}
+    yield Case(family, "IS 10262 Annex A, M40", 412, 148, job(concrete, 20, reducer=reducer))
+
+
+def aci() -> Iterator[Case]:
+    for ((slump, with_air), waters), shape in itertools.product(ACI_WATER.items(), ("crushed", "rounded")):
+        for size, water, air in zip(ACI_SIZES, waters, ACI_MODERATE_AIR, strict=True):
+            water -= ACI_LESS_IF_ROUNDED[with_air] if shape == "rounded" else 0
+            for strength in ACI_CLASSES:
+                ratio = float(np.interp(strength + ACI_MARGIN, ACI_MEANS, ACI_RATIOS[with_air]))
+                concrete = {"class": f"{strength} MPa", "slump": slump} | ({"air": air} if with_air else {})
+                name = f"{strength} MPa, slump {slump}, {size} mm {shape}"
+                yield Case(
+                    "ACI 211.1" + ", with air" * with_air, name, water / ratio, water, job(concrete, size, shape)
+                )
+
+
+def indian() -> Iterator[Case]:
+    grid = itertools.product(IS_JOBS, IS_WATER, (40, 75, 125), ("crushed", "rounded"))
+    for (grade, exposure, ratio, least), size, slump, shape in grid:
+        water = (IS_WATER[size] - IS_LESS_IF_ROUNDED * (shape == "rounded")) * (1 + 0.03 * (slump - 50) / 25)
+        cement = max(water / ratio, least + IS_LEAST_CEMENT_BY_SIZE[size])
+        if cement <= IS_MOST_CEMENT:
+            spec = job({"class": grade, "exposure": exposure, "slump": slump}, size, shape)
+            yield Case("IS 10262", f"{grade}, slump {slump}, {size} mm {shape}", cement, water, spec)
+
+
+def differences(case: Case, design: Json) -> tuple[float, float] | None:
+    kg = {line["id"]: line["kg"] for line in design["recipe"]}
+    return (kg["cement"] / case.cement - 1, kg["water"] / case.water - 1) if kg else None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--all", action="store_true", help="list every job, not only those that differ by over 15 %%")
+    list_all = parser.parse_args().all
+    cases = [*published(), *aci(), *indian()]
+    answers = mixwright("stream", stdin="".join(json.dumps(case.spec) + "\n" for case in cases))
+    results = zip(cases, map(json.loads, answers.splitlines()), strict=True)
+    for family, group in itertools.groupby(
+        sorted(results, key=lambda each: each[0].family), lambda each: each[0].family
+    ):
+        print(f"\n{family}")
+        found, refused = [], 0
+        for case, design in group:
+            handbook = f"  {case.name:<42}cement {case.cement:3.0f}, water {case.water:3.0f}"
+            if (off := differences(case, design)) is None:
+                refused += 1
+                print(f"{handbook}; ours: {design['status']}, {', '.join(design['conflict'])}")
+                continue
+            found.append(off)
+            if list_all or family == "Worked examples" or max(map(abs, off)) > NOTABLE:
+                binding = [each["name"] for each in design["limits"] if each["binding"] and each["min"] != each["max"]]
+                print(f"{handbook}; ours {off[0]:+4.0%}, {off[1]:+4.0%}; on {', '.join(binding)}")
+        print(f"  {len(found)} recipes and {refused} refusals")
+        for name, offs in zip(("cement", "water"), np.transpose(found), strict=True):
+            spread = f"median {np.median(offs):+.0%}, from {offs.min():+.0%} to {offs.max():+.0%}"
+            print(f"  {name}: {spread}; {np.sum(np.abs(offs) > NOTABLE)} over {NOTABLE:.0%}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+//! The layout of a design or a check: the terminal's table, and the mix sheet.
+
+mod charts;
+mod facts;
+mod limits;
+mod numbers;
+mod recipes;
+mod refusal;
+mod ticket;
+
+use super::{Block, Report};
+use crate::design::{Design, Reasons, Verdict};
+use crate::units::{Dimension, Units};
+
+/// A design with the means to print its numbers in the job's units.
+struct Sheet<'a> {
+    design: &'a Design,
+    units: Units,
+}
+
+impl From<&Design> for Report {
+    fn from(design: &Design) -> Self {
+        let sheet = Sheet { design, units: design.job.units };
+        let mut report =
+            Self::new(design.name.clone().unwrap_or("Concrete mix".to_owned()), sheet.job());
+        report.add("", [Block::Warnings(design.warnings.clone())]);
+        if design.recipe.is_empty() {
+            refusal::add(&sheet, &mut report);
+        } else {
+            sheet.add_recipe(&mut report);
+        }
+        report
+    }
+}
+
+impl Sheet<'_> {
+    fn add_recipe(&self, report: &mut Report) {
+        let design = self.design;
+        let checked = !self.is_designed();
+        let no_reasons = Reasons::default();
+        let reasons = design.reasons.as_ref().unwrap_or(&no_reasons);
+        report.add("", [Block::Table(self.recipe()), Block::Facts(self.facts(reasons))]);
+        self.add_ticket(report);
+        if checked {
+            report.add("Limits not met", [Block::Table(self.limits(|limit| !limit.met))]);
+        } else {
+            report.add(
+                "Limits that bind",
+                [Block::Table(self.limits(|limit| limit.binding && limit.min != limit.max))],
+            );
+        }
+        report.add("Left out", [Block::List(self.unused(reasons))]);
+        report.add_detail("", [Block::Charts(self.charts(reasons))]);
+        report.add_detail("Aggregate", [Block::Facts(self.blend())]);
+        report.add_detail(
+            "Other limits",
+            [Block::Table(
+                self.limits(|limit| limit.met && (!limit.binding || limit.min == limit.max)),
+            )],
+        );
+        report.add(
+            "Nearest real mixes in the model's data",
+            [Block::Table(self.neighbours(reasons))],
+        );
+        let mut notes = self.notes();
+        if !checked {
+            notes.push("This is a trial mix: cast and test it before production. Aggregates are saturated surface-dry.".to_owned());
+        }
+        report.add("Notes", [Block::List(notes)]);
+        report.add_detail("", [Block::Signatures(vec!["Designed by", "Approved by", "Date"])]);
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let sample = self.design.job.sample_prices.then(|| {
+            "Materials and prices are samples. Give your own in a spec: see `mixwright init`."
+                .to_owned()
+        });
+        self.design.notes.iter().cloned().chain(sample).collect()
+    }
+
+    fn is_designed(&self) -> bool {
+        !matches!(self.design.status, Verdict::Pass | Verdict::Fail)
+    }
+
+    fn job(&self) -> String {
+        let job = &self.design.job;
+        let parts = [
+            job.class.map(|class| class.to_string()).unwrap_or_default(),
+            job.exposure.join(" + "),
+            job.slump.map_or(job.consistency.to_string(), |slump| {
+                format!("slump {}", self.show(Dimension::Length, slump))
+            }),
+            format!("aggregate to {}", self.show(Dimension::Length, job.aggregate_size)),
+            job.standard.clone(),
+        ];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
+    }
+}

@@ -1,0 +1,188 @@
+//! The cheapest recipes for many products that share scarce materials and a carbon budget.
+
+mod master;
+mod sharing;
+
+use std::io;
+
+use rayon::prelude::*;
+use serde_json::{Map, Value, json};
+
+use self::sharing::{Scarce, Sharing};
+use super::cases::{Base, Stock, number, reason};
+use super::products::{self, Product};
+use super::shape::OrderBookSpec;
+use super::{Findings, Plan, Plot, Sink, StudyRow, findings};
+use crate::design::{Design, Verdict};
+use crate::error::{Result, ensure};
+use crate::sheet::Cell;
+use crate::solver::Status;
+use crate::spec::{measured, require_co2};
+use crate::text::unknown;
+use crate::units::{Amount, Dimension};
+
+const KEY: &str = "study.order_book";
+/// Recipes within this of the bound are called optimal.
+const BOOK_GAP: f64 = 5e-3;
+
+pub struct OrderBook {
+    products: Vec<Product>,
+    scarce: Vec<Scarce>,
+    stock: Stock,
+}
+
+/// How the products that can be made fare together.
+struct Shared {
+    status: Verdict,
+    /// One for each product, or none at all.
+    designs: Vec<Design>,
+    objective: Option<f64>,
+    bound: Option<f64>,
+    gap: Option<f64>,
+    /// The figures of each scarce thing.
+    scarce: Map<String, Value>,
+}
+
+impl OrderBook {
+    pub fn new(base: &Base, spec: &OrderBookSpec) -> Result<Self> {
+        let products = products::read(base, &spec.products, &format!("{KEY}.products"))?;
+        for product in &products {
+            ensure!(
+                product.volume.is_some(),
+                format!("{KEY}.products"),
+                "`{}` has no volume",
+                product.name
+            );
+            if spec.carbon_budget.is_some() {
+                require_co2(&product.job.materials, "carbon_budget")?;
+            }
+        }
+        let stock = Stock::of(products.iter().map(|product| &product.job));
+        let units = (Dimension::Stock, products[0].job.input_units());
+        let scarce = |key: String, material: Option<&String>, amount: &Amount| {
+            if let Some(id) = material {
+                ensure!(stock.ids.contains(id), key, "{}", unknown("material", id, &stock.ids));
+            }
+            let tonnes = measured(key, Some(amount), units, 0.0..=1e9)?.unwrap_or_default();
+            Ok(Scarce { material: material.cloned(), tonnes })
+        };
+        let supplies = spec
+            .supply
+            .iter()
+            .map(|(id, amount)| scarce(format!("{KEY}.supply.{id}"), Some(id), amount));
+        let budget = spec
+            .carbon_budget
+            .iter()
+            .map(|amount| scarce(format!("{KEY}.carbon_budget"), None, amount));
+        Ok(Self { scarce: supplies.chain(budget).collect::<Result<_>>()?, products, stock })
+    }
+
+    fn row(&self, product: &Product, design: Option<Design>, status: &str, why: Cell) -> StudyRow {
+        let mut outcome = self.stock.cells(design.as_ref());
+        outcome[0] = status.into();
+        let total = number(design.as_ref().and_then(|design| Some(design.cost? * product.size())));
+        let labels = [product.name.as_str().into(), number(product.volume)];
+        let cells = labels.into_iter().chain(outcome).chain([total, why]).collect();
+        StudyRow { label: product.name.clone(), cells, design }
+    }
+}
+
+fn share(sharing: &Sharing<'_>, sink: Sink<'_>) -> io::Result<Shared> {
+    let (columns, blend, bound) = sharing.generate(sink)?;
+    let fitting = blend.as_ref().filter(|blend| !blend.overdraws);
+    let (designs, left) = fitting.and_then(|_| sharing.settle(&columns)).unzip();
+    let objective = designs.as_ref().map(|designs| {
+        let recipes = sharing.products.iter().zip(designs);
+        recipes
+            .map(|(product, design)| sharing.column(product, &product.job.masses_of(design)).cost)
+            .sum::<f64>()
+    });
+    let gap = objective.map(|total| ((total - bound) / total.abs().max(1e-9)).max(0.0));
+    let is_impossible = || blend.as_ref().is_some_and(|blend| sharing.is_impossible(blend));
+    let is_proven = gap.map_or_else(is_impossible, |gap| gap <= BOOK_GAP);
+    let scarce = sharing.scarce.iter().enumerate().map(|(thing, scarce)| {
+        let figures = json!({
+            "supply": scarce.tonnes,
+            "used": left.as_ref().map(|left| scarce.tonnes - left[thing]),
+            "least_needed": left.is_none().then(|| sharing.least_needed(thing)),
+            "value_of_one_more_tonne": fitting.map(|blend| blend.values[thing]),
+        });
+        (scarce.name().to_owned(), figures)
+    });
+    Ok(Shared {
+        status: Status::new(designs.is_some(), is_proven).into(),
+        designs: designs.unwrap_or_default(),
+        objective,
+        bound: objective.map(|_| bound),
+        gap,
+        scarce: scarce.collect(),
+    })
+}
+
+impl Plan for OrderBook {
+    fn kind(&self) -> &'static str {
+        "order_book"
+    }
+
+    fn columns(&self) -> Vec<String> {
+        self.stock.columns(["name", "volume"].map(str::to_owned), &["total_cost", "reason"])
+    }
+
+    fn stock(&self) -> &Stock {
+        &self.stock
+    }
+
+    fn cases(&self) -> usize {
+        self.products.len()
+    }
+
+    fn plot(&self) -> Plot {
+        Plot::Bars(3)
+    }
+
+    fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
+        let alone: Vec<Result<Design>> =
+            self.products.par_iter().map(|product| product.job.design()).collect();
+        let verdict = |design: &Result<Design>| {
+            design.as_ref().map_or(Verdict::Unknown, |design| design.status)
+        };
+        let made =
+            self.products.iter().zip(&alone).filter(|(_, design)| verdict(design).is_success());
+        let sharing =
+            Sharing { products: made.map(|(product, _)| product).collect(), scarce: &self.scarce };
+        let shared = share(&sharing, sink)?;
+        // The book is only as good as its worst product, though the rest are still designed.
+        let lacking = alone.iter().map(verdict).filter(|verdict| !verdict.is_success());
+        let status =
+            lacking.min_by_key(|&verdict| verdict != Verdict::Infeasible).unwrap_or(shared.status);
+
+        let mut designs = shared.designs.into_iter();
+        let row = |(product, alone): (&Product, Result<Design>)| {
+            let design =
+                if verdict(&alone).is_success() { designs.next().map(Ok) } else { Some(alone) };
+            let Some(design) = design else {
+                let why = "no recipes were found that fit the supplies together";
+                return self.row(product, None, shared.status.name(), why.into());
+            };
+            let (status, why) = (verdict(&design).name(), reason(&design));
+            self.row(product, design.ok(), status, why)
+        };
+        let rows: Vec<StudyRow> = self.products.iter().zip(alone).map(row).collect();
+        let costs: Vec<f64> = (rows.iter().zip(&self.products))
+            .filter_map(|(row, product)| Some(row.design.as_ref()?.cost? * product.size()))
+            .collect();
+        sink(rows, 0.5)?;
+
+        let figures = json!({
+            "status": status,
+            "products": self.products.len(),
+            "without_a_recipe": self.products.len() - costs.len(),
+            "total_cost": (!costs.is_empty()).then(|| costs.iter().sum::<f64>()),
+            "objective": shared.objective,
+            "bound": shared.bound,
+            "gap": shared.gap,
+            "scarce": shared.scarce,
+        });
+        Ok(findings(status.is_success(), figures))
+    }
+}

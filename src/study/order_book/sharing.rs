@@ -1,0 +1,209 @@
+//! Shares scarce things out among products.
+//!
+//! Column generation puts a value on a tonne of each scarce thing. At those values each product's
+//! proven optimum adds up to a Lagrangian bound. A blend of recipes is no recipe, so each product is
+//! then designed within what the blend allots it, and passes what it leaves on to the next.
+
+use std::io;
+
+use rayon::prelude::*;
+
+use super::master::{self, Blend, Column};
+use crate::design::Design;
+use crate::lanes::{add_scaled, dot};
+use crate::spec::Job;
+use crate::study::Sink;
+use crate::study::products::Product;
+
+const MOST_ROUNDS: usize = 60;
+/// The blend is good enough once it is this near the bound.
+const BLEND_GAP: f64 = 2e-4;
+const MOST_ALLOTMENTS: usize = 8;
+
+/// Something in limited supply: a material, or CO2e.
+pub struct Scarce {
+    pub material: Option<String>,
+    pub tonnes: f64,
+}
+
+/// The products that each have a recipe alone, and what they share.
+pub struct Sharing<'a> {
+    pub products: Vec<&'a Product>,
+    pub scarce: &'a [Scarce],
+}
+
+impl Scarce {
+    pub fn name(&self) -> &str {
+        self.material.as_deref().unwrap_or("co2")
+    }
+
+    /// The tonnes of it in a kilogram of each of a job's materials.
+    fn content(&self, job: &Job) -> Vec<f64> {
+        let content = job.materials.iter().map(|material| match &self.material {
+            Some(id) => f64::from(material.id == *id),
+            None => material.co2.unwrap_or(0.0),
+        });
+        content.map(|kg| kg / 1000.0).collect()
+    }
+}
+
+impl Product {
+    pub fn size(&self) -> f64 {
+        self.volume.unwrap_or(0.0)
+    }
+}
+
+impl Sharing<'_> {
+    fn supplies(&self) -> Vec<f64> {
+        self.scarce.iter().map(|scarce| scarce.tonnes).collect()
+    }
+
+    pub fn column(&self, product: &Product, kg: &[f64]) -> Column {
+        let uses = self
+            .scarce
+            .iter()
+            .map(|scarce| product.size() * dot(&scarce.content(&product.job), kg));
+        Column { cost: product.size() * dot(&product.job.objective, kg), uses: uses.collect() }
+    }
+
+    /// A product's job with each scarce tonne charged at its value, and its own costs times `money`.
+    fn charged(&self, product: &Product, values: &[f64], money: f64) -> Job {
+        let mut job = product.job.clone();
+        job.objective.iter_mut().for_each(|cost| *cost *= money);
+        self.scarce.iter().zip(values).for_each(|(scarce, &value)| {
+            add_scaled(&mut job.objective, value, &scarce.content(&product.job))
+        });
+        job
+    }
+
+    /// Each product's best recipe at those values, and the Lagrangian bound that they prove.
+    fn price(&self, values: &[f64], money: f64) -> (Vec<Option<Column>>, f64) {
+        let best = |product: &&Product| {
+            let optimum = self.charged(product, values, money).optimum();
+            let bound = optimum
+                .as_ref()
+                .map_or(f64::NEG_INFINITY, |optimum| product.size() * optimum.bound);
+            (optimum.map(|optimum| self.column(product, &optimum.kg)), bound)
+        };
+        let (columns, bounds): (Vec<_>, Vec<f64>) = self.products.par_iter().map(best).unzip();
+        (columns, bounds.iter().sum::<f64>() - dot(values, &self.supplies()))
+    }
+
+    /// The recipes found for each product, the last blend of them, and the best bound.
+    pub fn generate(&self, sink: Sink<'_>) -> io::Result<(Vec<Vec<Column>>, Option<Blend>, f64)> {
+        let mut columns: Vec<Vec<Column>> = vec![Vec::new(); self.products.len()];
+        let (mut blend, mut bound): (Option<Blend>, f64) = (None, f64::NEG_INFINITY);
+        for round in 0..MOST_ROUNDS {
+            let values =
+                blend.as_ref().map_or(vec![0.0; self.scarce.len()], |blend| blend.values.clone());
+            let (found, proven) = self.price(&values, 1.0);
+            bound = bound.max(proven);
+            let charge = |column: &Column| column.cost + dot(&values, &column.uses);
+            let mut grown = false;
+            for (own, column) in columns.iter_mut().zip(found) {
+                let better = column.filter(|column| {
+                    own.iter()
+                        .all(|known| charge(column) < charge(known) - 1e-6 * column.cost.abs())
+                });
+                grown |= better.is_some();
+                own.extend(better);
+            }
+            if !grown
+                || columns.iter().any(Vec::is_empty)
+                || blend.as_ref().is_some_and(|blend| {
+                    !blend.overdraws && blend.cost - bound <= BLEND_GAP * blend.cost.abs()
+                })
+            {
+                break;
+            }
+            blend = master::solve(&columns, &self.supplies(), self.penalty()).or(blend);
+            sink(Vec::new(), 0.5_f64.powi(round as i32 + 2))?;
+        }
+        Ok((columns, blend, bound))
+    }
+
+    /// Far more than a tonne of anything can be worth.
+    fn penalty(&self) -> f64 {
+        1e5 * self
+            .products
+            .iter()
+            .flat_map(|product| &product.job.objective)
+            .fold(1e-3, |most, cost| cost.max(most))
+    }
+
+    /// Designs each product within its allotment and what those before it left. Returns the designs
+    /// and what is left of the supplies at the end, which is negative if they are overdrawn.
+    fn allot(&self, blend: &Blend) -> (Vec<Option<Design>>, Vec<f64>) {
+        let mut left = self.supplies();
+        blend.allotments.iter().for_each(|allotment| add_scaled(&mut left, -1.0, allotment));
+        // Split products go first and large ones last, where what was borrowed weighs least.
+        let mut order: Vec<usize> = (0..self.products.len()).collect();
+        order.sort_by(|&a, &b| {
+            blend.is_split[b]
+                .cmp(&blend.is_split[a])
+                .then(self.products[a].size().total_cmp(&self.products[b].size()))
+        });
+        let mut designs = vec![None; self.products.len()];
+        for index in order {
+            let (product, allotment) = (self.products[index], &blend.allotments[index]);
+            let within = |more: &dyn Fn(f64) -> f64| {
+                let caps =
+                    self.scarce.iter().zip(allotment).zip(&left).map(|((scarce, own), &left)| {
+                        (scarce, 1000.0 * (own + more(left)) / product.size())
+                    });
+                let job = caps.filter(|(_, kg)| kg.is_finite()).fold(
+                    product.job.clone(),
+                    |job, (scarce, kg)| match &scarce.material {
+                        Some(id) => job.with_most_of(id, kg.max(0.0) + 1e-9),
+                        None => job.with_most_co2(kg),
+                    },
+                );
+                job.cheapest().ok().filter(|design| design.status.is_success())
+            };
+            let at_values = || {
+                self.charged(product, &blend.values, 1.0)
+                    .cheapest()
+                    .ok()
+                    .filter(|design| design.status.is_success())
+            };
+            let design =
+                within(&|left| left).or_else(|| within(&|left| left.max(0.0))).or_else(at_values);
+            if let Some(design) = &design {
+                add_scaled(&mut left, 1.0, allotment);
+                add_scaled(
+                    &mut left,
+                    -1.0,
+                    &self.column(product, &product.job.masses_of(design)).uses,
+                );
+            }
+            designs[index] = design;
+        }
+        (designs, left)
+    }
+
+    /// Recipes for all the products within the supplies, holding back more each time that they overdraw.
+    pub fn settle(&self, columns: &[Vec<Column>]) -> Option<(Vec<Design>, Vec<f64>)> {
+        let mut supplies = self.supplies();
+        for _ in 0..MOST_ALLOTMENTS {
+            let (designs, left) = self.allot(&master::solve(columns, &supplies, self.penalty())?);
+            if left.iter().all(|&tonnes| tonnes >= -1e-6) {
+                return Some((designs.into_iter().collect::<Option<_>>()?, left));
+            }
+            supplies.iter_mut().zip(left).for_each(|(supply, left)| *supply += 1.5 * left.min(0.0));
+        }
+        None
+    }
+
+    /// With costs left out, a positive bound proves that no recipes at all fit the supplies.
+    pub fn is_impossible(&self, blend: &Blend) -> bool {
+        blend.overdraws && self.price(&blend.values, 0.0).1 > 0.0
+    }
+
+    /// The tonnes of one scarce thing that the products need, however much they get of the others.
+    pub fn least_needed(&self, thing: usize) -> Option<f64> {
+        let mut values = vec![0.0; self.scarce.len()];
+        values[thing] = 1.0;
+        let columns = self.price(&values, 0.0).0;
+        columns.iter().map(|column| Some(column.as_ref()?.uses[thing])).sum()
+    }
+}
