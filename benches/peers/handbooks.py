@@ -116,32 +116,45 @@ def differences(case: Case, design: Json) -> tuple[float, float] | None:
     return (kg["cement"] / case.cement - 1, kg["water"] / case.water - 1) if kg else None
 
 
+def describe(case: Case, design: Json) -> str:
+    handbook = f"{case.family:<20}{case.name:<38}cement {case.cement:3.0f}, water {case.water:3.0f}"
+    if (off := differences(case, design)) is None:
+        return f"{handbook}; refused: {'; '.join(remedy['change'] for remedy in design['remedies'][:3])}"
+    binding = [each["name"] for each in design["limits"] if each["binding"] and each["min"] != each["max"]]
+    return f"{handbook}; ours {off[0]:+4.0%}, {off[1]:+4.0%}; on {', '.join(binding)}"
+
+
+def summarise(title: str, results: list[tuple[Case, Json]]) -> str:
+    offs = np.array([off for case, design in results if (off := differences(case, design))])
+    refused = [design for _, design in results if not design["recipe"]]
+    mended = sum(any("superplasticiser" in remedy["change"] for remedy in design["remedies"]) for design in refused)
+    spreads = [f"{np.median(each):+.0%} ({each.min():+.0%} to {each.max():+.0%})" for each in offs.T]
+    lower, higher = np.sum(offs.min(axis=1) < -NOTABLE), np.sum(offs.max(axis=1) > NOTABLE)
+    return (
+        f"{title:<22}{len(results):3} jobs: cement {spreads[0]}, water {spreads[1]}; {lower} notably lower, "
+        f"{higher} higher; {len(refused)} refused, {mended} of them mended by a superplasticiser"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--all", action="store_true", help="list every job, not only those that differ by over 15 %%")
     list_all = parser.parse_args().all
-    cases = [*published(), *aci(), *indian()]
-    answers = mixwright("stream", stdin="".join(json.dumps(case.spec) + "\n" for case in cases))
-    results = zip(cases, map(json.loads, answers.splitlines()), strict=True)
-    for family, group in itertools.groupby(
-        sorted(results, key=lambda each: each[0].family), lambda each: each[0].family
-    ):
-        print(f"\n{family}")
-        found, refused = [], 0
-        for case, design in group:
-            handbook = f"  {case.name:<42}cement {case.cement:3.0f}, water {case.water:3.0f}"
-            if (off := differences(case, design)) is None:
-                refused += 1
-                print(f"{handbook}; ours: {design['status']}, {', '.join(design['conflict'])}")
-                continue
-            found.append(off)
-            if list_all or family == "Worked examples" or max(map(abs, off)) > NOTABLE:
-                binding = [each["name"] for each in design["limits"] if each["binding"] and each["min"] != each["max"]]
-                print(f"{handbook}; ours {off[0]:+4.0%}, {off[1]:+4.0%}; on {', '.join(binding)}")
-        print(f"  {len(found)} recipes and {refused} refusals")
-        for name, offs in zip(("cement", "water"), np.transpose(found), strict=True):
-            spread = f"median {np.median(offs):+.0%}, from {offs.min():+.0%} to {offs.max():+.0%}"
-            print(f"  {name}: {spread}; {np.sum(np.abs(offs) > NOTABLE)} over {NOTABLE:.0%}")
+    examples, grid = list(published()), [*aci(), *indian()]
+    answers = mixwright("stream", stdin="".join(json.dumps(case.spec) + "\n" for case in examples + grid))
+    results = list(zip(examples + grid, map(json.loads, answers.splitlines()), strict=True))
+    for case, design in results:
+        off = differences(case, design)
+        if list_all or case in examples or off is None or max(map(abs, off)) > NOTABLE:
+            print(describe(case, design))
+
+    print()
+    results = results[len(examples) :]
+    for family in dict.fromkeys(case.family for case in grid):
+        print(summarise(family, [each for each in results if each[0].family == family]))
+    for low, high in itertools.pairwise((0.0, 0.505, 0.57, 1.0)):
+        band = [each for each in results if low < each[0].water / each[0].cement <= high]
+        print(summarise(f"w/c {low:.2f} to {high:.2f}", band))
 
 
 if __name__ == "__main__":

@@ -60,7 +60,8 @@ fn strengths(setting: &Setting<'_>) -> impl Iterator<Item = Limit> {
         let label = format!("mean strength at {} days", strength.age);
         let limit =
             Limit::new(strength.name, label, Dimension::Strength, Measure::Strength(strength.age));
-        limit.with(Min, Bound::fixed(strength.mean, LimitKind::Rule, strength.source.clone()))
+        let bound = Bound::fixed(strength.mean, LimitKind::Rule, strength.source.clone());
+        limit.with(Min, Bound { key: strength.key.map(str::to_owned), ..bound })
     })
 }
 

@@ -18,6 +18,7 @@ mod remedies;
 mod rounding;
 mod setting;
 mod sizes;
+mod unused;
 
 pub use answer::{
     Alternative, BatchLine, Blend, Design, LimitState, Line, MarginCost, ModelLabel, Neighbour,

@@ -1,22 +1,20 @@
-//! What each binding limit costs, and at what price each unused material would enter.
+//! What each binding limit costs.
 
 use good_lp::solvers::DualValues;
 use good_lp::{
     Expression, ProblemVariables, SolutionWithDual, SolverModel, constraint, microlp, variable,
 };
 
-use super::answer::{LimitState, Unused};
+use super::answer::LimitState;
 use super::describe::binding_side;
-use super::formulation::{Formulation, optimise};
-use super::limit::{Limit, LimitKind, Measure, Side};
-use crate::concrete::Kind;
+use super::formulation::Formulation;
+use super::limit::{LimitKind, Measure, Side};
 use crate::solver::{self, Settings};
 
 /// A dual and a re-solve that differ by more than this share mark a kink.
 const AGREEMENT: f64 = 0.03;
 /// A re-solve moves a bound by this share of itself.
 const NUDGE: f64 = 5e-4;
-const MOST_ENTRY_STEPS: usize = 8;
 
 /// Prices each limit by its dual in the linear programme tangent at the optimum, and checks that
 /// against re-solves with the limit moved each way.
@@ -115,59 +113,4 @@ fn duals(formulation: &Formulation<'_>, kg: &[f64]) -> Option<Vec<f64>> {
         duals[row.limit] -= values.dual(handle) * row.per_unit;
     }
     Some(duals)
-}
-
-/// The materials that the optimum leaves out. Duals are only local here, so each entry price is
-/// found by global re-solves: from free, each recipe that uses the material and wins raises the
-/// price to where that recipe would tie (Dinkelbach's method).
-pub fn unused(formulations: &[Formulation<'_>], optimum: &[f64], cost: f64) -> Vec<Unused> {
-    let job = formulations[0].setting.job;
-    let candidates = job.materials.iter().enumerate().filter(|&(index, material)| {
-        optimum[index] == 0.0
-            && material.kind != Kind::AirEntrainer
-            && job.needs.is_usable(material)
-    });
-    candidates
-        .map(|(index, material)| {
-            let mut open: Vec<Formulation<'_>> =
-                formulations.iter().filter(|each| each.may_use(index)).cloned().collect();
-            let (mut price, mut entry) = (0.0, None);
-            for _ in 0..MOST_ENTRY_STEPS {
-                open.iter_mut().for_each(|each| {
-                    each.objective[index] = job.objective[index] - material.price + price
-                });
-                let winner = optimise(&open, &job.settings, Some(cost))
-                    .ok()
-                    .and_then(|optimum| optimum.best);
-                let Some((_, kg, cheaper)) = winner
-                    .filter(|(_, kg, cheaper)| kg[index] > 0.0 && cost - cheaper > 1e-7 * cost)
-                else {
-                    break;
-                };
-                price += (cost - cheaper) / kg[index];
-                entry = Some(price.min(material.price) * material.stock_unit.0);
-            }
-            Unused {
-                id: material.id.clone(),
-                name: material.label().to_owned(),
-                price: crate::units::rounded(material.price * material.stock_unit.0, 9),
-                entry_price: entry,
-                barred_by: barring_limit(&open, index),
-                unit: material.stock_unit.1.clone(),
-            }
-        })
-        .collect()
-}
-
-/// A limit that allows none of a material, if each formulation has one.
-fn barring_limit(formulations: &[Formulation<'_>], material: usize) -> Option<String> {
-    let bars = |limit: &&Limit| match (&limit.measure, limit.bound(Side::Max)) {
-        (Measure::Fraction(fraction), Some(max)) if max.value == 0.0 && !limit.is_equality() => {
-            fraction.top.iter().all(|form| form.terms[material] > 0.0)
-        }
-        _ => false,
-    };
-    let limits: Option<Vec<&Limit>> =
-        formulations.iter().map(|each| each.limits.iter().find(bars)).collect();
-    Some(limits?.first()?.name.to_string())
 }

@@ -34,11 +34,7 @@ pub fn explain(solved: &Solved<'_>, design: &mut Design) {
     design.reasons = Some(Reasons {
         classical: classical(job),
         margin: margin(job, solved.objective),
-        unused: if job.goal() == Goal::Cost {
-            prices::unused(solved.formulations, solved.optimum, solved.objective)
-        } else {
-            Vec::new()
-        },
+        unused: if job.goal() == Goal::Cost { super::unused::unused(solved) } else { Vec::new() },
         neighbours: neighbours(setting, solved.rounded, design.strength.age),
         ages: AGES
             .into_iter()

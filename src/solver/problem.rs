@@ -44,9 +44,10 @@ pub struct Problem {
     /// Network constraints.
     #[serde(default)]
     pub networks: Vec<NetworkConstraint>,
-    /// Another solver's answer, carried along for comparison. The solver ignores it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reference: Option<serde_json::Value>,
+    /// Another solver's answer, which a file may carry. It is not read.
+    #[serde(default, skip_serializing)]
+    #[schemars(with = "serde_json::Value")]
+    pub reference: serde::de::IgnoredAny,
 }
 
 /// One entry of x, between finite bounds.

@@ -16,6 +16,7 @@ use crate::units::{Dimension, Units};
 const AIR_MARGIN: f64 = 1.5;
 /// More air than this does not stay in concrete without an entrainer.
 const MOST_ENTRAPPED_AIR: f64 = 3.5;
+const OUTRIGHT: &str = "concrete.mean_strength";
 /// Inch sizes fall a hair above the metric ones that stand for them.
 const SIZE_TOLERANCE: f64 = 1.02;
 /// Stands for a mean that no margin can make safe.
@@ -30,6 +31,8 @@ pub struct StrengthRequirement {
     pub standard_mean: f64,
     pub mean: f64,
     pub source: String,
+    /// The key that sets the mean outright, if one does.
+    pub key: Option<&'static str>,
 }
 
 #[derive(Clone, Debug)]
@@ -212,24 +215,24 @@ impl Requirements {
                 standard_mean,
                 mean: safe.max(standard_mean),
                 source,
+                key: None,
             }
         };
-        let outright =
-            measured("concrete.mean_strength", spec.mean_strength.as_ref(), stress, 1.0..=200.0)?;
+        let outright = measured(OUTRIGHT, spec.mean_strength.as_ref(), stress, 1.0..=200.0)?;
         let first = match outright {
             Some(mean) => {
                 // A mean that is set outright makes the class safe only if it is high enough.
                 let covered =
                     self.class.filter(|&class| mean >= requirement("strength", class, age).mean);
                 let characteristic = covered.map(|class| class.on(model.specimen()));
-                let source = "concrete.mean_strength".to_owned();
                 Some(StrengthRequirement {
                     name: "strength",
                     age,
                     characteristic,
                     standard_mean: mean,
                     mean,
-                    source,
+                    source: OUTRIGHT.to_owned(),
+                    key: Some(OUTRIGHT),
                 })
             }
             None => self.class.map(|class| requirement("strength", class, age)),

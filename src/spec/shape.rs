@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::concrete::envelope::Curve;
 use crate::concrete::{CementType, Consistency, Kind, Shape, StrengthClass};
-use crate::text::{named, scalar_text};
+use crate::text::{named, parse_number, scalar_text};
 use crate::units::{Amount, Units};
 
 /// A job to design for, with the same keys as a spec file.
@@ -94,8 +94,10 @@ pub struct ConcreteSpec {
     /// The largest aggregate allowed: mm.
     pub max_aggregate: Option<Amount>,
     /// % of the volume. The default follows the exposure and the aggregate.
+    #[serde(deserialize_with = "number")]
     pub air: Option<f64>,
     /// The days at which the class must be reached. The default is 28.
+    #[serde(deserialize_with = "number")]
     pub age: Option<f64>,
     /// The plant's standard deviation: MPa. The default is 4, or IS 10262's by grade.
     pub std_dev: Option<Amount>,
@@ -139,6 +141,7 @@ pub struct ObjectiveSpec {
     #[serde(alias = "minimize")]
     pub minimise: Option<Goal>,
     /// Currency for a tonne of CO2e.
+    #[serde(deserialize_with = "number")]
     pub carbon_price: Option<f64>,
 }
 
@@ -159,6 +162,7 @@ pub struct GradingSpec {
     /// A well-known envelope.
     pub envelope: Option<Curve>,
     /// How far the blend may lie to each side of Fuller's or the 0.45 power curve: %. The default is 7.
+    #[serde(deserialize_with = "number")]
     pub band: Option<f64>,
     /// An envelope of your own: the least and the most % passing, by sieve.
     pub passing: IndexMap<String, [f64; 2]>,
@@ -179,10 +183,12 @@ pub struct BatchSpec {
 #[serde(deny_unknown_fields, default)]
 pub struct SolverSpec {
     /// The relative gap to prove. The default is 1e-4.
+    #[serde(deserialize_with = "number")]
     pub gap: Option<f64>,
     /// The most nodes for one cement. The default is two million.
     pub node_limit: Option<u64>,
     /// The most seconds for one cement.
+    #[serde(deserialize_with = "number")]
     pub time_limit: Option<f64>,
 }
 
@@ -222,12 +228,14 @@ pub struct MaterialSpec {
     /// Particle density in kg/m³, saturated surface-dry for aggregates. Under 10, a specific gravity.
     pub density: Option<Amount>,
     /// For one `per`.
+    #[serde(deserialize_with = "number")]
     pub price: Option<f64>,
     /// The default is a tonne, or in US units a short ton.
     pub per: Option<PriceUnit>,
     /// The ERP's own name for `per`, for bills of materials.
     pub stock_unit: Option<String>,
     /// kg of CO2e for a tonne.
+    #[serde(deserialize_with = "number")]
     pub co2: Option<f64>,
     /// The least to use: kg/m³.
     pub min: Option<Amount>,
@@ -236,8 +244,10 @@ pub struct MaterialSpec {
     /// Use none, or at least this: kg/m³.
     pub least: Option<Amount>,
     /// Litres for a kilogram, in place of the table's index.
+    #[serde(deserialize_with = "number")]
     pub water_demand: Option<f64>,
     /// Cement: 32.5, 42.5 or 52.5. The default is what its type or name says, or 42.5.
+    #[serde(deserialize_with = "number")]
     pub strength_class: Option<f64>,
     /// Cement: its type.
     #[serde(rename = "type")]
@@ -247,18 +257,23 @@ pub struct MaterialSpec {
     /// Aggregate: the sieves d and D, in mm.
     pub size: Option<[Amount; 2]>,
     /// Aggregate: % passing by sieve, in mm or as "3/8 in" or "No. 4".
+    #[serde(deserialize_with = "numbers")]
     pub passing: Option<IndexMap<String, f64>>,
     /// Aggregate: the default is rounded, unless its name says "crushed".
     pub shape: Option<Shape>,
     /// Aggregate: % of its dry mass.
+    #[serde(deserialize_with = "number")]
     pub absorption: Option<f64>,
     /// Aggregate: all the water in it today, as % of its dry mass. The default is its absorption.
+    #[serde(deserialize_with = "number")]
     pub moisture: Option<f64>,
     /// Water reducer: the most to use, as % of the binder, or in "oz/cwt" or "mL/100 kg".
     pub max_dose: Option<Amount>,
     /// Water reducer: % of the water saved at `max_dose`.
+    #[serde(deserialize_with = "number")]
     pub water_reduction: Option<f64>,
     /// Water reducer: % of its mass. The default is 30.
+    #[serde(deserialize_with = "number")]
     pub solids: Option<f64>,
     /// Air entrainer or other: as `max_dose`. An entrainer's default is 0.2 %.
     pub dose: Option<Amount>,
@@ -288,4 +303,29 @@ fn text_or_number<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>
         Value::Number(number) => Ok(Some(number.to_string())),
         other => scalar_text(other).map(Some).map_err(D::Error::custom),
     }
+}
+
+/// A number, which may be in quotes: ERP systems write their decimals so.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct Number(f64);
+
+impl TryFrom<Value> for Number {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let number = value.as_f64().ok_or_else(|| format!("expected a number, found {value}"));
+        value.as_str().map_or(number, parse_number).map(Self)
+    }
+}
+
+fn number<'de, D: Deserializer<'de>>(source: D) -> Result<Option<f64>, D::Error> {
+    Ok(Option::deserialize(source)?.map(|Number(number)| number))
+}
+
+fn numbers<'de, D: Deserializer<'de>>(
+    source: D,
+) -> Result<Option<IndexMap<String, f64>>, D::Error> {
+    let table: IndexMap<String, Number> = Deserialize::deserialize(source)?;
+    Ok(Some(table.into_iter().map(|(key, Number(number))| (key, number)).collect()))
 }

@@ -22,10 +22,12 @@ pub struct Source {
 }
 
 impl Source {
-    /// JSON if it starts with a brace, which TOML cannot.
+    /// JSON if its name says so, or if it starts with a brace, which TOML cannot.
     pub fn new(name: Option<String>, text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}').to_owned();
-        Self { name, is_json: text.trim_start().starts_with('{'), text }
+        let is_json = text.trim_start().starts_with('{')
+            || name.as_ref().is_some_and(|name| name.ends_with(".json"));
+        Self { name, is_json, text }
     }
 
     pub fn read(path: &Path) -> Result<Self> {
@@ -88,7 +90,15 @@ impl Source {
             .as_bytes()
             .windows(3)
             .any(|w| w[0].is_ascii_digit() && w[1] == b',' && w[2].is_ascii_digit());
-        let hint = if decimal_comma { "; numbers take a decimal point and no commas" } else { "" };
+        let hints = [
+            (
+                shown.contains(['\u{a0}', '\u{202f}', '\u{200b}']),
+                "; the line has a no-break or invisible space",
+            ),
+            (shown.contains(['“', '”', '„', '‘', '’']), "; quotes must be straight"),
+            (decimal_comma, "; numbers take a decimal point and no commas"),
+        ];
+        let hint = hints.into_iter().find(|hint| hint.0).map_or("", |hint| hint.1);
         let message = format!("not valid TOML in `{shown}`: {}{hint}", error.message().trim());
         self.named(Error::new(ErrorKind::Syntax, message).on_line(line))
     }

@@ -37,7 +37,7 @@ impl Audit {
             "study.audit",
             "the table has no column for any material"
         );
-        Ok(Self { stock: Stock::of(products.iter().map(|product| &product.job)), products })
+        Ok(Self { stock: Stock::of(products.iter().map(|product| &product.job))?, products })
     }
 
     /// The row, and the saving a year.

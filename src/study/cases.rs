@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use serde_json::{Map, Value};
 
 use crate::design::{Design, Line};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure_at_most};
 use crate::model::Model;
 use crate::sheet::Cell;
 use crate::spec::{Document, Goal, Job};
@@ -16,6 +16,8 @@ use crate::units::{Units, rounded};
 /// Dotted spec keys with their values.
 pub type Changes = Vec<(String, Value)>;
 
+/// In all cases together, as each has a column.
+const MOST_MATERIALS: usize = 500;
 const ORIGIN: &str = "the study";
 
 /// The spec keys that can name a file.
@@ -150,19 +152,21 @@ pub struct Stock {
 }
 
 impl Stock {
-    pub fn add(&mut self, job: &Job) {
+    pub fn add(&mut self, job: &Job) -> Result<()> {
         self.manner.get_or_insert((job.display_units(), job.goal()));
         for material in &job.materials {
             if !self.ids.contains(&material.id) {
                 self.ids.push(material.id.clone());
             }
         }
+        ensure_at_most("study", self.ids.len(), MOST_MATERIALS)
+            .map_err(|error| error.because("too many materials"))
     }
 
-    pub fn of<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Self {
+    pub fn of<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Result<Self> {
         let mut stock = Self::default();
-        jobs.into_iter().for_each(|job| stock.add(job));
-        stock
+        jobs.into_iter().try_for_each(|job| stock.add(job))?;
+        Ok(stock)
     }
 
     /// `before`, the columns of a design, then `after`.

@@ -33,7 +33,7 @@ impl Front {
         let job = job.variant(&job.model, |spec| {
             (spec.objective.minimise, spec.objective.carbon_price) = (Some(Goal::Cost), None)
         })?;
-        Ok(Self { stock: Stock::of([&job]), job, points })
+        Ok(Self { stock: Stock::of([&job])?, job, points })
     }
 
     /// The design under a cap, and its cost and CO2e before rounding.

@@ -116,7 +116,7 @@ impl Risk {
         });
         Ok(Self {
             draws: draws.collect::<Result<_>>()?,
-            stock: Stock::of([&job]),
+            stock: Stock::of([&job])?,
             job,
             samples,
             seed: spec.seed.unwrap_or(1),

@@ -15,6 +15,7 @@ use crate::sheet::Cell;
 use crate::spec::Job;
 
 const MOST_CASES: usize = 10_000_000;
+const MOST_KEYS: usize = 200;
 const MOST_LISTED_VALUES: usize = 100_000;
 /// A change of kind is placed to within 1/128 of a step.
 const BISECTIONS: usize = 7;
@@ -124,13 +125,15 @@ impl Sweep {
         let is_range = |table: &Map<String, Value>| {
             ["from", "to", "step"].iter().any(|key| table.contains_key(*key))
         };
-        let axes = flatten(&study.vary, &is_range)
-            .into_iter()
-            .map(|(title, values)| Axis::new(title, &values));
+        let axes = flatten(&study.vary, &is_range);
+        ensure_at_most("study.vary", axes.len(), MOST_KEYS)
+            .map_err(|error| error.because("too many keys"))?;
+        let axes = axes.into_iter().map(|(title, values)| Axis::new(title, &values));
         let scenarios = study.scenarios.as_ref().map(scenarios).transpose()?.unwrap_or_default();
         let mut sweep =
             Self { base, scenarios, axes: axes.collect::<Result<_>>()?, stock: Stock::default() };
-        ensure_at_most("study cases", sweep.sizes().fold(1, usize::saturating_mul), MOST_CASES)?;
+        ensure_at_most("study", sweep.sizes().fold(1, usize::saturating_mul), MOST_CASES)
+            .map_err(|error| error.because("too many cases"))?;
         sweep.stock = sweep.validate()?;
         Ok(sweep)
     }
@@ -165,10 +168,7 @@ impl Sweep {
         let mut attempt = |scenario: usize, values: &[Value], is_numeric: bool| match self
             .job(scenario, values)
         {
-            Ok(job) => {
-                stock.add(&job);
-                Ok(())
-            }
+            Ok(job) => stock.add(&job),
             Err(error) if is_numeric && error.message().starts_with("expected at most `max`") => {
                 failure.get_or_insert(error);
                 Ok(())

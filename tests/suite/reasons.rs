@@ -98,6 +98,7 @@ fn refusals() -> Vec<(String, Design)> {
         "concrete.class = 'C20/25'\nlimits.bins.max = 1",
         "units = 'us'\nconcrete.class = '5000 psi'\nlimits.binder.max = 500",
         "concrete.class = 'C55/67'",
+        "concrete = { mean_strength = 60, air = 8 }",
     ];
     specs.map(|spec| (spec.to_owned(), design(spec, &[]))).into()
 }

@@ -45,7 +45,7 @@ fn bad_input_exits_2_with_its_file_line_key_and_cause() {
         (
             "price = 150",
             "price = 'dear'",
-            "spec.toml:9: materials.cement.price: found string \"dear\", expected a number",
+            "spec.toml:9: materials.cement.price: expected a number, found `dear`",
         ),
         ("price = 150", "price = 150,5", "spec.toml:9: not valid TOML"),
         ("price = 150", "", "spec.toml:6: materials.cement.price: this key is missing"),
@@ -142,7 +142,8 @@ fn spellings_and_encodings_give_the_same_result() {
     let retyped = retyped
         .replace("3100", "3.1")
         .replace("\"0.25\"", "\"0,25 mm\"")
-        .replace("price = 150", "price = 0.15\nper = 'KG'");
+        .replace("price = 150", "price = '0,15'\nper = 'KG'")
+        .replace("= 12,", "= '12',");
     let utf_16: Vec<u8> =
         format!("\u{feff}{SPEC}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [
@@ -157,6 +158,13 @@ fn spellings_and_encodings_give_the_same_result() {
             .design()
             .unwrap();
         crate::common::assert_near(optimum(&design), expected, 1e-9);
+    }
+}
+
+#[test]
+fn what_a_word_processor_does_to_a_spec_is_named() {
+    for (line, cause) in [("name =\u{a0}'a'", "no-break"), ("name = “a”", "straight")] {
+        assert_contains(&Document::parse(line).unwrap_err().to_string(), &[cause]);
     }
 }
 
@@ -206,4 +214,14 @@ fn input_past_the_limits_is_refused() {
     let many: String =
         (0..101).map(|index| format!("[materials.m{index}]\nkind = 'sand'\n")).collect();
     assert_eq!(kind(format!("concrete.class = 'C20/25'\n{many}")), ErrorKind::TooLarge);
+
+    let keys: String = (0..201).map(|index| format!("study.vary.'id.k{index}' = [1]\n")).collect();
+    let filler = "{ kind = 'filler', density = 2700, price = 30 }";
+    let fillers: String = (0..500)
+        .map(|index| format!("study.scenarios.s{index}.materials.m{index} = {filler}\n"))
+        .collect();
+    for study in [keys, fillers] {
+        let document = Document::parse(&format!("concrete.class = 'C20/25'\n{study}")).unwrap();
+        assert_eq!(mixwright::Study::new(&document).err().unwrap().kind(), ErrorKind::TooLarge);
+    }
 }

@@ -57,7 +57,7 @@ impl OrderBook {
                 require_co2(&product.job.materials, "carbon_budget")?;
             }
         }
-        let stock = Stock::of(products.iter().map(|product| &product.job));
+        let stock = Stock::of(products.iter().map(|product| &product.job))?;
         let units = (Dimension::Stock, products[0].job.input_units());
         let scarce = |key: String, material: Option<&String>, amount: &Amount| {
             if let Some(id) = material {

@@ -1,0 +1,154 @@
+"""Times every command through every door that has it, on a usual input and on larger ones.
+
+    benches/run doors/commands.py [--seed N] [WORD]
+
+The command line is timed as a whole process, with its peak memory. The other doors are timed by the call.
+"""
+
+import argparse
+import ctypes
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import inputs
+import mixwright
+import numpy as np
+from common import BINARY, Json
+
+LIBRARY = BINARY.with_name({"darwin": "libmixwright.dylib", "win32": "mixwright.dll"}.get(sys.platform, "libmixwright.so"))
+SECONDS_EACH = 1.0
+
+Call = Callable[[], object]
+
+
+@dataclass
+class Task:
+    name: str
+    arguments: list[object]
+    doors: dict[str, Call] = field(default_factory=dict)
+
+
+def through_c(command: str, base: Json, request: Json, stack: ExitStack) -> Call:
+    library, engine, text = ctypes.CDLL(str(LIBRARY)), ctypes.c_void_p(), ctypes.c_char_p()
+    if library.mw_engine_new(json.dumps(base).encode(), ctypes.byref(engine), ctypes.byref(text)):
+        raise SystemExit(text.value)
+    stack.callback(library.mw_engine_free, engine)
+    function, encoded = getattr(library, f"mw_{command}"), json.dumps(request).encode()
+
+    def call() -> bytes | None:
+        function(engine, encoded, ctypes.byref(text))
+        answer = text.value
+        library.mw_string_free(text)
+        return answer
+
+    return call
+
+
+def through_stream(base: Path, request: Json, stack: ExitStack) -> Call:
+    pipe, line = subprocess.PIPE, json.dumps(request) + "\n"
+    process = stack.enter_context(subprocess.Popen([BINARY, "stream", base], stdin=pipe, stdout=pipe, text=True, bufsize=1))
+
+    def call() -> str:
+        assert process.stdin and process.stdout
+        process.stdin.write(line)
+        return str(process.stdout.readline())
+
+    return call
+
+
+def saved(folder: Path, name: str, content: Json | str) -> Path:
+    (folder / name).write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8")
+    return folder / name
+
+
+def designs(folder: Path, random: np.random.Generator, stack: ExitStack) -> Iterator[Task]:
+    requests: list[tuple[str, str, Json]] = [
+        ("design", "brief", {"brief": True}),
+        ("design", "with reasons", {}),
+        ("design", "refused", {"concrete": {"class": "C55/67"}}),
+        ("check", "a recipe", {}),
+    ]
+    for materials in (11, 100):
+        base = inputs.job(materials, random)
+        file, engine = saved(folder, "base.json", base), mixwright.Engine(base)
+        for command, label, request in requests:
+            doors = {"Python": partial(getattr(engine, command), request), "C": through_c(command, base, request, stack)}
+            if command == "design":
+                doors["stream"] = through_stream(file, request, stack)
+            spec = saved(folder, "spec.json", base | request)
+            yield Task(f"{command} {label}, {materials} materials", [command, spec, "--format=json"], doors)
+        yield Task(f"design as HTML, {materials} materials", ["design", file, "--format=html"], {"Python": partial(engine.mix_sheet, {})})
+
+
+def studies(folder: Path, random: np.random.Generator) -> Iterator[Task]:
+    base = inputs.job(11, random) | {"recipe": None}
+    for scale in (1, 10):
+        sized = {
+            f"sweep of {1000 * scale}": inputs.sweep(1000 * scale),
+            f"front of {20 * scale}": {"pareto": 20 * scale},
+            f"risk of {1000 * scale}": inputs.risk(1000 * scale),
+            f"order book of {200 * scale}": inputs.order_book(200 * scale, random),
+        }
+        for name, study in sized.items():
+            spec = saved(folder, "study.json", base | {"study": study})
+            yield Task(f"study {name}", ["study", spec, "--format=csv"], {"Python": partial(mixwright.study, spec)})
+
+
+def tables(folder: Path, random: np.random.Generator) -> Iterator[Task]:
+    model = folder / "model.json"
+    for rows in (1000, 10_000, 100_000):
+        table = saved(folder, "table.csv", inputs.table(rows, random))
+        yield Task(f"predict {rows}", ["predict", table, "--format=csv"], {"Python": partial(mixwright.predict, table)})
+        yield Task(f"evaluate {rows}", ["evaluate", table])
+        for command in ("calibrate", "train"):
+            yield Task(f"{command} {rows}", [command, table, "-o", model], {"Python": partial(getattr(mixwright, command), table)})
+        if model.exists():
+            yield Task(f"model of {rows}, as HTML", ["model", model, "--format=html"])
+
+
+def process(arguments: list[object], peaks: list[int]) -> None:
+    child = subprocess.Popen([BINARY, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode not in (0, 1):
+        raise SystemExit(f"{arguments} ends with {child.returncode}")
+    peaks.append(usage.ru_maxrss)
+
+
+def milliseconds(call: Call) -> float:
+    times: list[float] = []
+    while sum(times) < SECONDS_EACH:
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return 1000 * statistics.median(times)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("word", nargs="?", default="", help="time only the tasks whose name has this")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    random = np.random.default_rng(options.seed)
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        folder = Path(scratch)
+        for tasks in (designs(folder, random, stack), studies(folder, random), tables(folder, random)):
+            for task in (task for task in tasks if options.word in task.name):
+                peaks: list[int] = []
+                doors = {"command": partial(process, task.arguments, peaks)} | task.doors
+                times = [f"{door} {milliseconds(call):.3f} ms" for door, call in doors.items()]
+                print(f"{task.name:<36}{max(peaks) // 1024:4} MB; {', '.join(times)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

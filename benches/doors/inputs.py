@@ -1,0 +1,60 @@
+"""Seeded plants, tables and studies of any size."""
+
+import tomllib
+
+import numpy as np
+from common import ROOT, YEH, Json, yeh
+
+CLASSES = ("C16/20", "C20/25", "C25/30", "C30/37", "C35/45")
+STONES = ([2, 5], [2, 8], [4, 8], [4, 16], [8, 16], [5, 11], [11, 16])
+
+
+def job(materials: int, random: np.random.Generator) -> Json:
+    """A C30/37 from the sample plant at other prices, grown to so many materials, with a recipe to check."""
+    plant = tomllib.loads((ROOT / "specs" / "sample-plant.toml").read_text(encoding="utf-8"))["materials"]
+    kinds: list[Json] = [
+        {"kind": "cement", "density": 3100, "price": 150},
+        {"kind": "fly_ash", "density": 2250, "price": 55, "least": 30},
+        {"kind": "slag", "density": 2900, "price": 95, "least": 30},
+        {"kind": "water_reducer", "density": 1080, "price": 1400, "max_dose": 1.2, "water_reduction": 22},
+        *({"kind": "sand", "size": [0, size], "density": 2640, "price": 13, "least": 80} for size in (1, 2, 4)),
+        *({"kind": "coarse", "size": size, "density": 2700, "price": 21, "least": 80} for size in STONES),
+    ]
+    while len(plant) < materials:
+        plant[f"extra_{len(plant)}"] = kinds[random.integers(len(kinds))] | {"co2": 20}
+    for material in plant.values():
+        material["price"] *= random.uniform(0.8, 1.25)
+    return {
+        "concrete": {"class": "C30/37", "exposure": ["XC4"]},
+        "limits": {"bins": {"max": 3}} if materials > 20 else {},
+        "materials": plant,
+        "recipe": {"cem_i": 335, "ash": 60, "water": 168, "sand": 735, "gravel_16": 1040, "pce": 4.5},
+    }
+
+
+def table(rows: int, random: np.random.Generator) -> str:
+    """Rows of Yeh's data with their masses and strengths jittered, as CSV."""
+    results = np.column_stack(yeh())
+    results = results[random.integers(len(results), size=rows)]
+    jitter = random.normal(1, 0.01, results.shape)
+    jitter[:, 7] = 1
+    header = YEH.read_text(encoding="utf-8").partition("\n")[0]
+    return "\n".join([header, *(",".join(f"{cell:.4g}" for cell in row) for row in results * jitter)])
+
+
+def sweep(cases: int) -> Json:
+    prices = {"from": 100, "to": 200, "step": 100 / (cases // 10 - 1)}
+    return {"vary": {"materials.ash.price": list(range(30, 130, 10)), "materials.cem_i.price": prices}}
+
+
+def risk(samples: int) -> Json:
+    return {"risk": {"samples": samples, "prices": {"ash": {"std_dev": 15}, "cem_i": {"std_dev": 20}}}}
+
+
+def order_book(count: int, random: np.random.Generator) -> Json:
+    products = [
+        {"volume": random.uniform(50, 950), "class": random.choice(CLASSES), "slump": random.uniform(30, 150)}
+        | {"exposure": random.choice(["X0", "XC1", "XC3", "XC4"])}
+        for _ in range(count)
+    ]
+    return {"order_book": {"products": products, "supply": {"ash": 20 * count, "ggbs": 10 * count}}}

@@ -1,0 +1,87 @@
+//! The materials that the optimum leaves out, and the price at which each would enter.
+//!
+//! Duals are only local here, so each price is found by global re-solves. From free, each recipe that
+//! uses the material and wins raises the price to where that recipe would tie (Dinkelbach's method).
+
+use super::answer::Unused;
+use super::formulation::Formulation;
+use super::limit::{Limit, Measure, Side};
+use super::reasons::Solved;
+use crate::concrete::Kind;
+use crate::solver::{self, Problem};
+use crate::units::rounded;
+
+const MOST_STEPS: usize = 8;
+
+pub fn unused(solved: &Solved<'_>) -> Vec<Unused> {
+    let job = solved.chosen.setting.job;
+    // The chosen cement goes first: at the price that it sets, the others are quickly ruled out.
+    let mut rivals: Vec<_> =
+        solved.formulations.iter().map(|each| (each, each.problem())).collect();
+    rivals.sort_by_key(|(each, _)| !std::ptr::eq(*each, solved.chosen));
+    let left_out = job.materials.iter().enumerate().filter(|&(index, material)| {
+        solved.optimum[index] == 0.0
+            && material.kind != Kind::AirEntrainer
+            && job.needs.is_usable(material)
+    });
+    left_out
+        .map(|(index, material)| {
+            let mut entry = None;
+            for (_, problem) in rivals.iter_mut().filter(|(each, _)| each.may_use(index)) {
+                entry = raised_entry(solved, problem, index, entry);
+            }
+            let (kg_in_unit, unit) = material.stock_unit.clone();
+            Unused {
+                id: material.id.clone(),
+                name: material.label().to_owned(),
+                price: rounded(material.price * kg_in_unit, 9),
+                entry_price: entry.map(|price| price.min(material.price) * kg_in_unit),
+                barred_by: barring_limit(solved.formulations, index),
+                unit,
+            }
+        })
+        .collect()
+}
+
+/// The price of a kilogram below which a material wins in `problem`, or `entry` if that is higher.
+fn raised_entry(
+    solved: &Solved<'_>,
+    problem: &mut Problem,
+    index: usize,
+    mut entry: Option<f64>,
+) -> Option<f64> {
+    let (job, cost) = (solved.chosen.setting.job, solved.objective);
+    let variable = &mut problem.variables[index];
+    // A winner must use the material, which spares the search that choice.
+    let usual_min = variable.min;
+    variable.min = usual_min.max(variable.least.unwrap_or(0.0)).min(variable.max);
+    for _ in 0..MOST_STEPS {
+        let price = entry.unwrap_or(0.0);
+        problem.objective[index] = job.objective[index] - job.materials[index].price + price;
+        let outcome = solver::solve_below(problem, &job.settings, Some(cost)).ok();
+        match outcome.and_then(|outcome| Some((outcome.x?[index], cost - outcome.objective?))) {
+            Some((kg, saving)) if kg > 0.0 && saving > 1e-7 * cost => {
+                entry = Some(price + saving / kg)
+            }
+            _ => break,
+        }
+    }
+    (problem.objective[index], problem.variables[index].min) = (job.objective[index], usual_min);
+    entry
+}
+
+/// A limit that allows none of a material, if each formulation has one.
+fn barring_limit(formulations: &[Formulation<'_>], material: usize) -> Option<String> {
+    let bars = |limit: &&Limit| match (&limit.measure, limit.bound(Side::Max)) {
+        (Measure::Fraction(fraction), Some(max)) if max.value == 0.0 && !limit.is_equality() => {
+            fraction.top.iter().all(|form| form.terms[material] > 0.0)
+        }
+        _ => false,
+    };
+    let limits: Option<Vec<&Limit>> = formulations
+        .iter()
+        .filter(|each| each.may_use(material))
+        .map(|each| each.limits.iter().find(bars))
+        .collect();
+    Some(limits?.first()?.name.to_string())
+}
