@@ -2,13 +2,13 @@
 
     benches/run doors/commands.py [--seed N] [WORD]
 
-The command line is timed as a whole process, with its peak memory. The other doors are timed by the call.
+The command line is timed as a whole process, and GNU time gives its peak memory. The other doors are
+timed by the call, C through ctypes. `cargo bench` times Rust.
 """
 
 import argparse
 import ctypes
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -25,7 +25,9 @@ import mixwright
 import numpy as np
 from common import BINARY, Json
 
-LIBRARY = BINARY.with_name({"darwin": "libmixwright.dylib", "win32": "mixwright.dll"}.get(sys.platform, "libmixwright.so"))
+LIBRARY = BINARY.with_name(
+    {"darwin": "libmixwright.dylib", "win32": "mixwright.dll"}.get(sys.platform, "libmixwright.so")
+)
 SECONDS_EACH = 1.0
 
 Call = Callable[[], object]
@@ -56,7 +58,9 @@ def through_c(command: str, base: Json, request: Json, stack: ExitStack) -> Call
 
 def through_stream(base: Path, request: Json, stack: ExitStack) -> Call:
     pipe, line = subprocess.PIPE, json.dumps(request) + "\n"
-    process = stack.enter_context(subprocess.Popen([BINARY, "stream", base], stdin=pipe, stdout=pipe, text=True, bufsize=1))
+    process = stack.enter_context(
+        subprocess.Popen([BINARY, "stream", base], stdin=pipe, stdout=pipe, text=True, bufsize=1)
+    )
 
     def call() -> str:
         assert process.stdin and process.stdout
@@ -82,12 +86,19 @@ def designs(folder: Path, random: np.random.Generator, stack: ExitStack) -> Iter
         base = inputs.job(materials, random)
         file, engine = saved(folder, "base.json", base), mixwright.Engine(base)
         for command, label, request in requests:
-            doors = {"Python": partial(getattr(engine, command), request), "C": through_c(command, base, request, stack)}
+            doors: dict[str, Call] = {
+                "Python": partial(getattr(engine, command), request),
+                "C": through_c(command, base, request, stack),
+            }
             if command == "design":
                 doors["stream"] = through_stream(file, request, stack)
             spec = saved(folder, "spec.json", base | request)
             yield Task(f"{command} {label}, {materials} materials", [command, spec, "--format=json"], doors)
-        yield Task(f"design as HTML, {materials} materials", ["design", file, "--format=html"], {"Python": partial(engine.mix_sheet, {})})
+        yield Task(
+            f"design as HTML, {materials} materials",
+            ["design", file, "--format=html"],
+            {"Python": partial(engine.mix_sheet, {})},
+        )
 
 
 def studies(folder: Path, random: np.random.Generator) -> Iterator[Task]:
@@ -111,18 +122,21 @@ def tables(folder: Path, random: np.random.Generator) -> Iterator[Task]:
         yield Task(f"predict {rows}", ["predict", table, "--format=csv"], {"Python": partial(mixwright.predict, table)})
         yield Task(f"evaluate {rows}", ["evaluate", table])
         for command in ("calibrate", "train"):
-            yield Task(f"{command} {rows}", [command, table, "-o", model], {"Python": partial(getattr(mixwright, command), table)})
+            yield Task(
+                f"{command} {rows}",
+                [command, table, "-o", model],
+                {"Python": partial(getattr(mixwright, command), table)},
+            )
         if model.exists():
             yield Task(f"model of {rows}, as HTML", ["model", model, "--format=html"])
 
 
-def process(arguments: list[object], peaks: list[int]) -> None:
-    child = subprocess.Popen([BINARY, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode not in (0, 1):
-        raise SystemExit(f"{arguments} ends with {child.returncode}")
-    peaks.append(usage.ru_maxrss)
+def process(*command: object) -> str:
+    """Runs it and returns its messages. Finding no recipe is no failure."""
+    done = subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    if done.returncode not in (0, 1):
+        raise SystemExit(done.stderr)
+    return done.stderr
 
 
 def milliseconds(call: Call) -> float:
@@ -144,10 +158,10 @@ def main() -> None:
         folder = Path(scratch)
         for tasks in (designs(folder, random, stack), studies(folder, random), tables(folder, random)):
             for task in (task for task in tasks if options.word in task.name):
-                peaks: list[int] = []
-                doors = {"command": partial(process, task.arguments, peaks)} | task.doors
+                kilobytes = int(process("/usr/bin/time", "--format=%M", BINARY, *task.arguments).split()[-1])
+                doors: dict[str, Call] = {"command": partial(process, BINARY, *task.arguments), **task.doors}
                 times = [f"{door} {milliseconds(call):.3f} ms" for door, call in doors.items()]
-                print(f"{task.name:<36}{max(peaks) // 1024:4} MB; {', '.join(times)}", flush=True)
+                print(f"{task.name:<36}{kilobytes // 1024:4} MB; {', '.join(times)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -375,6 +375,8 @@ pub struct Unused {
     pub price: f64,
     /// The price below which it enters. None if it would not even for free.
     pub entry_price: Option<f64>,
+    /// False if the search ran out of budget, so that it may enter at a higher price too.
+    pub proven: bool,
     /// The name of a limit that allows none of it, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub barred_by: Option<String>,

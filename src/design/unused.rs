@@ -8,10 +8,13 @@ use super::formulation::Formulation;
 use super::limit::{Limit, Measure, Side};
 use super::reasons::Solved;
 use crate::concrete::Kind;
-use crate::solver::{self, Problem};
+use crate::solver::{self, Problem, Settings};
+use crate::spec::Job;
 use crate::units::rounded;
 
 const MOST_STEPS: usize = 8;
+/// A material's nodes times the square of the plant's materials, which a node's time grows with.
+const EFFORT: u64 = 2_000_000;
 
 pub fn unused(solved: &Solved<'_>) -> Vec<Unused> {
     let job = solved.chosen.setting.job;
@@ -26,16 +29,17 @@ pub fn unused(solved: &Solved<'_>) -> Vec<Unused> {
     });
     left_out
         .map(|(index, material)| {
-            let mut entry = None;
+            let mut entry = Entry::new(job, index);
             for (_, problem) in rivals.iter_mut().filter(|(each, _)| each.may_use(index)) {
-                entry = raised_entry(solved, problem, index, entry);
+                entry.raise(problem, job, solved.objective);
             }
             let (kg_in_unit, unit) = material.stock_unit.clone();
             Unused {
                 id: material.id.clone(),
                 name: material.label().to_owned(),
                 price: rounded(material.price * kg_in_unit, 9),
-                entry_price: entry.map(|price| price.min(material.price) * kg_in_unit),
+                entry_price: entry.price.map(|price| price.min(material.price) * kg_in_unit),
+                proven: entry.is_proven,
                 barred_by: barring_limit(solved.formulations, index),
                 unit,
             }
@@ -43,31 +47,56 @@ pub fn unused(solved: &Solved<'_>) -> Vec<Unused> {
         .collect()
 }
 
-/// The price of a kilogram below which a material wins in `problem`, or `entry` if that is higher.
-fn raised_entry(
-    solved: &Solved<'_>,
-    problem: &mut Problem,
-    index: usize,
-    mut entry: Option<f64>,
-) -> Option<f64> {
-    let (job, cost) = (solved.chosen.setting.job, solved.objective);
-    let variable = &mut problem.variables[index];
-    // A winner must use the material, which spares the search that choice.
-    let usual_min = variable.min;
-    variable.min = usual_min.max(variable.least.unwrap_or(0.0)).min(variable.max);
-    for _ in 0..MOST_STEPS {
-        let price = entry.unwrap_or(0.0);
-        problem.objective[index] = job.objective[index] - job.materials[index].price + price;
-        let outcome = solver::solve_below(problem, &job.settings, Some(cost)).ok();
-        match outcome.and_then(|outcome| Some((outcome.x?[index], cost - outcome.objective?))) {
-            Some((kg, saving)) if kg > 0.0 && saving > 1e-7 * cost => {
-                entry = Some(price + saving / kg)
-            }
-            _ => break,
+/// The search for one material's entry price.
+struct Entry {
+    material: usize,
+    /// A kilogram's price below which it is known to enter.
+    price: Option<f64>,
+    is_proven: bool,
+    /// The node limit is what is left for this material.
+    settings: Settings,
+}
+
+impl Entry {
+    fn new(job: &Job, material: usize) -> Self {
+        let node_limit = (EFFORT / job.materials.len().pow(2) as u64).min(job.settings.node_limit);
+        Self {
+            material,
+            price: None,
+            is_proven: true,
+            settings: Settings { node_limit, ..job.settings.clone() },
         }
     }
-    (problem.objective[index], problem.variables[index].min) = (job.objective[index], usual_min);
-    entry
+
+    /// Raises the price for as long as the material wins in `problem`.
+    fn raise(&mut self, problem: &mut Problem, job: &Job, cost: f64) {
+        let index = self.material;
+        let variable = &mut problem.variables[index];
+        // A winner must use the material, which spares the search that choice.
+        let usual_min = variable.min;
+        variable.min = usual_min.max(variable.least.unwrap_or(0.0)).min(variable.max);
+        for _ in 0..MOST_STEPS {
+            let price = self.price.unwrap_or(0.0);
+            problem.objective[index] = job.objective[index] - job.materials[index].price + price;
+            let Ok(outcome) = solver::solve_below(problem, &self.settings, Some(cost)) else {
+                break;
+            };
+            self.settings.node_limit =
+                self.settings.node_limit.saturating_sub(outcome.nodes).max(1);
+            match outcome.x.zip(outcome.objective).map(|(kg, cheaper)| (kg[index], cost - cheaper))
+            {
+                Some((kg, saving)) if kg > 0.0 && saving > 1e-7 * cost => {
+                    self.price = Some(price + saving / kg)
+                }
+                _ => {
+                    self.is_proven &= outcome.status.is_proven();
+                    break;
+                }
+            }
+        }
+        (problem.objective[index], problem.variables[index].min) =
+            (job.objective[index], usual_min);
+    }
 }
 
 /// A limit that allows none of a material, if each formulation has one.

@@ -64,9 +64,13 @@ impl Sheet<'_> {
         let unused = reasons.unused.iter().map(|unused| {
             let price = format!("{} {currency}/{}", unused.price, unused.unit).replace(" /", "/");
             let fate = match (unused.entry_price, &unused.barred_by) {
-                (Some(entry), _) => format!("would enter below {}", brief(entry)),
+                (Some(entry), _) if unused.proven => format!("would enter below {}", brief(entry)),
+                (Some(entry), _) => {
+                    format!("would enter below {}, and perhaps above", brief(entry))
+                }
                 (None, Some(limit)) => format!("is shut out by the limit `{limit}`"),
-                (None, None) => "would not enter even if it were free".to_owned(),
+                (None, None) if unused.proven => "would not enter even if it were free".to_owned(),
+                (None, None) => "has no entry price within the search's budget".to_owned(),
             };
             format!("{} at {price} {fate}", unused.name)
         });
