@@ -71,9 +71,8 @@ pub use solver::{
 };
 pub use spec::{
     BatchSpec, ConcreteSpec, Document, Goal, GradingSpec, Job, LimitSpec, MaterialSpec,
-    ObjectiveSpec, PriceUnit, SecondStrength, SolverSpec, Spec,
+    ObjectiveSpec, OrderBookSpec, PriceRange, PriceUnit, RiskSpec, SecondStrength, SolverSpec,
+    Spec, StudySpec,
 };
-pub use study::{
-    Findings, OrderBookSpec, PriceRange, RiskSpec, RowFormat, Sink, Study, StudyRow, StudySpec,
-};
+pub use study::{Findings, RowFormat, Sink, Study, StudyRow};
 pub use units::{Amount, Dimension, Units};

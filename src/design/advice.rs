@@ -1,9 +1,10 @@
 //! Our defaults for a mix that can be placed. They are judgement from ready-mix practice, not a
 //! standard. An optimiser sits on a band's edge, so both edges must be castable.
 
-use super::limit::Side::{self, Max, Min};
 use super::setting::Setting;
 use crate::concrete::{CementFamily, Kind, Material};
+use crate::spec::Quantity;
+use crate::spec::Side::{self, Max, Min};
 
 struct Bands {
     /// The largest aggregate that the column serves, in mm.
@@ -43,14 +44,19 @@ const MOST_SILICA_FUME: f64 = 11.0;
 /// The least saving that makes S4 and S5 flow without bleeding.
 const LEAST_SAVING_TO_FLOW: f64 = 12.0;
 
-/// The name of a quantity, a side, its value, and the reason.
-pub type Advice = (&'static str, Side, f64, &'static str);
+/// A quantity, a side, its value, and the reason.
+pub type Advice = (Quantity, Side, f64, &'static str);
 
 pub fn advice(setting: &Setting<'_>) -> Vec<Advice> {
     let needs = &setting.job.needs;
     let mut advice = Vec::new();
     if needs.consistency.needs_reducer() {
-        advice.push(("water_saving", Min, LEAST_SAVING_TO_FLOW, "S4 and S5 need a water reducer"));
+        advice.push((
+            Quantity::WaterSaving,
+            Min,
+            LEAST_SAVING_TO_FLOW,
+            "S4 and S5 need a water reducer",
+        ));
     }
     if !needs.advice {
         return advice;
@@ -63,19 +69,20 @@ pub fn advice(setting: &Setting<'_>) -> Vec<Advice> {
     let least_water =
         setting.job.practice.map_or(least_water, |today| today.water.min(least_water));
     let mut placeability = vec![
-        ("water", [least_water.round(), bands.most_water]),
-        ("sand_share", bands.sand_share),
-        ("mortar", bands.mortar),
-        ("fines", bands.fines),
+        (Quantity::Water, [least_water.round(), bands.most_water]),
+        (Quantity::SandShare, bands.sand_share),
+        (Quantity::Mortar, bands.mortar),
+        (Quantity::Fines, bands.fines),
     ];
     if needs.envelope.is_empty() && has_several_coarse_sizes(setting) {
-        placeability.push(("passing_half", PASSING_HALF));
-        placeability.extend((needs.size > 16.0).then_some(("passing_quarter", PASSING_QUARTER)));
+        placeability.push((Quantity::PassingHalf, PASSING_HALF));
+        placeability
+            .extend((needs.size > 16.0).then_some((Quantity::PassingQuarter, PASSING_QUARTER)));
     }
-    for (name, [min, max]) in placeability {
+    for (quantity, [min, max]) in placeability {
         advice.extend([
-            (name, Min, min, "advice on placeability"),
-            (name, Max, max, "advice on placeability"),
+            (quantity, Min, min, "advice on placeability"),
+            (quantity, Max, max, "advice on placeability"),
         ]);
     }
 
@@ -85,16 +92,16 @@ pub fn advice(setting: &Setting<'_>) -> Vec<Advice> {
     let has_additions = has(&[Kind::FlyAsh, Kind::Slag, Kind::SilicaFume]);
     let is_blended = setting.family() == CementFamily::Blended;
     let caps = [
-        ("blend_additions", 0.0, is_blended && has_additions),
-        ("additions", 1.0, !is_blended && has(&[Kind::FlyAsh, Kind::Slag])),
-        ("silica_fume_cement", MOST_SILICA_FUME, !is_blended && has(&[Kind::SilicaFume])),
+        (Quantity::BlendAdditions, 0.0, is_blended && has_additions),
+        (Quantity::Additions, 1.0, !is_blended && has(&[Kind::FlyAsh, Kind::Slag])),
+        (Quantity::SilicaFumeCement, MOST_SILICA_FUME, !is_blended && has(&[Kind::SilicaFume])),
     ];
-    for (name, most, _) in caps.into_iter().filter(|&(.., applies)| applies) {
-        advice.push((name, Max, most, "advice on additions"));
+    for (quantity, most, _) in caps.into_iter().filter(|&(.., applies)| applies) {
+        advice.push((quantity, Max, most, "advice on additions"));
     }
     if needs.least_air.is_some() && has_additions {
         advice.push((
-            "addition_share",
+            Quantity::AdditionShare,
             Max,
             MOST_ADDITIONS_IN_FROST,
             "advice on additions in frost",

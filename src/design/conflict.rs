@@ -1,8 +1,9 @@
 //! Finds limits that clash, none of which can be left out.
 
 use super::formulation::Formulation;
-use super::limit::{Bound, Limit, Side, Text};
+use super::limit::{Bound, Limit, Text};
 use crate::solver::{self, Settings};
+use crate::spec::Side;
 
 /// A search for any recipe at all stops here, and its limit then stays in the conflict.
 const NODE_LIMIT: u64 = 5000;

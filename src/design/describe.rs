@@ -2,12 +2,12 @@
 
 use super::answer::{Blend, Design, LimitState, Line, ModelLabel, Strength, Summary, Verdict};
 use super::formulation::Formulation;
-use super::limit::{Bound, Limit, LimitKind, Side};
+use super::limit::{Bound, Limit, LimitKind};
 use super::limits;
 use super::setting::Setting;
 use crate::concrete::Kind;
 use crate::concrete::envelope::SIEVES;
-use crate::spec::{Job, StrengthRequirement};
+use crate::spec::{Job, Side, StrengthRequirement};
 use crate::units::{Dimension, rounded};
 
 /// Above any of these masses of cement, binder and water, a mix is rich.
@@ -218,16 +218,16 @@ fn overruled_limits(formulation: &Formulation<'_>) -> Vec<String> {
     let job = formulation.setting.job;
     let mut notes = Vec::new();
     for own in &job.limits {
-        let Some(limit) = formulation.limits.iter().find(|limit| limit.name == own.name) else {
+        let Some(limit) = formulation.limits.iter().find(|limit| limit.name == own.quantity.name())
+        else {
             continue;
         };
         for (side, bound) in limit.sides().filter(|(_, bound)| bound.key.is_none()) {
             if own.bounds[side as usize].is_some_and(|asked| asked != bound.value) {
                 let value = limit.dimension.show(bound.value, job.display_units());
                 notes.push(format!(
-                    "limits.{}.{} cannot loosen the {value} of {}.",
-                    own.name,
-                    side.key(),
+                    "{} cannot loosen the {value} of {}.",
+                    own.quantity.key(side),
                     bound.source
                 ));
             }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::form::{Form, Fraction};
-use super::limit::{Limit, Measure, Side};
+use super::limit::{Limit, Measure};
 use super::limits;
 use super::setting::{Setting, of_kind};
 use crate::concrete::{Ingredient, Kind, bolomey};
@@ -12,7 +12,7 @@ use crate::model::Demand;
 use crate::solver::{
     self, Group, Input, NetworkConstraint, Problem, Row, Settings, Status, Variable,
 };
-use crate::spec::Job;
+use crate::spec::{Job, Side};
 
 /// The step of a slope by differences, in kg or MPa.
 const NUDGE: f64 = 1e-4;

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::form::Fraction;
+use crate::spec::Side;
 use crate::units::Dimension;
 
 /// Noise in arithmetic, which must not turn a limit that is exactly met into a broken one.
@@ -26,25 +27,6 @@ pub enum LimitKind {
     Advice,
     /// From the standard, the spec or the required strength.
     Rule,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    Min,
-    Max,
-}
-
-impl Side {
-    pub const BOTH: [Self; 2] = [Self::Min, Self::Max];
-
-    /// The direction in which the bound loosens.
-    pub fn outward(self) -> f64 {
-        if self == Self::Min { -1.0 } else { 1.0 }
-    }
-
-    pub fn key(self) -> &'static str {
-        if self == Self::Min { "min" } else { "max" }
-    }
 }
 
 #[derive(Clone, Debug)]

@@ -2,11 +2,11 @@
 
 use super::advice::advice;
 use super::form::{Form, Fraction};
-use super::limit::Side::{Max, Min};
-use super::limit::{Bound, Limit, LimitKind, Measure, Side};
-use super::quantities::QUANTITIES;
+use super::limit::{Bound, Limit, LimitKind, Measure};
 use super::setting::Setting;
 use crate::concrete::{Dose, Kind, Material, Traits};
+use crate::spec::Side::{Max, Min};
+use crate::spec::{Quantity, Side, UserLimit};
 use crate::standards::by_size;
 use crate::units::Dimension;
 
@@ -69,50 +69,52 @@ fn strengths(setting: &Setting<'_>) -> impl Iterator<Item = Limit> {
 fn named(setting: &Setting<'_>) -> Vec<Limit> {
     let mut bounds = rules(setting);
     let mut advised = advice(setting);
-    for limit in &setting.job.limits {
-        for (side, value) in Side::BOTH.into_iter().zip(limit.bounds) {
+    for &UserLimit { quantity, bounds: own } in &setting.job.limits {
+        for (side, value) in Side::BOTH.into_iter().zip(own) {
             let Some(value) = value else { continue };
-            advised.retain(|advice| (advice.0, advice.1) != (limit.name, side));
-            bounds.push((
-                limit.name,
-                side,
-                Bound::from_spec(value, format!("limits.{}.{}", limit.name, side.key())),
-            ));
+            advised.retain(|advice| (advice.0, advice.1) != (quantity, side));
+            bounds.push((quantity, side, Bound::from_spec(value, quantity.key(side))));
         }
     }
-    bounds.extend(advised.into_iter().map(|(name, side, value, source)| {
-        let key = Some(format!("limits.{name}.{}", side.key()));
-        (name, side, Bound { value, kind: LimitKind::Advice, source: source.into(), key })
+    bounds.extend(advised.into_iter().map(|(quantity, side, value, source)| {
+        let key = Some(quantity.key(side));
+        (quantity, side, Bound { value, kind: LimitKind::Advice, source: source.into(), key })
     }));
-    let bounded =
-        QUANTITIES.iter().filter(|quantity| bounds.iter().any(|bound| bound.0 == quantity.name));
-    bounded
-        .map(|quantity| {
-            let own = bounds.iter().filter(|bound| bound.0 == quantity.name);
-            own.fold(quantity.limit(setting), |limit, (_, side, bound)| {
-                limit.with(*side, bound.clone())
-            })
-        })
-        .collect()
+    let mut limits = Vec::new();
+    for quantity in Quantity::all() {
+        let mut own = bounds.extract_if(.., |bound| bound.0 == quantity).peekable();
+        if own.peek().is_some() {
+            let limit = Limit::new(
+                quantity.name(),
+                quantity.label(),
+                quantity.dimension(),
+                setting.measure(quantity),
+            );
+            limits.push(own.fold(limit, |limit, (_, side, bound)| limit.with(side, bound)));
+        }
+    }
+    limits
 }
 
 /// What the standard, and the reducers' data, fix of the named quantities.
-fn rules(setting: &Setting<'_>) -> Vec<(&'static str, Side, Bound)> {
+fn rules(setting: &Setting<'_>) -> Vec<(Quantity, Side, Bound)> {
     let needs = &setting.job.needs;
     let rule = |value: f64, source: &String| Bound::fixed(value, LimitKind::Rule, source.clone());
     let for_size = by_size(&needs.standard.cement_by_size, needs.size).unwrap_or(0.0);
     let mut rules = Vec::new();
     for (_, exposure) in &needs.exposures {
         rules.extend(
-            exposure.water_cement.map(|most| ("water_cement", Max, rule(most, &exposure.source))),
+            exposure
+                .water_cement
+                .map(|most| (Quantity::WaterCement, Max, rule(most, &exposure.source))),
         );
+        rules.extend(exposure.cement.map(|least| {
+            (Quantity::EquivalentCement, Min, rule(least + for_size, &exposure.source))
+        }));
         rules.extend(
             exposure
-                .cement
-                .map(|least| ("equivalent_cement", Min, rule(least + for_size, &exposure.source))),
-        );
-        rules.extend(
-            exposure.cement_alone.map(|least| ("cement", Min, rule(least, &exposure.source))),
+                .cement_alone
+                .map(|least| (Quantity::Cement, Min, rule(least, &exposure.source))),
         );
     }
     rules.extend(
@@ -120,7 +122,7 @@ fn rules(setting: &Setting<'_>) -> Vec<(&'static str, Side, Bound)> {
             .standard
             .most_cement
             .as_ref()
-            .map(|(most, source)| ("cement", Max, rule(*most, source))),
+            .map(|(most, source)| (Quantity::Cement, Max, rule(*most, source))),
     );
 
     let reductions =
@@ -133,7 +135,7 @@ fn rules(setting: &Setting<'_>) -> Vec<(&'static str, Side, Bound)> {
     let most_saving = reductions
         .reduce(f64::max)
         .map(|most| Bound::fixed(most, LimitKind::Equation, "the reducer's water_reduction"));
-    rules.extend(most_saving.map(|bound| ("water_saving", Max, bound)));
+    rules.extend(most_saving.map(|bound| (Quantity::WaterSaving, Max, bound)));
     rules
 }
 
@@ -298,8 +300,7 @@ fn domain(setting: &Setting<'_>) -> Vec<Limit> {
     }
     // A formula sees only the paste, and would call a grout concrete.
     limits.extend((!job.model.is_network()).then(|| {
-        let litres = setting
-            .form(|material| material.litres_per_kg() * f64::from(material.kind.is_aggregate()));
+        let litres = setting.litres(|material| f64::from(material.kind.is_aggregate()));
         Limit::on("domain.aggregate", "aggregate", Dimension::Share, litres)
             .with(Min, Bound::fixed(LEAST_AGGREGATE, LimitKind::Domain, source))
     }));

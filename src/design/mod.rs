@@ -11,8 +11,8 @@ mod formulation;
 mod lattice;
 mod limit;
 mod limits;
+mod measures;
 mod prices;
-mod quantities;
 mod reasons;
 mod remedies;
 mod rounding;
@@ -25,7 +25,6 @@ pub use answer::{
     Proof, Reasons, Remedy, Strength, Summary, Ticket, Unused, Verdict,
 };
 pub use limit::LimitKind;
-pub(crate) use quantities::UserLimit;
 
 use crate::error::Result;
 use crate::solver::Problem;

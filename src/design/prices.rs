@@ -8,8 +8,9 @@ use good_lp::{
 use super::answer::LimitState;
 use super::describe::binding_side;
 use super::formulation::Formulation;
-use super::limit::{LimitKind, Measure, Side};
+use super::limit::{LimitKind, Measure};
 use crate::solver::{self, Settings};
+use crate::spec::Side;
 
 /// A dual and a re-solve that differ by more than this share mark a kink.
 const AGREEMENT: f64 = 0.03;

@@ -5,11 +5,11 @@
 
 use super::answer::Unused;
 use super::formulation::Formulation;
-use super::limit::{Limit, Measure, Side};
+use super::limit::{Limit, Measure};
 use super::reasons::Solved;
 use crate::concrete::Kind;
 use crate::solver::{self, Problem, Settings};
-use crate::spec::Job;
+use crate::spec::{Job, Side};
 use crate::units::rounded;
 
 const MOST_STEPS: usize = 8;

@@ -9,12 +9,12 @@ use serde_json::{Map, Value};
 use super::job::Job;
 use super::materials::{SAMPLE_PLANT, unknown_material};
 use super::shape::Spec;
-use super::source::{Source, typed};
-use super::tree::{self, Tree, after};
 use crate::erp::PriceList;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::model::Model;
 use crate::standards::Standard;
+use crate::text::tree::{self, Tree, after};
+use crate::text::{Source, typed};
 use crate::units::Units;
 
 /// Deeper than any key of a spec.

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use super::limits::{Quantity, UserLimit};
 use super::materials::{self, sample_plant, unknown_material};
 use super::requirements::Requirements;
 use super::shape::{Goal, Spec};
 use super::{measured, within};
 use crate::concrete::{Material, Spelling};
-use crate::design::UserLimit;
 use crate::error::{Error, Result, ensure};
 use crate::model::Model;
 use crate::solver::Settings;
@@ -175,7 +175,7 @@ impl Job {
     }
 
     pub(crate) fn with_most_co2(mut self, kg: f64) -> Self {
-        self.limits.push(UserLimit { name: "co2", bounds: [None, Some(kg)] });
+        self.limits.push(UserLimit { quantity: Quantity::Co2, bounds: [None, Some(kg)] });
         self
     }
 

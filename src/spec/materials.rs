@@ -7,13 +7,12 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::shape::{MaterialSpec, PriceUnit};
-use super::source::{Source, typed};
 use super::{measured, within};
 use crate::concrete::{
     Aggregate, CementType, Dose, Grading, Kind, Material, Shape, Traits, class_in_name,
 };
 use crate::error::{Error, Result, ensure, ensure_at_most};
-use crate::text::{fold, unknown};
+use crate::text::{Source, fold, typed, unknown};
 use crate::units::{Amount, Dimension, KG_PER_LB, LITRES_PER_GALLON, Units};
 
 const MOST_MATERIALS: usize = 100;

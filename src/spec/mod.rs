@@ -2,11 +2,11 @@
 
 mod document;
 mod job;
+mod limits;
 mod materials;
 mod requirements;
 mod shape;
-mod source;
-mod tree;
+mod study;
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -14,14 +14,14 @@ use std::ops::RangeInclusive;
 pub use document::Document;
 pub use job::Job;
 pub(crate) use job::{Batching, Practice, require_co2};
+pub(crate) use limits::{Quantity, Side, UserLimit};
 pub(crate) use materials::sample_plant;
 pub(crate) use requirements::StrengthRequirement;
-pub(crate) use shape::one_or_many;
 pub use shape::{
     BatchSpec, ConcreteSpec, Goal, GradingSpec, LimitSpec, MaterialSpec, ObjectiveSpec, PriceUnit,
     SecondStrength, SolverSpec, Spec,
 };
-pub(crate) use source::{Source, typed};
+pub use study::{OrderBookSpec, PriceRange, RiskSpec, StudySpec};
 
 use crate::error::{Error, Result, ensure};
 use crate::units::{Amount, Dimension, Units};

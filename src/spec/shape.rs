@@ -2,13 +2,12 @@
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
-use serde::de::{DeserializeOwned, Error as _};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::concrete::envelope::Curve;
 use crate::concrete::{CementType, Consistency, Kind, Shape, StrengthClass};
-use crate::text::{named, parse_number, scalar_text};
+use crate::text::{named, number, numbers, one_or_many, text_or_number};
 use crate::units::{Amount, Units};
 
 /// A job to design for, with the same keys as a spec file.
@@ -60,7 +59,7 @@ pub struct Spec {
     /// The gap and the budgets of the search.
     pub solver: SolverSpec,
     /// Many designs at once.
-    pub study: Option<crate::StudySpec>,
+    pub study: Option<super::StudySpec>,
     #[doc(hidden)]
     #[serde(skip)]
     pub origin: Origin,
@@ -279,53 +278,4 @@ pub struct MaterialSpec {
     pub dose: Option<Amount>,
     /// Other: a fixed amount in kg/m³.
     pub kg: Option<Amount>,
-}
-
-/// A list, or one string of items between commas or semicolons.
-pub fn one_or_many<'de, D: Deserializer<'de>, T: DeserializeOwned>(
-    source: D,
-) -> Result<Vec<T>, D::Error> {
-    let items: Vec<Value> = match Value::deserialize(source)? {
-        Value::Array(items) => items,
-        Value::String(text) => text
-            .split([',', ';', '+'])
-            .map(str::trim)
-            .filter(|item| !item.is_empty())
-            .map(Value::from)
-            .collect(),
-        other => vec![other],
-    };
-    items.into_iter().map(|item| T::deserialize(item).map_err(D::Error::custom)).collect()
-}
-
-fn text_or_number<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {
-    match Value::deserialize(source)? {
-        Value::Number(number) => Ok(Some(number.to_string())),
-        other => scalar_text(other).map(Some).map_err(D::Error::custom),
-    }
-}
-
-/// A number, which may be in quotes: ERP systems write their decimals so.
-#[derive(Deserialize)]
-#[serde(try_from = "Value")]
-struct Number(f64);
-
-impl TryFrom<Value> for Number {
-    type Error = String;
-
-    fn try_from(value: Value) -> Result<Self, String> {
-        let number = value.as_f64().ok_or_else(|| format!("expected a number, found {value}"));
-        value.as_str().map_or(number, parse_number).map(Self)
-    }
-}
-
-fn number<'de, D: Deserializer<'de>>(source: D) -> Result<Option<f64>, D::Error> {
-    Ok(Option::deserialize(source)?.map(|Number(number)| number))
-}
-
-fn numbers<'de, D: Deserializer<'de>>(
-    source: D,
-) -> Result<Option<IndexMap<String, f64>>, D::Error> {
-    let table: IndexMap<String, Number> = Deserialize::deserialize(source)?;
-    Ok(Some(table.into_iter().map(|(key, Number(number))| (key, number)).collect()))
 }

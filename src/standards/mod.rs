@@ -13,8 +13,7 @@ pub(crate) use target::TargetRule;
 
 use crate::concrete::{CementFamily, Ingredient, Spelling, StrengthClass};
 use crate::error::{Error, Result, ensure};
-use crate::spec::Source;
-use crate::text::{fold, unknown};
+use crate::text::{Source, fold, unknown};
 
 macro_rules! shipped {
     ($name:literal, $file:literal) => {
@@ -67,7 +66,7 @@ pub type AirBySize = Vec<(f64, f64)>;
 pub struct Exposure {
     pub water_cement: Option<f64>,
     /// One class, or the same class in several spellings.
-    #[serde(deserialize_with = "crate::spec::one_or_many")]
+    #[serde(deserialize_with = "crate::text::one_or_many")]
     pub class: Vec<StrengthClass>,
     /// The least cement with additions counted, and the least cement by itself.
     pub cement: Option<f64>,

@@ -6,7 +6,6 @@ mod front;
 mod order_book;
 mod products;
 mod risk;
-mod shape;
 mod sweep;
 mod writing;
 
@@ -17,7 +16,6 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-pub use shape::{OrderBookSpec, PriceRange, RiskSpec, StudySpec};
 pub use writing::RowFormat;
 
 use crate::design::Design;

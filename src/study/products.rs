@@ -54,7 +54,7 @@ fn product(base: &Base, mut keys: Map<String, Value>, unnamed: String) -> Result
     let name = keys.shift_remove("name").map_or(unnamed, |name| words(&name));
     let volume: Option<Amount> = keys
         .shift_remove("volume")
-        .map(|volume| crate::spec::typed(&volume))
+        .map(|volume| crate::text::typed(&volume))
         .transpose()
         .map_err(|error| error.under("volume"))?;
     let job = base.job(pairs(&changes_of(&keys)))?;

@@ -7,13 +7,12 @@ use rand_distr::{Normal, Triangular, Uniform};
 use serde_json::{Map, Value, json};
 
 use super::cases::{Base, Stock, number, reason};
-use super::shape::{PriceRange, RiskSpec};
 use super::{Findings, Plan, Plot, Sink, StudyRow, findings, in_batches};
 use crate::error::{Error, Result, ensure};
 use crate::lanes::dot;
 use crate::model::evaluate::{ErrorSpread, correlation};
 use crate::model::train::Random;
-use crate::spec::{Goal, Job, within};
+use crate::spec::{Goal, Job, PriceRange, RiskSpec, within};
 
 const MOST_SAMPLES: usize = 1_000_000;
 

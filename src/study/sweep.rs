@@ -8,11 +8,11 @@ use serde_json::{Map, Value, json};
 use super::cases::{
     Base, Changes, Stock, changes_of, flatten, full_key, number, pairs, reason, words,
 };
-use super::{Findings, Plan, Plot, Sink, StudyRow, StudySpec, findings, in_batches};
+use super::{Findings, Plan, Plot, Sink, StudyRow, findings, in_batches};
 use crate::design::Design;
 use crate::error::{Error, Result, ensure, ensure_at_most};
 use crate::sheet::Cell;
-use crate::spec::Job;
+use crate::spec::{Job, StudySpec};
 
 const MOST_CASES: usize = 10_000_000;
 const MOST_KEYS: usize = 200;
@@ -57,7 +57,7 @@ impl Axis {
             }
             Value::Object(_) => {
                 let Range { from, to, step } =
-                    crate::spec::typed(values).map_err(|error| error.under(&place))?;
+                    crate::text::typed(values).map_err(|error| error.under(&place))?;
                 let steps = (to - from) / step + 1e-9;
                 ensure!(
                     step != 0.0 && steps >= 0.0,

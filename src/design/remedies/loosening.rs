@@ -6,8 +6,8 @@ use super::{attempt, own_materials};
 use crate::design::answer::Remedy;
 use crate::design::conflict::{Member, is_infeasible, rebound};
 use crate::design::formulation::Formulation;
-use crate::design::limit::{Bound, Limit, Side};
-use crate::spec::Spec;
+use crate::design::limit::{Bound, Limit};
+use crate::spec::{Side, Spec};
 use crate::units::{Amount, Dimension, Units, rounded};
 
 /// The least loosening of a bound that the spec can move, in steps that a person would type.

@@ -11,13 +11,12 @@ use serde_json::{Map, Value, json};
 use self::sharing::{Scarce, Sharing};
 use super::cases::{Base, Stock, number, reason};
 use super::products::{self, Product};
-use super::shape::OrderBookSpec;
 use super::{Findings, Plan, Plot, Sink, StudyRow, findings};
 use crate::design::{Design, Verdict};
 use crate::error::{Result, ensure};
 use crate::sheet::Cell;
 use crate::solver::Status;
-use crate::spec::{measured, require_co2};
+use crate::spec::{OrderBookSpec, measured, require_co2};
 use crate::text::unknown;
 use crate::units::{Amount, Dimension};
 

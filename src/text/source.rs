@@ -1,4 +1,4 @@
-//! The text of a spec, kept so that an error at a key can be given its line.
+//! TOML or JSON, kept so that an error at a key can be given its line.
 
 use std::path::Path;
 
@@ -9,8 +9,8 @@ use serde_json::value::RawValue;
 use toml::de::DeTable;
 
 use super::tree::{Tree, after};
+use super::{explained, from_json, line_at, read_text};
 use crate::error::{Error, ErrorKind, Result};
-use crate::text::{explained, from_json, line_at, read_text};
 
 const LARGEST_SPEC: u64 = 4 << 20;
 

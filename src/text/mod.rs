@@ -1,0 +1,15 @@
+//! Reading text: files, TOML and JSON, and values as people spell them. Knows no concrete.
+
+mod files;
+mod json;
+mod names;
+mod source;
+pub mod tree;
+mod values;
+
+pub use files::{line_at, read_bytes, read_text};
+pub use json::{explained, from_json};
+pub use names::{choose, fold, unknown};
+pub(crate) use names::{named, spelled};
+pub use source::{Source, typed};
+pub use values::{number, numbers, one_or_many, parse_number, scalar_text, text_or_number};
