@@ -98,7 +98,7 @@ impl Error {
             .ok()
             .or_else(|| toml::from_str(request).ok())
             .map(|Labelled { id }| id);
-        let crate::Location { file, line, key } = self.location();
+        let crate::error::Location { file, line, key } = self.location();
         json!({
             "format": "mixwright-design/1", "id": id, "status": "error", "error": self.to_string(),
             "kind": self.kind(), "file": file, "line": line, "key": key,

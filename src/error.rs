@@ -125,7 +125,7 @@ macro_rules! ensure {
     ($condition:expr, $key:expr, $($message:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::Error::invalid($key, format!($($message)+)));
+            return Err($crate::error::Error::invalid($key, format!($($message)+)));
         }
     };
 }

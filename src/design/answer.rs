@@ -389,7 +389,7 @@ pub struct Unused {
 #[non_exhaustive]
 pub struct Neighbour {
     /// kg by ingredient.
-    pub mix: indexmap::IndexMap<crate::Ingredient, f64>,
+    pub mix: indexmap::IndexMap<crate::concrete::Ingredient, f64>,
     /// Days.
     pub age: f64,
     /// The mean of its measured strengths, in MPa.

@@ -20,7 +20,7 @@ pub fn add_ticket(job: &Job, kg: &[f64], design: &mut Design) -> Result<()> {
         used().filter(|(material, _)| material.kind == Kind::Water).map(|(_, kg)| kg).sum();
     let wettest = used().max_by(|a, b| brought(a.0, a.1).total_cmp(&brought(b.0, b.1)));
     if let Some((material, _)) = wettest.filter(|_| free_water > water) {
-        let show = |kg: f64| crate::Dimension::Content.show(kg, job.display_units());
+        let show = |kg: f64| crate::units::Dimension::Content.show(kg, job.display_units());
         let message = format!(
             "the batch would need negative water: the aggregates bring {}, and the mix takes only {}",
             show(free_water),

@@ -75,6 +75,16 @@ impl Job {
         best.map(|(_, kg, objective)| Exact { kg, objective, bound: bound.min(objective) })
     }
 
+    /// A design's kilograms, in the order of this job's materials.
+    pub(crate) fn masses_of(&self, design: &Design) -> Vec<f64> {
+        self.materials
+            .iter()
+            .map(|material| {
+                design.recipe.iter().find(|line| line.id == material.id).map_or(0.0, |line| line.kg)
+            })
+            .collect()
+    }
+
     /// The recipe and its proof alone.
     pub(crate) fn cheapest(&self) -> Result<Design> {
         self.solved(&Formulation::for_each_cement(self), false)

@@ -51,7 +51,7 @@ fn classical(job: &Job) -> Option<super::Alternative> {
         job.model.specimen(),
         bolomey.specimen(),
     );
-    let in_cubes = in_cubes / crate::Dimension::Strength.size(job.input_units());
+    let in_cubes = in_cubes / crate::units::Dimension::Strength.size(job.input_units());
     let job = job
         .variant(&bolomey, |spec| {
             spec.concrete.mean_strength.iter_mut().for_each(|mean| *mean = in_cubes.into())

@@ -183,20 +183,10 @@ impl Job {
         self.materials.iter().zip(kg).map(|(material, kg)| material.co2.unwrap_or(0.0) * kg).sum()
     }
 
-    /// A design's kilograms, in the order of this job's materials.
-    pub(crate) fn masses_of(&self, design: &crate::Design) -> Vec<f64> {
-        self.materials
-            .iter()
-            .map(|material| {
-                design.recipe.iter().find(|line| line.id == material.id).map_or(0.0, |line| line.kg)
-            })
-            .collect()
-    }
-
     /// The coarse aggregates that a recipe may use.
     pub(crate) fn usable_coarse(&self) -> impl Iterator<Item = &Material> {
         self.materials.iter().filter(|material| {
-            material.kind == crate::Kind::Coarse && self.needs.is_usable(material)
+            material.kind == crate::concrete::Kind::Coarse && self.needs.is_usable(material)
         })
     }
 

@@ -427,7 +427,8 @@ impl Reader<'_> {
             );
         }
         let points: Vec<(f64, f64)> = points.iter().map(|point| (point.0, point.1)).collect();
-        Grading::measured(&points).map_err(|cause| Error::new(crate::ErrorKind::Invalid, cause))
+        Grading::measured(&points)
+            .map_err(|cause| Error::new(crate::error::ErrorKind::Invalid, cause))
     }
 
     fn reducer(&self, density: f64) -> Result<Traits> {

@@ -67,7 +67,7 @@ impl Base {
         job.map_err(|error| document.locate(error))
     }
 
-    fn model(&self, spec: &crate::Spec) -> Result<Model> {
+    fn model(&self, spec: &crate::spec::Spec) -> Result<Model> {
         if let Some(model) =
             self.fixed.clone().or_else(|| self.loaded().models.get(&spec.model).cloned())
         {

@@ -109,7 +109,7 @@ impl Study {
     ///
     /// # Errors
     /// As for [`new`](Self::new).
-    pub fn with_model(document: &Document, model: Option<crate::Model>) -> Result<Self> {
+    pub fn with_model(document: &Document, model: Option<crate::model::Model>) -> Result<Self> {
         let spec = document.spec()?;
         let study = spec.study.unwrap_or_default();
         let mut base = document.clone();

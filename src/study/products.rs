@@ -115,7 +115,7 @@ fn from_table(base: &Base, table: &NamedTable) -> Result<Vec<(usize, Map<String,
                     .into_iter()
                     .chain(materials.keys().map(String::as_str));
                 Err(Error::new(
-                    crate::ErrorKind::Invalid,
+                    crate::error::ErrorKind::Invalid,
                     unknown("column", header, &known.collect::<Vec<_>>()),
                 )
                 .on_line(table.header_line()))

@@ -22,6 +22,7 @@ def test_design_and_check_take_paths_dicts_and_overrides():
     assert mixwright.check(SLAB, set={"recipe": design.recipe}).status == "pass"
     refused = mixwright.design({"concrete": {"class": "C60/75"}})
     assert (refused.ok, refused.cost, refused["highest_class"]) == (False, None, "C40/50")
+    assert design and not refused
 
 
 def test_faults_are_exceptions_with_their_place(tmp_path):

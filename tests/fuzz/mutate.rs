@@ -1,8 +1,20 @@
 //! Changing bytes mostly breaks the syntax. This changes numbers too, and so reaches the engine.
 
 const EXTREMES: [&str; 14] = [
-    "0", "1", "2", "0.5", "100", "1e-300", "1e-9", "0.001", "1e6", "1e12", "1e300", "-1",
-    "4294967296", "9223372036854775807",
+    "0",
+    "1",
+    "2",
+    "0.5",
+    "100",
+    "1e-300",
+    "1e-9",
+    "0.001",
+    "1e6",
+    "1e12",
+    "1e300",
+    "-1",
+    "4294967296",
+    "9223372036854775807",
 ];
 
 /// For `fuzz_mutator!`: two times in three, one number becomes an extreme or a multiple of itself.

@@ -93,3 +93,42 @@ fn the_spec_reference_names_every_key_and_limit() {
         );
     }
 }
+
+fn sources(path: &std::path::Path) -> Vec<String> {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => Vec::from_iter(fs::read_to_string(path.with_extension("rs")).ok()),
+    }
+}
+
+#[test]
+fn each_module_uses_only_those_above_it_on_the_architecture_page() {
+    let page = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
+    let table = page.split("| In `src/` |").nth(1).unwrap().split("\n\n").next().unwrap();
+    let layers = table
+        .lines()
+        .skip(2)
+        .map(|row| Vec::from_iter(row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2)));
+    let (mut allowed, mut uses) = (Vec::new(), 0);
+    for layer in layers {
+        allowed.extend(layer.clone());
+        for module in layer.into_iter().filter(|module| !["bindings", "bin"].contains(module)) {
+            for text in sources(&root().join("src").join(module)) {
+                for path in text
+                    .lines()
+                    .filter(|line| !line.contains("///"))
+                    .flat_map(|line| line.split("crate::").skip(1))
+                {
+                    let used = path.split(|c: char| !c.is_alphanumeric()).next().unwrap();
+                    assert!(allowed.contains(&used), "{module} uses crate::{path}");
+                    uses += 1;
+                }
+            }
+        }
+    }
+    assert!(uses > 200);
+    let knows_concrete = |module: &str| {
+        sources(&root().join("src").join(module)).concat().contains("crate::concrete")
+    };
+    assert!(knows_concrete("model") && !knows_concrete("solver") && !knows_concrete("network"));
+}

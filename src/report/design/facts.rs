@@ -14,7 +14,7 @@ impl Sheet<'_> {
         let credited = design
             .recipe
             .iter()
-            .any(|line| line.kind.is_binder() && line.kind != crate::Kind::Cement);
+            .any(|line| line.kind.is_binder() && line.kind != crate::concrete::Kind::Cement);
         let facts = [
             (
                 "Result",

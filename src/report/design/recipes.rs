@@ -81,15 +81,15 @@ impl Sheet<'_> {
     }
 
     pub fn neighbours(&self, reasons: &Reasons) -> Table {
-        let used = |ingredient: &crate::Ingredient| {
+        let used = |ingredient: &crate::concrete::Ingredient| {
             reasons.neighbours.iter().any(|neighbour| neighbour.mix.contains_key(ingredient))
         };
-        let ingredients: Vec<crate::Ingredient> =
-            crate::Ingredient::ALL.into_iter().filter(used).collect();
+        let ingredients: Vec<crate::concrete::Ingredient> =
+            crate::concrete::Ingredient::ALL.into_iter().filter(used).collect();
         let mut headers: Vec<String> =
             ingredients.iter().map(|ingredient| format!(">{}", ingredient.short_label())).collect();
         headers.push(format!(">Measured, {}", Dimension::Strength.symbol(self.units)));
-        let row = |neighbour: &crate::Neighbour| {
+        let row = |neighbour: &crate::design::Neighbour| {
             let masses = ingredients.iter().map(|ingredient| {
                 let mass = neighbour.mix.get(ingredient).unwrap_or(&0.0)
                     / Dimension::Content.size(self.units);

@@ -28,7 +28,7 @@ pub fn add(sheet: &Sheet<'_>, report: &mut Report) {
     };
     report.add("", [Block::Paragraphs(vec![verdict])]);
 
-    let row = |limit: &crate::LimitState| {
+    let row = |limit: &crate::design::LimitState| {
         vec![capitalised(&limit.label), sheet.allowed(limit), limit.source.clone()]
     };
     let heading = if design.limits.len() == 1 {

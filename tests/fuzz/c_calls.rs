@@ -9,7 +9,11 @@ libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u
 });
 
 unsafe extern "C" {
-    fn mw_engine_new(base: *const c_char, engine: *mut *mut c_void, error: *mut *mut c_char) -> c_int;
+    fn mw_engine_new(
+        base: *const c_char,
+        engine: *mut *mut c_void,
+        error: *mut *mut c_char,
+    ) -> c_int;
     fn mw_design(engine: *const c_void, request: *const c_char, result: *mut *mut c_char) -> c_int;
     fn mw_check(engine: *const c_void, request: *const c_char, result: *mut *mut c_char) -> c_int;
     fn mw_string_free(text: *mut c_char);
@@ -31,7 +35,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         mw_string_free(text);
         for call in [mw_design, mw_check] {
             let status = call(engine, request.as_ptr(), &mut text);
-            let result: serde_json::Value = serde_json::from_slice(CStr::from_ptr(text).to_bytes()).unwrap();
+            let result: serde_json::Value =
+                serde_json::from_slice(CStr::from_ptr(text).to_bytes()).unwrap();
             assert_eq!(status == BAD_INPUT, result["status"] == "error");
             mw_string_free(text);
         }

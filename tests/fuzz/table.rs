@@ -12,7 +12,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 fn use_table(bytes: &[u8]) -> mixwright::Result<()> {
-    let (table, model) = (LabTable::from_bytes("table", bytes, &TableOptions::default())?, Model::builtin());
+    let (table, model) =
+        (LabTable::from_bytes("table", bytes, &TableOptions::default())?, Model::builtin());
     Report::of_columns("table", &table.columns(), &table.notes()).to_text();
     assert_eq!(model.predict_table(&table)?.len(), table.rows().len());
     model.write_predictions(&table, &mut std::io::sink()).unwrap();
