@@ -58,31 +58,21 @@ impl Default for CsvRows {
 
 impl CsvRows {
     pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) {
-        let written = cells.into_iter().try_for_each(|cell| {
+        self.write(cells).expect("writing to memory cannot fail");
+    }
+
+    fn write(&mut self, cells: impl IntoIterator<Item = Cell>) -> io::Result<()> {
+        for cell in cells {
             self.field.clear();
             match cell {
                 Cell::Empty => {}
-                // JSON's writer is much the faster, but pads whole numbers and gives tiny ones an exponent.
-                Cell::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
-                    serde_json::to_writer(&mut self.field, &(number as i64))
-                        .map_err(io::Error::from)?
-                }
-                Cell::Number(number) if (1e-4..1e15).contains(&number.abs()) => {
-                    serde_json::to_writer(&mut self.field, &number).map_err(io::Error::from)?
-                }
-                Cell::Number(number) => write!(self.field, "{number}")?,
-                Cell::Text(text) => {
-                    let runs =
-                        text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r'])
-                            && !is_number(&text);
-                    write!(self.field, "{}{text}", if runs { "'" } else { "" })?;
-                }
+                Cell::Number(number) => write_number(&mut self.field, number)?,
+                Cell::Text(text) if would_run(&text) => write!(self.field, "'{text}")?,
+                Cell::Text(text) => self.field.extend(text.as_bytes()),
             }
-            self.writer.write_field(&self.field)
-        });
-        written
-            .and_then(|()| self.writer.write_record(None::<&[u8]>))
-            .expect("writing to memory cannot fail");
+            self.writer.write_field(&self.field)?;
+        }
+        Ok(self.writer.write_record(None::<&[u8]>)?)
     }
 
     pub fn of<R: IntoIterator<Item = Cell>>(rows: impl IntoIterator<Item = R>) -> Vec<u8> {
@@ -94,6 +84,21 @@ impl CsvRows {
     pub fn into_bytes(self) -> Vec<u8> {
         self.writer.into_inner().unwrap_or_default()
     }
+}
+
+/// JSON's writer is much the faster, but pads whole numbers and gives tiny ones an exponent.
+fn write_number(out: &mut Vec<u8>, number: f64) -> io::Result<()> {
+    if number.fract() == 0.0 && number.abs() < 1e15 {
+        Ok(serde_json::to_writer(out, &(number as i64))?)
+    } else if (1e-4..1e15).contains(&number.abs()) {
+        Ok(serde_json::to_writer(out, &number)?)
+    } else {
+        write!(out, "{number}")
+    }
+}
+
+fn would_run(text: &str) -> bool {
+    text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number(text)
 }
 
 impl Design {
@@ -108,25 +113,19 @@ impl Design {
             ["id", "code", "name", "kind", "kg", "litres", "cost", "co2", "quantity", "unit"];
         text.push(headers.into_iter().chain(batch).map(Cell::from));
         for (index, line) in self.recipe.iter().enumerate() {
-            let labels = [
-                Some(line.id.as_str()),
-                line.code.as_deref(),
-                Some(&line.name),
-                Some(line.kind.name()),
+            let cells: [Cell; 10] = [
+                line.id.as_str().into(),
+                line.code.as_deref().into(),
+                line.name.as_str().into(),
+                line.kind.name().into(),
+                line.kg.into(),
+                crate::units::rounded(line.litres, 4).into(),
+                line.cost.into(),
+                line.co2.into(),
+                line.quantity.into(),
+                line.unit.as_str().into(),
             ];
-            let numbers = [
-                Some(line.kg),
-                Some(crate::units::rounded(line.litres, 4)),
-                Some(line.cost),
-                line.co2,
-                Some(line.quantity),
-            ];
-            let cells = labels
-                .map(Cell::from)
-                .into_iter()
-                .chain(numbers.map(Cell::from))
-                .chain([line.unit.as_str().into()]);
-            text.push(cells.chain(self.batch.get(index).map(|batch| batch.kg.into())));
+            text.push(cells.into_iter().chain(self.batch.get(index).map(|batch| batch.kg.into())));
         }
         out.write_all(&text.into_bytes())
     }

@@ -4,6 +4,8 @@ use jiff::civil::Date;
 
 use super::options::DateOrder;
 
+/// In bytes, with a weekday, a time and a zone.
+const LONGEST_DATE: usize = 100;
 /// The start of each month's name in English, Polish, German, Spanish and French.
 const MONTHS: [&str; 12] = [
     "jan sty ene",
@@ -29,6 +31,9 @@ fn date(cell: &str, order: DateOrder) -> Option<Date> {
             .ok()?
             .checked_add(jiff::Span::new().days(serial as i64))
             .ok();
+    }
+    if cell.len() > LONGEST_DATE {
+        return None;
     }
     let plain = deunicode::deunicode(cell).to_lowercase();
     let numbers: Vec<&str> =

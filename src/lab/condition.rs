@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::mapping::unclear;
+use super::unclear;
 use crate::error::Result;
 use crate::text::{fold, parse_number};
 
@@ -39,11 +39,12 @@ impl<'a> Condition<'a> {
             Some(number) => own.and_then(|own| own.partial_cmp(&number)),
             None => (fold(cell) == fold(self.wanted)).then_some(Ordering::Equal),
         };
-        match self.operator {
-            "!=" => order.is_none_or(Ordering::is_ne),
-            operator => order.is_some_and(|order| {
-                operator.contains(["<", "=", ">"][(order as i8 + 1) as usize])
-            }),
+        match (self.operator, order) {
+            ("!=", order) => order != Some(Ordering::Equal),
+            (_, None) => false,
+            (operator, Some(Ordering::Less)) => operator.contains('<'),
+            (operator, Some(Ordering::Equal)) => operator.contains('='),
+            (operator, Some(Ordering::Greater)) => operator.contains('>'),
         }
     }
 }

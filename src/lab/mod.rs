@@ -11,9 +11,15 @@ mod options;
 mod plausibility;
 mod table;
 mod titles;
-mod vocabulary;
 
 pub(crate) use named::NamedTable;
 pub(crate) use numbers::is_number;
 pub use options::{DateOrder, TableOptions};
 pub use table::{ColumnUse, LabRow, LabTable, LeftOut, Usable};
+
+use crate::error::{Error, ErrorKind};
+
+/// A table that cannot be read with certainty.
+fn unclear(message: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Invalid, message)
+}

@@ -2,53 +2,71 @@
 
 use std::path::Path;
 
-use super::grid::{Grid, HEADER_SEARCH};
+use super::grid::{Grid, LARGEST_TABLE, Sheet};
+use super::header::Unit;
 use super::numbers::{Marks, is_blank};
+use super::unclear;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::read_bytes;
-
-const LARGEST_FILE: u64 = 256 << 20;
 
 #[derive(Debug)]
 pub struct NamedTable {
     grid: Grid,
     header: usize,
     headers: Vec<String>,
+    rows: Vec<usize>,
     marks: Marks,
 }
 
 impl NamedTable {
     /// The header is the row with the most cells that `is_known`.
     pub fn read(path: &Path, is_known: impl Fn(&str) -> bool) -> Result<Self> {
-        let best_row = |grid: &Grid| {
-            let score = |row: usize| (row, grid.cells(row).filter(|cell| is_known(cell)).count());
-            (0..grid.len().min(HEADER_SEARCH))
-                .rev()
-                .map(score)
-                .max_by_key(|(_, score)| *score)
-                .unwrap_or((0, 0))
-        };
-        let grid =
-            Grid::from_bytes(&read_bytes(path, LARGEST_FILE)?, None, |grid| best_row(grid).1)
-                .map_err(|error| error.in_file(path))?;
+        let bytes = read_bytes(path, LARGEST_TABLE as u64)?;
+        Self::from_bytes(&bytes, &is_known).map_err(|error| error.in_file(path))
+    }
+
+    fn from_bytes(bytes: &[u8], is_known: &dyn Fn(&str) -> bool) -> Result<Self> {
+        let known = |grid: &Grid, row: usize| grid.cells(row).filter(|cell| is_known(cell)).count();
+        let header_of = |grid: &Grid| grid.best_row(|row| known(grid, row));
+        let score = |grid: &Grid| if grid.len() == 0 { 0 } else { known(grid, header_of(grid)) };
+        let sheet = Sheet::Only { remedy: "save the one to read as a file of its own" };
+        let grid = Grid::from_bytes(bytes, sheet, &score)?;
         if grid.len() == 0 {
-            return Err(Error::new(ErrorKind::Invalid, "the table is empty").in_file(path));
+            return Err(unclear("the table is empty"));
         }
-        let (header, mut marks) = (best_row(&grid).0, Marks::default());
-        (header + 1..grid.len())
-            .flat_map(|row| grid.cells(row))
-            .for_each(|cell| marks.observe(cell));
-        let table =
-            Self { headers: grid.cells(header).map(str::to_owned).collect(), grid, header, marks };
-        let too_wide = table.rows().find(|&row| table.grid.width(row) > table.headers.len());
-        match too_wide {
-            Some(row) => {
-                Err(Error::new(ErrorKind::Syntax, "the row has more cells than there are headers")
-                    .in_file(path)
-                    .on_line(table.line(row)))
-            }
-            None => Ok(table),
+        let header = header_of(&grid);
+        let heads_another = |&row: &usize| {
+            grid.count_numbers(row) == 0 && known(&grid, row) >= 2 && !grid.are_alike(row, header)
+        };
+        let has_data_below = |&row: &usize| grid.count_numbers(row + 1) > 0;
+        if let Some(other) = (0..grid.len() - 1).filter(heads_another).find(has_data_below) {
+            return Err(grid.second_table(header, other));
         }
+
+        let units = Some(header + 1).filter(|&row| row < grid.len() && holds_units(&grid, row));
+        let title = |(column, name): (usize, &str)| match units.map(|row| grid.cell(row, column)) {
+            Some(unit) if !is_blank(unit) => format!("{name} ({})", unbracketed(unit)),
+            _ => name.to_owned(),
+        };
+        let headers: Vec<String> = grid.cells(header).enumerate().map(title).collect();
+        // Repeats of the header, totals and footnotes are no data.
+        let is_data = |&row: &usize| {
+            let filled = grid.cells(row).filter(|cell| !is_blank(cell)).count();
+            let is_repeat = units.into_iter().chain([header]).any(|top| grid.are_alike(row, top));
+            filled >= headers.len().min(2) && !is_repeat && !grid.is_summary(row)
+        };
+        let rows: Vec<usize> = (header + 1..grid.len()).filter(is_data).collect();
+        if let Some(&row) = rows.iter().find(|&&row| grid.width(row) > headers.len()) {
+            let message = "the row has more cells than there are headers";
+            return Err(Error::new(ErrorKind::Syntax, message).on_line(grid.line(row)));
+        }
+
+        let mut marks = Marks::default();
+        rows.iter().flat_map(|&row| grid.cells(row)).for_each(|cell| marks.observe(cell));
+        if grid.is_split_at_commas() {
+            marks.presume_point();
+        }
+        Ok(Self { grid, header, headers, rows, marks })
     }
 
     pub fn headers(&self) -> &[String] {
@@ -59,15 +77,9 @@ impl NamedTable {
         self.grid.line(self.header)
     }
 
-    /// The rows of data, without repeats of the header, totals and footnotes.
+    /// The rows of data.
     pub fn rows(&self) -> impl Iterator<Item = usize> {
-        let is_data = |&row: &usize| {
-            let filled = self.grid.cells(row).filter(|cell| !cell.is_empty()).count();
-            filled >= self.headers.len().min(2)
-                && !self.grid.is_summary(row)
-                && !self.grid.cells(row).eq(self.grid.cells(self.header))
-        };
-        (self.header + 1..self.grid.len()).filter(is_data)
+        self.rows.iter().copied()
     }
 
     pub fn line(&self, row: usize) -> usize {
@@ -80,10 +92,24 @@ impl NamedTable {
 
     /// A cell's number. `large` says whether the column's values run into thousands.
     pub fn number(&self, row: usize, column: usize, large: bool) -> Option<f64> {
-        self.read_number(self.grid.cell(row, column), large)
+        self.marks.read(self.grid.cell(row, column), large)
     }
 
-    pub fn read_number(&self, text: &str, large: bool) -> Option<f64> {
-        self.marks.read(text, large)
+    /// What its numbers show of its decimal mark.
+    pub fn marks(&self) -> Marks {
+        self.marks
     }
+}
+
+fn unbracketed(cell: &str) -> &str {
+    cell.trim_matches(['(', ')', '[', ']'])
+}
+
+/// Whether a row has no name at its start, and no digit but that of a unit such as m3.
+fn holds_units(grid: &Grid, row: usize) -> bool {
+    let first = unbracketed(grid.cell(row, 0));
+    let has_digit = |cell: &str| {
+        cell.replace("m3", "").replace("yd3", "").contains(|c: char| c.is_ascii_digit())
+    };
+    (is_blank(first) || Unit::read(first).is_some()) && !grid.cells(row).any(has_digit)
 }

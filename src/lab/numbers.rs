@@ -1,23 +1,14 @@
 //! Numbers as spreadsheets write them, with a decimal point or comma and grouped thousands.
 
-/// What a table's numbers show of its decimal mark.
+const MARKS: [char; 2] = ['.', ','];
+/// What else may group thousands.
+const SPACERS: [char; 5] = [' ', '\'', '’', '\u{a0}', '\u{202f}'];
+
+/// How many of a table's numbers show each decimal mark.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Marks {
     points: usize,
     commas: usize,
-}
-
-/// The position of a lone mark that could be either a decimal mark or group thousands: 1,040.
-fn doubtful(cell: &str) -> Option<u8> {
-    let (whole, rest) = cell.split_at_checked(cell.len().checked_sub(4)?)?;
-    let digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    let mark = rest.as_bytes()[0];
-    (b".,".contains(&mark)
-        && (1..=3).contains(&whole.len())
-        && !whole.starts_with('0')
-        && digits(whole)
-        && digits(&rest[1..]))
-    .then_some(mark)
 }
 
 pub fn is_number(cell: &str) -> bool {
@@ -31,47 +22,73 @@ pub fn is_blank(cell: &str) -> bool {
 
 impl Marks {
     pub fn observe(&mut self, cell: &str) {
-        if let Some(last) =
-            cell.rfind(['.', ',']).filter(|_| doubtful(cell).is_none() && is_number(cell))
-        {
-            *(if cell.as_bytes()[last] == b'.' { &mut self.points } else { &mut self.commas }) += 1;
+        let Some(last) = cell.rfind(MARKS) else { return };
+        if doubtful_mark(cell).is_some() || !is_number(cell) {
+            return;
+        }
+        match cell.as_bytes()[last] {
+            b'.' => self.points += 1,
+            _ => self.commas += 1,
         }
     }
 
-    /// Reads a number. `large` says whether values of the column run into thousands, which decides
-    /// a doubtful mark.
-    pub fn read(self, cell: &str, large: bool) -> Option<f64> {
-        let finite = |number: &f64| number.is_finite();
-        if let Some(mark) = doubtful(cell) {
-            let (own, other) =
-                if mark == b'.' { (self.points, self.commas) } else { (self.commas, self.points) };
-            let groups = if own == other {
-                large && (cell.len() == 5 || mark == b',' && cell.len() == 6)
-            } else {
-                other > own
-            };
-            return cell.replace(char::from(mark), if groups { "" } else { "." }).parse().ok();
-        }
-        if let Ok(number) = cell.parse() {
-            return Some(number).filter(finite);
-        }
-        let plain: String = cell
-            .trim_start_matches('\'')
-            .replace('−', "-")
-            .chars()
-            .filter(|c| !" '’\u{a0}\u{202f}".contains(*c))
-            .collect();
-        let last = plain.rfind(['.', ',']).unwrap_or(plain.len());
-        let (whole, decimals) = plain.split_at(last);
-        let grouped = whole.split(['.', ',']).skip(1).all(|group| group.len() == 3)
-            && cell
-                .split(' ')
-                .skip(1)
-                .all(|group| group.find(['.', ',']).unwrap_or(group.len()) == 3);
-        let repeated = decimals.chars().next().is_some_and(|mark| whole.contains(mark));
-        let number = format!("{}{}", whole.replace(['.', ','], ""), decimals.replace(',', "."));
-        number.parse().ok().filter(finite).filter(|_| grouped && !repeated)
+    /// Settles for the decimal point, unless the numbers have decided.
+    pub fn presume_point(&mut self) {
+        self.points += usize::from(self.points == self.commas);
     }
+
+    /// Whether a number such as 1,040 could be read in two ways, for all that the table shows.
+    pub fn leave_open(self, cell: &str) -> bool {
+        self.points == self.commas && doubtful_mark(cell).is_some()
+    }
+
+    /// Reads a number. `large` says whether values of the column run into thousands, which decides
+    /// what the marks leave open.
+    pub fn read(self, cell: &str, large: bool) -> Option<f64> {
+        let number = match doubtful_mark(cell) {
+            Some(mark) if self.groups_thousands(mark, cell, large) => {
+                cell.replace(mark, "").parse().ok()
+            }
+            Some(mark) => cell.replace(mark, ".").parse().ok(),
+            None => cell.parse().ok().or_else(|| read_formatted(cell)),
+        };
+        number.filter(|number| number.is_finite())
+    }
+
+    fn groups_thousands(self, mark: char, cell: &str, large: bool) -> bool {
+        if self.points != self.commas {
+            return (mark == ',') == (self.points > self.commas);
+        }
+        let leading_digits = cell.len() - ",000".len();
+        large && (leading_digits == 1 || leading_digits == 2 && mark == ',')
+    }
+}
+
+/// A lone mark that could be a decimal mark or group thousands, as in 1,040.
+fn doubtful_mark(cell: &str) -> Option<char> {
+    let (whole, rest) = cell.split_at_checked(cell.len().checked_sub(4)?)?;
+    let are_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let fits = are_digits(rest.strip_prefix(MARKS)?)
+        && are_digits(whole)
+        && (1..=3).contains(&whole.len())
+        && !whole.starts_with('0');
+    rest.chars().next().filter(|_| fits)
+}
+
+/// Reads a number whose last mark, if it has any, is its decimal mark.
+fn read_formatted(cell: &str) -> Option<f64> {
+    if !cell.ends_with(|c: char| c.is_ascii_digit() || MARKS.contains(&c)) {
+        return None;
+    }
+    let plain = cell.replace('−', "-").replace(SPACERS, "");
+    let (whole, decimals) = plain.split_at(plain.rfind(MARKS).unwrap_or(plain.len()));
+    let are_groups_whole = whole.split(MARKS).skip(1).all(|group| group.len() == 3)
+        && cell.split(' ').skip(1).all(|group| group.find(MARKS).unwrap_or(group.len()) == 3);
+    let is_mark_repeated = decimals.chars().next().is_some_and(|mark| whole.contains(mark));
+    if !are_groups_whole || is_mark_repeated {
+        return None;
+    }
+    (whole.replace(MARKS, "") + &decimals.replace(',', ".")).parse().ok()
 }
 
 /// The middle value, or the upper of the two.

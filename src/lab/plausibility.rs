@@ -1,13 +1,18 @@
 //! What no concrete can be.
 
+use std::ops::RangeInclusive;
+
 use crate::concrete::Ingredient::{self, Cement, Superplasticizer, Water};
 use crate::concrete::Mix;
 use crate::units::trimmed;
 
 /// Typical particle densities in kg/L, in the order of [`Ingredient::ALL`].
 const DENSITIES: [f64; 9] = [3.15, 2.9, 2.3, 2.2, 2.7, 1.0, 1.08, 2.65, 2.65];
-/// A yield further off than the first is flagged, and further than the second is impossible.
-const YIELD_TOLERANCES: [f64; 2] = [50.0, 300.0];
+/// Litres off a cubic metre at which a yield is flagged, and at which it is impossible.
+const DOUBTFUL_YIELD: f64 = 50.0;
+const IMPOSSIBLE_YIELD: f64 = 300.0;
+/// Days.
+pub const AGES: RangeInclusive<f64> = 0.1..=20_000.0;
 const TYPICAL_AIR: f64 = 15.0;
 
 /// The litres that a mix fills at typical densities, without air.
@@ -20,42 +25,35 @@ pub fn litres(mix: &Mix) -> f64 {
 }
 
 pub fn has_wrong_yield(mix: &Mix) -> bool {
-    (litres(mix) + TYPICAL_AIR - 1000.0).abs() > YIELD_TOLERANCES[0]
+    (litres(mix) + TYPICAL_AIR - 1000.0).abs() > DOUBTFUL_YIELD
 }
 
 /// Why a mix cannot be, if it cannot. `complete` says whether its aggregate is known.
-pub fn impossibility(mix: &Mix, complete: bool) -> Option<String> {
+pub fn impossible_mix(mix: &Mix, complete: bool) -> Option<String> {
     if let Some(negative) = Ingredient::ALL.into_iter().find(|&ingredient| mix[ingredient] < 0.0) {
         return Some(format!("{negative} is negative"));
     }
     let binder = mix.total(&Ingredient::BINDERS);
-    let ranges = [
-        ("cement", mix[Cement], 20.0, 1200.0, " kg/m³"),
-        ("water", mix[Water], 40.0, 500.0, " kg/m³"),
-        ("water/binder", mix[Water] / binder, 0.1, 2.5, ""),
-        ("superplasticizer", 100.0 * mix[Superplasticizer] / binder, 0.0, 12.0, " % of the binder"),
-        (
-            "the yield",
-            litres(mix),
-            if complete { 1000.0 - YIELD_TOLERANCES[1] } else { 0.0 },
-            1000.0 + YIELD_TOLERANCES[1],
-            " L",
-        ),
-    ];
-    let (name, value, .., unit) =
-        ranges.into_iter().find(|(_, value, min, max, _)| !(min..=max).contains(&value))?;
-    Some(format!("{name} is {}{unit}", trimmed(value, if value < 10.0 { 2 } else { 0 })))
+    let dose = 100.0 * mix[Superplasticizer] / binder;
+    let least_yield = if complete { 1000.0 - IMPOSSIBLE_YIELD } else { 0.0 };
+    outside("cement", mix[Cement], 20.0..=1200.0, " kg/m³")
+        .or_else(|| outside("water", mix[Water], 40.0..=500.0, " kg/m³"))
+        .or_else(|| outside("water/binder", mix[Water] / binder, 0.1..=2.5, ""))
+        .or_else(|| outside("superplasticizer", dose, 0.0..=12.0, " % of the binder"))
+        .or_else(|| {
+            outside("the yield", litres(mix), least_yield..=1000.0 + IMPOSSIBLE_YIELD, " L")
+        })
 }
 
-/// Why an age in days or a strength in MPa cannot be, if it cannot.
-pub fn impossible_test(age: f64, strength: Option<f64>) -> Option<String> {
-    match strength {
-        _ if !(0.1..=20_000.0).contains(&age) => {
-            Some(format!("the age is {} days", trimmed(age, 2)))
-        }
-        Some(strength) if !(0.1..=250.0).contains(&strength) => {
-            Some(format!("the strength is {} MPa", trimmed(strength, 1)))
-        }
-        _ => None,
-    }
+pub fn impossible_age(days: f64) -> Option<String> {
+    outside("the age", days, AGES, " days")
+}
+
+pub fn impossible_strength(strength: f64) -> Option<String> {
+    outside("the strength", strength, 0.1..=250.0, " MPa")
+}
+
+fn outside(name: &str, value: f64, possible: RangeInclusive<f64>, unit: &str) -> Option<String> {
+    let decimals = if value < 10.0 { 2 } else { 0 };
+    (!possible.contains(&value)).then(|| format!("{name} is {}{unit}", trimmed(value, decimals)))
 }

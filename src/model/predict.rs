@@ -12,9 +12,8 @@ use crate::lab::{LabRow, LabTable};
 use crate::sheet::{Cell, CsvRows};
 use crate::units::rounded;
 
-/// Rows are predicted and written this many at a time, so that memory stays flat.
-const BATCH: usize = 1 << 16;
-const PIECE: usize = 1 << 11;
+/// Each thread writes this many rows at a time.
+const PIECE: usize = 1 << 10;
 
 /// A model's answer for one mix, in MPa.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -90,11 +89,15 @@ impl Model {
         self.require_columns(table)?;
         let predict = |row: &LabRow| RowPrediction {
             line: row.line,
-            age: row.test.as_ref().ok().map(|test| test.1),
+            age: row.age(),
             measured: row.strength,
             prediction: self.predict_row(row, table.specimen()),
         };
-        Ok(table.rows().par_iter().map(predict).collect())
+        let mut predictions = Vec::new();
+        for batch in table.batches() {
+            predictions.par_extend(batch.par_iter().map(predict));
+        }
+        Ok(predictions)
     }
 
     /// Writes the table again as CSV, with each row's `reason`, `predicted`, `low`, `high` and
@@ -104,53 +107,32 @@ impl Model {
     /// Writing fails, or as for [`predict_table`](Self::predict_table).
     pub fn write_predictions(&self, table: &LabTable, out: &mut dyn Write) -> io::Result<()> {
         self.require_columns(table).map_err(io::Error::other)?;
-        let (specimen, with_age) = (table.specimen(), table.has_several_ages_in_a_row());
-        let added = with_age.then_some("age").into_iter().chain([
-            "reason",
-            "predicted",
-            "low",
-            "high",
-            "in_domain",
-        ]);
-        let mut header = CsvRows::default();
-        header.push(
-            table
-                .columns()
-                .into_iter()
-                .map(|column| column.header.into())
-                .chain(added.map(Cell::from)),
-        );
-        out.write_all(&header.into_bytes())?;
+        let own = table.columns().into_iter().map(|column| Cell::from(column.header));
+        let age = table.has_several_ages_in_a_row().then_some("age");
+        let added = age.into_iter().chain(["reason", "predicted", "low", "high", "in_domain"]);
+        out.write_all(&CsvRows::of([own.chain(added.map(Cell::from))]))?;
 
-        let piece = |rows: &[LabRow]| {
-            let mut text = CsvRows::default();
-            for row in rows {
-                let Prediction { predicted, low, high, in_domain, reason } =
-                    self.predict_row(row, specimen);
-                let own = table.cells_of(row).map(|cell| cell.map_or_else(Cell::from, Cell::from));
-                let age = with_age.then(|| row.test.as_ref().ok().map(|test| test.1).into());
-                let strengths = [predicted, low, high]
-                    .map(|strength| strength.map(|strength| rounded(strength, 4)).into());
-                text.push(
-                    own.chain(age).chain([reason.into()]).chain(strengths).chain([if in_domain {
-                        "true"
-                    } else {
-                        "false"
-                    }
-                    .into()]),
-                );
-            }
-            text.into_bytes()
-        };
-        for start in (0..table.len()).step_by(BATCH) {
-            let pieces: Vec<Vec<u8>> = table
-                .rows_in(start..table.len().min(start + BATCH))
-                .par_chunks(PIECE)
-                .map(piece)
-                .collect();
+        let to_csv = |rows: &[LabRow]| CsvRows::of(rows.iter().map(|row| self.cells(table, row)));
+        for batch in table.batches() {
+            let pieces: Vec<Vec<u8>> = batch.par_chunks(PIECE).map(to_csv).collect();
             pieces.iter().try_for_each(|piece| out.write_all(piece))?;
         }
         Ok(())
+    }
+
+    /// A row's own cells, and then its prediction.
+    fn cells(&self, table: &LabTable, row: &LabRow) -> impl Iterator<Item = Cell> {
+        let answer = self.predict_row(row, table.specimen());
+        let age = table.has_several_ages_in_a_row().then(|| row.age().into());
+        let mpa = |strength: Option<f64>| Cell::from(strength.map(|strength| rounded(strength, 4)));
+        let added = [
+            answer.reason.into(),
+            mpa(answer.predicted),
+            mpa(answer.low),
+            mpa(answer.high),
+            answer.in_domain.to_string().into(),
+        ];
+        table.cells_of(row).chain(age).chain(added)
     }
 
     /// Refuses a table that lacks the aggregate, if the model needs it.
@@ -172,19 +154,23 @@ impl Model {
         let refused = |reason: String| Prediction { reason: Some(reason), ..Prediction::default() };
         let (mix, age) = match (&row.test, &row.impossible) {
             (Err(reason), _) => return refused(reason.clone()),
-            // An impossible strength says nothing against the mix.
-            (_, Some(reason)) if !reason.starts_with("the strength") => {
+            (_, Some(reason)) if !row.is_castable => {
                 return refused(format!("impossible: {reason}"));
             }
             (Ok(test), _) => test,
         };
-        let mut prediction = self.predict(mix, *age);
-        for strength in [&mut prediction.predicted, &mut prediction.low, &mut prediction.high]
-            .into_iter()
-            .flatten()
-        {
-            *strength = convert(*strength, self.specimen(), specimen.unwrap_or(self.specimen()));
+        let on_specimen = |strength: Option<f64>| Some(self.put_on(specimen, strength?));
+        let own = self.predict(mix, *age);
+        Prediction {
+            predicted: on_specimen(own.predicted),
+            low: on_specimen(own.low),
+            high: on_specimen(own.high),
+            ..own
         }
-        prediction
+    }
+
+    /// One of its strengths on a table's specimen. A table that states none is on the model's scale.
+    pub(crate) fn put_on(&self, specimen: Option<Specimen>, strength: f64) -> f64 {
+        specimen.map_or(strength, |specimen| convert(strength, self.specimen(), specimen))
     }
 }

@@ -1,10 +1,9 @@
-//! The words and units that laboratories head their columns with, in five languages and in ASCII.
+//! The words that laboratories head their columns with, in five languages and in ASCII.
 //!
 //! In a list of words, one that ends in `*` matches by its start.
 
-use super::header::{Role, Unit};
+use super::Role;
 use crate::concrete::Ingredient::*;
-use crate::units::{Dimension, M3_PER_YD3, Units};
 
 /// A ratio, a total, a property, or another test.
 pub const OTHER: &str = "ratio wc wb cw wz wcm wcr stosunek wskaznik verhaltnis verhaeltnis relacion rapport binder \
@@ -102,61 +101,6 @@ pub const CYLINDER: &str = "cyl* walec walc* zylinder* cilind*";
 pub const HARMLESS: &str = "a b i ii iii n r l t x mm of de del la le en in na po w component content mass weight amount \
     dosage dose concrete mixture mix natural crushed river washed rounded manufactured recycled fly furnace ground \
     granulated silica limestone range mid lotny volante* volatil* haut fourneau alto horno super period duration calcium";
-
-/// A typical liquid admixture's kilograms in a litre, and a fluid ounce's and a gallon's litres.
-const ADMIXTURE: f64 = 1.08;
-const FLUID_OUNCE: f64 = 0.029_573_53;
-const GALLON: f64 = 128.0 * FLUID_OUNCE;
-
-/// Spellings of units once spaces are gone, longest first where one holds another.
-pub fn units() -> [(&'static [&'static str], Unit); 18] {
-    let stress = |name: &str| Dimension::Strength.size_of(name).unwrap_or(1.0);
-    [
-        (&["kgf/cm2", "kg/cm2", "kgcm2"], Unit::Stress(stress("kg/cm2"), "kg/cm²")),
-        (&["mpa,megapascals", "megapascals", "mpa", "n/mm2", "nmm2"], Unit::Stress(1.0, "MPa")),
-        (&["psi"], Unit::Stress(stress("psi"), "psi")),
-        (&["ksi"], Unit::Stress(stress("ksi"), "ksi")),
-        (
-            &["floz/cwtbinder", "oz/cwtbinder", "floz/cwt", "oz/cwt", "floz/100lb", "oz/100lb"],
-            Unit::OfBinder(FLUID_OUNCE * ADMIXTURE / 45.359_237, "oz/cwt"),
-        ),
-        (&["ml/100kg"], Unit::OfBinder(ADMIXTURE * 1e-5, "mL/100 kg")),
-        (
-            &["floz/yd3", "oz/yd3", "oz/cy", "floz", "oz"],
-            Unit::Mass(FLUID_OUNCE * ADMIXTURE / M3_PER_YD3, "oz/yd³"),
-        ),
-        (&["ml/m3", "cc/m3", "cm3/m3", "(ml)", "(cc)"], Unit::Mass(ADMIXTURE * 1e-3, "mL/m³")),
-        (&["gal/yd3", "gal/cy", "gallons", "gal"], Unit::Mass(GALLON / M3_PER_YD3, "gal/yd³")),
-        (
-            &["lbs/yd3", "lb/yd3", "lbyd3", "lb/cuyd", "lb/cy", "pcy", "lbs", "lb"],
-            Unit::Mass(Dimension::Content.size(Units::Us), "lb/yd³"),
-        ),
-        (&["kginam3mixture", "kg/m3", "kgm3", "kg/cum", "kg"], Unit::Mass(1.0, "kg/m³")),
-        (&["dm3/m3", "l/m3", "litres", "liters"], Unit::Mass(1.0, "L/m³")),
-        (
-            &[
-                "%ofbinder",
-                "%binder",
-                "%ofcement",
-                "%cement",
-                "%m.c.",
-                "%mc",
-                "%",
-                "percent",
-                "pct",
-            ],
-            Unit::OfBinder(0.01, "% of the binder"),
-        ),
-        (
-            &["kn", "lbf", "gpa", "degc", "degf", "(c)", "(s)", "(min)", "[min]", "m/s", "km/s"],
-            Unit::Foreign,
-        ),
-        (&["(mm)", "[mm]"], Unit::Length(1.0, "mm")),
-        (&["(cm)", "[cm]", "cm"], Unit::Length(10.0, "cm")),
-        (&["(in)", "[in]", "(in.)", "inches", "inch"], Unit::Length(25.4, "in")),
-        (&["fractionofthebinder"], Unit::OfBinder(1.0, "fraction of the binder")),
-    ]
-}
 
 pub fn is_in(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace()

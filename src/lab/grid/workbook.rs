@@ -1,0 +1,210 @@
+//! The sheets of a workbook.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Display;
+use std::io::Cursor;
+
+use calamine::{Data, Dimensions, Reader, SheetType, Sheets, Xls, XlsOptions};
+
+use super::{Grid, LARGEST_TABLE, SURE_SCORE, Score, Sheet, ensure_no_more, ensure_width};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lab::unclear;
+use crate::text::{fold, unknown};
+
+/// XLS is read with all the empty cells between the filled ones.
+const MOST_XLS_CELLS: usize = 5_000_000;
+
+type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
+
+pub fn read(bytes: &[u8], sheet: Sheet<'_>, score: Score<'_>) -> Result<Grid> {
+    let mut workbook = open(bytes)?;
+    match sheet {
+        Sheet::Named(wanted) => read_named(&mut workbook, wanted),
+        Sheet::Only { remedy } => read_only_table(&mut workbook, score, remedy),
+    }
+}
+
+fn open(bytes: &[u8]) -> Result<Workbook<'_>> {
+    if !bytes.starts_with(b"PK") {
+        let mut options = XlsOptions::default();
+        options.max_cells = MOST_XLS_CELLS;
+        // An XLSX with a password has the same wrapping as an XLS.
+        let hint = |error| damaged(format!("{error}; save it as XLSX, without a password"));
+        return Xls::new_with_options(Cursor::new(bytes), options).map(Sheets::Xls).map_err(hint);
+    }
+    if unpacked_size(bytes) > LARGEST_TABLE as u64 {
+        let message = format!(
+            "unpacked, the workbook is larger than the limit of {} MiB; save the sheet as CSV",
+            LARGEST_TABLE >> 20
+        );
+        return Err(Error::new(ErrorKind::TooLarge, message));
+    }
+    calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
+        .map_err(|_| damaged("it is damaged, or is another kind of file"))
+}
+
+fn damaged(cause: impl Display) -> Error {
+    Error::new(ErrorKind::Syntax, format!("cannot read the workbook: {cause}"))
+}
+
+/// The sum of the sizes that a ZIP directory declares. Unpacking stops at an entry that exceeds its own.
+fn unpacked_size(bytes: &[u8]) -> u64 {
+    let declared = |entry: &[u8]| {
+        let field = |at: usize, length: usize| {
+            let little_endian = entry.get(at..at + length)?.iter().rev();
+            Some(little_endian.fold(0, |value, &byte| value << 8 | u64::from(byte)))
+        };
+        // Only stored and deflated entries can be read, which rules out chance signatures.
+        field(10, 2).filter(|method| [0, 8].contains(method))?;
+        let size = field(24, 4)?;
+        if size < u64::from(u32::MAX) {
+            return Some(size);
+        }
+        // The size is in the extra field of tag 1.
+        let mut extra = 46 + field(28, 2)? as usize;
+        let end = extra + field(30, 2)? as usize;
+        while extra < end && field(extra, 2)? != 1 {
+            extra += 4 + field(extra + 2, 2)? as usize;
+        }
+        if extra < end { field(extra + 4, 8) } else { Some(size) }
+    };
+    let entries = (0..bytes.len()).map(|start| &bytes[start..]);
+    entries
+        .filter(|entry| entry.starts_with(b"PK\x01\x02"))
+        .filter_map(declared)
+        .fold(0, u64::saturating_add)
+}
+
+fn read_named(workbook: &mut Workbook<'_>, wanted: &str) -> Result<Grid> {
+    let names = workbook.sheet_names();
+    let by_number = || names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
+    match names.iter().find(|name| fold(name) == fold(wanted)).or_else(by_number) {
+        Some(name) => read_sheet(workbook, name),
+        None => Err(unclear(unknown("sheet", wanted, &names))),
+    }
+}
+
+fn read_only_table(workbook: &mut Workbook<'_>, score: Score<'_>, remedy: &str) -> Result<Grid> {
+    let mut sheets = workbook.sheets_metadata().to_vec();
+    sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet);
+    let (mut best, mut best_score, mut names) = (Grid::default(), 0, Vec::new());
+    for sheet in sheets {
+        let grid = read_sheet(workbook, &sheet.name)?;
+        let own_score = score(&grid).min(SURE_SCORE);
+        if grid.len() == 0 || own_score < best_score {
+            continue;
+        }
+        if own_score > best_score {
+            names.clear();
+        }
+        names.push(sheet.name);
+        (best, best_score) = (grid, own_score);
+    }
+    match names.len() {
+        0 => Err(unclear("the workbook is empty")),
+        1 => Ok(best),
+        _ => Err(unclear(format!("several sheets hold tables ({}); {remedy}", names.join(", ")))),
+    }
+}
+
+fn read_sheet(workbook: &mut Workbook<'_>, name: &str) -> Result<Grid> {
+    // XLSX is read cell by cell, since a range takes memory for all the empty cells within it.
+    if let Sheets::Xlsx(xlsx) = workbook {
+        let mut rows = Rows::new(&xlsx.merge_cells_by_sheet_name(name).map_err(damaged)?);
+        let mut cells = xlsx.worksheet_cells_reader(name).map_err(damaged)?;
+        while let Some(cell) = cells.next_cell().map_err(damaged)? {
+            rows.put(cell.get_position(), &cell.get_value().clone().into())?;
+        }
+        return rows.finish();
+    }
+    let mut rows = match workbook {
+        Sheets::Xls(xls) => Rows::new(&xls.merge_cells_by_sheet_name(name).map_err(damaged)?),
+        _ => Rows::default(),
+    };
+    let range = workbook.worksheet_range(name).map_err(damaged)?;
+    let (top, left) = range.start().unwrap_or_default();
+    for (row, column, value) in range.used_cells() {
+        rows.put((top + row as u32, left + column as u32), value)?;
+    }
+    rows.finish()
+}
+
+/// Gathers cells, which come row by row, into a grid. A merged cell counts in every row that it spans.
+#[derive(Default)]
+struct Rows {
+    grid: Grid,
+    row: u32,
+    cells: Vec<String>,
+    bytes: usize,
+    /// The last row of each merged cell, by its first row and column.
+    merged: HashMap<(u32, u32), u32>,
+    /// By column: the last row and the text of a merged cell that began above.
+    spanning: BTreeMap<usize, (u32, String)>,
+}
+
+impl Rows {
+    fn new(merged: &[Dimensions]) -> Self {
+        let merged = merged.iter().map(|span| (span.start, span.end.0)).collect();
+        Self { merged, ..Self::default() }
+    }
+
+    fn put(&mut self, (row, column): (u32, u32), value: &Data) -> Result<()> {
+        let text = text_of(value);
+        if text.trim().is_empty() {
+            return Ok(());
+        }
+        if row != self.row {
+            self.end_row()?;
+            self.row = row;
+        }
+        // Many cells may refer to one long text.
+        self.bytes += text.len();
+        ensure_no_more("bytes of text", self.bytes, LARGEST_TABLE)?;
+        let index = column as usize;
+        ensure_width(index + 1, row as usize + 1)?;
+        if let Some(&last_row) = self.merged.get(&(row, column)) {
+            self.spanning.insert(index, (last_row, text.clone()));
+        }
+        *cell_at(&mut self.cells, index) = text;
+        Ok(())
+    }
+
+    fn end_row(&mut self) -> Result<()> {
+        self.spanning.retain(|_, (last_row, _)| *last_row >= self.row);
+        for (&column, (_, text)) in &self.spanning {
+            cell_at(&mut self.cells, column).clone_from(text);
+        }
+        self.grid.push_row(self.row as usize + 1, self.cells.iter().map(String::as_str))?;
+        self.cells.clear();
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Grid> {
+        self.end_row()?;
+        Ok(self.grid)
+    }
+}
+
+fn cell_at(cells: &mut Vec<String>, column: usize) -> &mut String {
+    if column >= cells.len() {
+        cells.resize(column + 1, String::new());
+    }
+    &mut cells[column]
+}
+
+fn text_of(value: &Data) -> String {
+    match value {
+        Data::Float(number) => {
+            let text = number.to_string();
+            // A fourth decimal keeps 1.234 from looking like a thousand and more.
+            let is_doubtful = text.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3);
+            if is_doubtful { text + "0" } else { text }
+        }
+        // Past the year 9999 there is no date to show.
+        Data::DateTime(date) if date.is_datetime() && (0.0..3e6).contains(&date.as_f64()) => {
+            let (year, month, day, ..) = date.to_ymd_hms_milli();
+            format!("{year:04}-{month:02}-{day:02}")
+        }
+        other => other.to_string(),
+    }
+}

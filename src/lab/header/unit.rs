@@ -1,0 +1,127 @@
+//! The units that headers state.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use super::Role;
+use super::spelling::plain;
+use super::vocabulary::{TIMES, is_in};
+use crate::concrete::Ingredient::Superplasticizer;
+use crate::units::{KG_PER_LB, M3_PER_YD3, MPA_PER_PSI};
+
+/// A typical liquid admixture's kilograms in a litre, and a fluid ounce's and a gallon's litres.
+const ADMIXTURE: f64 = 1.08;
+const FLUID_OUNCE: f64 = 0.029_573_53;
+const GALLON: f64 = 128.0 * FLUID_OUNCE;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Measure {
+    Mass,
+    Stress,
+    Length,
+    Time,
+    /// Kilograms for a kilogram of binder.
+    OfBinder,
+    /// A force, a temperature or something else that no column of ours has.
+    Foreign,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Unit {
+    pub measure: Measure,
+    /// In kg/m³, MPa, mm or days.
+    pub size: f64,
+    pub name: &'static str,
+}
+
+impl Measure {
+    const fn unit(self, size: f64, name: &'static str) -> Unit {
+        Unit { measure: self, size, name }
+    }
+}
+
+/// Spellings of units once spaces are gone, longest first where one holds another.
+static SPELLINGS: LazyLock<[(&str, Unit); 18]> = LazyLock::new(|| {
+    use Measure::{Foreign, Length, Mass, OfBinder, Stress};
+    let ounce = FLUID_OUNCE * ADMIXTURE;
+    let technical = crate::units::Dimension::Strength.size_of("kg/cm2").unwrap_or(1.0);
+    [
+        ("kgf/cm2 kg/cm2 kgcm2", Stress.unit(technical, "kg/cm²")),
+        ("mpa,megapascals megapascals mpa n/mm2 nmm2", Stress.unit(1.0, "MPa")),
+        ("psi", Stress.unit(MPA_PER_PSI, "psi")),
+        ("ksi", Stress.unit(1000.0 * MPA_PER_PSI, "ksi")),
+        (
+            "floz/cwtbinder oz/cwtbinder floz/cwt oz/cwt floz/100lb oz/100lb",
+            OfBinder.unit(ounce / (100.0 * KG_PER_LB), "oz/cwt"),
+        ),
+        ("ml/100kg", OfBinder.unit(ADMIXTURE * 1e-5, "mL/100 kg")),
+        ("floz/yd3 oz/yd3 oz/cy floz oz", Mass.unit(ounce / M3_PER_YD3, "oz/yd³")),
+        ("ml/m3 cc/m3 cm3/m3 (ml) (cc)", Mass.unit(ADMIXTURE * 1e-3, "mL/m³")),
+        ("gal/yd3 gal/cy gallons gal", Mass.unit(GALLON / M3_PER_YD3, "gal/yd³")),
+        ("lbs/yd3 lb/yd3 lbyd3 lb/cuyd lb/cy pcy lbs lb", Unit::POUNDS),
+        ("kginam3mixture kg/m3 kgm3 kg/cum kg", Unit::KILOGRAMS),
+        ("dm3/m3 l/m3 litres liters", Mass.unit(1.0, "L/m³")),
+        ("%ofbinder %binder %ofcement %cement %m.c. %mc % percent pct", Unit::PER_CENT),
+        ("kn lbf gpa degc degf (c) (s) (min) [min] m/s km/s", Foreign.unit(1.0, "")),
+        ("(mm) [mm]", Unit::MILLIMETRES),
+        ("(cm) [cm] cm", Length.unit(10.0, "cm")),
+        ("(in) [in] (in.) inches inch", Unit::INCHES),
+        ("fractionofthebinder", OfBinder.unit(1.0, "fraction of the binder")),
+    ]
+});
+
+impl Unit {
+    pub const KILOGRAMS: Self = Measure::Mass.unit(1.0, "kg/m³");
+    pub const POUNDS: Self = Measure::Mass.unit(KG_PER_LB / M3_PER_YD3, "lb/yd³");
+    pub const PER_CENT: Self = Measure::OfBinder.unit(0.01, "% of the binder");
+    pub const MILLIMETRES: Self = Measure::Length.unit(1.0, "mm");
+    pub const INCHES: Self = Measure::Length.unit(25.4, "in");
+
+    /// The unit of a text that holds nothing else.
+    pub fn read(text: &str) -> Option<Self> {
+        let text = plain(text);
+        let word = text.trim_matches(|c: char| !c.is_ascii_alphanumeric() && c != '%');
+        // Brackets let the short spellings stand alone.
+        let mut bracketed = format!("({word})");
+        let unit = Self::take(&mut bracketed);
+        let is_alone = !bracketed.contains(|c: char| c.is_ascii_alphanumeric());
+        unit.filter(|_| is_alone).or_else(|| Self::of_time(word))
+    }
+
+    pub(super) fn of_time(word: &str) -> Option<Self> {
+        let (_, days, name) = TIMES.into_iter().find(|(words, ..)| is_in(words, word))?;
+        Some(Measure::Time.unit(days, name))
+    }
+
+    /// Cuts the first unit out of a plain text. It may hold spaces, but not start or end inside a word.
+    pub(super) fn take(text: &mut String) -> Option<Self> {
+        let (places, compact): (Vec<usize>, String) =
+            text.char_indices().filter(|(_, letter)| !letter.is_whitespace()).unzip();
+        for (spellings, unit) in *SPELLINGS {
+            let found = spellings.split(' ').flat_map(|spelling| compact.match_indices(spelling));
+            let mut spans = found.map(|(at, found)| places[at]..places[at + found.len() - 1] + 1);
+            if let Some(span) = spans.find(|span| !splits_a_word(text, span)) {
+                text.replace_range(span, " ");
+                return Some(unit);
+            }
+        }
+        None
+    }
+
+    pub fn suits(self, role: Role) -> bool {
+        match self.measure {
+            Measure::Mass => role.is_ingredient(),
+            Measure::OfBinder => role == Role::Mass(Superplasticizer),
+            Measure::Stress => role == Role::Strength,
+            Measure::Length => role == Role::Slump,
+            Measure::Time => role == Role::Age,
+            Measure::Foreign => false,
+        }
+    }
+}
+
+fn splits_a_word(text: &str, span: &Range<usize>) -> bool {
+    let is_letter = |place: usize| text.as_bytes().get(place).is_some_and(u8::is_ascii_alphabetic);
+    let is_inside = |edge: usize| edge > 0 && is_letter(edge - 1) && is_letter(edge);
+    is_inside(span.start) || is_inside(span.end)
+}
