@@ -6,6 +6,8 @@ use crate::units::rounded;
 
 /// An ERP's rounding may cost a line this share of its quantity.
 const LOSS_BY_ROUNDING: f64 = 1e-3;
+/// A bill is for at most this power of ten of m³.
+const LARGEST_POWER: i32 = 6;
 
 /// The columns of a bill of materials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +39,15 @@ impl Layout {
             }
         };
         headers.iter().map(|&header| header.into()).collect()
+    }
+
+    /// The decimals of a quantity that an import keeps by default.
+    fn decimals(self) -> usize {
+        match self {
+            Self::Plain => 10,
+            Self::Odoo => 2,
+            Self::ErpNext => 3,
+        }
     }
 
     /// A line's quantity and unit, in the ERP's own name for that unit. Neither ERP has a short ton.
@@ -73,65 +84,54 @@ impl<'a> Bill<'a> {
         CsvRows::of([layout.headers()].into_iter().chain(self.rows(layout)))
     }
 
-    /// Both ERPs round quantities as they import them, Odoo to two decimals and ERPNext to three.
-    /// So the bill is for as many m³, a power of ten, as keeps the smallest dose's digits.
+    /// As many m³, a power of ten, as keeps the smallest dose's digits through an import.
     fn volume(&self, layout: Layout) -> f64 {
-        let decimals = if layout == Layout::Odoo { 2 } else { 3 };
-        let survives = |volume: &f64| {
-            let mut quantities =
-                self.design.recipe.iter().map(|line| volume * layout.amount(line).0);
-            quantities.all(|quantity| {
-                (rounded(quantity, decimals) - quantity).abs() <= LOSS_BY_ROUNDING * quantity
-            })
+        let survives = |quantity: f64| {
+            (rounded(quantity, layout.decimals()) - quantity).abs() <= LOSS_BY_ROUNDING * quantity
         };
-        if layout == Layout::Plain {
-            1.0
-        } else {
-            (0..6).map(|power| 10_f64.powi(power)).find(survives).unwrap_or(1e6)
+        let suits = |power: &i32| {
+            let mut lines = self.design.recipe.iter();
+            lines.all(|line| survives(10_f64.powi(*power) * layout.amount(line).0))
+        };
+        match layout {
+            Layout::Plain => 1.0,
+            _ => 10_f64.powi((0..LARGEST_POWER).find(suits).unwrap_or(LARGEST_POWER)),
         }
     }
 
     pub(crate) fn rows(&self, layout: Layout) -> Vec<Vec<Cell>> {
+        if !self.design.status.is_success() {
+            return Vec::new();
+        }
         let volume = self.volume(layout);
-        let row = |(index, line): (usize, &Line)| {
-            let (quantity, unit) = layout.amount(line);
-            let item = Cell::from(line.code.as_deref().unwrap_or(if layout == Layout::Plain {
-                &line.id
-            } else {
-                &line.name
-            }));
-            let scaled = Cell::from(rounded(quantity * volume, 10));
-            // A row with the product's cells empty continues the bill above it.
-            let once = |cells: Vec<Cell>| {
-                cells.into_iter().map(move |cell| if index == 0 { cell } else { Cell::Empty })
-            };
-            match layout {
-                Layout::Plain => vec![
-                    self.product.into(),
-                    item,
-                    line.name.as_str().into(),
-                    scaled,
-                    unit.into(),
-                    line.kg.into(),
-                    line.cost.into(),
-                ],
-                Layout::Odoo => {
-                    once(vec![self.product.into(), volume.into(), "m³".into(), "normal".into()])
-                        .chain([item, scaled, unit.into()])
-                        .collect()
-                }
-                Layout::ErpNext => once(vec![self.product.into(), volume.into()])
-                    .chain([item, scaled, unit.into(), rounded(line.cost / quantity, 6).into()])
-                    .collect(),
-            }
+        let product: Vec<Cell> = match layout {
+            Layout::Plain => vec![self.product.into()],
+            Layout::Odoo => vec![self.product.into(), volume.into(), "m³".into(), "normal".into()],
+            Layout::ErpNext => vec![self.product.into(), volume.into()],
         };
-        self.design
-            .recipe
-            .iter()
-            .enumerate()
-            .filter(|_| self.design.status.is_success())
-            .map(row)
-            .collect()
+        let row = |(index, line): (usize, &Line)| {
+            // In an ERP, a row with the product's cells empty continues the bill above it.
+            let continues = index > 0 && layout != Layout::Plain;
+            let start = if continues { vec![Cell::Empty; product.len()] } else { product.clone() };
+            [start, item_cells(line, volume, layout)].concat()
+        };
+        self.design.recipe.iter().enumerate().map(row).collect()
+    }
+}
+
+fn item_cells(line: &Line, volume: f64, layout: Layout) -> Vec<Cell> {
+    let (each_m3, unit) = layout.amount(line);
+    let quantity = rounded(each_m3 * volume, layout.decimals()).into();
+    let code_or = |other: &str| Cell::from(line.code.as_deref().unwrap_or(other));
+    match layout {
+        Layout::Plain => {
+            let (name, kg) = (line.name.as_str(), rounded(line.kg, 6));
+            vec![code_or(&line.id), name.into(), quantity, unit.into(), kg.into(), line.cost.into()]
+        }
+        Layout::Odoo => vec![code_or(&line.name), quantity, unit.into()],
+        Layout::ErpNext => {
+            vec![code_or(&line.name), quantity, unit.into(), rounded(line.cost / each_m3, 6).into()]
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Prices from an ERP, and bills of materials for it.
 
 mod bill;
+mod price;
 mod price_list;
 
 pub use bill::{Bill, Layout};

@@ -3,83 +3,71 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::price::{self, Terms, is_currency, may_agree};
+use crate::concrete::Kind;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::NamedTable;
 use crate::spec::{MaterialSpec, PriceUnit};
 use crate::text::fold;
 
 /// What plain lists, Odoo and ERPNext call each column, likeliest first.
-const CODE: [&str; 9] = [
-    "itemcode",
-    "internalreference",
-    "defaultcode",
-    "code",
-    "sku",
-    "itemnumber",
-    "itemno",
-    "article",
-    "item",
-];
-const PRICE: [&str; 9] = [
-    "cost",
-    "standardprice",
-    "purchaseprice",
-    "pricelistrate",
-    "rate",
-    "valuationrate",
-    "lastpurchaserate",
-    "unitprice",
-    "price",
-];
-const UNIT: [&str; 8] =
-    ["uom", "unitofmeasure", "uomid", "stockuom", "defaultunitofmeasure", "unit", "per", "units"];
-const CURRENCY: [&str; 2] = ["currency", "currencyid"];
+const CODE: &str = "itemcode internalreference defaultcode code sku itemnumber itemno article item";
+const PRICE: &str = "cost standardprice purchaseprice pricelistrate rate valuationrate lastpurchaserate unitprice price";
+const UNIT: &str = "uom unitofmeasure uomid stockuom defaultunitofmeasure unit per units";
+const CURRENCY: &str = "currency currencyid";
 
 #[derive(Debug)]
 pub struct PriceList {
     pub path: PathBuf,
     table: NamedTable,
     price: usize,
+    /// What the header of the prices says of them all.
+    terms: Terms,
     unit: Option<usize>,
     currency: Option<usize>,
     rows_by_code: HashMap<String, Vec<usize>>,
 }
 
-fn name_of(header: &str) -> String {
-    fold(header.split(['(', '[']).next().unwrap_or_default())
+/// One row's price.
+#[derive(PartialEq)]
+struct Quote {
+    price: f64,
+    per: Option<PriceUnit>,
+    currencies: Vec<String>,
 }
 
 impl PriceList {
     pub fn read(path: &Path) -> Result<Self> {
         let table = NamedTable::read(path, |header| {
-            [&CODE[..], &PRICE, &UNIT].concat().contains(&name_of(header).as_str())
+            let name = name_of(header);
+            [CODE, PRICE, UNIT].iter().flat_map(|names| names.split(' ')).any(|each| each == name)
         })?;
-        let column = |names: &[&str]| {
-            names
-                .iter()
-                .find_map(|name| table.headers().iter().position(|header| name_of(header) == *name))
+        let names: Vec<String> = table.headers().iter().map(|header| name_of(header)).collect();
+        let column = |wanted: &str| {
+            wanted.split(' ').find_map(|wanted| names.iter().position(|name| name == wanted))
         };
-        let Some((code, price)) = column(&CODE).zip(column(&PRICE)) else {
-            let message = format!(
-                "expected a column `code` and a column `price`, found {}",
-                table.headers().join(", ")
-            );
-            return Err(Error::new(ErrorKind::Invalid, message)
-                .in_file(path)
-                .on_line(table.header_line()));
+        let fault = |message: String| {
+            Err(Error::new(ErrorKind::Invalid, message).in_file(path).on_line(table.header_line()))
         };
+        let Some((code, price)) = column(CODE).zip(column(PRICE)) else {
+            let found = table.headers().join(", ");
+            return fault(format!("expected a column `code` and a column `price`, found {found}"));
+        };
+        if let Some(twin) = (price + 1..names.len()).find(|&other| names[other] == names[price]) {
+            let [one, other] = [price, twin].map(|column| &table.headers()[column]);
+            return fault(format!("`{one}` and `{other}` both look like the price; rename one"));
+        }
         let mut rows_by_code: HashMap<String, Vec<usize>> = HashMap::new();
-        table.rows().for_each(|row| {
-            rows_by_code
-                .entry(table.cell(row, code).unwrap_or_default().to_lowercase())
-                .or_default()
-                .push(row)
-        });
+        for row in table.rows() {
+            let code = key_of(table.cell(row, code).unwrap_or_default());
+            rows_by_code.entry(code).or_default().push(row);
+        }
         Ok(Self {
             path: path.to_owned(),
             price,
-            unit: column(&UNIT),
-            currency: column(&CURRENCY),
+            terms: terms_of(&table.headers()[price]),
+            unit: column(UNIT),
+            currency: column(CURRENCY),
             rows_by_code,
             table,
         })
@@ -91,63 +79,116 @@ impl PriceList {
         material: &mut MaterialSpec,
         currency: &mut Option<String>,
     ) -> Result<bool> {
-        let Some((code, rows)) = material
-            .code
-            .as_ref()
-            .and_then(|code| Some((code, self.rows_by_code.get(&code.trim().to_lowercase())?)))
-        else {
-            return Ok(false);
-        };
+        let Some(code) = &material.code else { return Ok(false) };
+        let Some(rows) = self.rows_by_code.get(&key_of(code)) else { return Ok(false) };
         let fault = |row: usize, message: String| {
             Error::invalid(code, message).in_file(&self.path).on_line(self.table.line(row))
         };
-        let entry = |row: usize| {
-            (
-                self.table.cell(row, self.price),
-                self.unit.and_then(|unit| self.table.cell(row, unit)),
-            )
+        let quote_on = |row: usize| {
+            self.quote(row, material.kind, currency.as_deref()).map_err(|cause| fault(row, cause))
         };
-        if let Some(&other) = rows.iter().find(|&&row| entry(row) != entry(rows[0])) {
-            return Err(fault(
-                other,
-                format!("this code has another price on line {}", self.table.line(rows[0])),
-            ));
-        }
-        let (row, (text, unit)) = (rows[0], entry(rows[0]));
-        let in_header = self.table.headers()[self.price]
-            .split(['/', ')', ']'])
-            .nth(1)
-            .map(str::trim)
-            .filter(|unit| !unit.is_empty());
-        let per = unit
-            .or(in_header)
-            .map(str::parse::<PriceUnit>)
-            .transpose()
-            .map_err(|cause| fault(row, cause))?
-            .or(material.per);
-
-        let digits = text
-            .unwrap_or_default()
-            .trim_matches(|c: char| !c.is_ascii_digit() && !"-.".contains(c));
-        let is_large = per.is_none_or(|per| matches!(per, PriceUnit::Tonne | PriceUnit::ShortTon));
-        let price = self.table.read_number(digits, is_large).filter(|&price| {
-            price > 0.0 || price == 0.0 && material.kind == Some(crate::Kind::Water)
-        });
-        // An ERP exports 0 for a cost that nobody entered, and the optimiser would feast on it.
-        let price = price.ok_or_else(|| {
-            fault(row, format!("expected a price above zero, found `{}`", text.unwrap_or_default()))
-        })?;
-        if let Some(own) = self.currency.and_then(|column| self.table.cell(row, column)) {
-            let expected = currency.get_or_insert_with(|| own.to_owned());
-            if fold(expected) != fold(own) {
-                return Err(fault(
-                    row,
-                    format!("the price is in {own}, and the others are in {expected}"),
-                ));
+        let (row, quote) = (rows[0], quote_on(rows[0])?);
+        for &other in &rows[1..] {
+            if quote_on(other)? != quote {
+                let line = self.table.line(row);
+                return Err(fault(other, format!("this code has another price on line {line}")));
             }
         }
-        (material.price, material.per, material.stock_unit) =
-            (Some(price), per, unit.map(str::to_owned).or(material.stock_unit.take()));
+        for own in &quote.currencies {
+            let expected = currency.get_or_insert_with(|| own.clone());
+            if !may_agree(own, expected) {
+                let message = format!("the price is in {own}, and the others are in {expected}");
+                return Err(fault(row, message));
+            }
+        }
+        material.price = Some(quote.price);
+        // The spec's name for its own unit does not fit another.
+        let is_same_unit = quote.per.is_none() || quote.per == material.per;
+        let own_name = material.stock_unit.take().filter(|_| is_same_unit);
+        material.stock_unit = self.cell(row, self.unit).map(str::to_owned).or(own_name);
+        material.per = quote.per.or(material.per);
         Ok(true)
     }
+
+    fn cell(&self, row: usize, column: Option<usize>) -> Option<&str> {
+        self.table.cell(row, column?)
+    }
+
+    fn quote(
+        &self,
+        row: usize,
+        kind: Option<Kind>,
+        currency: Option<&str>,
+    ) -> std::result::Result<Quote, String> {
+        let text = self.table.cell(row, self.price).unwrap_or_default();
+        let no_price = || format!("expected a price above zero, found `{text}`");
+        let (number, terms) = price::split(text).ok_or_else(no_price)?;
+        let is_money =
+            |money: &str| is_currency(money) || currency.is_some_and(|own| may_agree(own, money));
+        if !terms.money.as_deref().is_none_or(is_money) {
+            return Err(no_price());
+        }
+        if self.table.marks().leave_open(number) {
+            let whole = number.replace(['.', ','], "");
+            return Err(format!(
+                "`{number}` is ambiguous; write {whole}, or {number}0 if those are decimals"
+            ));
+        }
+        // An ERP exports 0 for a cost that nobody entered, and the optimiser would feast on it.
+        let is_real = |&price: &f64| price > 0.0 || kind == Some(Kind::Water);
+        let price = self.table.marks().read(number, false).filter(is_real).ok_or_else(no_price)?;
+
+        let units = [self.cell(row, self.unit), terms.unit.as_deref(), self.terms.unit.as_deref()];
+        let currencies =
+            [self.cell(row, self.currency), terms.money.as_deref(), self.terms.money.as_deref()];
+        Ok(Quote {
+            price,
+            per: one_unit(units.into_iter().flatten(), kind)?,
+            currencies: currencies.into_iter().flatten().map(str::to_owned).collect(),
+        })
+    }
+}
+
+/// A spreadsheet's apostrophe only marks a code as text.
+fn key_of(code: &str) -> String {
+    code.trim().trim_start_matches('\'').to_lowercase()
+}
+
+/// A header's name, and what it adds in brackets or after a stroke or `per`.
+fn split_header(header: &str) -> (&str, &str) {
+    let ends = [header.find(['(', '[', '/']), header.to_ascii_lowercase().find(" per ")];
+    header.split_at(ends.into_iter().flatten().min().unwrap_or(header.len()))
+}
+
+fn name_of(header: &str) -> String {
+    fold(split_header(header).0)
+}
+
+/// The currency and the unit in a header. Other remarks, such as "(net)", are passed over.
+fn terms_of(header: &str) -> Terms {
+    let mut terms = Terms::default();
+    for remark in split_header(header).1.split(['(', ')', '[', ']', ',']) {
+        let Terms { money, unit } = Terms::read(remark);
+        let bare_unit = money.clone().filter(|word| word.parse::<PriceUnit>().is_ok());
+        terms.money = terms.money.or(money.filter(|word| bare_unit.is_none() && is_currency(word)));
+        terms.unit = terms.unit.or(unit).or(bare_unit);
+    }
+    terms
+}
+
+/// The unit that a row's `names` agree on, if it suits the kind of material.
+fn one_unit<'a>(
+    names: impl Iterator<Item = &'a str>,
+    kind: Option<Kind>,
+) -> std::result::Result<Option<PriceUnit>, String> {
+    let units: Vec<PriceUnit> = names.map(str::parse).collect::<std::result::Result<_, _>>()?;
+    let Some(&unit) = units.first() else { return Ok(None) };
+    if let Some(other) = units.iter().find(|&&other| other != unit) {
+        return Err(format!("the price is both per {unit} and per {other}"));
+    }
+    let is_solid = kind.is_some_and(|kind| kind != Kind::Water && !kind.is_admixture());
+    if unit == PriceUnit::CubicMetre && is_solid {
+        return Err("a price per m3 is only for liquids, as a heap is partly air".to_owned());
+    }
+    Ok(Some(unit))
 }
