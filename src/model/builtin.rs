@@ -4,27 +4,27 @@ use std::sync::LazyLock;
 
 use super::Model;
 use super::domain::{Bounds, Domain};
-use super::file::{FORMAT, Formula, HeldOutError, ModelFile, Provenance};
+use super::file::{Formula, HeldOutError, ModelFile, Provenance};
 use super::net::{Net, Output};
 use super::quantity::Quantity;
+use super::strength::MATURE_AGE;
 use crate::concrete::Ingredient::{self, Cement, CoarseAggregate, FineAggregate, Water};
 use crate::concrete::Specimen;
 use crate::network::{Activation, Layer};
+use crate::text::fold;
 
 type Maker = fn() -> Model;
 
 pub const NAMED: [(&str, Maker); 4] = [
     ("builtin", Model::builtin),
     ("bolomey", Model::bolomey),
-    ("feret", || {
-        classical(
-            "feret",
-            Formula::Feret,
-            "Feret's formula: Bolomey's, with the air counted as water",
-        )
-    }),
+    ("feret", feret),
     ("ziolkowski-2019", ziolkowski_2019),
 ];
+
+pub fn named(name: &str) -> Option<Maker> {
+    NAMED.into_iter().find(|(known, _)| fold(known) == fold(name)).map(|(_, maker)| maker)
+}
 
 impl Model {
     /// The default: a monotone network trained on I-Cheng Yeh's 1,030 laboratory results.
@@ -53,27 +53,8 @@ impl Model {
     }
 }
 
-fn plain_file(
-    name: &str,
-    provenance: Provenance,
-    specimen: Specimen,
-    bounds: Vec<Bounds>,
-    formula: Formula,
-) -> ModelFile {
-    ModelFile {
-        format: FORMAT.to_owned(),
-        name: name.to_owned(),
-        provenance,
-        specimen,
-        cement_class: 42.5,
-        error: None,
-        calibration: None,
-        coefficients: None,
-        domain: Domain { age: [28.0; 2], bounds },
-        formula,
-        losses: Vec::new(),
-        records: Vec::new(),
-    }
+fn feret() -> Model {
+    classical("feret", Formula::Feret, "Feret's formula: Bolomey's, with the air counted as water")
 }
 
 fn classical(name: &str, formula: Formula, method: &str) -> Model {
@@ -87,7 +68,8 @@ fn classical(name: &str, formula: Formula, method: &str) -> Model {
         min: 1.2,
         max: 3.2,
     };
-    Model::new(plain_file(name, provenance, Specimen::Cube, vec![range], formula))
+    let domain = Domain { age: [MATURE_AGE; 2], bounds: vec![range] };
+    Model::new(ModelFile::new(name, provenance, Specimen::Cube, domain, formula))
 }
 
 /// Each input with its least and most, and the span that the paper scales it by. For water that
@@ -161,11 +143,12 @@ fn ziolkowski_2019() -> Model {
         mature: None,
         early: None,
     };
-    let file = plain_file(
+    let domain = Domain { age: [MATURE_AGE; 2], bounds: bounds.into() };
+    let file = ModelFile::new(
         "ziolkowski-2019",
         provenance,
         Specimen::Cylinder,
-        bounds.into(),
+        domain,
         Formula::Network(net),
     );
     Model::new(ModelFile { error: Some(error), ..file })

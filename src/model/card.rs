@@ -3,14 +3,21 @@
 use serde::Serialize;
 
 use super::Model;
-use super::domain::Domain;
-use super::evaluate::correlation;
+use super::domain::{Bounds, Domain};
 use super::file::{Calibration, HeldOutError, Provenance, Record};
 use super::quantity::Quantity;
+use super::statistics::correlation;
 use super::strength::MATURE_AGE;
-use crate::concrete::{Ingredient, Mix, Specimen};
+use crate::concrete::Ingredient::{self, Cement, CoarseAggregate, FineAggregate, Water};
+use crate::concrete::{Mix, Specimen, TestResult};
 
 const CURVE_POINTS: usize = 30;
+/// The middle of a model that keeps no results.
+const ORDINARY_MIX: [(Ingredient, f64); 4] =
+    [(Cement, 350.0), (Water, 175.0), (FineAggregate, 750.0), (CoarseAggregate, 1100.0)];
+/// What to plot for a model that bounds no mass, in kg/m³.
+const ORDINARY_RANGES: [(Ingredient, f64, f64); 2] =
+    [(Cement, 210.0, 560.0), (Water, 110.0, 290.0)];
 
 /// All that can be said of a model. It serialises to JSON, and lays out as a report.
 #[derive(Clone, Debug, Serialize)]
@@ -18,6 +25,8 @@ pub struct Card {
     pub(crate) name: String,
     pub(crate) hash: String,
     pub(crate) specimen: Specimen,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) specimen_note: Option<&'static str>,
     pub(crate) cement_class: f64,
     pub(crate) provenance: Provenance,
     pub(crate) error: Option<HeldOutError>,
@@ -33,7 +42,14 @@ pub struct Card {
     pub(crate) losses: Vec<f64>,
     /// Strength against each ingredient and against age, with the rest at a mix from the middle.
     #[serde(skip)]
-    pub(crate) curves: Vec<(String, Vec<(f64, f64)>)>,
+    pub(crate) curves: Vec<Curve>,
+}
+
+/// Strength in MPa against one input.
+#[derive(Clone, Debug)]
+pub struct Curve {
+    pub input: String,
+    pub points: Vec<(f64, f64)>,
 }
 
 /// Pearson's correlation between each two of some named columns.
@@ -62,24 +78,11 @@ impl Model {
     /// Its card.
     pub fn card(&self) -> Card {
         let file = self.file();
-        let results: Vec<_> = file.records.iter().map(Record::result).collect();
-        let masses = self.ingredients().into_iter().map(|each| {
-            (
-                each.short_label().to_owned(),
-                Vec::from_iter(results.iter().map(|result| result.mix[each])),
-            )
-        });
-        let others = [
-            ("Log age", results.iter().map(|result| result.age.ln()).collect()),
-            ("Strength", results.iter().map(|result| result.strength).collect()),
-        ];
-        let columns = masses
-            .chain(others.map(|(name, values)| (name.to_owned(), values)))
-            .filter(|(_, values)| values.iter().any(|value| *value != values[0]));
         Card {
             name: file.name.clone(),
             hash: self.hash().to_owned(),
-            specimen: file.specimen,
+            specimen: self.specimen(),
+            specimen_note: self.specimen_note(),
             cement_class: file.cement_class,
             provenance: file.provenance.clone(),
             error: file.error.clone(),
@@ -87,7 +90,7 @@ impl Model {
             domain: file.domain.clone(),
             equation: self.equation(),
             spreadsheet: self.spreadsheet(),
-            correlations: Correlations::of(columns.collect()),
+            correlations: self.correlations(),
             pairs: file
                 .records
                 .iter()
@@ -98,54 +101,75 @@ impl Model {
         }
     }
 
-    fn curves(&self) -> Vec<(String, Vec<(f64, f64)>)> {
-        let file = self.file();
-        let mut middle = Mix::default();
-        file.records
-            .iter()
-            .for_each(|record| middle.add(1.0 / file.records.len() as f64, &record.result().mix));
-        if file.records.is_empty() {
-            let ordinary = [
-                (Ingredient::Cement, 350.0),
-                (Ingredient::Water, 175.0),
-                (Ingredient::FineAggregate, 750.0),
-                (Ingredient::CoarseAggregate, 1100.0),
-            ];
-            middle = Mix::from_iter(ordinary);
-        }
-        let [youngest, oldest] = file.domain.age;
-        let age = MATURE_AGE.clamp(youngest, oldest);
-        let along = |from: f64, to: f64| {
-            (0..=CURVE_POINTS)
-                .map(move |step| from + (to - from) * step as f64 / CURVE_POINTS as f64)
+    /// Between those inputs that vary in its results, and the strength.
+    fn correlations(&self) -> Correlations {
+        let results: Vec<TestResult> = self.file().records.iter().map(Record::result).collect();
+        let mut columns: Vec<(String, Vec<f64>)> = Vec::new();
+        let mut add = |name: &str, value: &dyn Fn(&TestResult) -> f64| {
+            let values: Vec<f64> = results.iter().map(value).collect();
+            if values.iter().any(|value| *value != values[0]) {
+                columns.push((name.to_owned(), values));
+            }
         };
-
-        let ranges =
-            file.domain.bounds.iter().filter(|bounds| {
-                bounds.quantity.over.is_empty() && bounds.quantity.name != "binder"
-            });
-        let mut ranges: Vec<(Quantity, f64, f64)> =
-            ranges.map(|bounds| (bounds.quantity.clone(), bounds.min, bounds.max)).collect();
-        if ranges.is_empty() {
-            ranges = vec![
-                (Quantity::mass(Ingredient::Cement), 210.0, 560.0),
-                (Quantity::mass(Ingredient::Water), 110.0, 290.0),
-            ];
+        for ingredient in self.ingredients() {
+            add(ingredient.short_label(), &|result| result.mix[ingredient]);
         }
-        ranges.retain(|(quantity, min, max)| {
-            min < max && quantity.of.iter().any(|part| self.ingredients().contains(part))
-        });
-        let by_mass = ranges.into_iter().map(|(quantity, min, max)| {
+        add("Log age", &|result| result.age.ln());
+        add("Strength", &|result| result.strength);
+        Correlations::of(columns)
+    }
+
+    fn curves(&self) -> Vec<Curve> {
+        let middle = self.middle_mix();
+        let [youngest, oldest] = self.file().domain.age;
+        let age = MATURE_AGE.clamp(youngest, oldest);
+        let mut curves = Vec::new();
+        for Bounds { quantity, min, max } in self.plotted_masses() {
             let point = |kg: f64| {
                 let mut mix = middle;
                 mix[quantity.of[0]] += kg - quantity.value(&middle);
                 (kg, self.strength(&mix, age))
             };
-            (quantity.name.replace('_', " "), along(min, max).map(point).collect())
-        });
-        let by_age = along(youngest.ln(), oldest.ln())
-            .map(f64::exp)
-            .map(|age| (age, self.strength(&middle, age)));
-        by_mass.chain((youngest < oldest).then(|| ("age".to_owned(), by_age.collect()))).collect()
+            let points = steps(min, max).map(point).collect();
+            curves.push(Curve { input: quantity.name.replace('_', " "), points });
+        }
+        if youngest < oldest {
+            let ages = steps(youngest.ln(), oldest.ln()).map(f64::exp);
+            let points = ages.map(|age| (age, self.strength(&middle, age))).collect();
+            curves.push(Curve { input: "age".to_owned(), points });
+        }
+        curves
     }
+
+    fn middle_mix(&self) -> Mix {
+        let records = &self.file().records;
+        if records.is_empty() {
+            return Mix::from_iter(ORDINARY_MIX);
+        }
+        let mut middle = Mix::default();
+        records
+            .iter()
+            .for_each(|record| middle.add(1.0 / records.len() as f64, &record.result().mix));
+        middle
+    }
+
+    fn plotted_masses(&self) -> Vec<Bounds> {
+        let mut masses = self.file().domain.bounds.clone();
+        masses.retain(|Bounds { quantity, .. }| {
+            quantity.over.is_empty() && quantity.name != "binder"
+        });
+        if masses.is_empty() {
+            let bounds = |(of, min, max)| Bounds { quantity: Quantity::mass(of), min, max };
+            masses = ORDINARY_RANGES.map(bounds).into();
+        }
+        let taken = self.ingredients();
+        masses.retain(|Bounds { quantity, min, max }| {
+            min < max && quantity.of.iter().any(|part| taken.contains(part))
+        });
+        masses
+    }
+}
+
+fn steps(from: f64, to: f64) -> impl Iterator<Item = f64> {
+    (0..=CURVE_POINTS).map(move |step| from + (to - from) * step as f64 / CURVE_POINTS as f64)
 }

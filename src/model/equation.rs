@@ -4,8 +4,9 @@ use super::Model;
 use super::file::Formula;
 use super::net::{Net, Output};
 use super::quantity::Quantity;
+use super::strength::USUAL_AIR;
 use crate::concrete::Ingredient;
-use crate::concrete::bolomey::{BRANCH, CREDITS};
+use crate::concrete::bolomey::{BRANCH, Bolomey, CREDITS};
 use crate::network::Activation;
 
 /// Excel takes formulas of up to 8,192 characters.
@@ -39,18 +40,7 @@ impl Model {
             },
         );
         lines.push(format!("strength = {strength}"));
-        lines
-            .iter()
-            .map(|line| {
-                line.to_lowercase()
-                    .replace('+', " + ")
-                    .replace("*-", "*~")
-                    .replace('-', " - ")
-                    .replace("( - ", "(-")
-                    .replace('~', "-")
-                    .replace("=  - ", "= -")
-            })
-            .collect()
+        lines.iter().map(|line| for_reading(line)).collect()
     }
 
     /// A spreadsheet's first two rows, as pairs of a header and the formula below it. The inputs come
@@ -73,16 +63,25 @@ impl Model {
             columns.push((name, Some(format!("={expression}"))));
             cell(columns.len() - 1)
         });
-        let mut fits = true;
-        let inline = self.expression(&cell_of, &age, &mut |_, expression| {
-            fits &= expression.len() < LONGEST_FORMULA;
-            if fits { format!("({expression})") } else { String::new() }
-        });
-        if fits && inline.len() < LONGEST_FORMULA {
-            (columns, strength) = (inputs, inline);
+        // One formula is at least as long as its steps, and a deep network's is far longer.
+        let steps: usize = columns.iter().flat_map(|(_, formula)| formula).map(String::len).sum();
+        if steps < LONGEST_FORMULA
+            && let Some(whole) = self.one_formula(&cell_of, &age)
+        {
+            (columns, strength) = (inputs, whole);
         }
         columns.push(("strength".to_owned(), Some(format!("={strength}"))));
         columns
+    }
+
+    /// The whole model as one expression, if a spreadsheet takes one so long.
+    fn one_formula(&self, name_of: &dyn Fn(Ingredient) -> String, age: &str) -> Option<String> {
+        let mut fits = true;
+        let whole = self.expression(name_of, age, &mut |_, step| {
+            fits &= step.len() < LONGEST_FORMULA;
+            if fits { format!("({step})") } else { String::new() }
+        });
+        (fits && whole.len() < LONGEST_FORMULA).then_some(whole)
     }
 
     fn expression(
@@ -94,28 +93,7 @@ impl Model {
         let file = self.file();
         let strength = match &file.formula {
             Formula::Network(net) => network(net, name_of, age, define),
-            formula => {
-                let cement = name_of(Ingredient::Cement);
-                let credits = CREDITS
-                    .map(|(addition, k, cap)| {
-                        format!("+{k}*MIN({},{cap}*{cement})", name_of(addition))
-                    })
-                    .concat();
-                let air = if *formula == Formula::Feret {
-                    format!("+{}", 10.0 * super::strength::USUAL_AIR)
-                } else {
-                    String::new()
-                };
-                let ratio = define(
-                    "ratio".to_owned(),
-                    format!("({cement}{credits})/({}{air})", name_of(Ingredient::Water)),
-                );
-                let coefficients = self.coefficients(&self.usual_conditions());
-                format!(
-                    "IF({ratio}<{BRANCH},{}*({ratio}-0.5),{}*({ratio}+0.5))",
-                    coefficients.a1, coefficients.a2
-                )
-            }
+            _ => self.classical(name_of, define),
         };
         match &file.calibration {
             Some(each) => format!(
@@ -126,6 +104,18 @@ impl Model {
             ),
             None => strength,
         }
+    }
+
+    fn classical(&self, name_of: &dyn Fn(Ingredient) -> String, define: Define<'_>) -> String {
+        let (cement, mut water) = (name_of(Ingredient::Cement), name_of(Ingredient::Water));
+        let credit = |(addition, k, cap)| format!("+{k}*MIN({},{cap}*{cement})", name_of(addition));
+        let credits = CREDITS.map(credit).concat();
+        if self.file().formula == Formula::Feret {
+            water += &format!("+{}", 10.0 * USUAL_AIR);
+        }
+        let ratio = define("ratio".to_owned(), format!("({cement}{credits})/({water})"));
+        let Bolomey { a1, a2 } = self.coefficients(&self.usual_conditions());
+        format!("IF({ratio}<{BRANCH},{a1}*({ratio}-0.5),{a2}*({ratio}+0.5))")
     }
 }
 
@@ -179,9 +169,24 @@ fn network(
     }
 }
 
-/// Nine significant digits, without an exponent.
+/// Nine significant digits, with an exponent only if it is tiny.
 fn number(value: f64) -> String {
-    format!("{value:.8e}").parse::<f64>().unwrap_or(value).to_string()
+    let short = format!("{value:.8e}").parse().unwrap_or(value);
+    if short != 0.0 && short.abs() < 1e-5 { format!("{short:E}") } else { short.to_string() }
+}
+
+/// A formula in lower case, with spaces around each sign that adds or subtracts.
+fn for_reading(formula: &str) -> String {
+    let mut text = String::new();
+    let mut before = ' ';
+    for letter in formula.chars() {
+        match letter {
+            '+' | '-' if !" (,*E".contains(before) => text.extend([' ', letter, ' ']),
+            _ => text.push(letter.to_ascii_lowercase()),
+        }
+        before = letter;
+    }
+    text
 }
 
 /// The cell of a column in the second row.

@@ -1,11 +1,13 @@
 //! A model's errors on test results, by the measures that the two papers use.
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Model;
 use super::quantity::range;
+pub(crate) use super::statistics::{correlation, mean};
 use super::strength::MATURE_AGE;
-use crate::concrete::{Specimen, TestResult, convert};
+use crate::concrete::{Specimen, TestResult};
 use crate::lab::Usable;
 
 const MINKOWSKI_POWER: f64 = 1.5;
@@ -76,9 +78,9 @@ pub struct Evaluation {
     pub pairs: Vec<(f64, f64)>,
 }
 
-pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / count
+/// Predicted less measured, from pairs of a measured and a predicted strength.
+pub fn misses(pairs: &[(f64, f64)]) -> impl Iterator<Item = f64> + Clone {
+    pairs.iter().map(|(measured, predicted)| predicted - measured)
 }
 
 impl ErrorSpread {
@@ -94,12 +96,10 @@ impl ErrorSpread {
 impl Errors {
     /// From pairs of a measured and a predicted strength.
     pub(crate) fn of(subset: &str, pairs: &[(f64, f64)]) -> Self {
-        let errors = || pairs.iter().map(|(measured, predicted)| predicted - measured);
+        let errors = || misses(pairs);
         let relative = pairs.iter().map(|(measured, predicted)| (predicted / measured - 1.0).abs());
-        let (sum_squared, level) = (
-            errors().map(|error| error * error).sum::<f64>(),
-            mean(pairs.iter().map(|pair| pair.0)),
-        );
+        let sum_squared: f64 = errors().map(|error| error * error).sum();
+        let level = mean(pairs.iter().map(|(measured, _)| *measured));
         let normalised_squared =
             sum_squared / pairs.iter().map(|pair| (pair.0 - level).powi(2)).sum::<f64>();
         let mean_squared = sum_squared / pairs.len() as f64;
@@ -120,49 +120,62 @@ impl Errors {
     }
 }
 
-/// Pearson's correlation, and zero where a side does not vary.
-pub fn correlation(pairs: &[(f64, f64)]) -> f64 {
-    let (left, right) =
-        (mean(pairs.iter().map(|pair| pair.0)), mean(pairs.iter().map(|pair| pair.1)));
-    let moment = |term: &dyn Fn(f64, f64) -> f64| {
-        pairs.iter().map(|pair| term(pair.0 - left, pair.1 - right)).sum::<f64>()
-    };
-    let scale = (moment(&|a, _| a * a) * moment(&|_, b| b * b)).sqrt();
-    if scale > 0.0 { moment(&|a, b| a * b) / scale } else { 0.0 }
-}
-
 impl Model {
-    /// The predicted strength of a result's mix, on `specimen`.
-    pub(crate) fn strength_on(&self, result: &TestResult, specimen: Specimen) -> f64 {
-        convert(self.strength(&self.as_seen(&result.mix).0, result.age), self.specimen(), specimen)
+    /// The predicted strength of a result's mix, on the specimen that its table states.
+    pub(crate) fn strength_on(&self, result: &TestResult, stated: Option<Specimen>) -> f64 {
+        self.put_on(stated, self.strength(&self.as_seen(&result.mix).0, result.age))
     }
 
     /// The model's errors on a table's results.
-    pub fn evaluate(&self, table: Usable) -> Evaluation {
-        let specimen = table.specimen.unwrap_or(self.specimen());
-        let pairs: Vec<(f64, f64)> = table
-            .results
-            .iter()
-            .map(|result| (result.strength, self.strength_on(result, specimen)))
-            .collect();
-        let predictions: Vec<_> =
-            table.results.iter().map(|result| self.predict(&result.mix, result.age)).collect();
-        let subset = |name: &str, chosen: &dyn Fn(usize) -> bool| {
-            let chosen: Vec<(f64, f64)> =
-                (0..pairs.len()).filter(|&index| chosen(index)).map(|index| pairs[index]).collect();
-            (1..pairs.len()).contains(&chosen.len()).then(|| Errors::of(name, &chosen))
+    pub fn evaluate(&self, mut table: Usable) -> Evaluation {
+        let judged: Vec<Judged> =
+            table.results.par_iter().map(|result| self.judge(result, table.specimen)).collect();
+        let pairs_where = |chosen: fn(&Judged) -> bool| -> Vec<(f64, f64)> {
+            let chosen = judged.iter().filter(|each| chosen(each));
+            chosen.map(|each| (each.measured, each.predicted)).collect()
+        };
+        let subset = |name: &str, chosen: fn(&Judged) -> bool| {
+            let pairs = pairs_where(chosen);
+            (1..judged.len()).contains(&pairs.len()).then(|| Errors::of(name, &pairs))
         };
         let subsets = [
-            subset("28 days", &|index| table.results[index].age == MATURE_AGE),
-            subset("in the domain", &|index| predictions[index].in_domain),
+            subset("28 days", |each| each.age == MATURE_AGE),
+            subset("in the domain", |each| each.in_domain),
         ];
-        let covered = table.results.iter().zip(&predictions).map(|(result, prediction)| {
-            let measured = convert(result.strength, specimen, self.specimen());
-            Some(f64::from((prediction.low?..=prediction.high?).contains(&measured)))
-        });
-        let coverage =
-            covered.collect::<Option<Vec<f64>>>().map(|covered| mean(covered.into_iter()));
-        let (all, subsets) = (Errors::of("all", &pairs), subsets.into_iter().flatten().collect());
-        Evaluation { model: self.name().to_owned(), specimen, all, subsets, coverage, table, pairs }
+        let covered: Option<Vec<bool>> = judged.iter().map(|each| each.in_interval).collect();
+        let pairs = pairs_where(|_| true);
+        table.notes.extend(self.scale_note(table.specimen));
+        Evaluation {
+            model: self.name().to_owned(),
+            specimen: table.specimen.unwrap_or(self.specimen()),
+            all: Errors::of("all", &pairs),
+            subsets: subsets.into_iter().flatten().collect(),
+            coverage: covered.map(|covered| mean(covered.into_iter().map(f64::from))),
+            table,
+            pairs,
+        }
     }
+
+    fn judge(&self, result: &TestResult, stated: Option<Specimen>) -> Judged {
+        let answer = self.predict(&result.mix, result.age);
+        let on_table = |strength: f64| self.put_on(stated, strength);
+        let interval =
+            answer.low.zip(answer.high).map(|(low, high)| on_table(low)..=on_table(high));
+        Judged {
+            age: result.age,
+            measured: result.strength,
+            predicted: answer.predicted.map_or(f64::NAN, on_table),
+            in_domain: answer.in_domain,
+            in_interval: interval.map(|interval| interval.contains(&result.strength)),
+        }
+    }
+}
+
+/// A result beside its prediction, both on the table's specimen.
+struct Judged {
+    age: f64,
+    measured: f64,
+    predicted: f64,
+    in_domain: bool,
+    in_interval: Option<bool>,
 }

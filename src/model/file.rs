@@ -7,10 +7,18 @@ use super::domain::Domain;
 use super::net::Net;
 use crate::concrete::bolomey::Bolomey;
 use crate::concrete::{Ingredient, Mix, Specimen, TestResult};
-use crate::error::{Error, Result, ensure, ensure_at_most};
+use crate::error::{Error, ErrorKind, Result, ensure, ensure_at_most};
 use crate::text::from_json;
+use crate::units::rounded;
 
-pub const FORMAT: &str = "mixwright-model/1";
+const FORMAT: &str = "mixwright-model/1";
+/// The class of the cement in results that state none.
+pub const USUAL_CEMENT_CLASS: f64 = 42.5;
+/// A model keeps at most this many results, evenly spread through its data.
+const KEPT_RECORDS: usize = 2000;
+/// Of the results, and of the losses, in a file that is read.
+const MOST_RECORDS: usize = 20_000;
+const MOST_BOUNDS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -71,6 +79,9 @@ pub struct Calibration {
     /// The factor on every water index, from measured slumps.
     pub water_demand: Option<f64>,
     pub bolomey: Option<Bolomey>,
+    /// Whether its results did not say cube or cylinder, and were fitted on their own scale.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub specimen_unstated: bool,
 }
 
 impl Calibration {
@@ -88,6 +99,15 @@ impl Calibration {
 pub struct Record(pub Mix, pub f64, pub f64, pub f64);
 
 impl Record {
+    /// Those to keep of some results and their held-out predictions.
+    pub fn sample(results: &[TestResult], predictions: &[f64]) -> Vec<Self> {
+        let record = |(result, &predicted): (&TestResult, &f64)| {
+            Self(result.mix, result.age, result.strength, rounded(predicted, 2))
+        };
+        let step = results.len().div_ceil(KEPT_RECORDS).max(1);
+        results.iter().zip(predictions).step_by(step).map(record).collect()
+    }
+
     pub fn result(&self) -> TestResult {
         TestResult { mix: self.0, age: self.1, strength: self.2 }
     }
@@ -103,7 +123,11 @@ pub struct ModelFile {
     pub format: String,
     pub name: String,
     pub provenance: Provenance,
+    /// Of the formula, before any calibration.
     pub specimen: Specimen,
+    /// Whether the results that it was trained on did not say so themselves.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub specimen_unstated: bool,
     /// The class of the cement in the data. A weaker cement scales strength down.
     pub cement_class: f64,
     pub error: Option<HeldOutError>,
@@ -121,6 +145,31 @@ pub struct ModelFile {
 }
 
 impl ModelFile {
+    /// A model with no measured error and no results behind it.
+    pub fn new(
+        name: &str,
+        provenance: Provenance,
+        specimen: Specimen,
+        domain: Domain,
+        formula: Formula,
+    ) -> Self {
+        Self {
+            format: FORMAT.to_owned(),
+            name: name.to_owned(),
+            provenance,
+            specimen,
+            specimen_unstated: false,
+            cement_class: USUAL_CEMENT_CLASS,
+            error: None,
+            calibration: None,
+            coefficients: None,
+            domain,
+            formula,
+            losses: Vec::new(),
+            records: Vec::new(),
+        }
+    }
+
     pub fn from_json(text: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Header {
@@ -142,7 +191,10 @@ impl ModelFile {
             other_format.unwrap_or_else(|| error.because("the model file is damaged"))
         })?;
         check_format(&file.format)?;
-        file.validate().map_err(|error| error.because("the model file is damaged"))?;
+        file.validate().map_err(|error| match error.kind() {
+            ErrorKind::TooLarge => error,
+            _ => error.because("the model file is damaged"),
+        })?;
         Ok(file)
     }
 
@@ -177,14 +229,17 @@ impl ModelFile {
         };
         within("cement_class", self.cement_class, 32.5, 52.5)?;
         within("domain.age", self.domain.age[0], 1e-3, self.domain.age[1])?;
-        ensure_at_most("domain.bounds", self.domain.bounds.len(), 100)?;
+        ensure_at_most("domain.bounds", self.domain.bounds.len(), MOST_BOUNDS)?;
+        ensure_at_most("records", self.records.len(), MOST_RECORDS)?;
+        ensure_at_most("losses", self.losses.len(), MOST_RECORDS)?;
         for bounds in &self.domain.bounds {
+            bounds.quantity.validate().map_err(|error| error.under("domain.bounds"))?;
             within("domain.bounds", bounds.max, 0.0, 1e5)?;
             within("domain.bounds", bounds.min, 0.0, bounds.max)?;
         }
         if let Formula::Network(net) = &self.formula {
             net.validate().map_err(|error| error.under("formula.network"))?;
-            for &ingredient in [Ingredient::Cement, Ingredient::Water].iter() {
+            for ingredient in [Ingredient::Cement, Ingredient::Water] {
                 ensure!(
                     self.domain.knows(ingredient),
                     "domain.bounds",

@@ -7,10 +7,13 @@ pub(crate) mod domain;
 mod equation;
 pub(crate) mod evaluate;
 pub(crate) mod file;
+mod held_out;
 pub(crate) mod net;
 pub(crate) mod papers;
 pub(crate) mod predict;
 pub(crate) mod quantity;
+mod specimen;
+mod statistics;
 mod strength;
 pub(crate) mod train;
 mod water;
@@ -20,12 +23,11 @@ use std::sync::Arc;
 
 pub(crate) use strength::{Conditions, Demand};
 
-use crate::concrete::Specimen;
-use crate::error::{Error, ErrorKind, Result};
-use crate::text::{fold, read_text, unknown};
+use crate::error::{Error, ErrorKind, Result, ensure_at_most};
+use crate::text::{read_text, unknown};
 use file::ModelFile;
 
-const LARGEST_FILE: u64 = 32 << 20;
+const LARGEST_FILE: usize = 8 << 20;
 
 /// A strength model. Cloning is cheap, and one model serves any number of threads.
 ///
@@ -37,12 +39,14 @@ const LARGEST_FILE: u64 = 32 << 20;
 /// assert!(model.strength(&mix, 7.0) < model.strength(&mix, 28.0));
 /// ```
 #[derive(Clone, Debug)]
-pub struct Model(Arc<(ModelFile, String)>);
+pub struct Model {
+    file: Arc<ModelFile>,
+    hash: Arc<str>,
+}
 
 impl Model {
     pub(crate) fn new(file: ModelFile) -> Self {
-        let hash = file.hash();
-        Self(Arc::new((file, hash)))
+        Self { hash: file.hash().into(), file: Arc::new(file) }
     }
 
     /// One of `builtin`, `bolomey`, `feret` and `ziolkowski-2019`, or else the model in that file.
@@ -52,9 +56,7 @@ impl Model {
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
         let path = name_or_path.as_ref();
         let name = path.to_string_lossy();
-        if let Some((_, model)) =
-            builtin::NAMED.iter().find(|(known, _)| fold(known) == fold(&name))
-        {
+        if let Some(model) = builtin::named(&name) {
             return Ok(model());
         }
         if !name.contains(['.', '/', '\\']) && !path.exists() {
@@ -63,18 +65,19 @@ impl Model {
                 unknown("model", &name, &builtin::NAMED.map(|each| each.0)),
             ));
         }
-        Self::from_json(&read_text(path, LARGEST_FILE)?).map_err(|error| error.in_file(path))
+        Self::from_json(&read_text(path, LARGEST_FILE as u64)?).map_err(|error| error.in_file(path))
     }
 
     pub(crate) fn is_named(name: &str) -> bool {
-        builtin::NAMED.iter().any(|(known, _)| fold(known) == fold(name))
+        builtin::named(name).is_some()
     }
 
     /// Reads the text of a model file.
     ///
     /// # Errors
-    /// The text is damaged or of a later version.
+    /// The text is damaged, too long or of a later version.
     pub fn from_json(text: &str) -> Result<Self> {
+        ensure_at_most("bytes", text.len(), LARGEST_FILE)?;
         ModelFile::from_json(text).map(Self::new)
     }
 
@@ -90,15 +93,10 @@ impl Model {
 
     /// A fingerprint of all that can change a design.
     pub fn hash(&self) -> &str {
-        &self.0.1
-    }
-
-    /// The specimen that its strengths refer to.
-    pub fn specimen(&self) -> Specimen {
-        self.file().specimen
+        &self.hash
     }
 
     pub(crate) fn file(&self) -> &ModelFile {
-        &self.0.0
+        &self.file
     }
 }

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::quantity::Quantity;
 use crate::concrete::Mix;
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, ensure_at_most};
 use crate::network::{self, Layer};
 
+const MOST_INPUTS: usize = 100;
 /// Above the output of any network.
 const OUT_OF_REACH: f64 = 1e9;
 
@@ -42,6 +43,11 @@ pub struct AtAge {
 impl Net {
     pub fn validate(&self) -> Result<()> {
         ensure!(!self.inputs.is_empty(), "inputs", "a model needs at least one input");
+        ensure_at_most("inputs", self.inputs.len(), MOST_INPUTS)?;
+        self.inputs
+            .iter()
+            .try_for_each(Quantity::validate)
+            .map_err(|error| error.under("inputs"))?;
         network::validate(&self.layers, &self.skip, self.inputs.len() + usize::from(self.log_age))
     }
 

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Model;
-use crate::concrete::{Ingredient, Mix, Specimen, convert};
+use crate::concrete::{Ingredient, Mix, Specimen};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::{LabRow, LabTable};
 use crate::sheet::{Cell, CsvRows};
@@ -167,10 +167,5 @@ impl Model {
             high: on_specimen(own.high),
             ..own
         }
-    }
-
-    /// One of its strengths on a table's specimen. A table that states none is on the model's scale.
-    pub(crate) fn put_on(&self, specimen: Option<Specimen>, strength: f64) -> f64 {
-        specimen.map_or(strength, |specimen| convert(strength, self.specimen(), specimen))
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::concrete::{Ingredient, Mix, TestResult};
+use crate::error::{Result, ensure, ensure_at_most};
 
 /// The sum of `of`, divided by the sum of `over` if that is not empty.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +26,12 @@ impl Quantity {
 
     pub fn aggregate() -> Self {
         Self::new("aggregate", &Ingredient::AGGREGATES, &[])
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        ensure!(!self.of.is_empty(), "of", "expected at least one ingredient");
+        ensure_at_most("of", self.of.len(), Ingredient::ALL.len())?;
+        ensure_at_most("over", self.over.len(), Ingredient::ALL.len())
     }
 
     pub fn value(&self, mix: &Mix) -> f64 {

@@ -118,7 +118,7 @@ impl Model {
     /// scatter and the model's own error. Infinite if the error is too large for any.
     pub(crate) fn safe_mean(&self, characteristic: f64, std_dev: f64, age: f64) -> Option<f64> {
         // A plant's own results already hold its scatter, so there the total error is a floor.
-        let is_local = self.name() != "builtin" || self.file().calibration.is_some();
+        let is_local = self.hash() != Self::builtin().hash();
         // Solves f − z √(σ² + (e f)²) = characteristic for f.
         let solved = |error: f64, std_dev: f64| {
             let keep = 1.0 - (Z_95 * error).powi(2);
@@ -129,11 +129,8 @@ impl Model {
         // The error of a calibrated model depends a little on the prediction itself.
         for _ in 0..4 {
             let spread = self.spread(mean.min(1e3), age)?;
-            mean = solved(spread.own, std_dev).max(if is_local {
-                solved(spread.total, 0.0)
-            } else {
-                0.0
-            });
+            let floor = if is_local { solved(spread.total, 0.0) } else { 0.0 };
+            mean = solved(spread.own, std_dev).max(floor);
         }
         Some(mean)
     }

@@ -5,8 +5,12 @@ use std::sync::LazyLock;
 use mixwright::Ingredient::{
     self, Cement, CoarseAggregate, FineAggregate, FlyAsh, SilicaFume, Slag, Superplasticizer, Water,
 };
-use mixwright::{LabTable, Method, Mix, Model, TableOptions, Training, Usable, Verdict, train};
+use mixwright::{
+    ErrorKind, LabTable, Method, Mix, Model, Specimen, TableOptions, Training, Usable, Verdict,
+    train,
+};
 use rand::Rng;
+use serde_json::{Value, json};
 
 use crate::common::{
     Random, Scratch, assert_contains, assert_near, document, finish, random, root,
@@ -310,6 +314,100 @@ fn a_damaged_or_later_model_file_is_refused() {
     });
 }
 
+/// The built-in model's file with one value replaced.
+fn altered(pointer: &str, value: Value) -> mixwright::Result<Model> {
+    let mut file: Value = serde_json::from_str(&Model::builtin().to_json()).unwrap();
+    *file.pointer_mut(pointer).unwrap() = value;
+    Model::from_json(&file.to_string())
+}
+
+#[test]
+fn a_model_file_past_a_limit_is_refused() {
+    let record = json!([[300, 0, 0, 0, 0, 170, 0, 1000, 800], 28, 40, 40]);
+    let cases = [
+        ("/formula/network/inputs", json!(vec![json!({ "name": "", "of": ["cement"] }); 101])),
+        ("/formula/network/inputs/0/of", json!(vec!["cement"; 10])),
+        ("/records", json!(vec![record; 20_001])),
+        ("/losses", json!(vec![1; 20_001])),
+        ("/name", json!("x".repeat(8 << 20))),
+    ];
+    for (pointer, value) in cases {
+        assert_eq!(altered(pointer, value).unwrap_err().kind(), ErrorKind::TooLarge, "{pointer}");
+    }
+}
+
+#[test]
+fn a_tiny_coefficient_is_written_with_an_exponent() {
+    let model = altered("/formula/network/layers/0/weights/0/0", json!(-2.5e-17)).unwrap();
+    assert_contains(&model.equation()[0], &[" - 2.5e-17*cement"]);
+    assert_contains(model.spreadsheet().last().unwrap().1.as_ref().unwrap(), &["-2.5E-17*A2"]);
+}
+
+fn required_for_c30_37(model: &Model) -> mixwright::Strength {
+    document("concrete.class = 'C30/37'", &[]).job_with(model).unwrap().design().unwrap().strength
+}
+
+#[test]
+fn results_of_no_stated_specimen_keep_their_scale_and_count_as_cubes() {
+    let law = |mix: &Mix| 26.0 * ((mix[Cement] + 2.0 * mix[SilicaFume]) / mix[Water] - 0.5);
+    let cylinders = plant(&mut random(8), 60, 0.03, law);
+    let mut silent = cylinders.clone();
+    silent.specimen = None;
+    let calibrate = |base: &Model, table: &Usable| {
+        base.calibrate(table.clone(), &Training::default(), None).unwrap().model
+    };
+    let trained = train(silent.clone(), &Training::default(), &|_| {}).unwrap().model;
+    for model in [trained, calibrate(&Model::builtin(), &silent)] {
+        let model = Model::from_json(&model.to_json()).unwrap();
+        assert_near(model.evaluate(silent.clone()).all.bias, 0.0, 1.0);
+        let strength = required_for_c30_37(&model);
+        assert_eq!((strength.specimen, strength.characteristic), (Specimen::Cube, Some(37.0)));
+        assert_contains(model.specimen_note().unwrap(), &["--specimen cylinder"]);
+
+        // Stating the specimen later settles it, and moves no prediction of such cylinders.
+        let settled = calibrate(&model, &cylinders);
+        assert_eq!(settled.specimen_note(), None);
+        assert_near(settled.evaluate(cylinders.clone()).all.bias, 0.0, 1.0);
+    }
+}
+
+#[test]
+fn yehs_rows_are_known_to_be_cylinders() {
+    let mut some = YEH.clone();
+    some.results.truncate(60);
+    let specimen = |table: &Usable| {
+        train(table.clone(), &Training::default(), &|_| {}).unwrap().model.specimen()
+    };
+    assert_eq!(specimen(&some), Specimen::Cylinder);
+    some.results[59].strength += 5.0;
+    assert_eq!(specimen(&some), Specimen::Cube);
+    let bolomey =
+        Model::bolomey().calibrate(YEH.clone(), &Training::default(), None).unwrap().model;
+    let at_28_days = &bolomey.evaluate(YEH.clone()).subsets[0];
+    assert_near(at_28_days.bias, 0.0, 3.0);
+}
+
+#[test]
+fn calibration_keeps_a_warning_and_a_name_changes_no_margin() {
+    let warned = altered("/provenance", json!({ "data": "", "method": "", "warning": "Beware." }));
+    let mut results = plant(&mut random(9), 5, 0.05, |_| 40.0);
+    results.specimen = None;
+    let calibrated = warned.unwrap().calibrate(results, &Training::default(), None).unwrap();
+    assert_contains(&calibrated.model.to_json(), &["Beware."]);
+
+    // A plant's own error of 20 % asks for 30 / (1 − 1.645 × 0.2), even of a model named `builtin`.
+    let model = altered("/error/mature", json!({ "total": 0.2, "own": 0.1 })).unwrap();
+    assert_near(required_for_c30_37(&model).required, 44.71, 0.01);
+}
+
+#[test]
+fn mixes_within_a_kilogram_of_each_other_are_one_mix() {
+    // The first three form a chain, and the last two stand alone.
+    let rows = "299.2,171.5,40\n300.8,172.9,41\n300,172.2,42\n300,174,39\n302,172,43";
+    let results = table(&format!("cement,water,strength\n{rows}"));
+    assert_eq!(Model::bolomey().calibrate(results, &Training::default(), None).unwrap().mixes, 3);
+}
+
 /// Evaluates the arithmetic that the spreadsheet formulas use.
 struct Formula<'a> {
     rest: &'a str,
@@ -342,9 +440,11 @@ impl Formula<'_> {
         if self.take('-') {
             return -self.atom();
         }
-        let (word, rest) = self.rest.split_at(
-            self.rest.find(|c: char| !c.is_alphanumeric() && c != '.').unwrap_or(self.rest.len()),
-        );
+        let ends_word = |&(at, c): &(usize, char)| {
+            !c.is_alphanumeric() && c != '.' && !(c == '-' && self.rest[..at].ends_with('E'))
+        };
+        let end = self.rest.char_indices().find(ends_word).map_or(self.rest.len(), |(at, _)| at);
+        let (word, rest) = self.rest.split_at(end);
         self.rest = rest;
         let mut arguments = Vec::new();
         if self.take('(') {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use mixwright::{Document, LabTable, Model, Report, Training};
 
 use crate::Ending;
@@ -13,6 +13,8 @@ use crate::output::{Format, Output};
 use crate::{files, progress};
 
 const REPORTS: [Format; 3] = [Format::Table, Format::Json, Format::Html];
+/// A table or a page is laid out in memory, at over a kilobyte a row.
+const MOST_ROWS_SHOWN: usize = 250_000;
 
 fn read(arguments: &TableArguments, others: &[PathBuf], output: &Output) -> Result<LabTable> {
     output.spare(&[std::slice::from_ref(&arguments.table), others].concat())?;
@@ -23,11 +25,8 @@ fn read(arguments: &TableArguments, others: &[PathBuf], output: &Output) -> Resu
 fn destination<'a>(arguments: &FitArguments, output: &'a Output) -> Result<(&'a Path, Training)> {
     let file = output.file.as_deref().context("name the model file to write: -o MODEL.json")?;
     let mut training = Training::default();
-    training.name = arguments
-        .name
-        .clone()
-        .or(file.file_stem().map(|stem| stem.to_string_lossy().into_owned()))
-        .unwrap_or(training.name);
+    let stem = file.file_stem().map(|stem| stem.to_string_lossy().into_owned());
+    training.name = arguments.name.clone().or(stem).unwrap_or(training.name);
     (training.data, training.credit) = (arguments.data.clone(), arguments.credit.clone());
     training.cement_class = arguments.cement_class.unwrap_or(training.cement_class);
     Ok((file, training))
@@ -38,7 +37,8 @@ fn save(model: &Model, file: &Path) -> Result<()> {
 }
 
 pub fn train(arguments: &TrainArguments, output: &Output) -> Result<Ending> {
-    let ((file, mut training), screen) = (destination(&arguments.fit, output)?, output.on_screen());
+    let (file, mut training) = destination(&arguments.fit, output)?;
+    let screen = output.on_screen();
     let format = screen.format(&REPORTS)?;
     (training.method, training.seed) = (arguments.method, arguments.seed);
     let table = read(&arguments.fit.table, &[], output)?.usable()?;
@@ -48,7 +48,8 @@ pub fn train(arguments: &TrainArguments, output: &Output) -> Result<Ending> {
 }
 
 pub fn calibrate(arguments: &CalibrateArguments, output: &Output) -> Result<Ending> {
-    let ((file, training), screen) = (destination(&arguments.fit, output)?, output.on_screen());
+    let (file, training) = destination(&arguments.fit, output)?;
+    let screen = output.on_screen();
     let format = screen.format(&REPORTS)?;
     let base = Model::load(&arguments.model)?;
     let plant = arguments.materials.as_ref().map(|path| {
@@ -65,10 +66,8 @@ pub fn calibrate(arguments: &CalibrateArguments, output: &Output) -> Result<Endi
 }
 
 fn model_and_table(arguments: &UseArguments, output: &Output) -> Result<(Model, LabTable)> {
-    let (model, table) = (
-        Model::load(&arguments.model)?,
-        read(&arguments.table, std::slice::from_ref(&arguments.model), output)?,
-    );
+    let model = Model::load(&arguments.model)?;
+    let table = read(&arguments.table, std::slice::from_ref(&arguments.model), output)?;
     model.require_columns(&table)?;
     Ok((model, table))
 }
@@ -76,19 +75,29 @@ fn model_and_table(arguments: &UseArguments, output: &Output) -> Result<(Model, 
 pub fn predict(arguments: &UseArguments, output: &Output) -> Result<Ending> {
     let format = output.format(&[Format::Table, Format::Json, Format::Csv, Format::Html])?;
     let (model, table) = model_and_table(arguments, output)?;
-    crate::say(
-        Report::of_columns(
-            &arguments.table.table.to_string_lossy(),
-            &table.columns(),
-            &table.notes(),
-        )
-        .to_text(),
-    );
+    let mut notes = table.notes();
+    notes.extend(model.scale_note(table.specimen()));
+    let source = arguments.table.table.to_string_lossy();
+    crate::say(Report::of_columns(&source, &table.columns(), &notes).to_text());
     match format {
         Format::Csv => output.write(|out| Ok(model.write_predictions(&table, out)?))?,
-        Format::Json => output.write_json(&model.predict_table(&table)?)?,
-        _ => output
-            .write_report(format, &Report::of_predictions(&model, &model.predict_table(&table)?))?,
+        Format::Json => {
+            let rows = model.predict_table(&table)?;
+            // The text goes out as it is made, since it is the larger part.
+            output.write(|out| {
+                serde_json::to_writer_pretty(&mut *out, &rows).map_err(std::io::Error::from)?;
+                Ok(writeln!(out)?)
+            })?;
+        }
+        _ => {
+            let rows = model.predict_table(&table)?;
+            let count = rows.len();
+            ensure!(
+                count <= MOST_ROWS_SHOWN,
+                "{source}: there are {count} rows, and a table or page shows {MOST_ROWS_SHOWN}; use --format csv"
+            );
+            output.write_report(format, &Report::of_predictions(&model, &rows))?;
+        }
     }
     Ok(Ending::Done)
 }

@@ -16,7 +16,6 @@ pub(crate) use synthetic::Likeness;
 use super::card::Correlations;
 use super::domain::Domain;
 use super::evaluate::Errors;
-use super::net::Net;
 use super::quantity::Quantity;
 use super::strength::MATURE_AGE;
 use super::train::{Fit, Method, Progress, Random};
@@ -42,6 +41,9 @@ const PUBLISHED_R2: [[f64; 5]; SERIES] = [
     [0.5467, 0.6017, 0.6227, 0.6285, 0.6514],
     [0.5272, 0.5959, 0.6136, 0.6337, 0.6571],
 ];
+
+const BLIND_TO_ADDITIONS: &str = "This network does not see the slag, ash or silica fume that its mixes held, so it \
+    overrates lean mixes of plain cement.";
 
 /// What a paper's procedure found on the way to its network. Errors of candidates are RMSE in MPa on
 /// the selection rows.
@@ -132,36 +134,23 @@ pub fn run(
         inputs.into_iter().chain((method != Method::Paper2019).then(|| Quantity::mass(Water))),
         &training,
     );
-    let hidden =
+    let has_additions =
         training.iter().any(|result| result.mix.total(&Ingredient::BINDERS) > result.mix[Cement]);
-    let warning = "This network does not see the slag, ash or silica fume that its mixes held, so it overrates lean mixes of plain cement.";
-    Ok((
-        held_out(fitted.net, fitted.losses, domain, testing, hidden.then_some(warning), &procedure),
-        procedure,
-    ))
-}
-
-fn held_out(
-    net: Net,
-    losses: Vec<f64>,
-    domain: Domain,
-    tested: Vec<TestResult>,
-    warning: Option<&str>,
-    procedure: &Procedure,
-) -> Fit {
-    let held_out = tested.iter().map(|result| net.strength(&result.mix, result.age)).collect();
-    let (method, validation) = (procedure.chosen.clone(), "a test fifth of the mixes".to_owned());
-    Fit {
-        net,
-        losses,
+    let fit = Fit {
+        held_out: testing
+            .iter()
+            .map(|result| fitted.net.strength(&result.mix, result.age))
+            .collect(),
+        net: fitted.net,
+        losses: fitted.losses,
         domain,
-        tested,
-        held_out,
+        tested: testing,
         folds: Vec::new(),
-        method,
-        validation,
-        warning: warning.map(str::to_owned),
-    }
+        method: procedure.chosen.clone(),
+        validation: "a test fifth of the mixes".to_owned(),
+        warning: has_additions.then(|| BLIND_TO_ADDITIONS.to_owned()),
+    };
+    Ok((fit, procedure))
 }
 
 fn names(inputs: &[Quantity]) -> impl Iterator<Item = String> {
@@ -207,7 +196,11 @@ fn select_network(
         chosen.push(inputs[index].clone());
         let error = best_of(&chosen, NEURONS_WHILE_GROWING).0;
         procedure.growing_inputs.push((inputs[index].name.clone(), error, error < least));
-        if error < least { least = error } else { drop(chosen.pop()) }
+        if error < least {
+            least = error;
+        } else {
+            chosen.pop();
+        }
     }
 
     let mut orders: Vec<(f64, Fitted)> =

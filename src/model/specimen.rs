@@ -1,0 +1,61 @@
+//! Which specimen a model's strengths are on, where its results did not say.
+//!
+//! Cubes taken for cylinders overrate a mix by a fifth, and cylinders taken for cubes only cost
+//! cement. So such a model keeps the scale of its results, and that scale counts as cubes.
+
+use super::Model;
+use crate::concrete::{Specimen, TestResult, convert};
+use crate::lab::Usable;
+
+/// Copies of the built-in model's data are rounded differently by up to this much, in kg/m³ and MPa.
+const ROUNDING: f64 = 0.2;
+
+impl Model {
+    /// The specimen that its strengths refer to: cubes, if its results did not say.
+    pub fn specimen(&self) -> Specimen {
+        if self.is_specimen_unstated() { Specimen::Cube } else { self.file().specimen }
+    }
+
+    /// If its results did not state their specimen, what follows from that and how to state it.
+    pub fn specimen_note(&self) -> Option<&'static str> {
+        self.is_specimen_unstated().then_some(
+            "The model's results do not say cube or cylinder, so they count as cubes, which is safe. \
+             If they are cylinders, fit it again with --specimen cylinder for leaner mixes.",
+        )
+    }
+
+    /// What was assumed of specimens, for a table that has `stated` its own or not.
+    pub fn scale_note(&self, stated: Option<Specimen>) -> Option<String> {
+        let own = self.specimen();
+        let of_table = stated.is_none().then(|| {
+            format!("The table does not say cube or cylinder, so strengths are the model's {own}s; --specimen converts them.")
+        });
+        self.specimen_note().map(str::to_owned).or(of_table)
+    }
+
+    /// A calibration sets the scale, whatever that of the formula beneath it.
+    fn is_specimen_unstated(&self) -> bool {
+        let file = self.file();
+        file.calibration.as_ref().map_or(file.specimen_unstated, |each| each.specimen_unstated)
+    }
+
+    /// One of its strengths on a table's specimen. A table that states none is on the model's scale.
+    pub(crate) fn put_on(&self, stated: Option<Specimen>, strength: f64) -> f64 {
+        stated.map_or(strength, |stated| convert(strength, self.specimen(), stated))
+    }
+}
+
+/// The specimen that a table states, or that is known because it holds only the built-in model's data.
+pub fn known_specimen(table: &Usable) -> Option<Specimen> {
+    let of_builtin =
+        || table.results.iter().all(is_builtin_data).then(|| Model::builtin().specimen());
+    table.specimen.or_else(of_builtin)
+}
+
+pub fn is_builtin_data(result: &TestResult) -> bool {
+    Model::builtin().file().records.iter().map(|record| record.result()).any(|own| {
+        own.age == result.age
+            && (own.strength - result.strength).abs() < ROUNDING
+            && own.mix.distance(&result.mix) < ROUNDING
+    })
+}

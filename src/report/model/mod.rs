@@ -1,0 +1,107 @@
+//! The layout of a model's card, and of what training, calibration, prediction and evaluation found.
+
+mod card;
+mod fitting;
+mod judging;
+mod procedure;
+mod table;
+
+use super::chart::{Chart, Marks};
+use super::{Block, Table, capitalised, fixed};
+use crate::model::card::Correlations;
+use crate::model::evaluate::misses;
+use crate::model::quantity::range;
+use crate::units::trimmed;
+use crate::{ErrorSpread, Errors, Model};
+
+const MOST_PLOTTED: usize = 2000;
+
+/// Named facts, without those that are absent.
+#[derive(Default)]
+struct Facts(Vec<(String, String)>);
+
+impl Facts {
+    fn add(&mut self, name: &str, fact: impl Into<Option<String>>) {
+        self.0.extend(fact.into().map(|fact| (name.to_owned(), fact)));
+    }
+}
+
+impl From<Facts> for Block {
+    fn from(facts: Facts) -> Self {
+        Self::Facts(facts.0)
+    }
+}
+
+fn percent(share: f64) -> String {
+    format!("{} %", trimmed(100.0 * share, 1))
+}
+
+fn fixed_or_empty(value: Option<f64>, decimals: usize) -> String {
+    value.map(|value| fixed(value, decimals)).unwrap_or_default()
+}
+
+/// A row of a table: a label, and then its cells.
+fn row(label: &str, cells: impl Iterator<Item = String>) -> Vec<String> {
+    [label.to_owned()].into_iter().chain(cells).collect()
+}
+
+fn warning(model: &Model) -> Block {
+    Block::Warnings(Vec::from_iter(model.file().provenance.warning.clone()))
+}
+
+fn note(text: Option<&str>) -> Block {
+    Block::Paragraphs(Vec::from_iter(text.map(str::to_owned)))
+}
+
+/// From pairs of a measured and a predicted strength.
+fn fit_charts(pairs: &[(f64, f64)]) -> Vec<Chart> {
+    if pairs.is_empty() {
+        return Vec::new();
+    }
+    let (low, high) = range(pairs.iter().map(|(measured, _)| *measured));
+    let plotted = pairs.iter().copied().step_by(pairs.len().div_ceil(MOST_PLOTTED));
+    let scatter = Chart::new("Predicted against measured", "Measured, MPa", "Predicted, MPa")
+        .with("", Marks::Points(plotted.collect()))
+        .with("", Marks::Line(vec![(low, low), (high, high)]));
+    let histogram = Chart::new("Errors", "Predicted less measured, MPa", "Results")
+        .with("", Marks::histogram(&Vec::from_iter(misses(pairs))));
+    vec![scatter, histogram]
+}
+
+fn correlations(Correlations { names, matrix }: &Correlations) -> Block {
+    let headers = row("", names.iter().map(|name| format!(">{name}")));
+    let rows = names.iter().zip(matrix);
+    let rows = rows.map(|(name, values)| row(name, values.iter().map(|&value| fixed(value, 2))));
+    Block::Table(Table { shaded: true, ..Table::new(&headers, rows.collect()) })
+}
+
+/// A column for each set of results.
+fn errors(sets: &[&Errors]) -> Block {
+    let measure =
+        |name: &str, show: fn(&Errors) -> String| row(name, sets.iter().map(|set| show(set)));
+    let rows = vec![
+        measure("Results", |set| set.count.to_string()),
+        measure("RMSE, MPa", |set| fixed(set.rmse, 2)),
+        measure("Bias, MPa", |set| fixed(set.bias, 2)),
+        measure("R²", |set| share_of_variance(set.r2)),
+        measure("Sum squared", |set| fixed(set.sum_squared, 0)),
+        measure("Mean squared", |set| fixed(set.mean_squared, 1)),
+        measure("Normalised squared", |set| share_of_variance(set.normalised_squared)),
+        measure("Minkowski", |set| fixed(set.minkowski, 0)),
+        measure("MPa: least / mean / most", |set| spread(set.absolute, 1)),
+        measure("%: least / mean / most", |set| spread(set.percentage, 0)),
+    ];
+    let headers = measure("", |set| format!(">{}", capitalised(&set.subset)));
+    Block::Table(Table::new(&headers, rows))
+}
+
+/// Empty where the results do not vary.
+fn share_of_variance(share: f64) -> String {
+    fixed_or_empty(share.is_finite().then_some(share), 3)
+}
+
+fn spread(spread: ErrorSpread, decimals: usize) -> String {
+    let [min, mean, max, deviation] =
+        [spread.min, spread.mean, spread.max, spread.deviation].map(|value| fixed(value, decimals));
+    format!("{min} / {mean} / {max} ± {deviation}")
+}
