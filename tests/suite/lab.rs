@@ -1,12 +1,14 @@
-//! Laboratory tables as they are saved: the same results, or a message that names the cause.
+//! Laboratory tables and price lists as they are saved: the same results, or a message that names the cause.
 
 use mixwright::Ingredient::{
     Cement, CoarseAggregate, FineAggregate, FlyAsh, Superplasticizer, Water,
 };
+use mixwright::{Bill, Design, Document, ErrorKind, Layout};
 use mixwright::{Ingredient, LabTable, Mix, Specimen, TableOptions, TestResult, Usable};
+use rust_xlsxwriter::{Format, Workbook};
 use serde_json::json;
 
-use crate::common::{Scratch, assert_contains, assert_near};
+use crate::common::{Scratch, assert_contains, assert_near, root};
 
 const HEADER: &str =
     "cement,fly_ash,water,superplasticizer,fine_aggregate,coarse_aggregate,age,strength";
@@ -311,7 +313,7 @@ fn rows_are_filtered_and_impossible_ones_listed() {
 #[test]
 fn workbooks_are_read_by_sheet() {
     let workbook = |sheets: &[&str]| {
-        let mut workbook = rust_xlsxwriter::Workbook::new();
+        let mut workbook = Workbook::new();
         workbook.add_worksheet().write(0, 0, "Notes on the cement").unwrap();
         for name in sheets {
             let sheet = workbook.add_worksheet().set_name(*name).unwrap();
@@ -359,4 +361,189 @@ fn look_alike_headers_are_told_apart() {
     ] {
         assert!(read(headers, cells).unwrap_err().to_string().contains("--"), "{headers}");
     }
+}
+
+/// A workbook of the three results, in which `change` has the last word.
+fn workbook(change: impl Fn(&mut rust_xlsxwriter::Worksheet)) -> Vec<u8> {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet().write_row(0, 0, HEADER.split(',')).unwrap();
+    for (row, line) in (2..).zip(ROWS.lines()) {
+        sheet.write_row(row, 0, line.split(',').map(|cell| cell.parse::<f64>().unwrap())).unwrap();
+    }
+    change(sheet);
+    workbook.save_to_buffer().unwrap()
+}
+
+#[test]
+fn a_merged_cell_counts_in_every_row_that_it_spans() {
+    let merged = workbook(|sheet| {
+        for (column, name) in (0..).zip(HEADER.split(',')) {
+            sheet.merge_range(0, column, 1, column, name, &Format::new()).unwrap();
+        }
+        sheet.write_column(0, 8, ["Remarks", "if any"]).unwrap();
+        for (column, kg) in [(1, 100.0), (2, 170.5), (3, 4.0)] {
+            sheet.merge_range(2, column, 3, column, "", &Format::new()).unwrap();
+            sheet.write(2, column, kg).unwrap();
+        }
+    });
+    assert_reads(merged, json!({}));
+}
+
+#[test]
+fn a_second_table_is_never_read_under_the_first_ones_columns() {
+    let swapped = HEADER.replace("fly_ash", "slag");
+    let in_psi = format!("{HEADER} (psi)");
+    let longer = format!("{HEADER},slump");
+    let foreign = "Gauge,Sensor,Depth,Drift,North,East,Hour,Reading";
+    for other in [&swapped, &in_psi, &longer, foreign] {
+        assert_asks(
+            &format!("{HEADER}\n{ROWS}\n\n{other}\n{ROWS}"),
+            &["lab:6: a second table", "line 1"],
+        );
+    }
+    let (first, rest) = ROWS.split_once('\n').unwrap();
+    let harmless = [
+        HEADER.to_uppercase(),
+        "Series B,March".to_owned(),
+        ["n/a"; 8].join(","),
+        HEADER.replace("fine_aggregate", "Sand"),
+    ];
+    for between in harmless {
+        assert_reads(format!("{HEADER}\n{first}\n{between}\n{rest}"), json!({}));
+    }
+}
+
+#[test]
+fn an_open_quotation_mark_hides_no_rows() {
+    let noted =
+        |note: &str| format!("{HEADER},note\n{}", ROWS.replace('\n', &format!(",{note}\n")));
+    assert_asks(&noted("\"wet"), &["lab:2: a quotation mark"]);
+    assert_reads(noted("\"wet,\nsee 12, 13\""), json!({}));
+}
+
+#[test]
+fn a_slump_is_read_with_its_unit_or_noted_as_unused() {
+    let table = |header: &str, cell: &str| {
+        read(format!("cement,water,strength,{header}\n300,170,40,{cell}"), json!({})).unwrap()
+    };
+    assert_eq!(table("slump (mm)", "120 mm").details, [(2, Some(120.0))]);
+    assert_eq!(table("slump (in)", "5 in").details, [(2, Some(127.0))]);
+    assert_eq!(table("slump", "5").details, [(2, None)]);
+    assert_contains(&table("slump", "5").notes.concat(), &["The slump is not used", "--units"]);
+}
+
+#[test]
+fn a_number_with_another_unit_than_its_columns_is_not_read() {
+    for strength in ["40 kN", "40 kg", "40 ksi"] {
+        assert_asks(
+            &format!("cement,water,strength\n300,170,{strength}"),
+            &[strength, "not a number"],
+        );
+    }
+}
+
+#[test]
+fn a_table_past_a_limit_is_refused() {
+    let far_column = workbook(|sheet| _ = sheet.write(1_048_575, 16_383, 1).unwrap());
+    // The directory at a workbook's end declares each part's size, 24 bytes into its entry.
+    let mut swollen = workbook(|_| {});
+    let entry = swollen.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+    swollen[entry + 24..entry + 28].copy_from_slice(&(129_u32 << 20).to_le_bytes());
+    let ages = String::from_iter((1..=500).map(|days| format!(",strength {days} d")));
+    let cases = [
+        (far_column, "lab:1048576: columns: there are 16384"),
+        (swollen, "unpacked, the workbook is larger than the limit of 128 MiB"),
+        (format!("{HEADER}\n{}", ",".repeat(2 << 20)).into(), "a line is longer"),
+        (format!("{HEADER}\n{}", "1,".repeat(1001)).into(), "lab:2: columns: there are 1001"),
+        (format!("cement,water{ages}{}", "\n300,170,40".repeat(4001)).into(), "once for each age"),
+    ];
+    for (bytes, message) in cases {
+        let error = read(bytes, json!({})).unwrap_err();
+        assert_contains(&error.to_string(), &[message]);
+        assert_eq!(error.kind(), ErrorKind::TooLarge);
+    }
+    assert_reads(workbook(|sheet| _ = sheet.write(1_048_575, 900, "end").unwrap()), json!({}));
+}
+
+/// A design whose sand, of code S1, is priced from a list.
+fn priced(list: &str) -> mixwright::Result<Design> {
+    let scratch = Scratch::new();
+    scratch.write("list.csv", list);
+    let materials = crate::common::FOUR_MATERIALS.replace("\"sand\",", "\"sand\", code = 'S1',");
+    let spec =
+        format!("currency = 'EUR'\nprices = 'list.csv'\nconcrete.class = 'C20/25'{materials}");
+    Document::read(scratch.write("spec.toml", spec))?.job()?.design()
+}
+
+#[test]
+fn a_prices_unit_and_currency_count_wherever_they_stand() {
+    let lists = [
+        "code;price\nS1;0,0125 €/kg",
+        "code;price\nS1;EUR .0125 per kg",
+        "code;price (per kg)\nS1;0,0125",
+        "code;Price per kg\nS1;0,0125",
+        "code;Price (net) [EUR/kg]\nS1;0,0125",
+        "code;name;price\n;;EUR/kg\nS1;Sand;0,0125",
+        "code,price,currency\n'S1,12.500,€\nS1,12.5,€",
+    ];
+    for list in lists {
+        let design = priced(list).unwrap_or_else(|error| panic!("{error}\n{list}"));
+        let sand = design.recipe.iter().find(|line| line.id == "sand").unwrap();
+        assert_near(sand.cost / sand.kg, 0.0125, 1e-9);
+    }
+    let faults = [
+        ("code;price\nS1;$12.50", "list.csv:2: S1: the price is in $"),
+        ("code;price (USD/t)\nS1;12.50", "list.csv:2: S1: the price is in USD"),
+        ("code;price\nS1;1.2k", "expected a price above zero, found `1.2k`"),
+        ("code;price\nS1;(12.50)", "expected a price above zero"),
+        ("code;price\nS1;-12.50", "expected a price above zero"),
+        ("code;price\nS1;2.500", "list.csv:2: S1: `2.500` is ambiguous"),
+        ("code;price;unit\nS1;12/t;kg", "both per kg and per t"),
+        ("code;price;unit\nS1;20;m3", "list.csv:2: S1: a price per m3 is only for liquids"),
+        ("code;price (2026);price (2027)\nS1;12;13", "both look like the price"),
+        ("code;stock;price\nC1;40;150\ncode;price;stock\nS1;12;90", "list.csv:3: a second table"),
+    ];
+    for (list, message) in faults {
+        assert_contains(&priced(list).unwrap_err().to_string(), &[message]);
+    }
+}
+
+#[test]
+fn a_row_of_units_joins_the_header_of_a_table_of_products() {
+    let scratch = Scratch::new();
+    let spec = format!("study.audit = 'mixes.csv'\n{}", crate::common::FOUR_MATERIALS);
+    scratch.write("spec.toml", spec);
+    let audit = |rest: &str| {
+        scratch.write("mixes.csv", format!("name,class,cement,water,sand,gravel\n{rest}"));
+        scratch.run(&["study", "spec.toml", "--format", "csv"]).out
+    };
+    let plain = audit("Walls,C20/25,320,180,780,1070");
+    assert_contains(&plain, &["Walls"]);
+    assert_eq!(audit(",-,kg/m3,kg/m3,[kg],(kg)\nWalls,C20/25,320,180,780,1070"), plain);
+}
+
+#[test]
+fn a_bill_in_pounds_has_the_decimals_that_the_erp_keeps() {
+    let design =
+        Document::read(root().join("specs/us-slab.toml")).unwrap().job().unwrap().design().unwrap();
+    for (layout, column, decimals) in [(Layout::Odoo, 5, 2), (Layout::ErpNext, 3, 3)] {
+        let bill = Bill::new("Slab", &design).to_csv(layout);
+        let rows: Vec<Vec<String>> =
+            csv::Reader::from_reader(&bill[..]).deserialize().map(Result::unwrap).collect();
+        let volume: f64 = rows[0][1].parse().unwrap();
+        for (row, line) in rows.iter().zip(&design.recipe) {
+            assert!(row[column].split('.').nth(1).unwrap_or("").len() <= decimals, "{row:?}");
+            let kg = row[column].parse::<f64>().unwrap() * 0.453_592_37 / volume;
+            assert_near(kg, line.kg, 0.001 * line.kg);
+        }
+    }
+}
+
+#[test]
+fn more_predictions_than_a_page_holds_are_sent_to_csv() {
+    let scratch = Scratch::new();
+    scratch.write("lab.csv", format!("cement,water{}", "\n300,170".repeat(250_001)));
+    let run = scratch.run(&["predict", "lab.csv", "--model", "bolomey"]);
+    assert_eq!((run.code, run.out.as_str()), (2, ""));
+    assert_contains(&run.err, &["250001", "--format csv"]);
 }

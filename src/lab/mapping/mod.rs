@@ -110,7 +110,9 @@ impl Mapping {
             // A number may be followed by the column's own unit: "28 days", "41.5 MPa".
             let (number, unit) = cell.split_at(cell.find(|c: char| c.is_alphabetic() || c == '%')?);
             let number = self.marks.read(number.trim(), runs_into_thousands)?;
-            (Unit::read(unit)?.size == header.unit_size()).then_some(number)
+            let unit = Unit::read(unit)?;
+            let suits = unit.suits(header.role) || !header.is_telling();
+            (suits && unit.size == header.unit_size()).then_some(number)
         })
     }
 

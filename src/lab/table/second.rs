@@ -9,6 +9,7 @@ use crate::concrete::Ingredient::{Cement, Water};
 use crate::error::Result;
 use crate::lab::grid::HEADER_SEARCH;
 use crate::lab::header::{Header, Role};
+use crate::lab::mapping::Column;
 use crate::lab::numbers::{is_blank, is_number};
 use crate::lab::titles::roles_in;
 
@@ -35,29 +36,39 @@ impl LabTable {
         if self.gives_cement(row) {
             return false;
         }
-        let words = || grid.cells(row).filter(|cell| !is_blank(cell) && !is_number(cell));
-        let is_mostly_words = words().count() > grid.count_numbers(row).max(1);
+        let words = grid.cells(row).filter(|cell| is_word(cell)).count();
+        let is_mostly_words = words > grid.count_numbers(row).max(1);
         let has_numbers_below =
             (row + 1..grid.len()).take(2).any(|below| grid.count_numbers(below) >= 2);
         if !is_mostly_words || !has_numbers_below || self.repeats_heading(row) {
             return false;
         }
-        let mut texts = HashSet::new();
-        let (mut measures_otherwise, mut names_otherwise) = (false, false);
-        for (cell, column) in grid.cells(row).zip(&self.mapping.columns) {
-            if is_blank(cell) || is_number(cell) || !column.header.is_telling() {
-                continue;
-            }
-            let (new, own) = (Header::read(cell), &column.header);
-            let has_other_unit = new.unit.is_some_and(|unit| unit.size != own.unit_size());
-            let has_other_test = new.days.is_some() && new.days != own.days
-                || new.specimen.is_some() && new.specimen != own.specimen;
-            measures_otherwise |= has_other_unit || has_other_test;
-            names_otherwise |= new.role != own.role && new.role != Header::read(&column.title).role;
-            texts.insert(cell);
-        }
+        let mut labels = Vec::from_iter(grid.cells(row).zip(&self.mapping.columns));
+        labels.retain(|(cell, column)| is_word(cell) && column.header.is_telling());
         // One remark, or "n/a" in every cell, heads nothing.
-        let is_header = texts.len() >= 3 || roles_in(grid, row).len() >= 2;
-        texts.len() >= 2 && (measures_otherwise || names_otherwise && is_header)
+        let different = HashSet::<&str>::from_iter(labels.iter().map(|(cell, _)| *cell)).len();
+        if different < 2 {
+            return false;
+        }
+        let is_header = different >= 3 || roles_in(grid, row).len() >= 2;
+        labels.into_iter().any(|(cell, column)| {
+            let label = Header::read(cell);
+            measures_otherwise(&label, &column.header)
+                || is_header && names_otherwise(&label, column)
+        })
     }
+}
+
+fn is_word(cell: &str) -> bool {
+    !is_blank(cell) && !is_number(cell)
+}
+
+fn measures_otherwise(label: &Header, own: &Header) -> bool {
+    label.unit.is_some_and(|unit| unit.size != own.unit_size())
+        || label.days.is_some() && label.days != own.days
+        || label.specimen.is_some() && label.specimen != own.specimen
+}
+
+fn names_otherwise(label: &Header, column: &Column) -> bool {
+    label.role != column.header.role && label.role != Header::read(&column.title).role
 }
