@@ -40,6 +40,10 @@ impl Terms {
 
 /// Parts a cell into its number and what stands around that.
 pub fn split(cell: &str) -> Option<(&str, Terms)> {
+    // The letter of 1.6E+02 is no currency.
+    if cell.parse::<f64>().is_ok_and(|number| number.is_finite() && number >= 0.0) {
+        return Some((cell, Terms::default()));
+    }
     let first_digit = cell.find(|c: char| c.is_ascii_digit())?;
     // The point of ".5" is the number's, and that of "Rs.500" is not.
     let before = &cell[..first_digit];

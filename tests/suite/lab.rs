@@ -480,6 +480,7 @@ fn a_prices_unit_and_currency_count_wherever_they_stand() {
     let lists = [
         "code;price\nS1;0,0125 €/kg",
         "code;price\nS1;EUR .0125 per kg",
+        "code;price\nS1;1.25E+01",
         "code;price (per kg)\nS1;0,0125",
         "code;Price per kg\nS1;0,0125",
         "code;Price (net) [EUR/kg]\nS1;0,0125",
