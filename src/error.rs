@@ -1,6 +1,7 @@
 //! The library's one error type.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 /// What went wrong, for callers that react differently to each cause.
@@ -136,6 +137,20 @@ pub(crate) fn ensure_at_most(key: &str, count: usize, limit: usize) -> Result<()
     if count > limit {
         let message = format!("there are {count}, and the limit is {limit}");
         return Err(Error::new(ErrorKind::TooLarge, message).under(key));
+    }
+    Ok(())
+}
+
+/// Refuses a number that is present and out of range.
+pub(crate) fn within(key: &str, value: Option<f64>, range: RangeInclusive<f64>) -> Result<()> {
+    if let Some(value) = value {
+        ensure!(
+            range.contains(&value),
+            key,
+            "expected {} to {}, found {value}",
+            range.start(),
+            range.end()
+        );
     }
     Ok(())
 }

@@ -53,7 +53,7 @@ pub use design::{
 pub use engine::Engine;
 pub use erp::{Bill, Layout};
 pub use error::{Error, ErrorKind, Location, Result};
-pub use lab::{ColumnUse, DateOrder, LabRow, LabTable, LeftOut, TableOptions, Usable};
+pub use lab::{ColumnUse, DateOrder, Detail, LabRow, LabTable, LeftOut, TableOptions, Usable};
 pub use model::Model;
 pub use model::calibrate::Calibrated;
 pub use model::card::Card;

@@ -92,11 +92,9 @@ impl NativeModel {
         detached(python, || {
             let table = table(&source, options)?;
             self.0.require_columns(&table)?;
-            let calibrated = self.0.calibrate(
-                table.usable()?,
-                &from_json(training).map_err(Error::unplaced)?,
-                None,
-            )?;
+            let calibrated = self
+                .0
+                .calibrate(table.usable()?, &from_json(training).map_err(Error::unplaced)?)?;
             Ok((Self(calibrated.model.clone()), json!(calibrated).to_string()))
         })
     }

@@ -8,6 +8,9 @@ use serde::Deserialize;
 use super::mix::{Ingredient, Mix};
 use crate::text::{fold, spelled};
 
+/// The strength class of a cement that states none.
+pub const USUAL_CEMENT_CLASS: f64 = 42.5;
+
 /// How much of a cement is clinker, which decides what additions may join it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 pub enum CementFamily {
@@ -61,8 +64,15 @@ pub struct CementType {
     pub(crate) holds: Mix,
     /// 0 for none, 1 for moderate and 2 for high resistance, as far as the name says.
     pub(crate) sulfate_resistance: u8,
-    /// The class to take where none is stated.
-    pub(crate) usual_class: f64,
+}
+
+impl CementType {
+    /// The strength class that it names. IS 1489 and IS 455 promise PPC and PSC only 33 MPa.
+    pub(crate) fn implied_class(&self) -> Option<f64> {
+        let is_indian_blend =
+            ["ppc", "psc"].iter().any(|start| fold(&self.name).starts_with(start));
+        class_in_name(&self.name).or(is_indian_blend.then_some(32.5))
+    }
 }
 
 impl FromStr for CementType {
@@ -95,9 +105,8 @@ impl FromStr for CementType {
                 u8::from(says(&["MS"]) || astm && says(&["II"]))
             };
         let holds = Mix::from_iter([(addition, share)]);
-        // IS 1489 and IS 455 promise these cements only 33 MPa.
-        let usual_class = if ["ppc", "psc"].contains(&start) { 32.5 } else { 42.5 };
-        Ok(Self { name: text.trim().to_owned(), family, holds, sulfate_resistance, usual_class })
+
+        Ok(Self { name: text.trim().to_owned(), family, holds, sulfate_resistance })
     }
 }
 

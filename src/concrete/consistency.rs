@@ -43,6 +43,10 @@ impl Wetness {
         (240.0, Consistency::S5),
     ];
 
+    pub fn steps() -> impl Iterator<Item = Self> {
+        (0..=Consistency::S5.wetness()).map(|step| Self(step as f64))
+    }
+
     pub fn of_slump(slump: f64) -> Self {
         let gains = Self::BY_SLUMP.array_windows().map(|&[(from, stiff), (to, wet)]| {
             ((slump - from) / (to - from)).clamp(0.0, 1.0)

@@ -68,9 +68,3 @@ impl Grading {
         }
     }
 }
-
-/// The air left in compacted concrete, in %, by its largest aggregate in mm. After ACI 211.1.
-pub fn entrapped_air(size: f64) -> f64 {
-    let steps = [(10.0, 3.0), (14.0, 2.5), (22.4, 2.0), (32.0, 1.5)];
-    steps.iter().find(|step| size <= step.0).map_or(1.0, |step| step.1)
-}

@@ -1,5 +1,6 @@
 //! Concrete technology: materials, gradings, water demand and the classical strength formulas.
 
+pub(crate) mod air;
 pub(crate) mod bolomey;
 mod cement;
 mod class;
@@ -11,12 +12,12 @@ mod mix;
 pub(crate) mod water_demand;
 
 pub use cement::CementType;
-pub(crate) use cement::{CementFamily, class_in_name};
+pub(crate) use cement::{CementFamily, USUAL_CEMENT_CLASS, class_in_name};
 pub use class::{Specimen, StrengthClass};
 pub(crate) use class::{Spelling, convert};
 pub use consistency::Consistency;
 pub(crate) use consistency::Wetness;
-pub(crate) use grading::{Grading, entrapped_air};
+pub(crate) use grading::Grading;
 pub(crate) use material::{Aggregate, Dose, Material, Traits};
 pub use material::{Kind, Shape};
 pub use mix::{Ingredient, Mix, TestResult};

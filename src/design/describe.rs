@@ -88,7 +88,13 @@ pub fn empty(job: &Job, status: Verdict) -> Design {
             .chain(price_warnings(job))
             .chain(unlisted)
             .collect(),
-        notes: needs.notes.iter().cloned().chain(exposure_notes).collect(),
+        notes: needs
+            .notes
+            .iter()
+            .cloned()
+            .chain(exposure_notes)
+            .chain(job.model.specimen_note().map(str::to_owned))
+            .collect(),
     }
 }
 
@@ -260,6 +266,12 @@ fn model_notes(setting: &Setting<'_>, kg: &[f64]) -> Vec<String> {
         .filter(|&age| setting.slowness(age) < 1.0)
     {
         notes.push(format!("Blended cement hardens slowly, so the strength at {age} days is taken as {:.0} % of the model's. Test it before you strike or lift.", 100.0 * setting.slowness(age)));
+    }
+    if setting.job.water_factor != 1.0 {
+        notes.push(format!(
+            "The model's measured slumps put the water demand at {:.0} % of the tables'.",
+            100.0 * setting.job.water_factor
+        ));
     }
     let (class, known) = (setting.conditions.cement_class, model.file().cement_class);
     if model.is_network() && class != known {

@@ -1,13 +1,12 @@
 //! A job with its cement chosen: what then follows for air, water demand and strength.
 
 use crate::concrete::{
-    CementFamily, CementType, Dose, Kind, Material, Mix, Shape, Traits, water_demand,
+    CementFamily, CementType, Dose, Kind, Material, Mix, Shape, Traits, USUAL_CEMENT_CLASS, air,
+    water_demand,
 };
 use crate::model::Conditions;
 use crate::spec::Job;
 
-/// Each per cent of entrained air saves this share of the water.
-const WATER_SAVED_BY_AIR: f64 = 0.025;
 /// The air, in %, that an entrainer is taken to add where the job states none.
 const UNASKED_AIR: f64 = 3.5;
 /// The exponent s of EN 1992-1-1, 3.1.2 (6) for slow cements, less that for normal ones.
@@ -72,7 +71,7 @@ impl<'a> Setting<'a> {
             .min()
             .unwrap_or(Shape::Rounded);
         let conditions = Conditions {
-            cement_class: classes.reduce(f64::min).unwrap_or(42.5),
+            cement_class: classes.reduce(f64::min).unwrap_or(USUAL_CEMENT_CLASS),
             shape,
             air,
             extra_air: (air - needs.entrapped_air).max(0.0),
@@ -97,7 +96,7 @@ impl<'a> Setting<'a> {
 
     /// What entrained air, and the plant's measured slumps, do to every water figure.
     pub fn water_factor(&self) -> f64 {
-        (1.0 - WATER_SAVED_BY_AIR * self.entrained_air()) * self.job.water_factor
+        air::water_factor(self.entrained_air()) * self.job.water_factor
     }
 
     pub fn cement_types(&self) -> impl Iterator<Item = (usize, &CementType)> {

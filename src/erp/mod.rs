@@ -1,8 +1,6 @@
-//! Prices from an ERP, and bills of materials for it.
+//! Recipes for an ERP: as CSV, and as bills of materials.
 
 mod bill;
-mod price;
-mod price_list;
+mod recipe;
 
 pub use bill::{Bill, Layout};
-pub(crate) use price_list::PriceList;

@@ -15,7 +15,7 @@ mod titles;
 pub(crate) use named::NamedTable;
 pub(crate) use numbers::is_number;
 pub use options::{DateOrder, TableOptions};
-pub use table::{ColumnUse, LabRow, LabTable, LeftOut, Usable};
+pub use table::{ColumnUse, Detail, LabRow, LabTable, LeftOut, Usable};
 
 use crate::error::{Error, ErrorKind};
 

@@ -24,8 +24,8 @@ pub fn litres(mix: &Mix) -> f64 {
         .sum()
 }
 
-pub fn has_wrong_yield(mix: &Mix) -> bool {
-    (litres(mix) + TYPICAL_AIR - 1000.0).abs() > DOUBTFUL_YIELD
+pub fn has_wrong_yield(mix: &Mix, entrained_air: f64) -> bool {
+    (litres(mix) + TYPICAL_AIR + 10.0 * entrained_air - 1000.0).abs() > DOUBTFUL_YIELD
 }
 
 /// Why a mix cannot be, if it cannot. `complete` says whether its aggregate is known.
@@ -47,6 +47,10 @@ pub fn impossible_mix(mix: &Mix, complete: bool) -> Option<String> {
 
 pub fn impossible_age(days: f64) -> Option<String> {
     outside("the age", days, AGES, " days")
+}
+
+pub fn impossible_air(percent: f64) -> Option<String> {
+    outside("the air", percent, 0.0..=15.0, " %")
 }
 
 pub fn impossible_strength(strength: f64) -> Option<String> {

@@ -4,8 +4,8 @@ use super::Model;
 use super::file::Formula;
 use super::net::{Net, Output};
 use super::quantity::Quantity;
-use super::strength::USUAL_AIR;
 use crate::concrete::Ingredient;
+use crate::concrete::air;
 use crate::concrete::bolomey::{BRANCH, Bolomey, CREDITS};
 use crate::network::Activation;
 
@@ -111,7 +111,7 @@ impl Model {
         let credit = |(addition, k, cap)| format!("+{k}*MIN({},{cap}*{cement})", name_of(addition));
         let credits = CREDITS.map(credit).concat();
         if self.file().formula == Formula::Feret {
-            water += &format!("+{}", 10.0 * USUAL_AIR);
+            water += &format!("+{}", 10.0 * air::USUAL);
         }
         let ratio = define("ratio".to_owned(), format!("({cement}{credits})/({water})"));
         let Bolomey { a1, a2 } = self.coefficients(&self.usual_conditions());

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::Model;
 use super::quantity::range;
-pub(crate) use super::statistics::{correlation, mean};
+use super::statistics::mean;
 use super::strength::MATURE_AGE;
 use crate::concrete::{Specimen, TestResult};
 use crate::lab::Usable;

@@ -5,15 +5,14 @@ use sha2::{Digest, Sha256};
 
 use super::domain::Domain;
 use super::net::Net;
+use super::water::Slump;
 use crate::concrete::bolomey::Bolomey;
-use crate::concrete::{Ingredient, Mix, Specimen, TestResult};
+use crate::concrete::{Ingredient, Mix, Specimen, TestResult, USUAL_CEMENT_CLASS};
 use crate::error::{Error, ErrorKind, Result, ensure, ensure_at_most};
 use crate::text::from_json;
 use crate::units::rounded;
 
 const FORMAT: &str = "mixwright-model/1";
-/// The class of the cement in results that state none.
-pub const USUAL_CEMENT_CLASS: f64 = 42.5;
 /// A model keeps at most this many results, evenly spread through its data.
 const KEPT_RECORDS: usize = 2000;
 /// Of the results, and of the losses, in a file that is read.
@@ -76,8 +75,7 @@ pub struct Calibration {
     pub slope: f64,
     /// How uncertain the slope is, which widens the error away from the pivot.
     pub slope_error: f64,
-    /// The factor on every water index, from measured slumps.
-    pub water_demand: Option<f64>,
+    pub slumps: Vec<Slump>,
     pub bolomey: Option<Bolomey>,
     /// Whether its results did not say cube or cylinder, and were fitted on their own scale.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -224,8 +222,7 @@ impl ModelFile {
 
     pub fn validate(&self) -> Result<()> {
         let within = |key: &str, value: f64, min: f64, max: f64| {
-            ensure!((min..=max).contains(&value), key, "expected {min} to {max}, found {value}");
-            Ok(())
+            crate::error::within(key, Some(value), min..=max)
         };
         within("cement_class", self.cement_class, 32.5, 52.5)?;
         within("domain.age", self.domain.age[0], 1e-3, self.domain.age[1])?;
@@ -256,7 +253,7 @@ impl ModelFile {
             within("calibration.level", calibration.level, 0.01, 100.0)?;
             within("calibration.slope", calibration.slope, 0.1, 10.0)?;
             within("calibration.slope_error", calibration.slope_error, 0.0, 10.0)?;
-            within("calibration.water_demand", calibration.water_demand.unwrap_or(1.0), 0.3, 3.0)?;
+            Slump::validate(&calibration.slumps)?;
             for coefficient in calibration.bolomey.iter().flat_map(|each| [each.a1, each.a2]) {
                 within("calibration.bolomey", coefficient, 0.1, 500.0)?;
             }

@@ -13,7 +13,7 @@ pub(crate) mod papers;
 pub(crate) mod predict;
 pub(crate) mod quantity;
 mod specimen;
-mod statistics;
+pub(crate) mod statistics;
 mod strength;
 pub(crate) mod train;
 mod water;

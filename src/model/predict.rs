@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Model;
-use crate::concrete::{Ingredient, Mix, Specimen};
+use crate::concrete::{Ingredient, Mix, Specimen, air};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::{LabRow, LabTable};
 use crate::sheet::{Cell, CsvRows};
@@ -159,7 +159,9 @@ impl Model {
             }
             (Ok(test), _) => test,
         };
-        let on_specimen = |strength: Option<f64>| Some(self.put_on(specimen, strength?));
+        let on_specimen = |strength: Option<f64>| {
+            Some(self.put_on(specimen, strength? * air::strength_factor(row.entrained_air)))
+        };
         let own = self.predict(mix, *age);
         Prediction {
             predicted: on_specimen(own.predicted),

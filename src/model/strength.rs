@@ -4,14 +4,10 @@ use super::Model;
 use super::file::{Formula, Spread};
 use super::net::Net;
 use crate::concrete::bolomey::{Bolomey, equivalent_cement};
-use crate::concrete::{Ingredient, Mix, Shape};
+use crate::concrete::{Ingredient, Mix, Shape, air};
 
-/// The share of strength lost for each per cent of air above the entrapped.
-const LOSS_PER_AIR: f64 = 0.05;
 /// 95 % of a normal distribution lies above this many deviations below its mean.
 pub const Z_95: f64 = 1.645;
-/// % of the volume, for a mix that states none.
-pub const USUAL_AIR: f64 = 2.0;
 pub const MATURE_AGE: f64 = 28.0;
 
 /// What a mix's masses do not say.
@@ -49,7 +45,7 @@ impl Model {
         Conditions {
             cement_class: self.file().cement_class,
             shape: Shape::Rounded,
-            air: USUAL_AIR,
+            air: air::USUAL,
             extra_air: 0.0,
         }
     }
@@ -145,7 +141,7 @@ impl Model {
         let air = if file.formula == Formula::Feret {
             1.0
         } else {
-            1.0 - LOSS_PER_AIR * conditions.extra_air
+            air::strength_factor(conditions.extra_air)
         };
         let coefficient = |class: f64| Bolomey::typical(class, Shape::Rounded).a1;
         let class_is_in_coefficients =

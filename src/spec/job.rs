@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use super::limits::{Quantity, UserLimit};
 use super::materials::{self, sample_plant, unknown_material};
+use super::measured;
 use super::requirements::Requirements;
 use super::shape::{Goal, Spec};
-use super::{measured, within};
 use crate::concrete::{Material, Spelling};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result, ensure, within};
 use crate::model::Model;
 use crate::solver::Settings;
 use crate::units::{Dimension, Units};
@@ -100,12 +100,7 @@ impl Job {
             recipe: recipe(&spec, &materials)?,
             batch: batch(&spec)?,
             settings: settings(&spec).map_err(|error| error.under("solver"))?,
-            water_factor: model
-                .file()
-                .calibration
-                .as_ref()
-                .and_then(|each| each.water_demand)
-                .unwrap_or(1.0),
+            water_factor: model.water_factor(&materials).unwrap_or(1.0),
             practice: None,
             model: model.clone(),
             materials,

@@ -6,18 +6,18 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::measured;
 use super::shape::{MaterialSpec, PriceUnit};
-use super::{measured, within};
 use crate::concrete::{
-    Aggregate, CementType, Dose, Grading, Kind, Material, Shape, Traits, class_in_name,
+    Aggregate, CementType, Dose, Grading, Kind, Material, Shape, Traits, USUAL_CEMENT_CLASS,
+    class_in_name,
 };
-use crate::error::{Error, Result, ensure, ensure_at_most};
+use crate::error::{Error, Result, ensure, ensure_at_most, within};
 use crate::text::{Source, fold, typed, unknown};
 use crate::units::{Amount, Dimension, KG_PER_LB, LITRES_PER_GALLON, Units};
 
 const MOST_MATERIALS: usize = 100;
 const DEFAULT_SIZE: f64 = 16.0;
-const USUAL_CLASS: f64 = 42.5;
 
 /// The sieves that ASTM E11 numbers, in mm.
 const NUMBERED_SIEVES: [(&str, f64); 11] = [
@@ -98,7 +98,7 @@ fn assumptions(spec: &MaterialSpec, material: &Material) -> Vec<String> {
             if stated_type(spec).is_none() {
                 note("type", format!("is taken as {cement_type}"));
             }
-            if spec.strength_class.or(named_class(spec)).is_none() && *class != USUAL_CLASS {
+            if spec.strength_class.or(named_class(spec)).is_none() && *class != USUAL_CEMENT_CLASS {
                 note("strength_class", format!("is taken as {class}"));
             }
         }
@@ -202,18 +202,13 @@ impl Reader<'_> {
             Units::Si => PriceUnit::Tonne,
             Units::Us => PriceUnit::ShortTon,
         });
+        per.must_suit(kind).map_err(|cause| Error::invalid("per", cause))?;
         let kg_in_unit = match per {
             PriceUnit::Tonne => 1000.0,
             PriceUnit::Kilogram => 1.0,
             PriceUnit::Litre => density / 1000.0,
             PriceUnit::Gallon => LITRES_PER_GALLON * density / 1000.0,
-            PriceUnit::CubicMetre if kind == Kind::Water || kind.is_admixture() => density,
-            PriceUnit::CubicMetre => {
-                return Err(Error::invalid(
-                    "per",
-                    "a price by volume is only for liquids, as a heap is partly air",
-                ));
-            }
+            PriceUnit::CubicMetre => density,
             PriceUnit::Pound => KG_PER_LB,
             PriceUnit::ShortTon => 2000.0 * KG_PER_LB,
         };
@@ -344,12 +339,12 @@ impl Reader<'_> {
                 class
             }
             None => named_class(spec)
-                .or(stated.as_ref().map(|stated| stated.usual_class))
-                .unwrap_or(USUAL_CLASS),
+                .or(stated.as_ref().and_then(CementType::implied_class))
+                .unwrap_or(USUAL_CEMENT_CLASS),
         };
 
         let assumed =
-            || if class < USUAL_CLASS { "CEM II/B" } else { "CEM I" }.parse::<CementType>();
+            || if class < USUAL_CEMENT_CLASS { "CEM II/B" } else { "CEM I" }.parse::<CementType>();
         let mut cement_type =
             stated.map_or_else(assumed, Ok).map_err(|cause| Error::invalid("type", cause))?;
         if let Some(resisting) = spec.sulfate_resisting {

@@ -4,6 +4,8 @@ mod document;
 mod job;
 mod limits;
 mod materials;
+mod price;
+mod price_list;
 mod requirements;
 mod shape;
 mod study;
@@ -25,20 +27,6 @@ pub use study::{OrderBookSpec, PriceRange, RiskSpec, StudySpec};
 
 use crate::error::{Error, Result, ensure};
 use crate::units::{Amount, Dimension, Units};
-
-/// Passes a number on if it is absent or in range.
-pub(crate) fn within(key: &str, value: Option<f64>, range: RangeInclusive<f64>) -> Result<()> {
-    if let Some(value) = value {
-        ensure!(
-            range.contains(&value),
-            key,
-            "expected {} to {}, found {value}",
-            range.start(),
-            range.end()
-        );
-    }
-    Ok(())
-}
 
 /// An amount in SI, which must be in `range`.
 pub(crate) fn measured(

@@ -3,19 +3,17 @@
 use std::sync::Arc;
 
 use super::materials::sieve;
+use super::measured;
 use super::shape::{ConcreteSpec, GradingSpec};
-use super::{measured, within};
 use crate::concrete::envelope::{Band, Curve};
-use crate::concrete::{Consistency, Material, StrengthClass, Wetness, entrapped_air};
-use crate::error::{Error, Result, ensure};
+use crate::concrete::{Consistency, Material, StrengthClass, Wetness, air};
+use crate::error::{Error, Result, ensure, within};
 use crate::model::Model;
 use crate::standards::{Exposure, Standard, by_size};
 use crate::units::{Dimension, Units};
 
 /// Air is aimed this far above a standard's minimum, and may lie this far from its target.
 const AIR_MARGIN: f64 = 1.5;
-/// More air than this does not stay in concrete without an entrainer.
-const MOST_ENTRAPPED_AIR: f64 = 3.5;
 const OUTRIGHT: &str = "concrete.mean_strength";
 /// Inch sizes fall a hair above the metric ones that stand for them.
 const SIZE_TOLERANCE: f64 = 1.02;
@@ -133,7 +131,7 @@ impl Requirements {
     }
 
     pub fn needs_entrainer(&self) -> bool {
-        self.least_air.is_some() || self.air > MOST_ENTRAPPED_AIR
+        self.least_air.is_some() || self.air > air::MOST_ENTRAPPED
     }
 
     fn raise_class(&mut self, model: &Model) {
@@ -164,7 +162,7 @@ impl Requirements {
                 format!("expected per cent, such as {:.0}, found {air}", 100.0 * air),
             ));
         }
-        self.entrapped_air = entrapped_air(self.size);
+        self.entrapped_air = air::entrapped(self.size);
         let least_of = |exposure: &Exposure| {
             let below_target =
                 by_size(&exposure.target_air, self.size).map(|target| target - AIR_MARGIN);

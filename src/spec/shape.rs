@@ -211,6 +211,15 @@ named! {
     }
 }
 
+impl PriceUnit {
+    pub(super) fn must_suit(self, kind: Kind) -> Result<(), String> {
+        if self == Self::CubicMetre && kind != Kind::Water && !kind.is_admixture() {
+            return Err("a price per m3 is only for liquids, as a heap is partly air".to_owned());
+        }
+        Ok(())
+    }
+}
+
 /// One material. `kind`, `density` and `price` are enough for any but a water reducer.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]

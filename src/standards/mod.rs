@@ -12,7 +12,7 @@ use serde::Deserialize;
 pub(crate) use target::TargetRule;
 
 use crate::concrete::{CementFamily, Ingredient, Spelling, StrengthClass};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result, ensure, within};
 use crate::text::{Source, fold, unknown};
 
 macro_rules! shipped {
@@ -186,7 +186,6 @@ impl Standard {
     }
 
     fn validate(&self) -> Result<()> {
-        use crate::spec::within;
         ensure!(!self.name.is_empty(), "name", "a standard needs a name, with its edition");
         if let Some(base) = &self.base {
             ensure!(

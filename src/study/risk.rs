@@ -8,11 +8,12 @@ use serde_json::{Map, Value, json};
 
 use super::cases::{Base, Stock, number, reason};
 use super::{Findings, Plan, Plot, Sink, StudyRow, findings, in_batches};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result, ensure, within};
 use crate::lanes::dot;
-use crate::model::evaluate::{ErrorSpread, correlation};
+use crate::model::evaluate::ErrorSpread;
+use crate::model::statistics::correlation;
 use crate::model::train::Random;
-use crate::spec::{Goal, Job, PriceRange, RiskSpec, within};
+use crate::spec::{Goal, Job, PriceRange, RiskSpec};
 
 const MOST_SAMPLES: usize = 1_000_000;
 

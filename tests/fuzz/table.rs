@@ -18,7 +18,7 @@ fn use_table(bytes: &[u8]) -> mixwright::Result<()> {
     assert_eq!(model.predict_table(&table)?.len(), table.rows().len());
     model.write_predictions(&table, &mut std::io::sink()).unwrap();
     Report::from(&model.evaluate(table.usable()?)).to_text();
-    let calibrated = model.calibrate(table.usable()?, &Training::default(), None)?;
+    let calibrated = model.calibrate(table.usable()?, &Training::default())?;
     Report::from(&calibrated).to_html();
     Model::from_json(&calibrated.model.to_json()).unwrap();
     Ok(())

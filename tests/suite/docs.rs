@@ -97,7 +97,11 @@ fn the_spec_reference_names_every_key_and_limit() {
 fn sources(path: &std::path::Path) -> Vec<String> {
     match fs::read_dir(path) {
         Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
-        Err(_) => Vec::from_iter(fs::read_to_string(path.with_extension("rs")).ok()),
+        Err(_) => Vec::from_iter(
+            fs::read_to_string(path.with_extension("rs"))
+                .ok()
+                .filter(|_| !path.ends_with("tests.rs")),
+        ),
     }
 }
 

@@ -426,9 +426,9 @@ fn a_slump_is_read_with_its_unit_or_noted_as_unused() {
     let table = |header: &str, cell: &str| {
         read(format!("cement,water,strength,{header}\n300,170,40,{cell}"), json!({})).unwrap()
     };
-    assert_eq!(table("slump (mm)", "120 mm").details, [(2, Some(120.0))]);
-    assert_eq!(table("slump (in)", "5 in").details, [(2, Some(127.0))]);
-    assert_eq!(table("slump", "5").details, [(2, None)]);
+    assert_eq!(table("slump (mm)", "120 mm").details[0].slump, Some(120.0));
+    assert_eq!(table("slump (in)", "5 in").details[0].slump, Some(127.0));
+    assert_eq!(table("slump", "5").details[0].slump, None);
     assert_contains(&table("slump", "5").notes.concat(), &["The slump is not used", "--units"]);
 }
 

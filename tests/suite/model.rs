@@ -13,7 +13,7 @@ use rand::Rng;
 use serde_json::{Value, json};
 
 use crate::common::{
-    Random, Scratch, assert_contains, assert_near, document, finish, random, root,
+    FOUR_MATERIALS, Random, Scratch, assert_contains, assert_near, document, finish, random, root,
 };
 use crate::docs::{commands, words};
 
@@ -226,7 +226,7 @@ fn calibration_finds_the_level_and_its_intervals_cover() {
         let (mut level, mut error, mut coverage) = (0.0, 0.0, 0.0);
         for _ in 0..100 {
             let calibrated = base
-                .calibrate(plant(&mut random, count, 0.12, truth), &Training::default(), None)
+                .calibrate(plant(&mut random, count, 0.12, truth), &Training::default())
                 .unwrap();
             coverage +=
                 calibrated.model.evaluate(plant(&mut random, 20, 0.12, truth)).coverage.unwrap()
@@ -247,10 +247,9 @@ fn calibration_finds_the_level_and_its_intervals_cover() {
 fn a_calibrated_design_has_a_smaller_margin_and_says_what_it_saves() {
     let base = Model::builtin();
     let results = plant(&mut random(6), 15, 0.04, |mix| base.predict(mix, 28.0).predicted.unwrap());
-    let model = Model::from_json(
-        &base.calibrate(results, &Training::default(), None).unwrap().model.to_json(),
-    )
-    .unwrap();
+    let model =
+        Model::from_json(&base.calibrate(results, &Training::default()).unwrap().model.to_json())
+            .unwrap();
     let [before, after] = [&base, &model].map(|model| {
         document("concrete.class = 'C30/37'", &[]).job_with(model).unwrap().design().unwrap()
     });
@@ -270,15 +269,48 @@ fn calibration_fits_bolomey_and_the_water_demand() {
     });
     let results =
         table(&format!("cement,water,sand,gravel,slump (mm),cube strength\n{}", rows.concat()));
-    let calibrated = Model::builtin().calibrate(results, &Training::default(), None).unwrap();
+    let calibrated = Model::builtin().calibrate(results, &Training::default()).unwrap();
     assert_near(calibrated.bolomey.unwrap().a1, 26.0, 0.01);
     assert_near(calibrated.water_demand.unwrap(), 1.1_f64.powf(6.0 / 7.0), 0.002);
-    let design = document("concrete = { class = 'C16/20', consistency = 'S2' }", &[])
-        .job_with(&calibrated.model)
-        .unwrap()
-        .design()
-        .unwrap();
-    assert_near(design.recipe[0].water_demand, 0.29 * calibrated.water_demand.unwrap(), 1e-9);
+    // Whatever the plant's stone, a design gives these mixes the water that they had.
+    let spec = format!("concrete = {{ class = 'C16/20', consistency = 'S2' }}{FOUR_MATERIALS}");
+    for (shape, gravel_index) in [("rounded", 0.026), ("crushed", 1.15 * 0.026)] {
+        let job = document(&spec, &[&format!("materials.gravel.shape={shape}")])
+            .job_with(&calibrated.model);
+        let demand = |index: f64| 0.29 * 350.0 + 0.075_17 * 750.0 + index * 1050.0;
+        let factor = (1.1 * demand(0.026) / demand(gravel_index)).powf(6.0 / 7.0);
+        assert_near(job.unwrap().design().unwrap().recipe[0].water_demand, 0.29 * factor, 3e-4);
+    }
+}
+
+#[test]
+fn air_is_taken_off_once_after_calibrating_on_mixes_that_had_it() {
+    let rows = [(300, 3400), (320, 3800), (340, 4200), (360, 4600), (380, 5000)]
+        .map(|(cement, psi)| format!("{cement},160,{},1030,6,{psi}\n", 1015 - cement * 5 / 6));
+    let text = format!("cement,water,sand,gravel,Air (%),strength (psi)\n{}", rows.concat());
+    let model = Model::builtin().calibrate(table(&text), &Training::default()).unwrap().model;
+    assert_eq!(model.specimen(), Specimen::Cylinder);
+    let spec = format!(
+        "concrete = {{ class = 'C16/20', air = 6 }}\nrecipe = {{ cement = 340, water = 160, sand = 745, gravel = 1030, air = 0.68 }}{FOUR_MATERIALS}air = {{ kind = 'air_entrainer', density = 1000, price = 900 }}"
+    );
+    let checked = document(&spec, &[]).job_with(&model).unwrap().check().unwrap();
+    let rows = LabTable::from_bytes("lab", text.as_bytes(), &TableOptions::default()).unwrap();
+    // 4200 psi is 29.0 MPa.
+    assert_near(checked.strength.predicted.unwrap(), 29.0, 0.6);
+    assert_near(model.predict_table(&rows).unwrap()[2].prediction.predicted.unwrap(), 29.0, 0.6);
+}
+
+#[test]
+fn the_cements_class_is_read_from_the_table() {
+    let class = |cement: &str, label: &str, cells: [&str; 2]| {
+        let rows = cells.map(|cell| format!("330;170;780;1060;{cell};41\n")).concat();
+        table(&format!("{cement};water;sand;gravel;{label};strength\n{rows}")).cement_class
+    };
+    assert_eq!(class("CEM I 52,5 R", "note", ["a", "b"]), Some(52.5));
+    assert_eq!(class("PPC", "note", ["a", "b"]), Some(32.5));
+    assert_eq!(class("cement", "Rodzaj cementu", ["CEM II/B-V 32,5 R", "CEM I 42,5"]), Some(42.5));
+    assert_eq!(class("cement", "Cement class", ["52.5", "52.5"]), Some(52.5));
+    assert_eq!(class("cement", "note", ["52.5", "CEM I"]), None);
 }
 
 #[test]
@@ -354,7 +386,7 @@ fn results_of_no_stated_specimen_keep_their_scale_and_count_as_cubes() {
     let mut silent = cylinders.clone();
     silent.specimen = None;
     let calibrate = |base: &Model, table: &Usable| {
-        base.calibrate(table.clone(), &Training::default(), None).unwrap().model
+        base.calibrate(table.clone(), &Training::default()).unwrap().model
     };
     let trained = train(silent.clone(), &Training::default(), &|_| {}).unwrap().model;
     for model in [trained, calibrate(&Model::builtin(), &silent)] {
@@ -381,8 +413,7 @@ fn yehs_rows_are_known_to_be_cylinders() {
     assert_eq!(specimen(&some), Specimen::Cylinder);
     some.results[59].strength += 5.0;
     assert_eq!(specimen(&some), Specimen::Cube);
-    let bolomey =
-        Model::bolomey().calibrate(YEH.clone(), &Training::default(), None).unwrap().model;
+    let bolomey = Model::bolomey().calibrate(YEH.clone(), &Training::default()).unwrap().model;
     let at_28_days = &bolomey.evaluate(YEH.clone()).subsets[0];
     assert_near(at_28_days.bias, 0.0, 3.0);
 }
@@ -392,7 +423,7 @@ fn calibration_keeps_a_warning_and_a_name_changes_no_margin() {
     let warned = altered("/provenance", json!({ "data": "", "method": "", "warning": "Beware." }));
     let mut results = plant(&mut random(9), 5, 0.05, |_| 40.0);
     results.specimen = None;
-    let calibrated = warned.unwrap().calibrate(results, &Training::default(), None).unwrap();
+    let calibrated = warned.unwrap().calibrate(results, &Training::default()).unwrap();
     assert_contains(&calibrated.model.to_json(), &["Beware."]);
 
     // A plant's own error of 20 % asks for 30 / (1 − 1.645 × 0.2), even of a model named `builtin`.
@@ -405,7 +436,7 @@ fn mixes_within_a_kilogram_of_each_other_are_one_mix() {
     // The first three form a chain, and the last two stand alone.
     let rows = "299.2,171.5,40\n300.8,172.9,41\n300,172.2,42\n300,174,39\n302,172,43";
     let results = table(&format!("cement,water,strength\n{rows}"));
-    assert_eq!(Model::bolomey().calibrate(results, &Training::default(), None).unwrap().mixes, 3);
+    assert_eq!(Model::bolomey().calibrate(results, &Training::default()).unwrap().mixes, 3);
 }
 
 /// Evaluates the arithmetic that the spreadsheet formulas use.
@@ -470,7 +501,7 @@ impl Formula<'_> {
 #[test]
 fn the_spreadsheet_formula_gives_the_models_strength() {
     let calibrated = Model::builtin()
-        .calibrate(plant(&mut random(7), 8, 0.1, |_| 40.0), &Training::default(), None)
+        .calibrate(plant(&mut random(7), 8, 0.1, |_| 40.0), &Training::default())
         .unwrap()
         .model;
     let mut mix = plain([330.0, 160.0, 750.0, 1050.0]);

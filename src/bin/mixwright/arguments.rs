@@ -176,7 +176,7 @@ pub struct FitArguments {
     /// Who must be credited for them
     #[arg(long, value_name = "TEXT")]
     pub credit: Option<String>,
-    /// The strength class of the cement in the results: 32.5, 42.5 or 52.5 [default: 42.5]
+    /// The strength class of the cement in the results: 32.5, 42.5 or 52.5 [default: the table's, or 42.5]
     #[arg(long, value_name = "CLASS")]
     pub cement_class: Option<f64>,
     #[command(flatten)]
@@ -200,9 +200,6 @@ pub struct CalibrateArguments {
     /// The model to adapt
     #[arg(long, default_value = "builtin", value_name = "NAME_OR_FILE")]
     pub model: PathBuf,
-    /// A spec or a file of materials, whose gradings the slumps are compared with
-    #[arg(long, value_name = "FILE")]
-    pub materials: Option<PathBuf>,
     #[command(flatten)]
     pub fit: FitArguments,
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use mixwright::{Document, LabTable, Model, Report, Training};
+use mixwright::{LabTable, Model, Report, Training};
 
 use crate::Ending;
 use crate::arguments::{
@@ -28,7 +28,7 @@ fn destination<'a>(arguments: &FitArguments, output: &'a Output) -> Result<(&'a 
     let stem = file.file_stem().map(|stem| stem.to_string_lossy().into_owned());
     training.name = arguments.name.clone().or(stem).unwrap_or(training.name);
     (training.data, training.credit) = (arguments.data.clone(), arguments.credit.clone());
-    training.cement_class = arguments.cement_class.unwrap_or(training.cement_class);
+    training.cement_class = arguments.cement_class;
     Ok((file, training))
 }
 
@@ -52,15 +52,9 @@ pub fn calibrate(arguments: &CalibrateArguments, output: &Output) -> Result<Endi
     let screen = output.on_screen();
     let format = screen.format(&REPORTS)?;
     let base = Model::load(&arguments.model)?;
-    let plant = arguments.materials.as_ref().map(|path| {
-        let mut document = Document::parse("concrete.class = 'C30/37'")?;
-        document.set_from("materials", path.to_string_lossy().into(), "--materials")?;
-        document.job()
-    });
-    let inputs = Vec::from_iter(arguments.materials.iter().chain([&arguments.model]).cloned());
-    let table = read(&arguments.fit.table, &inputs, output)?;
+    let table = read(&arguments.fit.table, std::slice::from_ref(&arguments.model), output)?;
     base.require_columns(&table)?;
-    let calibrated = base.calibrate(table.usable()?, &training, plant.transpose()?.as_ref())?;
+    let calibrated = base.calibrate(table.usable()?, &training)?;
     save(&calibrated.model, file)?;
     screen.write_result(format, &calibrated).map(|()| Ending::Done)
 }

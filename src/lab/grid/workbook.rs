@@ -49,30 +49,10 @@ fn damaged(cause: impl Display) -> Error {
 
 /// The sum of the sizes that a ZIP directory declares. Unpacking stops at an entry that exceeds its own.
 fn unpacked_size(bytes: &[u8]) -> u64 {
-    let declared = |entry: &[u8]| {
-        let field = |at: usize, length: usize| {
-            let little_endian = entry.get(at..at + length)?.iter().rev();
-            Some(little_endian.fold(0, |value, &byte| value << 8 | u64::from(byte)))
-        };
-        // Only stored and deflated entries can be read, which rules out chance signatures.
-        field(10, 2).filter(|method| [0, 8].contains(method))?;
-        let size = field(24, 4)?;
-        if size < u64::from(u32::MAX) {
-            return Some(size);
-        }
-        // The size is in the extra field of tag 1.
-        let mut extra = 46 + field(28, 2)? as usize;
-        let end = extra + field(30, 2)? as usize;
-        while extra < end && field(extra, 2)? != 1 {
-            extra += 4 + field(extra + 2, 2)? as usize;
-        }
-        if extra < end { field(extra + 4, 8) } else { Some(size) }
-    };
-    let entries = (0..bytes.len()).map(|start| &bytes[start..]);
-    entries
-        .filter(|entry| entry.starts_with(b"PK\x01\x02"))
-        .filter_map(declared)
-        .fold(0, u64::saturating_add)
+    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return 0 };
+    let sizes =
+        (0..archive.len()).filter_map(|index| Some(archive.by_index_raw(index).ok()?.size()));
+    sizes.fold(0, u64::saturating_add)
 }
 
 fn read_named(workbook: &mut Workbook<'_>, wanted: &str) -> Result<Grid> {

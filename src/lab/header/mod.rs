@@ -10,7 +10,7 @@ pub use unit::{Measure, Unit};
 
 use crate::concrete::Specimen;
 use spelling::{Phrase, number, plain};
-use vocabulary::{CUBE, CYLINDER, MEAN};
+use vocabulary::{CEMENT, CUBE, CYLINDER, LABELS, MEAN};
 
 /// Beside a specimen, these numbers are its size in mm.
 const SPECIMEN_SIZES: [f64; 4] = [100.0, 150.0, 200.0, 300.0];
@@ -24,6 +24,8 @@ pub struct Header {
     /// Whether it has words that say neither its role nor a harmless detail.
     pub has_strange_words: bool,
     pub is_mean: bool,
+    /// Whether it speaks of the cement, as "Cement class" does.
+    pub is_of_cement: bool,
     /// An age that it states, in days: "7 d", "24 h".
     pub days: Option<f64>,
     /// Its one other number, which may be an age or may count specimens.
@@ -51,6 +53,7 @@ impl Header {
             stem: phrase.tokens.concat(),
             has_strange_words: phrase.has_strange_words(),
             is_mean: phrase.says(MEAN),
+            is_of_cement: phrase.says(CEMENT) && phrase.says(LABELS),
             days,
             number: if let (&[lone], None) = (&numbers[..], days) { Some(lone) } else { None },
             specimen,

@@ -3,8 +3,8 @@
 use super::spelling::Phrase;
 use super::unit::{Measure, Unit};
 use super::vocabulary::{
-    AGE, ANY_AGGREGATE, CUBE, CYLINDER, DATE, LABELS, LETTERS, MEAN, OTHER, OTHER_ADMIXTURES,
-    ROLES, STRANGE_INGREDIENTS, TOTAL, is_in,
+    AGE, AIR, ANY_AGGREGATE, AROUND_AIR, CUBE, CYLINDER, DATE, LABELS, LETTERS, MEAN, OTHER,
+    OTHER_ADMIXTURES, ROLES, STRANGE_INGREDIENTS, TOTAL, is_in,
 };
 use crate::concrete::Ingredient::{
     self, Cement, CoarseAggregate, FineAggregate, FlyAsh, SilicaFume, Slag, Superplasticizer, Water,
@@ -24,6 +24,8 @@ pub enum Role {
     TestDate,
     Strength,
     Slump,
+    /// The measured air content, in %.
+    Air,
     /// The mass of something that is no [`Ingredient`].
     StrangeMass,
     /// Known not to be an ingredient or a result: a ratio, a total, a label, another test.
@@ -67,6 +69,9 @@ impl Evidence<'_> {
         if self.measures(Measure::Mass) && self.phrase.words == ["fm"] {
             return Role::Mass(Superplasticizer);
         }
+        if self.is_air_content() {
+            return Role::Air;
+        }
         if self.is_derived() {
             return Role::Other;
         }
@@ -89,6 +94,13 @@ impl Evidence<'_> {
 
     fn starts_with_cem(&self) -> bool {
         self.phrase.words.iter().take(2).any(|word| *word == "cem")
+    }
+
+    /// "Air (%)" is, and "Air entrainer (%)" is not.
+    fn is_air_content(&self) -> bool {
+        self.phrase.says(AIR)
+            && self.phrase.words.iter().all(|word| is_in(AIR, word) || is_in(AROUND_AIR, word))
+            && self.unit.is_none_or(|unit| unit.suits(Role::Air))
     }
 
     /// Whether it is a ratio, a sum, a label, a property or another test.

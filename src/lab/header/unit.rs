@@ -7,12 +7,10 @@ use super::Role;
 use super::spelling::plain;
 use super::vocabulary::{TIMES, is_in};
 use crate::concrete::Ingredient::Superplasticizer;
-use crate::units::{KG_PER_LB, M3_PER_YD3, MPA_PER_PSI};
+use crate::units::{KG_PER_LB, LITRES_PER_FLUID_OUNCE, LITRES_PER_GALLON, M3_PER_YD3, MPA_PER_PSI};
 
-/// A typical liquid admixture's kilograms in a litre, and a fluid ounce's and a gallon's litres.
+/// A typical liquid admixture's kilograms in a litre.
 const ADMIXTURE: f64 = 1.08;
-const FLUID_OUNCE: f64 = 0.029_573_53;
-const GALLON: f64 = 128.0 * FLUID_OUNCE;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Measure {
@@ -43,7 +41,7 @@ impl Measure {
 /// Spellings of units once spaces are gone, longest first where one holds another.
 static SPELLINGS: LazyLock<[(&str, Unit); 18]> = LazyLock::new(|| {
     use Measure::{Foreign, Length, Mass, OfBinder, Stress};
-    let ounce = FLUID_OUNCE * ADMIXTURE;
+    let ounce = LITRES_PER_FLUID_OUNCE * ADMIXTURE;
     let technical = crate::units::Dimension::Strength.size_of("kg/cm2").unwrap_or(1.0);
     [
         ("kgf/cm2 kg/cm2 kgcm2", Stress.unit(technical, "kg/cm²")),
@@ -57,7 +55,7 @@ static SPELLINGS: LazyLock<[(&str, Unit); 18]> = LazyLock::new(|| {
         ("ml/100kg", OfBinder.unit(ADMIXTURE * 1e-5, "mL/100 kg")),
         ("floz/yd3 oz/yd3 oz/cy floz oz", Mass.unit(ounce / M3_PER_YD3, "oz/yd³")),
         ("ml/m3 cc/m3 cm3/m3 (ml) (cc)", Mass.unit(ADMIXTURE * 1e-3, "mL/m³")),
-        ("gal/yd3 gal/cy gallons gal", Mass.unit(GALLON / M3_PER_YD3, "gal/yd³")),
+        ("gal/yd3 gal/cy gallons gal", Mass.unit(LITRES_PER_GALLON / M3_PER_YD3, "gal/yd³")),
         ("lbs/yd3 lb/yd3 lbyd3 lb/cuyd lb/cy pcy lbs lb", Unit::POUNDS),
         ("kginam3mixture kg/m3 kgm3 kg/cum kg", Unit::KILOGRAMS),
         ("dm3/m3 l/m3 litres liters", Mass.unit(1.0, "L/m³")),
@@ -111,7 +109,9 @@ impl Unit {
     pub fn suits(self, role: Role) -> bool {
         match self.measure {
             Measure::Mass => role.is_ingredient(),
-            Measure::OfBinder => role == Role::Mass(Superplasticizer),
+            Measure::OfBinder => {
+                role == Role::Mass(Superplasticizer) || role == Role::Air && self == Self::PER_CENT
+            }
             Measure::Stress => role == Role::Strength,
             Measure::Length => role == Role::Slump,
             Measure::Time => role == Role::Age,

@@ -56,7 +56,7 @@ pub const ROLES: [(Role, &str); 15] = [
         "coarse* cagg ca gravel stone zwir grys grube kies splitt grob* grueso* grava gravilla piedra gravier* gravillon* gros grossier*",
     ),
     (Role::Mass(Water), "water woda wody wasser wassergehalt wassermenge zugabewasser agua eau"),
-    (Role::Mass(Cement), "cement* zement* ciment cem opc portland"),
+    (Role::Mass(Cement), CEMENT),
     (Role::Mass(CoarseAggregate), ANY_AGGREGATE),
     (
         Role::CastDate,
@@ -69,6 +69,7 @@ pub const ROLES: [(Role, &str); 15] = [
     ),
     (Role::Age, "age wiek alter prufalter pruefalter edad time curing czas"),
 ];
+pub const CEMENT: &str = "cement* zement* ciment cem opc ppc psc portland";
 pub const ANY_AGGREGATE: &str =
     "aggregate* agg kruszywo gesteinskorn* zuschlag agregado* arido* granulat*";
 pub const AGE: &str = "age wiek alter prufalter pruefalter edad";
@@ -91,6 +92,9 @@ pub const TIMES: [(&str, f64, &str); 5] = [
     ("month* monat* mes meses mois miesia*", 30.0, "months"),
     ("year* jahr* ano anos an ans rok lat", 365.0, "years"),
 ];
+pub const AIR: &str = "air aire powietrz* luft luftgehalt luftporen luftporengehalt";
+pub const AROUND_AIR: &str =
+    "content measured fresh total entrained vol zawartosc contenido de teneur en occlus";
 pub const TOTAL: &str = "total totale gesamt* razem calkowita";
 pub const DATE: &str =
     "date data datum fecha herstelldatum prufdatum pruefdatum betonierdatum herstellungsdatum";

@@ -17,7 +17,8 @@ use crate::text::{fold, unknown};
 /// Magnitudes are judged on this many rows, spread through the table.
 pub const SAMPLE: usize = 2000;
 /// What `--column` can call a column, besides an ingredient.
-const OTHER_NAMES: [&str; 6] = ["age", "strength", "slump", "cast_date", "test_date", "ignore"];
+const OTHER_NAMES: [&str; 7] =
+    ["age", "strength", "slump", "air", "cast_date", "test_date", "ignore"];
 
 #[derive(Clone, Debug)]
 pub struct Column {

@@ -1,5 +1,6 @@
 //! A laboratory table, read into rows in SI.
 
+mod cement;
 mod rows;
 mod second;
 mod settle;
@@ -10,7 +11,7 @@ use std::path::Path;
 use serde::Serialize;
 
 pub use rows::LabRow;
-pub use usable::{LeftOut, Usable};
+pub use usable::{Detail, LeftOut, Usable};
 
 use super::grid::{Grid, LARGEST_TABLE, Sheet};
 use super::header::Role;
@@ -19,7 +20,7 @@ use super::options::{DateOrder, TableOptions};
 use super::plausibility::AGES;
 use super::titles::header_score;
 use crate::concrete::{Ingredient, Specimen};
-use crate::error::Result;
+use crate::error::{Result, within};
 use crate::text::read_bytes;
 
 /// Without a unit, slumps no larger than this could be inches or centimetres.
@@ -82,7 +83,7 @@ impl LabTable {
     }
 
     fn parse(name: &str, bytes: &[u8], options: &TableOptions) -> Result<Self> {
-        crate::spec::within("age", options.age, AGES)?;
+        within("age", options.age, AGES)?;
         let only = Sheet::Only { remedy: "choose one with --sheet" };
         let sheet = options.sheet.as_deref().map_or(only, Sheet::Named);
         let grid = Grid::from_bytes(bytes, sheet, &header_score)?;
@@ -130,6 +131,7 @@ impl LabTable {
             }
             Role::Age => with_unit("age", "days"),
             Role::Slump if self.slump == Some(column) => with_unit("slump", "mm"),
+            Role::Air => Some("air, %".to_owned()),
             Role::CastDate if !self.mapping.has(Role::Age) => Some("cast_date".to_owned()),
             Role::TestDate if !self.mapping.has(Role::Age) => Some("test_date".to_owned()),
             _ => None,

@@ -3,12 +3,14 @@
 use rayon::prelude::*;
 
 use super::LabTable;
-use crate::concrete::{Ingredient, Mix};
+use crate::concrete::{Ingredient, Mix, air};
 use crate::lab::ages;
 use crate::lab::header::Role;
 use crate::lab::mapping::Strengths;
 use crate::lab::numbers::{is_blank, is_number};
-use crate::lab::plausibility::{impossible_age, impossible_mix, impossible_strength};
+use crate::lab::plausibility::{
+    impossible_age, impossible_air, impossible_mix, impossible_strength,
+};
 use crate::sheet::Cell;
 
 /// Rows are read this many at a time, so that memory stays flat.
@@ -30,6 +32,8 @@ pub struct LabRow {
     pub strength: Option<f64>,
     /// mm.
     pub slump: Option<f64>,
+    /// The % of air above what a mix entraps. Zero if the table gives no air.
+    pub entrained_air: f64,
     /// Why no concrete can be like this, if none can.
     pub impossible: Option<String>,
     /// Whether the mix and the age can be, whatever the strength.
@@ -70,7 +74,7 @@ impl LabTable {
     pub(crate) fn cells_of(&self, row: &LabRow) -> impl Iterator<Item = Cell> {
         self.mapping.columns.iter().enumerate().map(|(index, column)| {
             let number = match column.header.role {
-                Role::Mass(_) | Role::Age | Role::Strength | Role::Slump => {
+                Role::Mass(_) | Role::Age | Role::Strength | Role::Slump | Role::Air => {
                     self.mapping.number(&self.grid, row.grid_row, index)
                 }
                 _ => None,
@@ -82,8 +86,14 @@ impl LabTable {
     fn row(&self, row: usize, mix: Result<Mix, String>, group: &Strengths) -> LabRow {
         let test = mix.and_then(|mix| Ok((mix, group.age.map_or_else(|| self.age(row), Ok)?)));
         let strength = self.strength(row, &group.columns);
+        let air = self
+            .mapping
+            .first(Role::Air)
+            .and_then(|column| self.mapping.number(&self.grid, row, column));
         let uncastable = test.as_ref().ok().and_then(|(mix, age)| {
-            impossible_mix(mix, self.has_aggregate()).or_else(|| impossible_age(*age))
+            impossible_mix(mix, self.has_aggregate())
+                .or_else(|| impossible_age(*age))
+                .or_else(|| impossible_air(air?))
         });
         let is_mistyped = |&column: &usize| {
             self.grid.cell(row, column).contains(char::is_numeric)
@@ -94,6 +104,7 @@ impl LabTable {
             line: self.grid.line(row),
             strength,
             slump: self.slump.and_then(|column| self.value(row, column)),
+            entrained_air: air.map_or(0.0, air::entrained),
             is_castable: uncastable.is_none(),
             impossible: uncastable
                 .or_else(|| impossible_strength(strength.filter(|_| test.is_ok())?)),

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::LabTable;
 use crate::concrete::Ingredient::Cement;
+use crate::concrete::Specimen;
 use crate::error::{Result, ensure_at_most};
 use crate::lab::condition::Condition;
 use crate::lab::grid::{HEADER_SEARCH, MOST_ROWS};
@@ -105,7 +106,13 @@ impl LabTable {
         }
         let mut strengths = self.mapping.with_role(Role::Strength);
         let by_header = strengths.find_map(|index| self.mapping.columns[index].header.specimen);
-        self.specimen = self.specimen.or(by_header);
+        // Laboratories that report in psi break cylinders.
+        let is_in_psi = |index: usize| {
+            self.mapping.columns[index].header.unit.is_some_and(|unit| unit.name.ends_with("si"))
+        };
+        let by_unit =
+            self.mapping.with_role(Role::Strength).any(is_in_psi).then_some(Specimen::Cylinder);
+        self.specimen = self.specimen.or(by_header).or(by_unit);
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{ColumnUse, LabRow, LabTable};
-use crate::concrete::{Specimen, TestResult};
+use crate::concrete::{Specimen, TestResult, air};
 use crate::error::Result;
 use crate::lab::grid::ensure_no_more;
 use crate::lab::plausibility::has_wrong_yield;
@@ -23,6 +23,18 @@ pub struct LeftOut {
     pub reason: String,
 }
 
+/// What a table says of a result besides its mix, age and strength.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Detail {
+    /// Its line in the file.
+    pub line: usize,
+    /// mm.
+    pub slump: Option<f64>,
+    /// The % of air above what a mix entraps.
+    pub entrained_air: f64,
+}
+
 /// The rows of a table that a model can learn from or be judged on.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -33,12 +45,14 @@ pub struct Usable {
     pub columns: Vec<ColumnUse>,
     /// What the strengths were measured on, if the table or the options say.
     pub specimen: Option<Specimen>,
-    /// The results.
+    /// The strength class of the cement, if the table says; of several, the highest.
+    pub cement_class: Option<f64>,
+    /// The results, each with the strength that it would have had without entrained air.
     #[serde(skip)]
     pub results: Vec<TestResult>,
-    /// For each result, its line and its slump in mm.
+    /// One for each result.
     #[serde(skip)]
-    pub details: Vec<(usize, Option<f64>)>,
+    pub details: Vec<Detail>,
     /// Rows that are impossible, unreadable or without a strength.
     pub left_out: Vec<LeftOut>,
     /// The lines of results that are kept, though their mix is over 5 % off a cubic metre.
@@ -74,6 +88,14 @@ impl LabTable {
             self.sort_row(row, &mut usable);
             ensure_no_more("results", usable.results.len(), MOST_RESULTS)?;
         }
+        let classes = self.cement_classes();
+        usable.cement_class = classes.last().copied();
+        if let [weakest, .., strongest] = classes[..] {
+            usable.notes.push(format!("The cements are of classes {weakest} to {strongest}. All count as {strongest}, which is safe; --where keeps one."));
+        }
+        if usable.details.iter().any(|detail| detail.entrained_air > 0.0) {
+            usable.notes.push("Strengths are raised to what they would be without entrained air, since each design allows for its own.".to_owned());
+        }
         usable.wrong_yield.dedup();
         usable.left_out.dedup_by(|a, b| a.line == b.line && a.reason == b.reason);
         if !usable.results.is_empty() {
@@ -96,9 +118,11 @@ impl LabTable {
             (.., None) if self.has_several_ages_in_a_row() => {}
             (.., None) => leave_out("there is no strength".to_owned()),
             (Ok((mix, age)), None, Some(strength)) => {
+                let LabRow { line, slump, entrained_air, .. } = row;
+                let strength = strength / air::strength_factor(entrained_air);
                 usable.results.push(TestResult { mix, age, strength });
-                usable.details.push((row.line, row.slump));
-                if self.has_aggregate() && has_wrong_yield(&mix) {
+                usable.details.push(Detail { line, slump, entrained_air });
+                if self.has_aggregate() && has_wrong_yield(&mix, entrained_air) {
                     usable.wrong_yield.push(row.line);
                 }
             }

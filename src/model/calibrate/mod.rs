@@ -13,12 +13,11 @@ use super::statistics::{mean, root_mean_square};
 use super::strength::MATURE_AGE;
 use super::train::Training;
 use super::train::folds::group_by_mix;
-use super::water::water_factor;
+use super::water::Slump;
 use crate::concrete::bolomey::Bolomey;
 use crate::concrete::{Specimen, TestResult, convert};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::Usable;
-use crate::spec::Job;
 use crate::units::rounded;
 use line::{Line, PRIOR_WORTH, Point};
 
@@ -51,7 +50,7 @@ pub struct Calibrated {
     pub relative_error_before: Option<f64>,
     /// The same after it.
     pub relative_error: f64,
-    /// The factor on water demand, from measured slumps.
+    /// The factor on the water demand of typical materials, from measured slumps.
     pub water_demand: Option<f64>,
     /// Bolomey's coefficients for 150 mm cubes, from the results at 28 days.
     pub bolomey: Option<Bolomey>,
@@ -72,16 +71,11 @@ struct Correction {
 impl Model {
     /// Adapts the model's level and slope to a table's results, replacing any earlier calibration.
     /// The name, the data's description and the cement's class come from `training`. Measured slumps
-    /// are compared with the water demand of `plant`'s materials, or else of typical ones.
+    /// are kept, and correct the water demand of each design.
     ///
     /// # Errors
     /// There are fewer than three results, or the model predicts no strength for them.
-    pub fn calibrate(
-        &self,
-        mut table: Usable,
-        training: &Training,
-        plant: Option<&Job>,
-    ) -> Result<Calibrated> {
+    pub fn calibrate(&self, mut table: Usable, training: &Training) -> Result<Calibrated> {
         training.validate()?;
         let base = Self::new(ModelFile { calibration: None, ..self.file().clone() });
         // Only a stated specimen is converted: a table that is silent keeps its scale.
@@ -107,17 +101,17 @@ impl Model {
             level: fit.line.level.exp(),
             slope: 1.0 + fit.line.slope,
             slope_error: fit.line.slope_error,
-            water_demand: water_factor(&table, plant),
+            slumps: Slump::sample(&table),
             bolomey: bolomey::fit(
                 &table.results,
                 specimen.unwrap_or(Specimen::Cube),
-                training.cement_class,
+                training.class_of(&table),
             ),
             specimen_unstated: specimen.is_none(),
         };
         let file = ModelFile {
             name: training.name.clone(),
-            cement_class: training.cement_class,
+            cement_class: training.class_of(&table),
             error: Some(error.clone()),
             calibration: Some(calibration.clone()),
             records: Record::sample(&fit.results, &fit.held_out),
@@ -130,8 +124,8 @@ impl Model {
         })?;
         table.notes.extend(fit.notes(&base, all.len()));
         let spread_before = self.file().error.as_ref().and_then(|error| error.mature);
+        let model = Self::new(file);
         Ok(Calibrated {
-            model: Self::new(file),
             results: calibration.results,
             mixes: calibration.mixes,
             level: calibration.level,
@@ -140,7 +134,8 @@ impl Model {
             rmse: error.rmse,
             relative_error_before: spread_before.map(|spread| spread.total),
             relative_error: error.mature.map_or(fit.line.error, |spread| spread.total),
-            water_demand: calibration.water_demand,
+            water_demand: model.water_factor(&[]),
+            model,
             bolomey: calibration.bolomey,
             table,
         })

@@ -99,7 +99,7 @@ pub fn train(
     let (scale, formula) = (specimen.unwrap_or(Specimen::Cube), Formula::Network(fit.net));
     let file = ModelFile {
         specimen_unstated: specimen.is_none(),
-        cement_class: training.cement_class,
+        cement_class: training.class_of(&table),
         error: Some(error.clone()),
         losses: fit.losses.iter().map(|&loss| rounded(loss, 6)).collect(),
         records: Record::sample(&fit.tested, &fit.held_out),

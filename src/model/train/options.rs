@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use crate::concrete::USUAL_CEMENT_CLASS;
 use crate::error::{Result, ensure};
 use crate::lab::Usable;
-use crate::model::file::USUAL_CEMENT_CLASS;
 use crate::text::named;
 
 named! {
@@ -55,8 +55,8 @@ pub struct Training {
     pub data: Option<String>,
     /// Who must be credited for them.
     pub credit: Option<String>,
-    /// The strength class of the cement in the results.
-    pub cement_class: f64,
+    /// The strength class of the cement in the results. The default is what the table says, or 42.5.
+    pub cement_class: Option<f64>,
     /// How to train.
     pub method: Method,
     /// The same results and seed give the same model.
@@ -69,7 +69,7 @@ impl Default for Training {
             name: "plant".to_owned(),
             data: None,
             credit: None,
-            cement_class: USUAL_CEMENT_CLASS,
+            cement_class: None,
             method: Method::Monotone,
             seed: 1,
         }
@@ -81,8 +81,12 @@ impl Training {
         self.data.clone().unwrap_or_else(|| table.source.clone())
     }
 
+    pub(crate) fn class_of(&self, table: &Usable) -> f64 {
+        self.cement_class.or(table.cement_class).unwrap_or(USUAL_CEMENT_CLASS)
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
-        let class = self.cement_class;
+        let class = self.cement_class.unwrap_or(USUAL_CEMENT_CLASS);
         ensure!(
             [32.5, 42.5, 52.5].contains(&class),
             "cement_class",

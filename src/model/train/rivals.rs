@@ -59,7 +59,7 @@ pub fn calibration_reaches(rivals: &[Rival], rmse_28: f64) -> bool {
 
 fn calibrated(results: &[TestResult], specimen: Option<Specimen>) -> Option<Rival> {
     let table = Usable { results: results.to_vec(), specimen, ..Usable::default() };
-    let model = Model::builtin().calibrate(table, &Training::default(), None).ok()?.model;
+    let model = Model::builtin().calibrate(table, &Training::default()).ok()?.model;
     let scale = model.put_on(specimen, TYPICAL_STRENGTH) / TYPICAL_STRENGTH;
     let rmse_28 = model.file().error.as_ref()?.rmse_28.map(|rmse| rounded(rmse * scale, 2));
     Some(Rival { model: CALIBRATED.to_owned(), rmse_28, rmse: None })

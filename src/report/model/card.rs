@@ -1,7 +1,7 @@
 //! A model's card.
 
 use super::{Facts, correlations, fit_charts, note, percent, row};
-use crate::Card;
+use crate::model::card::Card;
 use crate::model::card::Curve;
 use crate::model::domain::Domain;
 use crate::model::file::{Calibration, HeldOutError};
@@ -57,8 +57,9 @@ fn add_error(facts: &mut Facts, error: &HeldOutError) {
 }
 
 fn calibration(calibration: &Calibration) -> String {
-    let Calibration { data, results, mixes, level, slope, water_demand, .. } = calibration;
-    let water = water_demand.map(|factor| format!(", water demand × {factor}")).unwrap_or_default();
+    let Calibration { data, results, mixes, level, slope, slumps, .. } = calibration;
+    let water =
+        if slumps.is_empty() { String::new() } else { format!(", and {} slumps", slumps.len()) };
     format!(
         "{data} ({results} results of {mixes} mixes): level × {level:.3}, slope {slope:.3}{water}"
     )

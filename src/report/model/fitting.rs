@@ -75,7 +75,7 @@ fn changes(calibrated: &Calibrated) -> Block {
         format!("{rmse} MPa on {specimen}s with each mix left out, from {rmse_before} MPa"),
     );
     facts.add("Error to expect", format!("{error}{before}; it falls as results accumulate"));
-    facts.add("Water demand", calibrated.water_demand.map(|by| format!("× {by}, from the slumps")));
+    facts.add("Water demand", calibrated.water_demand.map(|by| format!("× {by} of that of typical materials, from the slumps; a design compares with its own")));
     facts.add("Bolomey", calibrated.bolomey.map(coefficients));
     facts.into()
 }

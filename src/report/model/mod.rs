@@ -8,11 +8,12 @@ mod table;
 
 use super::chart::{Chart, Marks};
 use super::{Block, Table, capitalised, fixed};
+use crate::model::Model;
 use crate::model::card::Correlations;
 use crate::model::evaluate::misses;
+use crate::model::evaluate::{ErrorSpread, Errors};
 use crate::model::quantity::range;
 use crate::units::trimmed;
-use crate::{ErrorSpread, Errors, Model};
 
 const MOST_PLOTTED: usize = 2000;
 

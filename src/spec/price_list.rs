@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::price::{self, Terms, is_currency, may_agree};
+use super::shape::{MaterialSpec, PriceUnit};
 use crate::concrete::Kind;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::NamedTable;
-use crate::spec::{MaterialSpec, PriceUnit};
 use crate::text::fold;
 
 /// What plain lists, Odoo and ERPNext call each column, likeliest first.
@@ -186,9 +186,6 @@ fn one_unit<'a>(
     if let Some(other) = units.iter().find(|&&other| other != unit) {
         return Err(format!("the price is both per {unit} and per {other}"));
     }
-    let is_solid = kind.is_some_and(|kind| kind != Kind::Water && !kind.is_admixture());
-    if unit == PriceUnit::CubicMetre && is_solid {
-        return Err("a price per m3 is only for liquids, as a heap is partly air".to_owned());
-    }
+    kind.map_or(Ok(()), |kind| unit.must_suit(kind))?;
     Ok(Some(unit))
 }
