@@ -211,7 +211,9 @@ impl FromStr for Amount {
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim();
         let numeric = |c: char| c.is_ascii_digit() || ".,/ +-".contains(c);
-        let (number, unit) = text.split_at(text.find(|c| !numeric(c)).unwrap_or(text.len()));
+        let digits = &text[..text.find(|c| !numeric(c)).unwrap_or(text.len())];
+        // A last stroke belongs to a unit such as /m3.
+        let (number, unit) = text.split_at(digits.strip_suffix('/').unwrap_or(digits).len());
         let value = match number.trim().split_once('/') {
             // Inches come in fractions: 3/4, 1 1/2 or 1-1/2.
             Some((before, under)) => {

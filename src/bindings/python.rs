@@ -1,4 +1,4 @@
-//! The native half of the Python package. It trades in JSON text, and releases the GIL as it works.
+//! The native half of the Python package. It trades mostly in JSON text, and releases the GIL as it works.
 
 use std::path::PathBuf;
 
@@ -7,7 +7,10 @@ use serde_json::json;
 
 use crate::engine::guarded;
 use crate::text::from_json;
-use crate::{Document, Engine, Error, ErrorKind, LabTable, Model, Report, RowFormat, Study};
+use crate::{
+    Document, Engine, Error, ErrorKind, LabTable, Model, Prediction, Report, RowFormat,
+    RowPrediction, Study,
+};
 
 /// A path, or the text of a spec.
 #[derive(FromPyObject)]
@@ -42,6 +45,10 @@ fn document(spec: &SpecSource, overrides: Option<&str>) -> crate::Result<Documen
 
 /// A table's name, and its bytes unless the name is its path.
 type TableSource = (String, Option<Vec<u8>>);
+
+type Number = Option<f64>;
+/// A [`RowPrediction`]'s fields in order. For a long table, tuples cross several times faster than JSON.
+type PredictionRow = (usize, Number, Number, Number, Number, Number, bool, Option<String>);
 
 fn table((name, bytes): &TableSource, options: &str) -> crate::Result<LabTable> {
     let options = from_json(options).map_err(Error::unplaced)?;
@@ -78,8 +85,19 @@ impl NativeModel {
         (self.0.name(), self.0.hash())
     }
 
-    fn predict(&self, python: Python<'_>, source: TableSource, options: &str) -> PyResult<String> {
-        detached(python, || Ok(json!(self.0.predict_table(&table(&source, options)?)?).to_string()))
+    fn predict(
+        &self,
+        python: Python<'_>,
+        source: TableSource,
+        options: &str,
+    ) -> PyResult<Vec<PredictionRow>> {
+        let as_tuple = |row: RowPrediction| {
+            let Prediction { predicted, low, high, in_domain, reason } = row.prediction;
+            (row.line, row.age, row.measured, predicted, low, high, in_domain, reason)
+        };
+        detached(python, || {
+            Ok(self.0.predict_table(&table(&source, options)?)?.into_iter().map(as_tuple).collect())
+        })
     }
 
     fn calibrate(

@@ -16,6 +16,9 @@ named! {
     }
 }
 
+/// The days at which a class is reached unless something else is said.
+pub const MATURE_AGE: f64 = 28.0;
+
 /// EN 206's classes, as cylinder and cube strengths in MPa.
 const EN_CLASSES: [[f64; 2]; 16] = [
     [8.0, 10.0],

@@ -130,6 +130,8 @@ pub struct Material {
     /// For a kilogram.
     pub price: f64,
     pub co2: Option<f64>,
+    /// The kilograms that the spec's own price is for.
+    pub kg_priced: f64,
     /// The kilograms in the unit that the price was given for, and that unit's name.
     pub stock_unit: (f64, String),
     pub min: Option<f64>,

@@ -13,8 +13,8 @@ pub(crate) mod water_demand;
 
 pub use cement::CementType;
 pub(crate) use cement::{CementFamily, USUAL_CEMENT_CLASS, class_in_name};
+pub(crate) use class::{MATURE_AGE, Spelling, convert};
 pub use class::{Specimen, StrengthClass};
-pub(crate) use class::{Spelling, convert};
 pub use consistency::Consistency;
 pub(crate) use consistency::Wetness;
 pub(crate) use grading::Grading;

@@ -15,9 +15,11 @@ pub type Member = (Text, Side);
 pub fn is_infeasible(formulations: &[Formulation<'_>]) -> bool {
     formulations.iter().all(|formulation| {
         let own = &formulation.setting.job.settings;
-        let settings =
-            Settings { gap: 0.5, node_limit: NODE_LIMIT.min(own.node_limit), ..own.clone() };
-        solver::solve(&formulation.problem(), &settings)
+        let settings = Settings { node_limit: NODE_LIMIT.min(own.node_limit), ..own.clone() };
+        // Any recipe will do, so costs would only make the search go on.
+        let mut problem = formulation.problem();
+        problem.objective.fill(0.0);
+        solver::solve(&problem, &settings)
             .is_ok_and(|outcome| outcome.status == solver::Status::Infeasible)
     })
 }
@@ -50,8 +52,17 @@ pub fn irreducible(formulations: &[Formulation<'_>]) -> Vec<Limit> {
         return vec![limit.clone()];
     }
 
+    // Discrete choices make every proof dearer, and are seldom to blame.
+    let mut kept = formulations.to_vec();
+    if formulations.iter().flat_map(|each| &each.limits).any(Limit::is_discrete) {
+        kept.iter_mut().for_each(|each| each.limits.retain(|limit| !limit.is_discrete()));
+        if !is_infeasible(&kept) {
+            kept = formulations.to_vec();
+        }
+    }
+
     let mut members: Vec<(Member, _)> = Vec::new();
-    for limit in formulations.iter().flat_map(|formulation| &formulation.limits) {
+    for limit in kept.iter().flat_map(|formulation| &formulation.limits) {
         for (side, bound) in limit.sides() {
             if members.iter().all(|((name, known), _)| (name, *known) != (&limit.name, side)) {
                 members.push(((limit.name.clone(), side), (bound.kind, bound.key.is_some())));
@@ -60,7 +71,6 @@ pub fn irreducible(formulations: &[Formulation<'_>]) -> Vec<Limit> {
     }
     members.sort_by_key(|(_, rank)| *rank);
     let members: Vec<Member> = members.into_iter().map(|(member, _)| member).collect();
-    let mut kept = formulations.to_vec();
     drop_needless(&mut kept, &members);
 
     let mut conflict: Vec<Limit> = Vec::new();

@@ -128,6 +128,10 @@ impl Limit {
         Self { tolerance, ..self.between(value, value, LimitKind::Equation, source) }
     }
 
+    pub fn is_discrete(&self) -> bool {
+        matches!(self.measure, Measure::Bins | Measure::UnlessUnused(_))
+    }
+
     pub fn is_equality(&self) -> bool {
         matches!(&self.bounds, [Some(min), Some(max)] if min.value == max.value)
     }

@@ -8,7 +8,7 @@ use good_lp::{
 use super::answer::LimitState;
 use super::describe::binding_side;
 use super::formulation::Formulation;
-use super::limit::{LimitKind, Measure};
+use super::limit::{Limit, LimitKind, Measure};
 use crate::solver::{self, Settings};
 use crate::spec::Side;
 
@@ -79,10 +79,7 @@ fn local_cost(formulation: &Formulation<'_>, kg: &[f64]) -> Option<f64> {
 
 /// For each limit, what loosening it by one unit saves.
 fn duals(formulation: &Formulation<'_>, kg: &[f64]) -> Option<Vec<f64>> {
-    let discrete = formulation
-        .limits
-        .iter()
-        .any(|limit| matches!(limit.measure, Measure::Bins | Measure::UnlessUnused(_)));
+    let discrete = formulation.limits.iter().any(Limit::is_discrete);
     let free = |index: usize| kg[index] > 0.0 || !discrete && formulation.may_use(index);
     let mut variables = ProblemVariables::new();
     let masses: Vec<_> = (0..kg.len())

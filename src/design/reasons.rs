@@ -5,7 +5,7 @@ use super::describe;
 use super::formulation::Formulation;
 use super::prices;
 use super::setting::Setting;
-use crate::concrete::{Ingredient, Mix};
+use crate::concrete::{Ingredient, MATURE_AGE, Mix};
 use crate::model::Model;
 use crate::model::file::Record;
 use crate::spec::{Goal, Job};
@@ -59,7 +59,7 @@ fn classical(job: &Job) -> Option<super::Alternative> {
         .ok()
         .filter(|classical| {
             job.model.is_network()
-                && classical.needs.strengths.iter().all(|strength| strength.age == 28.0)
+                && classical.needs.strengths.iter().all(|strength| strength.age == MATURE_AGE)
         })?;
     job.cheapest().ok().map(Into::into)
 }

@@ -1,8 +1,8 @@
 //! A job with its cement chosen: what then follows for air, water demand and strength.
 
 use crate::concrete::{
-    CementFamily, CementType, Dose, Kind, Material, Mix, Shape, Traits, USUAL_CEMENT_CLASS, air,
-    water_demand,
+    CementFamily, CementType, Dose, Kind, MATURE_AGE, Material, Mix, Shape, Traits,
+    USUAL_CEMENT_CLASS, air, water_demand,
 };
 use crate::model::Conditions;
 use crate::spec::Job;
@@ -126,8 +126,8 @@ impl<'a> Setting<'a> {
 
     /// The share of the model's early strength that the cement reaches.
     pub fn slowness(&self, age: f64) -> f64 {
-        let is_slow = self.family() == CementFamily::Blended && age < 28.0;
-        if is_slow { (SLOWER_HARDENING * (1.0 - (28.0 / age).sqrt())).exp() } else { 1.0 }
+        let is_slow = self.family() == CementFamily::Blended && age < MATURE_AGE;
+        if is_slow { (SLOWER_HARDENING * (1.0 - (MATURE_AGE / age).sqrt())).exp() } else { 1.0 }
     }
 }
 

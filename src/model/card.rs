@@ -7,8 +7,8 @@ use super::domain::{Bounds, Domain};
 use super::file::{Calibration, HeldOutError, Provenance, Record};
 use super::quantity::Quantity;
 use super::statistics::correlation;
-use super::strength::MATURE_AGE;
 use crate::concrete::Ingredient::{self, Cement, CoarseAggregate, FineAggregate, Water};
+use crate::concrete::MATURE_AGE;
 use crate::concrete::{Mix, Specimen, TestResult};
 
 const CURVE_POINTS: usize = 30;

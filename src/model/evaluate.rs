@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Model;
 use super::quantity::range;
 use super::statistics::mean;
-use super::strength::MATURE_AGE;
+use crate::concrete::MATURE_AGE;
 use crate::concrete::{Specimen, TestResult};
 use crate::lab::Usable;
 

@@ -2,7 +2,7 @@
 
 use super::file::{HeldOutError, Spread};
 use super::statistics::root_mean_square;
-use super::strength::MATURE_AGE;
+use crate::concrete::MATURE_AGE;
 use crate::concrete::TestResult;
 use crate::units::rounded;
 

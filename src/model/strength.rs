@@ -4,11 +4,10 @@ use super::Model;
 use super::file::{Formula, Spread};
 use super::net::Net;
 use crate::concrete::bolomey::{Bolomey, equivalent_cement};
-use crate::concrete::{Ingredient, Mix, Shape, air};
+use crate::concrete::{Ingredient, MATURE_AGE, Mix, Shape, air};
 
 /// 95 % of a normal distribution lies above this many deviations below its mean.
 pub const Z_95: f64 = 1.645;
-pub const MATURE_AGE: f64 = 28.0;
 
 /// What a mix's masses do not say.
 #[derive(Clone, Copy, Debug)]
@@ -114,7 +113,7 @@ impl Model {
     /// scatter and the model's own error. Infinite if the error is too large for any.
     pub(crate) fn safe_mean(&self, characteristic: f64, std_dev: f64, age: f64) -> Option<f64> {
         // A plant's own results already hold its scatter, so there the total error is a floor.
-        let is_local = self.hash() != Self::builtin().hash();
+        let is_local = self.is_local();
         // Solves f − z √(σ² + (e f)²) = characteristic for f.
         let solved = |error: f64, std_dev: f64| {
             let keep = 1.0 - (Z_95 * error).powi(2);
@@ -131,6 +130,11 @@ impl Model {
         Some(mean)
     }
 
+    /// Whether it was fitted to a user's own results.
+    fn is_local(&self) -> bool {
+        self.file().error.is_some() && self.hash() != Self::builtin().hash()
+    }
+
     fn air_as_water(&self, conditions: &Conditions) -> f64 {
         if self.file().formula == Formula::Feret { 10.0 * conditions.air } else { 0.0 }
     }
@@ -141,7 +145,9 @@ impl Model {
         let air = if file.formula == Formula::Feret {
             1.0
         } else {
-            air::strength_factor(conditions.extra_air)
+            // No less comes off than was put back on results that had this much air.
+            let measured = if self.is_local() { air::entrained(conditions.air) } else { 0.0 };
+            air::strength_factor(conditions.extra_air.max(measured))
         };
         let coefficient = |class: f64| Bolomey::typical(class, Shape::Rounded).a1;
         let class_is_in_coefficients =

@@ -14,7 +14,7 @@ use crate::concrete::{
 };
 use crate::error::{Error, Result, ensure, ensure_at_most, within};
 use crate::text::{Source, fold, typed, unknown};
-use crate::units::{Amount, Dimension, KG_PER_LB, LITRES_PER_GALLON, Units};
+use crate::units::{Amount, Dimension, Units};
 
 const MOST_MATERIALS: usize = 100;
 const DEFAULT_SIZE: f64 = 16.0;
@@ -185,7 +185,7 @@ impl Reader<'_> {
         let kind = required("kind", spec.kind)?;
         self.refuse_foreign_keys(kind)?;
         let density = self.density(kind)?;
-        within("price", spec.price, 0.0..=1e10)?;
+        within("price", spec.listing.price.or(spec.price), 0.0..=1e10)?;
         within("co2", spec.co2, -5000.0..=100_000.0)?;
         if let Some(co2) = spec.co2.filter(|&co2| kind == Kind::Cement && co2 > 0.0 && co2 < 2.0) {
             return Err(Error::invalid(
@@ -203,15 +203,14 @@ impl Reader<'_> {
             Units::Us => PriceUnit::ShortTon,
         });
         per.must_suit(kind).map_err(|cause| Error::invalid("per", cause))?;
-        let kg_in_unit = match per {
-            PriceUnit::Tonne => 1000.0,
-            PriceUnit::Kilogram => 1.0,
-            PriceUnit::Litre => density / 1000.0,
-            PriceUnit::Gallon => LITRES_PER_GALLON * density / 1000.0,
-            PriceUnit::CubicMetre => density,
-            PriceUnit::Pound => KG_PER_LB,
-            PriceUnit::ShortTon => 2000.0 * KG_PER_LB,
+        let stocked_by = spec.listing.per.unwrap_or(per);
+        let price = match spec.listing.price {
+            Some(listed) => listed / stocked_by.kg(density),
+            None => required("price", spec.price)? / per.kg(density),
         };
+        // The spec's name for its own unit does not fit another.
+        let own_name = spec.stock_unit.as_deref().filter(|_| stocked_by == per);
+        let unit_name = spec.listing.unit_name.as_deref().or(own_name).unwrap_or(stocked_by.name());
         let (min, max, least) = (
             self.content("min", &spec.min)?,
             self.content("max", &spec.max)?,
@@ -230,9 +229,10 @@ impl Reader<'_> {
             code: spec.code.clone(),
             kind,
             density,
-            price: required("price", spec.price)? / kg_in_unit,
+            price,
+            kg_priced: per.kg(density),
             co2: spec.co2.map(|per_tonne| per_tonne / 1000.0),
-            stock_unit: (kg_in_unit, spec.stock_unit.clone().unwrap_or(per.name().to_owned())),
+            stock_unit: (stocked_by.kg(density), unit_name.to_owned()),
             min,
             max,
             least,

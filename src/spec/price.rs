@@ -65,7 +65,9 @@ pub fn split(cell: &str) -> Option<(&str, Terms)> {
 /// Whether a text is a currency's sign or has the form of its code.
 pub fn is_currency(text: &str) -> bool {
     let is_code = text.len() == 3 && text.bytes().all(|byte| byte.is_ascii_uppercase());
-    is_code || codes_of_sign(&fold(text)).is_some()
+    let folded = fold(text);
+    let is_known_code = SIGNS.iter().any(|(_, codes)| codes.split(' ').any(|code| code == folded));
+    is_code || is_known_code || codes_of_sign(&folded).is_some()
 }
 
 /// Whether two signs or codes can mean the same currency.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::price::{self, Terms, is_currency, may_agree};
-use super::shape::{MaterialSpec, PriceUnit};
+use super::shape::{Listing, MaterialSpec, PriceUnit};
 use crate::concrete::Kind;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::NamedTable;
@@ -14,6 +14,11 @@ use crate::text::fold;
 const CODE: &str = "itemcode internalreference defaultcode code sku itemnumber itemno article item";
 const PRICE: &str = "cost standardprice purchaseprice pricelistrate rate valuationrate lastpurchaserate unitprice price";
 const UNIT: &str = "uom unitofmeasure uomid stockuom defaultunitofmeasure unit per units";
+/// How many units a price is for.
+const QUANTITY: &str = "per priceunit";
+/// Remarks in a header that leave the price as it is.
+const HARMLESS: &str =
+    "in net netto gross brutto excl incl ex exw vat tax works delivered dap new current";
 const CURRENCY: &str = "currency currencyid";
 
 #[derive(Debug)]
@@ -24,6 +29,7 @@ pub struct PriceList {
     /// What the header of the prices says of them all.
     terms: Terms,
     unit: Option<usize>,
+    quantity: Option<usize>,
     currency: Option<usize>,
     rows_by_code: HashMap<String, Vec<usize>>,
 }
@@ -57,6 +63,10 @@ impl PriceList {
             let [one, other] = [price, twin].map(|column| &table.headers()[column]);
             return fault(format!("`{one}` and `{other}` both look like the price; rename one"));
         }
+        let terms = match terms_of(&table.headers()[price]) {
+            Ok(terms) => terms,
+            Err(message) => return fault(message),
+        };
         let mut rows_by_code: HashMap<String, Vec<usize>> = HashMap::new();
         for row in table.rows() {
             let code = key_of(table.cell(row, code).unwrap_or_default());
@@ -65,7 +75,8 @@ impl PriceList {
         Ok(Self {
             path: path.to_owned(),
             price,
-            terms: terms_of(&table.headers()[price]),
+            terms,
+            quantity: column(QUANTITY).filter(|&quantity| Some(quantity) != column(UNIT)),
             unit: column(UNIT),
             currency: column(CURRENCY),
             rows_by_code,
@@ -101,12 +112,8 @@ impl PriceList {
                 return Err(fault(row, message));
             }
         }
-        material.price = Some(quote.price);
-        // The spec's name for its own unit does not fit another.
-        let is_same_unit = quote.per.is_none() || quote.per == material.per;
-        let own_name = material.stock_unit.take().filter(|_| is_same_unit);
-        material.stock_unit = self.cell(row, self.unit).map(str::to_owned).or(own_name);
-        material.per = quote.per.or(material.per);
+        let unit_name = self.cell(row, self.unit).map(str::to_owned);
+        material.listing = Listing { price: Some(quote.price), per: quote.per, unit_name };
         Ok(true)
     }
 
@@ -138,11 +145,16 @@ impl PriceList {
         let is_real = |&price: &f64| price > 0.0 || kind == Some(Kind::Water);
         let price = self.table.marks().read(number, false).filter(is_real).ok_or_else(no_price)?;
 
+        let quantity = self.cell(row, self.quantity).map_or(Ok(1.0), |text| {
+            let quantity = self.table.marks().read(text, true).filter(|&quantity| quantity > 0.0);
+            quantity
+                .ok_or_else(|| format!("expected how many units the price is for, found `{text}`"))
+        })?;
         let units = [self.cell(row, self.unit), terms.unit.as_deref(), self.terms.unit.as_deref()];
         let currencies =
             [self.cell(row, self.currency), terms.money.as_deref(), self.terms.money.as_deref()];
         Ok(Quote {
-            price,
+            price: price / quantity,
             per: one_unit(units.into_iter().flatten(), kind)?,
             currencies: currencies.into_iter().flatten().map(str::to_owned).collect(),
         })
@@ -164,16 +176,30 @@ fn name_of(header: &str) -> String {
     fold(split_header(header).0)
 }
 
-/// The currency and the unit in a header. Other remarks, such as "(net)", are passed over.
-fn terms_of(header: &str) -> Terms {
+/// The currency and the unit in a header. Any other remark could change the price, unless it is known not to.
+fn terms_of(header: &str) -> std::result::Result<Terms, String> {
     let mut terms = Terms::default();
     for remark in split_header(header).1.split(['(', ')', '[', ']', ',']) {
         let Terms { money, unit } = Terms::read(remark);
-        let bare_unit = money.clone().filter(|word| word.parse::<PriceUnit>().is_ok());
-        terms.money = terms.money.or(money.filter(|word| bare_unit.is_none() && is_currency(word)));
-        terms.unit = terms.unit.or(unit).or(bare_unit);
+        terms.unit = terms.unit.or(unit);
+        for word in money.iter().flat_map(|money| money.split_whitespace()) {
+            let is_year = word.len() == 4 && word.starts_with("20") && word.parse::<u16>().is_ok();
+            if word.parse::<PriceUnit>().is_ok() {
+                terms.unit.get_or_insert(word.to_owned());
+            } else if is_year
+                || HARMLESS.split(' ').any(|known| known == fold(word).trim_end_matches('.'))
+            {
+                continue;
+            } else if is_currency(word) {
+                terms.money.get_or_insert(word.to_owned());
+            } else {
+                return Err(format!(
+                    "`{word}` in `{header}` is no currency or unit that is known; write such as `price (EUR/t)`"
+                ));
+            }
+        }
     }
-    terms
+    Ok(terms)
 }
 
 /// The unit that a row's `names` agree on, if it suits the kind of material.

@@ -6,7 +6,7 @@ use super::materials::sieve;
 use super::measured;
 use super::shape::{ConcreteSpec, GradingSpec};
 use crate::concrete::envelope::{Band, Curve};
-use crate::concrete::{Consistency, Material, StrengthClass, Wetness, air};
+use crate::concrete::{Consistency, MATURE_AGE, Material, StrengthClass, Wetness, air};
 use crate::error::{Error, Result, ensure, within};
 use crate::model::Model;
 use crate::standards::{Exposure, Standard, by_size};
@@ -181,7 +181,7 @@ impl Requirements {
     fn settle_strengths(&mut self, spec: &ConcreteSpec, units: Units, model: &Model) -> Result<()> {
         let stress = (Dimension::Strength, units);
         within("concrete.age", spec.age, 0.25..=3650.0)?;
-        let age = spec.age.unwrap_or(28.0);
+        let age = spec.age.unwrap_or(MATURE_AGE);
         let given_std_dev =
             measured("concrete.std_dev", spec.std_dev.as_ref(), stress, 0.0..=15.0)?;
         let rule = self.standard.target();

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::concrete::envelope::Curve;
 use crate::concrete::{CementType, Consistency, Kind, Shape, StrengthClass};
 use crate::text::{named, number, numbers, one_or_many, text_or_number};
-use crate::units::{Amount, Units};
+use crate::units::{Amount, KG_PER_LB, LITRES_PER_GALLON, Units};
 
 /// A job to design for, with the same keys as a spec file.
 ///
@@ -212,6 +212,19 @@ named! {
 }
 
 impl PriceUnit {
+    /// The kilograms in one, of a material of this density.
+    pub(super) fn kg(self, density: f64) -> f64 {
+        match self {
+            Self::Tonne => 1000.0,
+            Self::Kilogram => 1.0,
+            Self::Litre => density / 1000.0,
+            Self::CubicMetre => density,
+            Self::Pound => KG_PER_LB,
+            Self::Gallon => LITRES_PER_GALLON * density / 1000.0,
+            Self::ShortTon => 2000.0 * KG_PER_LB,
+        }
+    }
+
     pub(super) fn must_suit(self, kind: Kind) -> Result<(), String> {
         if self == Self::CubicMetre && kind != Kind::Water && !kind.is_admixture() {
             return Err("a price per m3 is only for liquids, as a heap is partly air".to_owned());
@@ -287,4 +300,15 @@ pub struct MaterialSpec {
     pub dose: Option<Amount>,
     /// Other: a fixed amount in kg/m³.
     pub kg: Option<Amount>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub listing: Listing,
+}
+
+/// What a price list says of a material. The spec's own `price` and `per` stay as they are.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    pub(super) price: Option<f64>,
+    pub(super) per: Option<PriceUnit>,
+    pub(super) unit_name: Option<String>,
 }

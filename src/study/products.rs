@@ -132,32 +132,26 @@ fn from_table(base: &Base, table: &NamedTable) -> Result<Vec<(usize, Map<String,
     }
     let row = |row: usize| {
         let cells = keys.iter().enumerate().filter_map(|(column, key)| {
-            let (key, text) = (key.as_ref()?, table.cell(row, column)?);
-            let unit = table.headers()[column]
-                .split(['(', ')', '[', ']'])
-                .nth(1)
-                .filter(|_| key.starts_with("recipe.") || key == "volume");
-            let value = match (
-                table
-                    .number(row, column, key == "volume" || key.starts_with("recipe."))
-                    .filter(|_| key != "name"),
-                unit,
-            ) {
-                (Some(number), Some(unit)) => Value::from(format!(
-                    "{number} {}",
-                    unit.split("/y").next().filter(|_| key == "volume").unwrap_or(unit)
-                )),
-                (Some(number), None) => number.into(),
-                (None, _) => text
-                    .to_lowercase()
-                    .parse::<bool>()
-                    .ok()
-                    .filter(|_| key != "name")
-                    .map_or_else(|| text.into(), Value::from),
-            };
-            Some((key.clone(), value))
+            Some((key.clone()?, value(table, row, column, key.as_ref()?)?))
         });
         (table.line(row), cells.collect())
     };
     Ok(table.rows().map(row).collect())
+}
+
+/// A cell as the value of a spec key. A number takes the unit in its column's header.
+fn value(table: &NamedTable, row: usize, column: usize, key: &str) -> Option<Value> {
+    let text = table.cell(row, column)?;
+    if key == "name" {
+        return Some(text.into());
+    }
+    let Some(number) = table.number(row, column, key == "volume" || key.starts_with("recipe."))
+    else {
+        return Some(text.to_lowercase().parse::<bool>().map_or_else(|_| text.into(), Value::from));
+    };
+    let unit = table.headers()[column].split(['(', ')', '[', ']']).nth(1).unwrap_or_default();
+    // A volume may be a year's or a month's.
+    let unit = if key == "volume" { unit.split('/').next().unwrap_or(unit) } else { unit };
+    let is_bare = ["", "%", "d", "days"].contains(&fold(unit).as_str());
+    Some(if is_bare { number.into() } else { format!("{number} {unit}").into() })
 }

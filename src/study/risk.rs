@@ -103,7 +103,7 @@ impl Risk {
                 .into_iter()
                 .try_for_each(|price| within(&key, price, 0.0..=1e9))?;
             let draw =
-                Draw::new(range, job.materials[index].price * job.materials[index].stock_unit.0);
+                Draw::new(range, job.materials[index].price * job.materials[index].kg_priced);
             Ok((
                 index,
                 draw.ok_or_else(|| {
@@ -132,8 +132,8 @@ impl Risk {
         let prices = self.draws.iter().map(|(index, draw)| {
             let (price, material) =
                 (crate::units::rounded(draw.price(&mut random), 6), &mut job.materials[*index]);
-            job.objective[*index] += price / material.stock_unit.0 - material.price;
-            material.price = price / material.stock_unit.0;
+            job.objective[*index] += price / material.kg_priced - material.price;
+            material.price = price / material.kg_priced;
             price
         });
         let prices = prices.collect();

@@ -123,6 +123,19 @@ fn less_obvious_inputs_and_read_only_files_are_spared_too() {
     );
     assert_contains(&scratch.run(&["study", "study.toml", "-o", "other.toml"]).err, &["also uses"]);
 
+    let request =
+        std::fs::File::open(scratch.write("request", r#"{"materials": "other.toml"}"#)).unwrap();
+    assert_contains(
+        &finish(scratch.command(&["stream", "-o", "other.toml"]).stdin(request)).err,
+        &["also uses"],
+    );
+    assert_eq!(scratch.read("other.toml"), FOUR_MATERIALS);
+
+    let log =
+        std::fs::File::options().append(true).open(scratch.write("log", "earlier\n")).unwrap();
+    finish(scratch.command(&["design", "C25/30", "-o", "/dev/stdout"]).stdout(log));
+    assert_contains(&scratch.read("log"), &["earlier Concrete mix"]);
+
     std::fs::set_permissions(&spec, std::os::unix::fs::PermissionsExt::from_mode(0o444)).unwrap();
     assert_contains(&scratch.run(&["design", "C25/30", "-o", "spec.toml"]).err, &["read-only"]);
 }

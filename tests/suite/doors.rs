@@ -83,6 +83,19 @@ fn priced(list: &str) -> mixwright::Result<mixwright::Design> {
 }
 
 #[test]
+fn a_price_that_is_set_afterwards_is_in_the_specs_own_unit() {
+    let scratch = Scratch::new();
+    scratch.write("prices.csv", "code,price,unit\n00101,0.15,kg");
+    let mut document =
+        Document::read(scratch.write("spec.toml", format!("prices = 'prices.csv'\n{PLANT}")))
+            .unwrap();
+    document.set("materials.cement.price", 160.into()).unwrap();
+    let cement = document.job().unwrap().design().unwrap().recipe.remove(0);
+    assert_near(cement.cost, 0.16 * cement.kg, 1e-9);
+    assert_eq!((cement.quantity, cement.unit.as_str()), (cement.kg, "kg"));
+}
+
+#[test]
 fn price_lists_are_read_by_item_code() {
     let expected =
         design(PLANT, &["materials.cement.price=162.5", "materials.pce.price=1250"]).cost.unwrap();

@@ -484,6 +484,8 @@ fn a_prices_unit_and_currency_count_wherever_they_stand() {
         "code;price (per kg)\nS1;0,0125",
         "code;Price per kg\nS1;0,0125",
         "code;Price (net) [EUR/kg]\nS1;0,0125",
+        "code;Price (in eur kg, excl. VAT)\nS1;0,0125",
+        "code;price;per;unit\nS1;1,25;100;kg",
         "code;name;price\n;;EUR/kg\nS1;Sand;0,0125",
         "code,price,currency\n'S1,12.500,€\nS1,12.5,€",
     ];
@@ -495,6 +497,9 @@ fn a_prices_unit_and_currency_count_wherever_they_stand() {
     let faults = [
         ("code;price\nS1;$12.50", "list.csv:2: S1: the price is in $"),
         ("code;price (USD/t)\nS1;12.50", "list.csv:2: S1: the price is in USD"),
+        ("code;price (usd/t)\nS1;12.50", "the price is in usd"),
+        ("code;price (25 kg bag)\nS1;3", "list.csv:1: `25` in"),
+        ("code;price (ct/kg)\nS1;1.25", "list.csv:1: `ct` in"),
         ("code;price\nS1;1.2k", "expected a price above zero, found `1.2k`"),
         ("code;price\nS1;(12.50)", "expected a price above zero"),
         ("code;price\nS1;-12.50", "expected a price above zero"),
@@ -521,6 +526,21 @@ fn a_row_of_units_joins_the_header_of_a_table_of_products() {
     let plain = audit("Walls,C20/25,320,180,780,1070");
     assert_contains(&plain, &["Walls"]);
     assert_eq!(audit(",-,kg/m3,kg/m3,[kg],(kg)\nWalls,C20/25,320,180,780,1070"), plain);
+    let in_pounds = audit("Walls,C20/25,540 lb/yd3,180,780,1070");
+    assert_contains(&in_pounds, &["Walls,,pass"]);
+    assert_eq!(audit(",-,lb/yd3,,,\nWalls,C20/25,540,180,780,1070"), in_pounds);
+}
+
+#[test]
+fn any_column_of_products_takes_the_unit_in_its_header() {
+    let scratch = Scratch::new();
+    scratch.write("spec.toml", "study.order_book.products = 'book.csv'");
+    let book = |columns: &str, cells: &str| {
+        scratch.write("book.csv", format!("name,volume,class,{columns}\nWalls,10,C20/25,{cells}"));
+        scratch.run(&["study", "spec.toml", "--format", "csv"]).out
+    };
+    assert_contains(&book("slump,age", "140,56"), &["optimal"]);
+    assert_eq!(book("slump (cm),age (days)", "14,56"), book("slump,age", "140,56"));
 }
 
 #[test]

@@ -295,7 +295,10 @@ fn air_is_taken_off_once_after_calibrating_on_mixes_that_had_it() {
     );
     let checked = document(&spec, &[]).job_with(&model).unwrap().check().unwrap();
     let rows = LabTable::from_bytes("lab", text.as_bytes(), &TableOptions::default()).unwrap();
-    // 4200 psi is 29.0 MPa.
+    // 4200 psi is 29.0 MPa. Small stone entraps more air, which must not earn strength.
+    let small =
+        document(&spec, &["concrete.max_aggregate=8"]).job_with(&model).unwrap().check().unwrap();
+    assert_near(small.strength.predicted.unwrap(), 29.0, 0.6);
     assert_near(checked.strength.predicted.unwrap(), 29.0, 0.6);
     assert_near(model.predict_table(&rows).unwrap()[2].prediction.predicted.unwrap(), 29.0, 0.6);
 }
@@ -311,6 +314,17 @@ fn the_cements_class_is_read_from_the_table() {
     assert_eq!(class("cement", "Rodzaj cementu", ["CEM II/B-V 32,5 R", "CEM I 42,5"]), Some(42.5));
     assert_eq!(class("cement", "Cement class", ["52.5", "52.5"]), Some(52.5));
     assert_eq!(class("cement", "note", ["52.5", "CEM I"]), None);
+    assert_eq!(class("cement", "Cement type", ["OPC", "PPC"]), Some(42.5));
+    assert_eq!(class("cement", "Mix", ["PSC girder", "PSC pile"]), None);
+}
+
+#[test]
+fn a_calibrated_formula_gives_back_its_own_results_whatever_the_cements_class() {
+    let rows = [300.0, 330.0, 360.0, 390.0]
+        .map(|cement| format!("{cement},180,{}\n", 22.0 * (cement / 180.0 - 0.5)));
+    let results = table(&format!("CEM I 52.5,water,cube strength\n{}", rows.concat()));
+    let model = Model::bolomey().calibrate(results, &Training::default()).unwrap().model;
+    assert_near(model.strength(&plain([360.0, 180.0, 0.0, 0.0]), 28.0), 33.0, 0.4);
 }
 
 #[test]

@@ -97,6 +97,7 @@ fn refusals() -> Vec<(String, Design)> {
         "concrete.class = 'C20/25'\nlimits = { sand_share = { min = 60, max = 70 } }",
         "concrete.class = 'C20/25'\nlimits.bins.max = 1",
         "units = 'us'\nconcrete.class = '5000 psi'\nlimits.binder.max = 500",
+        "concrete.class = '4000 psi'\nlimits.cost.max = '45 /yd3'",
         "concrete.class = 'C55/67'",
         "concrete = { mean_strength = 60, air = 8 }",
     ];

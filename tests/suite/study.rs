@@ -203,6 +203,18 @@ fn a_tiny_order_book_agrees_with_trying_every_split() {
 }
 
 #[test]
+fn a_long_book_costs_as_much_as_the_short_one_that_it_repeats() {
+    let pair = "{ volume = 4 }, { volume = 8, class = 'C20/25', exposure = [] },";
+    let long =
+        run(&format!("[study.order_book]\nproducts = [{}]\nsupply.ash = 120", pair.repeat(250)));
+    let short =
+        run(&format!("{TWO_PRODUCTS}supply.ash = 120")).figure("/total_cost").as_f64().unwrap();
+    assert_near(long.figure("/total_cost").as_f64().unwrap(), short, 0.002 * short);
+    let ash: f64 = (0..500).map(|row| long.number(row, "volume") * long.number(row, "ash")).sum();
+    assert!(long.figure("/status") == "optimal" && ash <= 120_000.001);
+}
+
+#[test]
 fn a_carbon_budget_is_kept_or_proven_too_small() {
     let kept = run(&format!("{TWO_PRODUCTS}carbon_budget = 600"));
     assert!(

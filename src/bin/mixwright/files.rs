@@ -74,7 +74,7 @@ pub fn write_to(out: impl Write, content: impl FnOnce(&mut dyn Write) -> Result<
 pub fn write_file(path: &Path, content: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let context = || format!("{}: cannot write the file", path.display());
     let written = if is_special(path) {
-        write_to(File::create(path).with_context(context)?, content)
+        write_to(File::options().append(true).open(path).with_context(context)?, content)
     } else {
         replace(&path.canonicalize().unwrap_or_else(|_| path.to_owned()), content)
     };
@@ -128,9 +128,11 @@ fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// A device or a pipe, which can be written but not replaced.
+/// A device, a pipe or a stream that the shell opened, which can be written but not replaced.
 fn is_special(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|found| !found.is_file())
+    let streams = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+    streams.iter().any(|stream| path.starts_with(stream))
+        || fs::metadata(path).is_ok_and(|found| !found.is_file())
 }
 
 /// A reader that has seen enough, such as `head`, is no failure.

@@ -64,16 +64,16 @@ impl Output {
             .file
             .as_ref()
             .and_then(|file| Format::from_str(file.extension()?.to_str()?, true).ok());
-        let format = self
-            .format
-            .or(by_ending.filter(|format| offered.contains(format)))
-            .unwrap_or(offered[0]);
+        let format = self.format.or(by_ending).unwrap_or(offered[0]);
         if !offered.contains(&format) {
             let names: Vec<String> = offered
                 .iter()
                 .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()))
                 .collect();
-            bail!("--format: this command writes {}", names.join(" or "));
+            bail!(
+                "this command writes {}; choose with --format, or by the ending of --output",
+                names.join(" or ")
+            );
         }
         Ok(format)
     }

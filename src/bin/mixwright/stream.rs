@@ -32,7 +32,12 @@ pub fn stream(arguments: &StreamArguments, output: &Output) -> Result<Ending> {
                 input.skip_until(b'\n')?;
             }
             if !line.trim_ascii().is_empty() {
-                out.write_all((engine.answer(&String::from_utf8_lossy(&line)) + "\n").as_bytes())?;
+                let request = String::from_utf8_lossy(&line);
+                if let Some(Ok(document)) = output.file.is_some().then(|| Document::parse(&request))
+                {
+                    output.spare(&document.files())?;
+                }
+                out.write_all((engine.answer(&request) + "\n").as_bytes())?;
                 out.flush()?;
             }
             line.clear();

@@ -75,10 +75,23 @@ fn own_materials(spec: &mut Spec) -> &mut indexmap::IndexMap<String, MaterialSpe
     spec.materials.get_or_insert_with(|| sample_plant().clone())
 }
 
+/// The result for the first of some ever easier candidates that has one, by bisection.
+fn first_success<C, T>(candidates: &[C], attempt: impl Fn(&C) -> Option<T>) -> Option<T> {
+    if candidates.is_empty() {
+        return None;
+    }
+    let (harder, rest) = candidates.split_at(candidates.len() / 2);
+    match attempt(&rest[0]) {
+        Some(found) => first_success(harder, attempt).or(Some(found)),
+        None => first_success(&rest[1..], attempt),
+    }
+}
+
 /// The highest lower class that has a recipe, even if an exposure's least class rules it out.
 fn highest_class(job: &Job) -> Option<StrengthClass> {
     let class = job.needs.class.filter(|_| job.spec.concrete.mean_strength.is_none())?;
-    class.lower_classes().into_iter().find(|&lower| {
+    let classes = class.lower_classes();
+    first_success(&classes, |&lower| {
         let mut trial = job.clone();
         let margin_only = job.variant(&job.model, |spec| {
             (spec.concrete.class, spec.concrete.exposure) = (Some(lower), Vec::new());
@@ -86,7 +99,7 @@ fn highest_class(job: &Job) -> Option<StrengthClass> {
         });
         trial.needs.strengths =
             margin_only.map_or(trial.needs.strengths, |other| other.needs.strengths);
-        trial.cheapest().is_ok_and(|design| design.status.is_success())
+        trial.cheapest().ok()?.cost.map(|_| lower)
     })
 }
 
@@ -97,7 +110,7 @@ fn trial_mix(job: &Job) -> Option<Remedy> {
         job.needs.strengths.first().filter(|strength| strength.standard_mean < strength.mean)?;
     let (size, floor) = (Dimension::Strength.size(job.input_units()), strength.characteristic?);
     let means = (0..).map(|step| strength.standard_mean - f64::from(step));
-    means.take_while(|&mean| mean > floor).find_map(|mean| {
+    first_success(&Vec::from_iter(means.take_while(|&mean| mean > floor)), |&mean| {
         let shown = Dimension::Strength.show(mean, job.display_units());
         let aim = if mean == strength.standard_mean {
             "the standard's own target mean"

@@ -24,7 +24,7 @@ pub struct Header {
     /// Whether it has words that say neither its role nor a harmless detail.
     pub has_strange_words: bool,
     pub is_mean: bool,
-    /// Whether it speaks of the cement, as "Cement class" does.
+    /// Whether it may label the cement, as "Cement class" does.
     pub is_of_cement: bool,
     /// An age that it states, in days: "7 d", "24 h".
     pub days: Option<f64>,
@@ -53,7 +53,8 @@ impl Header {
             stem: phrase.tokens.concat(),
             has_strange_words: phrase.has_strange_words(),
             is_mean: phrase.says(MEAN),
-            is_of_cement: phrase.says(CEMENT) && phrase.says(LABELS),
+            is_of_cement: phrase.says("zementart")
+                || phrase.says(CEMENT) && (phrase.says(LABELS) || phrase.words.len() == 1),
             days,
             number: if let (&[lone], None) = (&numbers[..], days) { Some(lone) } else { None },
             specimen,

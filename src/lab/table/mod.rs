@@ -134,7 +134,7 @@ impl LabTable {
             Role::Air => Some("air, %".to_owned()),
             Role::CastDate if !self.mapping.has(Role::Age) => Some("cast_date".to_owned()),
             Role::TestDate if !self.mapping.has(Role::Age) => Some("test_date".to_owned()),
-            _ => None,
+            _ => (!self.classes_in(column).is_empty()).then(|| "the cement's class".to_owned()),
         }
     }
 

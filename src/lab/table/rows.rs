@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::LabTable;
-use crate::concrete::{Ingredient, Mix, air};
+use crate::concrete::{Ingredient, MATURE_AGE, Mix, air};
 use crate::lab::ages;
 use crate::lab::header::Role;
 use crate::lab::mapping::Strengths;
@@ -15,7 +15,6 @@ use crate::sheet::Cell;
 
 /// Rows are read this many at a time, so that memory stays flat.
 const BATCH: usize = 1 << 14;
-const USUAL_AGE: f64 = 28.0;
 /// An empty cell means none of an addition, but a mix is not made without these.
 const ESSENTIAL: [Ingredient; 4] =
     [Ingredient::Cement, Ingredient::Water, Ingredient::CoarseAggregate, Ingredient::FineAggregate];
@@ -159,7 +158,7 @@ impl LabTable {
             return self.value(row, column).ok_or_else(|| self.unreadable(row, column));
         }
         let Some((cast, tested)) = self.mapping.date_columns() else {
-            return Ok(self.age.unwrap_or(USUAL_AGE));
+            return Ok(self.age.unwrap_or(MATURE_AGE));
         };
         let (cast, tested) = (self.grid.cell(row, cast), self.grid.cell(row, tested));
         ages::days_between(cast, tested, self.dates)

@@ -10,10 +10,10 @@ use super::file::{Calibration, HeldOutError, ModelFile, Record, Spread};
 use super::held_out::{Tested, own_share};
 use super::specimen::known_specimen;
 use super::statistics::{mean, root_mean_square};
-use super::strength::MATURE_AGE;
 use super::train::Training;
 use super::train::folds::group_by_mix;
 use super::water::Slump;
+use crate::concrete::MATURE_AGE;
 use crate::concrete::bolomey::Bolomey;
 use crate::concrete::{Specimen, TestResult, convert};
 use crate::error::{Error, ErrorKind, Result};
@@ -77,7 +77,8 @@ impl Model {
     /// There are fewer than three results, or the model predicts no strength for them.
     pub fn calibrate(&self, mut table: Usable, training: &Training) -> Result<Calibrated> {
         training.validate()?;
-        let base = Self::new(ModelFile { calibration: None, ..self.file().clone() });
+        let cement_class = training.class_of(&table).unwrap_or(self.file().cement_class);
+        let base = Self::new(ModelFile { calibration: None, cement_class, ..self.file().clone() });
         // Only a stated specimen is converted: a table that is silent keeps its scale.
         let specimen =
             table.specimen.or(known_specimen(&table).filter(|&known| known == base.specimen()));
@@ -102,16 +103,11 @@ impl Model {
             slope: 1.0 + fit.line.slope,
             slope_error: fit.line.slope_error,
             slumps: Slump::sample(&table),
-            bolomey: bolomey::fit(
-                &table.results,
-                specimen.unwrap_or(Specimen::Cube),
-                training.class_of(&table),
-            ),
+            bolomey: bolomey::fit(&table.results, specimen.unwrap_or(Specimen::Cube), cement_class),
             specimen_unstated: specimen.is_none(),
         };
         let file = ModelFile {
             name: training.name.clone(),
-            cement_class: training.class_of(&table),
             error: Some(error.clone()),
             calibration: Some(calibration.clone()),
             records: Record::sample(&fit.results, &fit.held_out),

@@ -21,7 +21,7 @@ use super::held_out::Tested;
 use super::net::Net;
 use super::papers::{self, Procedure};
 use super::specimen::known_specimen;
-use crate::concrete::{Specimen, TestResult};
+use crate::concrete::{Specimen, TestResult, USUAL_CEMENT_CLASS};
 use crate::error::Result;
 use crate::lab::Usable;
 use crate::units::rounded;
@@ -99,7 +99,7 @@ pub fn train(
     let (scale, formula) = (specimen.unwrap_or(Specimen::Cube), Formula::Network(fit.net));
     let file = ModelFile {
         specimen_unstated: specimen.is_none(),
-        cement_class: training.class_of(&table),
+        cement_class: training.class_of(&table).unwrap_or(USUAL_CEMENT_CLASS),
         error: Some(error.clone()),
         losses: fit.losses.iter().map(|&loss| rounded(loss, 6)).collect(),
         records: Record::sample(&fit.tested, &fit.held_out),

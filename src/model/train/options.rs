@@ -55,7 +55,8 @@ pub struct Training {
     pub data: Option<String>,
     /// Who must be credited for them.
     pub credit: Option<String>,
-    /// The strength class of the cement in the results. The default is what the table says, or 42.5.
+    /// The strength class of the cement in the results. The default is what the table says,
+    /// or else that of the model being calibrated, or 42.5.
     pub cement_class: Option<f64>,
     /// How to train.
     pub method: Method,
@@ -81,8 +82,8 @@ impl Training {
         self.data.clone().unwrap_or_else(|| table.source.clone())
     }
 
-    pub(crate) fn class_of(&self, table: &Usable) -> f64 {
-        self.cement_class.or(table.cement_class).unwrap_or(USUAL_CEMENT_CLASS)
+    pub(crate) fn class_of(&self, table: &Usable) -> Option<f64> {
+        self.cement_class.or(table.cement_class)
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

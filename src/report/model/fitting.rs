@@ -1,8 +1,10 @@
 //! What training and calibration found.
 
 use super::{Facts, fixed_or_empty, note, percent, warning};
+use crate::concrete::bolomey::Bolomey;
+use crate::model::calibrate::Calibrated;
+use crate::model::train::Trained;
 use crate::report::{Block, Report, Table, capitalised, fixed};
-use crate::{Bolomey, Calibrated, Trained};
 
 const CALIBRATE_INSTEAD: &str = "Calibration would serve better: the calibrated built-in model errs less on these results. \
     Use `mixwright calibrate`.";

@@ -1,9 +1,11 @@
 //! A model's predictions for a table, and its errors on one.
 
 use super::{errors, fit_charts, fixed_or_empty, note, percent, warning};
+use crate::model::Model;
+use crate::model::evaluate::{Errors, Evaluation};
+use crate::model::predict::RowPrediction;
 use crate::report::{Block, Report, Table};
 use crate::units::trimmed;
-use crate::{Errors, Evaluation, Model, RowPrediction};
 
 impl Report {
     /// Predictions for the rows of a table.

@@ -6,12 +6,27 @@ use good_lp::{
     variable,
 };
 
+use crate::lanes::add_scaled;
+
+const MOST_BUNDLES: usize = 200;
+
 /// One recipe of a product, for the product's whole volume.
 #[derive(Clone, Debug)]
 pub struct Column {
     pub cost: f64,
     /// Tonnes of each scarce thing.
     pub uses: Vec<f64>,
+}
+
+impl Column {
+    pub fn sum<'a>(columns: impl Iterator<Item = &'a Self>) -> Self {
+        columns.fold(Self { cost: 0.0, uses: Vec::new() }, |mut sum, column| {
+            sum.cost += column.cost;
+            sum.uses.resize(column.uses.len(), 0.0);
+            add_scaled(&mut sum.uses, 1.0, &column.uses);
+            sum
+        })
+    }
 }
 
 pub struct Blend {
@@ -26,10 +41,24 @@ pub struct Blend {
     pub overdraws: bool,
 }
 
-/// A tonne beyond a supply can be had at `penalty`, so that there is always a solution.
-pub fn solve(columns: &[Vec<Column>], supplies: &[f64], penalty: f64) -> Option<Blend> {
+/// How many products in a row blend their recipes alike. The programme's time grows with the square
+/// of its size, so a long book is bundled.
+pub fn bundle_size(products: usize) -> usize {
+    products.div_ceil(MOST_BUNDLES).max(1)
+}
+
+/// The products of a bundle must have equally many recipes. A tonne beyond a supply can be had at
+/// `penalty`, so that there is always a solution.
+pub fn solve(products: &[Vec<Column>], supplies: &[f64], penalty: f64) -> Option<Blend> {
+    let size = bundle_size(products.len());
+    let summed = |bundle: &[Vec<Column>]| {
+        Vec::from_iter(
+            (0..bundle[0].len()).map(|round| Column::sum(bundle.iter().map(|own| &own[round]))),
+        )
+    };
+    let columns = Vec::from_iter(products.chunks(size).map(summed));
     let mut variables = ProblemVariables::new();
-    // Each product's first recipe takes what its others leave, which keeps the programme small.
+    // Each bundle's first recipe takes what its others leave, which keeps the programme small.
     let shares: Vec<Vec<_>> = columns
         .iter()
         .map(|own| variables.add_vector(variable().min(0.0).max(1.0), own.len() - 1))
@@ -66,6 +95,9 @@ pub fn solve(columns: &[Vec<Column>], supplies: &[f64], penalty: f64) -> Option<
             [1.0 - others.clone().sum::<f64>()].into_iter().chain(others).collect()
         })
         .collect();
+    let weights = || {
+        weights.iter().flat_map(|weights| std::iter::repeat_n(weights, size)).take(products.len())
+    };
     let allotment = |(own, weights): (&Vec<Column>, &Vec<f64>)| {
         (0..supplies.len())
             .map(|thing| {
@@ -79,9 +111,8 @@ pub fn solve(columns: &[Vec<Column>], supplies: &[f64], penalty: f64) -> Option<
     Some(Blend {
         cost,
         values: handles.into_iter().map(|handle| (-duals.dual(handle)).max(0.0)).collect(),
-        allotments: columns.iter().zip(&weights).map(allotment).collect(),
-        is_split: weights
-            .iter()
+        allotments: products.iter().zip(weights()).map(allotment).collect(),
+        is_split: weights()
             .map(|weights| weights.iter().all(|&weight| weight < 1.0 - 1e-6))
             .collect(),
         overdraws,

@@ -140,33 +140,35 @@ impl Plan for OrderBook {
     }
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
-        let alone: Vec<Result<Design>> =
-            self.products.par_iter().map(|product| product.job.design()).collect();
         let verdict = |design: &Result<Design>| {
             design.as_ref().map_or(Verdict::Unknown, |design| design.status)
         };
-        let made =
-            self.products.iter().zip(&alone).filter(|(_, design)| verdict(design).is_success());
+        let refusal = |product: &Product| {
+            Some(product.job.design()).filter(|alone| !verdict(alone).is_success())
+        };
+        let refusals: Vec<Option<Result<Design>>> = self.products.par_iter().map(refusal).collect();
+        let made = self.products.iter().zip(&refusals).filter(|(_, refusal)| refusal.is_none());
         let sharing =
             Sharing { products: made.map(|(product, _)| product).collect(), scarce: &self.scarce };
         let shared = share(&sharing, sink)?;
         // The book is only as good as its worst product, though the rest are still designed.
-        let lacking = alone.iter().map(verdict).filter(|verdict| !verdict.is_success());
-        let status =
-            lacking.min_by_key(|&verdict| verdict != Verdict::Infeasible).unwrap_or(shared.status);
+        let worst = refusals
+            .iter()
+            .flatten()
+            .map(verdict)
+            .min_by_key(|&verdict| verdict != Verdict::Infeasible);
+        let status = worst.unwrap_or(shared.status);
 
         let mut designs = shared.designs.into_iter();
-        let row = |(product, alone): (&Product, Result<Design>)| {
-            let design =
-                if verdict(&alone).is_success() { designs.next().map(Ok) } else { Some(alone) };
-            let Some(design) = design else {
+        let row = |(product, refusal): (&Product, Option<Result<Design>>)| {
+            let Some(design) = refusal.or_else(|| designs.next().map(Ok)) else {
                 let why = "no recipes were found that fit the supplies together";
                 return self.row(product, None, shared.status.name(), why.into());
             };
             let (status, why) = (verdict(&design).name(), reason(&design));
             self.row(product, design.ok(), status, why)
         };
-        let rows: Vec<StudyRow> = self.products.iter().zip(alone).map(row).collect();
+        let rows: Vec<StudyRow> = self.products.iter().zip(refusals).map(row).collect();
         let costs: Vec<f64> = (rows.iter().zip(&self.products))
             .filter_map(|(row, product)| Some(row.design.as_ref()?.cost? * product.size()))
             .collect();

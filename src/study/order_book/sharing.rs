@@ -98,18 +98,9 @@ impl Sharing<'_> {
                 blend.as_ref().map_or(vec![0.0; self.scarce.len()], |blend| blend.values.clone());
             let (found, proven) = self.price(&values, 1.0);
             bound = bound.max(proven);
-            let charge = |column: &Column| column.cost + dot(&values, &column.uses);
-            let mut grown = false;
-            for (own, column) in columns.iter_mut().zip(found) {
-                let better = column.filter(|column| {
-                    own.iter()
-                        .all(|known| charge(column) < charge(known) - 1e-6 * column.cost.abs())
-                });
-                grown |= better.is_some();
-                own.extend(better);
-            }
+            let Some(found) = found.into_iter().collect::<Option<Vec<Column>>>() else { break };
+            let grown = add_better(&mut columns, &found, &values);
             if !grown
-                || columns.iter().any(Vec::is_empty)
                 || blend.as_ref().is_some_and(|blend| {
                     !blend.overdraws && blend.cost - bound <= BLEND_GAP * blend.cost.abs()
                 })
@@ -206,4 +197,19 @@ impl Sharing<'_> {
         let columns = self.price(&values, 0.0).0;
         columns.iter().map(|column| Some(column.as_ref()?.uses[thing])).sum()
     }
+}
+
+/// Adds the recipes of each bundle that they serve better than any before. Returns whether there was one.
+fn add_better(columns: &mut [Vec<Column>], found: &[Column], values: &[f64]) -> bool {
+    let charge = |column: &Column| column.cost + dot(values, &column.uses);
+    let (size, mut grown) = (master::bundle_size(found.len()), false);
+    for (bundle, found) in columns.chunks_mut(size).zip(found.chunks(size)) {
+        let new = Column::sum(found.iter());
+        let known = |round: usize| bundle.iter().map(|own| charge(&own[round])).sum::<f64>();
+        if (0..bundle[0].len()).all(|round| charge(&new) < known(round) - 1e-6 * new.cost.abs()) {
+            bundle.iter_mut().zip(found).for_each(|(own, column)| own.push(column.clone()));
+            grown = true;
+        }
+    }
+    grown
 }

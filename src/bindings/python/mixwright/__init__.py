@@ -34,6 +34,7 @@ __all__ = [
 __version__ = _core.VERSION
 
 Overrides = Mapping[str, Any] | None
+_PREDICTION = ["line", "age", "measured", "predicted", "low", "high", "in_domain", "reason"]
 _OF_TRAINING = ("name", "data", "credit", "cement_class", "method", "seed")
 
 
@@ -93,14 +94,14 @@ def predict(table: Table, model: Model | PathLike = "builtin", **options: Any) -
     Returns a data frame for a data frame, and otherwise a list of dicts. The options are the command
     line's: column, columns, units, sheet, where, specimen, age and dates.
     """
-    rows = json.loads(_native(model).predict(table_source(table), table_options(options)))
+    rows = _native(model).predict(table_source(table), table_options(options))
     if not hasattr(table, "to_csv"):
-        return rows
+        return [dict(zip(_PREDICTION, row, strict=False)) for row in rows]
     import pandas
 
     frame: Any = table
     # The header is the first line of the text that the frame became.
-    return pandas.DataFrame(rows, index=frame.index[[row.pop("line") - 2 for row in rows]])
+    return pandas.DataFrame(rows, frame.index[[row[0] - 2 for row in rows]], _PREDICTION).drop(columns="line")
 
 
 def _split(options: dict[str, Any]) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 //! A spec as text, with any overrides, before it is validated.
 
-use std::borrow::Cow;
+mod overlay;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -187,7 +188,6 @@ impl Document {
     fn apply_prices(&self, list: &PriceList, spec: &mut Spec) -> Result<()> {
         let mut listed = 0;
         for (id, material) in spec.materials.iter_mut().flatten() {
-            let own = material.price;
             match list.apply(material, &mut spec.currency)? {
                 true => listed += 1,
                 false => spec
@@ -196,7 +196,7 @@ impl Document {
                     .extend(material.code.as_ref().map(|code| format!("{id} ({code})"))),
             }
             if self.overrides.iter().any(|(key, _)| *key == format!("materials.{id}.price")) {
-                material.price = own;
+                material.listing.price = None;
             }
         }
         ensure!(
@@ -207,82 +207,6 @@ impl Document {
         );
         spec.prices = None;
         Ok(())
-    }
-
-    /// A request must not change what this spec's own bare numbers mean.
-    pub(crate) fn require_same_units(&self, request: &Self) -> Result<()> {
-        fn has_number(value: &Value) -> bool {
-            value.is_number()
-                || value.as_object().is_some_and(|table| table.values().any(has_number))
-        }
-        let units_of = |document: &Self| {
-            document.tree.get("units").and_then(|units| typed::<Units>(units).ok())
-        };
-        if units_of(request).is_none_or(|units| units == units_of(self).unwrap_or(Units::Si)) {
-            return Ok(());
-        }
-        let is_settled = self.plant.as_ref().is_some_and(|plant| plant.units.is_some())
-            || request.has_whole_plant();
-        let tables = ["concrete", "limits", "batch", "grading"]
-            .into_iter()
-            .chain((!is_settled).then_some("materials"));
-        match tables.into_iter().find(|&table| has_number(&self.tree[table])) {
-            Some(table) => Err(Error::invalid(
-                "units",
-                format!(
-                    "the base's [{table}] has numbers in other units; leave `units` out, and write each amount with its unit"
-                ),
-            )),
-            None => Ok(()),
-        }
-    }
-
-    fn has_whole_plant(&self) -> bool {
-        self.tree["materials"]
-            .as_object()
-            .is_some_and(|materials| materials.values().any(|each| each["kind"] == "water"))
-    }
-
-    /// This spec with another's keys over it. Faults are placed in the other.
-    pub(crate) fn overlaid<'a>(&self, request: &'a Self) -> Cow<'a, Self> {
-        if self.tree.as_object().is_none_or(Map::is_empty) {
-            return Cow::Borrowed(request);
-        }
-        let mut merged = Self { tree: self.tree.clone(), ..request.clone() };
-        for pointer in ["/model", "/concrete/standard"] {
-            let file = merged.tree.pointer_mut(pointer).and_then(|name| {
-                Some((std::path::absolute(self.folder.join(name.as_str()?)).ok()?, name))
-            });
-            file.into_iter()
-                .filter(|(path, _)| path.is_file())
-                .for_each(|(path, name)| *name = path.to_string_lossy().into());
-        }
-        let sets =
-            |key: &str| request.tree.pointer(&format!("/{}", key.replace('.', "/"))).is_some();
-        for pair in ALTERNATIVES.iter().filter(|pair| pair.iter().any(|key| sets(key))) {
-            pair.iter().for_each(|key| drop(tree::set(&mut merged.tree, key, Value::Null)));
-        }
-        // A whole plant, or a whole recipe, takes the place of the base's.
-        let is_whole_plant = request.has_whole_plant();
-        for (key, replaced) in [("materials", is_whole_plant), ("recipe", sets("recipe"))] {
-            if replaced {
-                merged.tree[key] = Value::Null;
-            }
-        }
-        tree::merge(&mut merged.tree, &request.tree);
-        if !is_whole_plant {
-            merged.plant = self.plant.clone().map(|plant| Plant { is_merged: true, ..plant });
-        }
-        merged.prices = merged.prices.or(self.prices.clone());
-        let repriced = request.tree["materials"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(_, each)| each.get("price").is_some() && request.prices.is_none());
-        merged.overrides.extend(
-            repriced.map(|(id, _)| (format!("materials.{id}.price"), "the request".to_owned())),
-        );
-        Cow::Owned(merged)
     }
 
     pub(crate) fn folder(&self) -> &Path {
