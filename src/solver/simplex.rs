@@ -15,6 +15,8 @@ const FEASIBILITY: f64 = 1e-11;
 const SMALLEST_PIVOT: f64 = 1e-9;
 /// Covers the rounding in a bound, relative to the size of its multipliers.
 const ROUNDING: f64 = 1e-13;
+/// With this many dimensions, enough of the tableau is zero to pay for looking.
+const SPARSE_FROM: usize = 16;
 
 /// Proof that no point meets the rows.
 #[derive(Debug)]
@@ -188,6 +190,10 @@ impl<S: Simd> Vertex<S> {
             let end = if sign * multiplier > 0.0 { rows.low[basic] } else { rows.high[basic] };
             least += sign * multiplier * end;
             size += multiplier.abs();
+            if basic < self.basis.len() {
+                self.factors[basic] -= multiplier * rows.a[(basic, basic)];
+                continue;
+            }
             for (residual, coefficient) in self.factors.iter_mut().zip(rows.a.row(basic)) {
                 *residual -= multiplier * coefficient;
             }
@@ -207,10 +213,14 @@ impl<S: Simd> Vertex<S> {
         for (position, &row) in self.basis.iter().enumerate() {
             middles[position] = (rows.high[row] + rows.low[row]) * 0.5;
             radii[position] = (rows.high[row] - rows.low[row]) * 0.5 + ROUNDING;
-            for (gathered, coefficient) in
-                coefficients[position * dimensions..].iter_mut().zip(rows.a.row(row))
-            {
-                *gathered = coefficient;
+            let gathered = &mut coefficients[position * dimensions..];
+            if row < dimensions {
+                gathered[row] = rows.a[(row, row)];
+            } else {
+                gathered
+                    .iter_mut()
+                    .zip(rows.a.row(row))
+                    .for_each(|(gathered, coefficient)| *gathered = coefficient);
             }
         }
         let residuals = &mut self.residuals[..dimensions];
@@ -228,7 +238,7 @@ impl<S: Simd> Vertex<S> {
                 // With many variables, most basis rows are single coordinates at a bound.
                 if row < dimensions {
                     residuals[row] -= entry * coefficients[row];
-                } else {
+                } else if dimensions < SPARSE_FROM || !entry.simd_eq(0.0).all_true() {
                     for (residual, coefficient) in residuals.iter_mut().zip(coefficients) {
                         *residual -= entry * *coefficient;
                     }
@@ -340,6 +350,9 @@ impl<S: Simd> Vertex<S> {
         for (band, value) in self.values.blocks.iter_mut().enumerate() {
             let entries = self.tableau.band_mut(band);
             let direction = entries[column] * inverse;
+            if self.basis.len() >= SPARSE_FROM && direction.simd_eq(0.0).all_true() {
+                continue;
+            }
             for (entry, factor) in entries.iter_mut().zip(&self.factors) {
                 *entry -= direction * *factor;
             }
