@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::Criterion;
-use mixwright::{Document, Settings, Verdict};
+use mixwright::{Document, LabTable, Model, Settings, Study, TableOptions, Training, Verdict};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -71,6 +71,34 @@ fn designs(criterion: &mut Criterion) {
     });
 }
 
+fn other_commands(criterion: &mut Criterion) {
+    let recipe = "recipe={cem_i=335,ash=60,water=168,sand=735,gravel_16=1040,pce=4.5}";
+    let checked = with(slab(), &[recipe]);
+    criterion.bench_function("check", |bencher| {
+        bencher.iter(|| black_box(&checked).job().unwrap().check().unwrap())
+    });
+    let prices = "study.vary={'materials.ash.price'={from=0.1,to=100,step=0.1}}";
+    let sweep = Study::new(&with(slab(), &[prices])).unwrap();
+    let yeh = concat!(env!("CARGO_MANIFEST_DIR"), "/src/model/data/yeh.csv");
+    let table = || LabTable::read(yeh, &TableOptions::default()).unwrap();
+    let (model, training) = (Model::builtin(), Training::default());
+    let mut group = criterion.benchmark_group("a thousand");
+    group.sample_size(10);
+    group.bench_function("study", |bencher| bencher.iter(|| sweep.collect()));
+    group.bench_function("predict", |bencher| {
+        bencher.iter(|| model.predict_table(&table()).unwrap())
+    });
+    group.bench_function("evaluate", |bencher| {
+        bencher.iter(|| model.evaluate(table().usable().unwrap()))
+    });
+    group.bench_function("calibrate", |bencher| {
+        bencher.iter(|| model.calibrate(table().usable().unwrap(), &training).unwrap())
+    });
+    group.bench_function("train", |bencher| {
+        bencher.iter(|| mixwright::train(table().usable().unwrap(), &training, &|_| {}).unwrap())
+    });
+}
+
 /// The tail of the times of varied designs, which criterion's averages would hide.
 fn percentiles() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
@@ -104,5 +132,6 @@ fn main() {
         .measurement_time(Duration::from_secs(2))
         .configure_from_args();
     designs(&mut criterion);
+    other_commands(&mut criterion);
     percentiles();
 }

@@ -13,7 +13,7 @@ use super::{Problem, Row, Settings, Status, Variable, solve};
 
 /// Small whole coefficients make for ties, parallel rows and degenerate vertices.
 fn random_programme(random: &mut impl Rng, case: usize) -> Problem {
-    let count = 1 + case % 12;
+    let count = 1 + case % 12 + if case.is_multiple_of(7) { 16 } else { 0 };
     let number = |random: &mut dyn rand::RngCore| {
         if case.is_multiple_of(2) {
             f64::from(random.random_range(-2..=2))
