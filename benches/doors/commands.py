@@ -79,7 +79,7 @@ def designs(folder: Path, random: np.random.Generator, stack: ExitStack) -> Iter
     requests: list[tuple[str, str, Json]] = [
         ("design", "brief", {"brief": True}),
         ("design", "with reasons", {}),
-        ("design", "refused", {"concrete": {"class": "C55/67"}}),
+        ("design", "refused", {"concrete": {"class": "C55/67", "exposure": ["XC4"]}}),
         ("check", "a recipe", {}),
     ]
     for materials in (11, 100):
