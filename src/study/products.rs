@@ -12,6 +12,7 @@ use crate::units::{Amount, Dimension};
 
 const MOST_PRODUCTS: usize = 20_000;
 
+#[derive(Clone)]
 pub struct Product {
     pub name: String,
     /// m³.

@@ -226,6 +226,18 @@ fn a_carbon_budget_is_kept_or_proven_too_small() {
         |more: &[&str]| optimum(&design(JOB, &[&["objective.minimise=co2"], more].concat()));
     let needed = least(&[]) + 2.0 * least(&["concrete.class=C20/25", "concrete.exposure=[]"]);
     assert_near(broken.figure("/scarce/co2/least_needed").as_f64().unwrap(), needed, 0.1);
+
+    // Each of these two is enough alone, but not with the other.
+    let book = |budget: f64, slag: f64| {
+        run(&format!("{TWO_PRODUCTS}carbon_budget = {budget}\nsupply.ggbs = {slag}"))
+    };
+    let both = book(1.1 * needed, 10.0);
+    let [budget, slag] = ["co2", "ggbs"]
+        .map(|id| both.figure(&format!("/scarce/{id}/least_needed")).as_f64().unwrap());
+    assert!(!both.findings.succeeded && !book(0.99 * budget, 10.0).findings.succeeded);
+    assert!(book(1.01 * budget, 10.0).findings.succeeded);
+    assert_eq!(book(1.1 * needed, 0.98 * slag).figure("/status"), "infeasible");
+    assert!(book(1.1 * needed, 1.25 * slag).findings.succeeded);
 }
 
 #[test]

@@ -21,6 +21,7 @@ const BLEND_GAP: f64 = 2e-4;
 const MOST_ALLOTMENTS: usize = 8;
 
 /// Something in limited supply: a material, or CO2e.
+#[derive(Clone)]
 pub struct Scarce {
     pub material: Option<String>,
     pub tonnes: f64,
@@ -190,12 +191,20 @@ impl Sharing<'_> {
         blend.overdraws && self.price(&blend.values, 0.0).1 > 0.0
     }
 
-    /// The tonnes of one scarce thing that the products need, however much they get of the others.
+    /// The tonnes of one scarce thing that a blend of recipes needs, with the other supplies as they
+    /// are. None if no amount of it is enough.
     pub fn least_needed(&self, thing: usize) -> Option<f64> {
-        let mut values = vec![0.0; self.scarce.len()];
-        values[thing] = 1.0;
-        let columns = self.price(&values, 0.0).0;
-        columns.iter().map(|column| Some(column.as_ref()?.uses[thing])).sum()
+        let mut others = self.scarce.to_vec();
+        let wanted = others.remove(thing);
+        let thrifty = |&product: &&Product| {
+            let mut product = product.clone();
+            product.job.objective = wanted.content(&product.job);
+            product
+        };
+        let products: Vec<Product> = self.products.iter().map(thrifty).collect();
+        let sharing = Sharing { products: products.iter().collect(), scarce: &others };
+        let blend = sharing.generate(&mut |_, _| Ok(())).ok()?.1?;
+        (!blend.overdraws).then_some(blend.cost)
     }
 }
 
