@@ -8,6 +8,7 @@ mod design;
 mod docs;
 mod doors;
 mod lab;
+mod lists;
 mod model;
 mod plants;
 mod random_specs;

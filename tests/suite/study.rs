@@ -321,6 +321,9 @@ fn text_stays_text_in_spreadsheets() {
         &scratch.run(&["study", "spec.toml", "--format", "csv"]).out,
         &["'=1+1,optimal"],
     );
+    let hostile = "materials.<b>_<i>={kind='filler',density=2700,price=1,min=5}";
+    let page = scratch.run(&["study", "spec.toml", "--format", "html", "--set", hostile]).out;
+    assert_contains(&page, &["&lt;b&gt;_<wbr>&lt;i&gt;"]);
     assert_eq!(scratch.run(&["study", "spec.toml", "-o", "out.xlsx"]).code, 0);
     let mut workbook = calamine::open_workbook_auto(scratch.path("out.xlsx")).unwrap();
     let cases = workbook.worksheet_range("Cases").unwrap();
