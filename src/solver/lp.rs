@@ -40,7 +40,7 @@ impl<S: Simd> Lp<S> {
         for (index, (&row, &(low, high))) in
             space.variable_rows.iter().zip(&space.bounds).enumerate()
         {
-            rows.set(row, space.variable(index), low.abs().max(high.abs()));
+            rows.set(row, space.variable(index), space.sizes[index]);
             rows.narrow(row, low, high);
         }
         let mut form = vec![0.0; space.dimensions + 1];

@@ -12,6 +12,8 @@ pub struct Space {
     pub dimensions: usize,
     /// The bounds of each variable, narrowed by what the rows imply.
     pub bounds: Vec<(f64, f64)>,
+    /// The size of the terms that each variable's form came from, which scales its rounding error.
+    pub sizes: Vec<f64>,
     /// The row of each variable in the linear programme. Those that became coordinates are first.
     pub variable_rows: Vec<usize>,
     /// The rows that neither were eliminated nor follow from the bounds.
@@ -29,6 +31,7 @@ impl Space {
             variable_rows: vec![0; count],
             open_rows: Vec::with_capacity(problem.rows.len()),
             forms: vec![0.0; count * (count + 1)],
+            sizes: bounds.iter().map(|(low, high)| low.abs().max(high.abs())).collect(),
             bounds,
         };
         for (index, &(low, high)) in space.bounds.iter().enumerate() {
@@ -64,8 +67,11 @@ impl Space {
 
     /// The size of the terms of `coefficients` · x, which scales its rounding error.
     pub fn magnitude(&self, coefficients: &[f64]) -> f64 {
-        let largest = self.bounds.iter().map(|(low, high)| low.abs().max(high.abs()));
-        coefficients.iter().zip(largest).map(|(coefficient, size)| coefficient.abs() * size).sum()
+        coefficients
+            .iter()
+            .zip(&self.sizes)
+            .map(|(coefficient, size)| coefficient.abs() * size)
+            .sum()
     }
 
     /// Writes the x of a point, given with a trailing 1.
@@ -85,9 +91,13 @@ impl Space {
         else {
             return false;
         };
-        for variable in self.forms.chunks_exact_mut(count + 1) {
+        let magnitude = self.magnitude(&row.a);
+        for (variable, size) in self.forms.chunks_exact_mut(count + 1).zip(&mut self.sizes) {
             if variable[pivot] != 0.0 {
-                add_scaled(variable, -variable[pivot] / form[pivot], form);
+                let factor = -variable[pivot] / form[pivot];
+                // A variable near zero inherits the rounding of the larger ones in its equality.
+                *size = size.max(factor.abs() * magnitude);
+                add_scaled(variable, factor, form);
                 variable[pivot] = 0.0;
             }
         }

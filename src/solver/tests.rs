@@ -65,7 +65,9 @@ fn by_good_lp(problem: &Problem) -> Option<f64> {
 fn linear_programmes_agree_with_good_lp() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut feasible = 0;
-    for case in 0..4000 {
+    let cases: usize =
+        std::env::var("MIXWRIGHT_CASES").map_or(4000, |cases| cases.parse().unwrap());
+    for case in 0..cases {
         let problem = random_programme(&mut random, case);
         let (ours, theirs) = (solve(&problem, &Settings::default()).unwrap(), by_good_lp(&problem));
         let context = || {
@@ -84,7 +86,7 @@ fn linear_programmes_agree_with_good_lp() {
         );
         feasible += usize::from(theirs.is_some());
     }
-    assert!((1000..3500).contains(&feasible), "{feasible}");
+    assert!((cases / 4..cases * 7 / 8).contains(&feasible), "{feasible}");
 }
 
 #[test]
