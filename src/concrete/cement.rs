@@ -8,6 +8,8 @@ use serde::Deserialize;
 use super::mix::{Ingredient, Mix};
 use crate::text::{fold, spelled};
 
+/// The strength classes of EN 197.
+pub const CEMENT_CLASSES: [f64; 3] = [32.5, 42.5, 52.5];
 /// The strength class of a cement that states none.
 pub const USUAL_CEMENT_CLASS: f64 = 42.5;
 
@@ -127,8 +129,6 @@ pub fn class_in_name(name: &str) -> Option<f64> {
     let numbers = name.split(|c: char| !c.is_ascii_digit() && c != '.');
     let indian = ["OPC", "PPC", "PSC"].iter().any(|kind| name.to_uppercase().contains(kind));
     numbers.filter_map(|number| number.parse::<f64>().ok()).find_map(|number| {
-        [32.5, 42.5, 52.5]
-            .into_iter()
-            .find(|&class| number == class || indian && number == class + 0.5)
+        CEMENT_CLASSES.into_iter().find(|&class| number == class || indian && number == class + 0.5)
     })
 }

@@ -12,7 +12,7 @@ mod mix;
 pub(crate) mod water_demand;
 
 pub use cement::CementType;
-pub(crate) use cement::{CementFamily, USUAL_CEMENT_CLASS, class_in_name};
+pub(crate) use cement::{CEMENT_CLASSES, CementFamily, USUAL_CEMENT_CLASS, class_in_name};
 pub(crate) use class::{MATURE_AGE, Spelling, convert};
 pub use class::{Specimen, StrengthClass};
 pub use consistency::Consistency;

@@ -5,8 +5,8 @@ use super::formulation::Formulation;
 use super::limit::{Bound, Limit, LimitKind};
 use super::limits;
 use super::setting::Setting;
-use crate::concrete::Kind;
 use crate::concrete::envelope::SIEVES;
+use crate::concrete::{Kind, USUAL_CEMENT_CLASS};
 use crate::spec::{Job, Side, StrengthRequirement};
 use crate::units::{Dimension, rounded};
 
@@ -293,7 +293,7 @@ fn richness(setting: &Setting<'_>, kg: &[f64]) -> Option<String> {
     let lacks = |kind: Kind| setting.job.materials.iter().all(|material| material.kind != kind);
     let helps = [
         (lacks(Kind::WaterReducer), "a water reducer"),
-        (setting.conditions.cement_class < 42.5, "a stronger cement"),
+        (setting.conditions.cement_class < USUAL_CEMENT_CLASS, "a stronger cement"),
         (setting.job.needs.size < 22.0, "larger aggregate"),
         (setting.job.needs.consistency.wetness() > 2, "a stiffer consistency"),
         (

@@ -1,6 +1,7 @@
 //! The tests of the library and of the command line, as one binary.
 
 mod batch;
+mod calibration;
 mod check;
 mod cli;
 mod common;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{attempt, own_materials};
-use crate::concrete::{Kind, Material, Traits};
+use crate::concrete::{Kind, Material, Traits, USUAL_CEMENT_CLASS};
 use crate::design::answer::Remedy;
 use crate::spec::Job;
 use crate::units::rounded;
@@ -34,8 +34,7 @@ fn with(job: &Job, offers: &[Offer]) -> Option<Remedy> {
 fn offers(job: &Job, needs_resisting_cement: bool) -> Vec<Offer> {
     let of_kind = |kind: Kind| job.materials.iter().filter(move |material| material.kind == kind);
     let lacks = |kind: Kind| !of_kind(kind).any(|material| job.needs.is_usable(material));
-    let is_weak =
-        |cement: &Material| matches!(cement.traits, Traits::Cement { class, .. } if class < 42.5);
+    let is_weak = |cement: &Material| matches!(cement.traits, Traits::Cement { class, .. } if class < USUAL_CEMENT_CLASS);
     // The plant's currency is unknown, so typical prices go by that of its cement.
     let cement_price =
         1000.0 * of_kind(Kind::Cement).map(|cement| cement.price).fold(0.0, f64::max);

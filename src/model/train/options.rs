@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::concrete::USUAL_CEMENT_CLASS;
+use crate::concrete::{CEMENT_CLASSES, USUAL_CEMENT_CLASS};
 use crate::error::{Result, ensure};
 use crate::lab::Usable;
 use crate::text::named;
@@ -89,7 +89,7 @@ impl Training {
     pub(crate) fn validate(&self) -> Result<()> {
         let class = self.cement_class.unwrap_or(USUAL_CEMENT_CLASS);
         ensure!(
-            [32.5, 42.5, 52.5].contains(&class),
+            CEMENT_CLASSES.contains(&class),
             "cement_class",
             "expected 32.5, 42.5 or 52.5, found {class}"
         );
