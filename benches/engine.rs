@@ -4,7 +4,8 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::Criterion;
-use mixwright::{Document, LabTable, Model, Settings, Study, TableOptions, Training, Verdict};
+use mixwright::solver::Settings;
+use mixwright::{Document, LabTable, Model, Study, TableOptions, Training, Verdict};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -67,7 +68,7 @@ fn designs(criterion: &mut Criterion) {
     });
     let problem = with(slab(), &["concrete.exposure=[]"]).job().unwrap().problems().remove(0);
     criterion.bench_function("solve/one cement", |bencher| {
-        bencher.iter(|| mixwright::solve(black_box(&problem), &Settings::default()))
+        bencher.iter(|| mixwright::solver::solve(black_box(&problem), &Settings::default()))
     });
 }
 

@@ -22,57 +22,34 @@
 #![cfg_attr(not(feature = "report"), allow(dead_code))]
 
 mod bindings;
-mod concrete;
-mod design;
+pub mod concrete;
+pub mod design;
 mod engine;
-mod erp;
+pub mod erp;
 mod error;
-mod lab;
+pub mod lab;
 mod lanes;
-mod model;
+pub mod model;
 mod network;
 #[cfg(feature = "report")]
 mod report;
 mod sheet;
-mod solver;
-mod spec;
+pub mod solver;
+pub mod spec;
 mod standards;
-mod study;
+pub mod study;
 mod text;
 mod units;
 
-pub use concrete::bolomey::Bolomey;
-pub use concrete::envelope::Curve;
-pub use concrete::{
-    CementType, Consistency, Ingredient, Kind, Mix, Shape, Specimen, StrengthClass, TestResult,
-};
-pub use design::{
-    Alternative, BatchLine, Blend, Design, LimitKind, LimitState, Line, MarginCost, ModelLabel,
-    Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Unused, Verdict,
-};
+pub use concrete::{Consistency, Ingredient, Kind, Mix, Specimen, StrengthClass};
+pub use design::{Design, Verdict};
 pub use engine::Engine;
-pub use erp::{Bill, Layout};
 pub use error::{Error, ErrorKind, Location, Result};
-pub use lab::{ColumnUse, DateOrder, Detail, LabRow, LabTable, LeftOut, TableOptions, Usable};
+pub use lab::{LabTable, TableOptions};
 pub use model::Model;
-pub use model::calibrate::Calibrated;
-pub use model::card::Card;
-pub use model::evaluate::{ErrorSpread, Errors, Evaluation};
-pub use model::papers::Procedure;
-pub use model::predict::{Prediction, RowPrediction};
-pub use model::train::{Method, Rival, Trained, Training, train};
-pub use network::{Activation, Layer};
+pub use model::train::{Training, train};
 #[cfg(feature = "report")]
 pub use report::Report;
-pub use sheet::Cell;
-pub use solver::{
-    Group, Input, NetworkConstraint, Outcome, Problem, ProblemFormat, Row, Settings, Status,
-    Variable, solve,
-};
-pub use spec::{
-    BatchSpec, ConcreteSpec, Document, Goal, GradingSpec, Job, LimitSpec, MaterialSpec,
-    ObjectiveSpec, OrderBookSpec, PriceRange, PriceUnit, RiskSpec, SecondStrength, SolverSpec,
-    Spec, StudySpec,
-};
-pub use study::{Findings, RowFormat, Sink, Study, StudyRow};
+pub use spec::{Document, Job, MaterialSpec, Spec};
+pub use study::Study;
 pub use units::{Amount, Dimension, Units};

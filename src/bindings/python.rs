@@ -6,11 +6,10 @@ use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::engine::guarded;
+use crate::model::{Prediction, RowPrediction};
+use crate::study::RowFormat;
 use crate::text::from_json;
-use crate::{
-    Document, Engine, Error, ErrorKind, LabTable, Model, Prediction, Report, RowFormat,
-    RowPrediction, Study,
-};
+use crate::{Document, Engine, Error, ErrorKind, LabTable, Model, Report, Study};
 
 /// A path, or the text of a spec.
 #[derive(FromPyObject)]

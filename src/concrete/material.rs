@@ -46,6 +46,32 @@ named! {
     }
 }
 
+named! {
+    /// The types of recycled aggregate in EN 206, Annex E.
+    Recycled, "type of recycled aggregate" {
+        /// At least 90 % crushed concrete.
+        A = "A",
+        /// At least 50 % crushed concrete, with up to 30 % masonry.
+        B = "B",
+    }
+}
+
+impl Recycled {
+    /// What a name such as `Recycled 4/16 type B` or `RC-Splitt` says.
+    pub(crate) fn in_name(name: &str) -> Option<Self> {
+        let name = name.to_lowercase();
+        let words = Vec::from_iter(name.split(|c: char| !c.is_alphanumeric()));
+        let stems = ["recycl", "rezykl", "recicl", "ricicl"];
+        let says_so = words.iter().any(|word| {
+            ["rc", "rca", "rcm"].contains(word) || stems.iter().any(|stem| word.contains(stem))
+        }) || name.contains("crushed concrete");
+        let is_mixed =
+            words.array_windows().any(|pair| matches!(pair, ["type" | "typ", "b" | "2"]))
+                || words.iter().any(|word| ["mixed", "masonry", "brick", "rcm"].contains(word));
+        says_so.then_some(if is_mixed { Self::B } else { Self::A })
+    }
+}
+
 impl Kind {
     /// The ingredient that it is, unless that depends on its grading or models do not know it.
     pub(crate) fn ingredient(self) -> Option<Ingredient> {
@@ -83,6 +109,7 @@ impl Kind {
 pub struct Aggregate {
     pub grading: Grading,
     pub shape: Shape,
+    pub recycled: Option<Recycled>,
     /// As shares of the dry mass.
     pub absorption: f64,
     pub moisture: f64,
@@ -108,6 +135,10 @@ pub enum Traits {
     Plain,
     Cement {
         class: f64,
+        /// Whether the spec states the class, or it is only assumed.
+        is_class_stated: bool,
+        /// The 28-day strength on its certificate, in MPa.
+        certificate: Option<f64>,
         cement_type: CementType,
     },
     Aggregate(Aggregate),
@@ -157,6 +188,10 @@ impl Material {
         }
     }
 
+    pub fn is_recycled(&self) -> bool {
+        self.aggregate().is_some_and(|aggregate| aggregate.recycled.is_some())
+    }
+
     /// The share of an aggregate that passes a sieve. Zero for other materials.
     pub fn passing(&self, sieve: f64) -> f64 {
         self.aggregate().map_or(0.0, |aggregate| aggregate.grading.passing(sieve) / 100.0)
@@ -178,6 +213,9 @@ impl Material {
         match self.kind.ingredient() {
             Some(ingredient) if knows(ingredient) => mix[ingredient] = 1.0,
             _ if self.kind.is_powder() => mix[Ingredient::FineAggregate] = by_volume,
+            _ if self.is_recycled() && knows(Ingredient::RecycledAggregate) => {
+                mix[Ingredient::RecycledAggregate] = by_volume;
+            }
             _ if self.kind.is_aggregate() => {
                 mix[Ingredient::FineAggregate] = by_volume * self.passing(2.0);
                 mix[Ingredient::CoarseAggregate] = by_volume - mix[Ingredient::FineAggregate];

@@ -27,12 +27,14 @@ named! {
         CoarseAggregate = "coarse_aggregate",
         /// Aggregate up to 2 mm.
         FineAggregate = "fine_aggregate",
+        /// Aggregate of crushed concrete or masonry. It is not counted in the other two.
+        RecycledAggregate = "recycled_aggregate",
     }
 }
 
 impl Ingredient {
     /// Every ingredient.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Cement,
         Self::Slag,
         Self::FlyAsh,
@@ -42,6 +44,7 @@ impl Ingredient {
         Self::Superplasticizer,
         Self::CoarseAggregate,
         Self::FineAggregate,
+        Self::RecycledAggregate,
     ];
     pub(crate) const BINDERS: [Self; 4] =
         [Self::Cement, Self::Slag, Self::FlyAsh, Self::SilicaFume];
@@ -49,8 +52,18 @@ impl Ingredient {
 
     /// A heading for a narrow column.
     pub fn short_label(self) -> &'static str {
-        ["Cement", "Slag", "Fly ash", "Silica fume", "Filler", "Water", "Reducer", "Coarse", "Fine"]
-            [self as usize]
+        [
+            "Cement",
+            "Slag",
+            "Fly ash",
+            "Silica fume",
+            "Filler",
+            "Water",
+            "Reducer",
+            "Coarse",
+            "Fine",
+            "Recycled",
+        ][self as usize]
     }
 }
 
@@ -64,7 +77,27 @@ impl Ingredient {
 /// assert_eq!(mix[Ingredient::Slag], 0.0);
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<f64>", into = "Vec<f64>")]
 pub struct Mix([f64; Ingredient::ALL.len()]);
+
+/// A file lists the masses in order, and leaves out the last, recycled aggregate, if there is none.
+impl From<Mix> for Vec<f64> {
+    fn from(mix: Mix) -> Self {
+        mix.0[..mix.0.len() - usize::from(mix[Ingredient::RecycledAggregate] == 0.0)].to_vec()
+    }
+}
+
+impl TryFrom<Vec<f64>> for Mix {
+    type Error = String;
+
+    fn try_from(masses: Vec<f64>) -> Result<Self, String> {
+        let most = Ingredient::ALL.len();
+        if !(most - 1..=most).contains(&masses.len()) {
+            return Err(format!("expected {} or {most} masses, found {}", most - 1, masses.len()));
+        }
+        Ok(Ingredient::ALL.into_iter().zip(masses).collect())
+    }
+}
 
 impl Mix {
     pub(crate) fn total(&self, ingredients: &[Ingredient]) -> f64 {

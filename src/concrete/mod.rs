@@ -11,13 +11,15 @@ mod material;
 mod mix;
 pub(crate) mod water_demand;
 
+pub use bolomey::Bolomey;
 pub use cement::CementType;
 pub(crate) use cement::{CEMENT_CLASSES, CementFamily, USUAL_CEMENT_CLASS, class_in_name};
 pub(crate) use class::{MATURE_AGE, Spelling, convert};
 pub use class::{Specimen, StrengthClass};
 pub use consistency::Consistency;
 pub(crate) use consistency::Wetness;
+pub use envelope::Curve;
 pub(crate) use grading::Grading;
 pub(crate) use material::{Aggregate, Dose, Material, Traits};
-pub use material::{Kind, Shape};
+pub use material::{Kind, Recycled, Shape};
 pub use mix::{Ingredient, Mix, TestResult};

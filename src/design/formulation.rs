@@ -210,6 +210,7 @@ impl<'a> Formulation<'a> {
                     inputs: inputs.collect(),
                     layers,
                     skip,
+                    doubt: Vec::new(),
                 });
             }
             Demand::CementWater { least, air_litres } => {

@@ -7,7 +7,7 @@ use crate::concrete::Mix;
 use crate::units::trimmed;
 
 /// Typical particle densities in kg/L, in the order of [`Ingredient::ALL`].
-const DENSITIES: [f64; 9] = [3.15, 2.9, 2.3, 2.2, 2.7, 1.0, 1.08, 2.65, 2.65];
+const DENSITIES: [f64; 10] = [3.15, 2.9, 2.3, 2.2, 2.7, 1.0, 1.08, 2.65, 2.65, 2.4];
 /// Litres off a cubic metre at which a yield is flagged, and at which it is impossible.
 const DOUBTFUL_YIELD: f64 = 50.0;
 const IMPOSSIBLE_YIELD: f64 = 300.0;

@@ -21,7 +21,13 @@ mod water;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use calibrate::Calibrated;
+pub use card::Card;
+pub use evaluate::{ErrorSpread, Errors, Evaluation};
+pub use papers::Procedure;
+pub use predict::{Prediction, RowPrediction};
 pub(crate) use strength::{Conditions, Demand};
+pub use train::{Method, Rival, Trained};
 
 use crate::error::{Error, ErrorKind, Result, ensure_at_most};
 use crate::text::{read_text, unknown};

@@ -23,6 +23,7 @@ pub use outcome::{Outcome, Settings, Status};
 pub use problem::{Group, Input, NetworkConstraint, Problem, ProblemFormat, Row, Variable};
 
 use crate::error::Result;
+pub use crate::network::{Activation, Layer};
 
 /// Finds the global minimum of a problem, or proves that it has no solution.
 ///

@@ -112,6 +112,10 @@ pub struct NetworkConstraint {
     /// A weight for each input, or empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skip: Vec<f64>,
+    /// Rows of a weight for each input and then a constant. The length of the vector that they
+    /// give is taken off the output.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubt: Vec<Vec<f64>>,
 }
 
 /// A network's input: `a` · x, or `a` · x / `over` · x.

@@ -8,7 +8,7 @@ use super::limits::{Quantity, UserLimit};
 use super::materials::{self, sample_plant, unknown_material};
 use super::measured;
 use super::requirements::Requirements;
-use super::shape::{Goal, Spec};
+use super::schema::{Goal, Spec};
 use crate::concrete::{Material, Spelling};
 use crate::error::{Error, Result, ensure, within};
 use crate::model::Model;

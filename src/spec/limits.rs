@@ -1,7 +1,7 @@
 //! The quantities that `[limits]` can name, and a spec's bounds on them.
 
 use super::measured;
-use super::shape::LimitSpec;
+use super::schema::LimitSpec;
 use crate::error::{Error, Result, ensure};
 use crate::text::unknown;
 use crate::units::{Amount, Dimension, Units};

@@ -7,10 +7,10 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::measured;
-use super::shape::{MaterialSpec, PriceUnit};
+use super::schema::{MaterialSpec, PriceUnit, RecycledSpec};
 use crate::concrete::{
-    Aggregate, CementType, Dose, Grading, Kind, Material, Shape, Traits, USUAL_CEMENT_CLASS,
-    class_in_name,
+    Aggregate, CementType, Dose, Grading, Kind, Material, Recycled, Shape, Traits,
+    USUAL_CEMENT_CLASS, class_in_name,
 };
 use crate::error::{Error, Result, ensure, ensure_at_most, within};
 use crate::text::{Source, fold, typed, unknown};
@@ -94,7 +94,7 @@ fn assumptions(spec: &MaterialSpec, material: &Material) -> Vec<String> {
         notes.push(format!("{} states no {key}, and {taken}.", material.id))
     };
     match &material.traits {
-        Traits::Cement { class, cement_type } => {
+        Traits::Cement { class, cement_type, .. } => {
             if stated_type(spec).is_none() {
                 note("type", format!("is taken as {cement_type}"));
             }
@@ -256,6 +256,8 @@ impl Reader<'_> {
             ("strength_class", spec.strength_class.is_some(), cement),
             ("type", spec.cement_type.is_some(), cement),
             ("sulfate_resisting", spec.sulfate_resisting.is_some(), cement),
+            ("strength", spec.strength.is_some(), cement),
+            ("recycled", spec.recycled.is_some(), aggregate),
             ("size", spec.size.is_some(), aggregate),
             ("passing", spec.passing.is_some(), aggregate),
             ("shape", spec.shape.is_some(), aggregate),
@@ -350,7 +352,15 @@ impl Reader<'_> {
         if let Some(resisting) = spec.sulfate_resisting {
             cement_type.sulfate_resistance = 2 * u8::from(resisting);
         }
-        Ok(Traits::Cement { class, cement_type })
+        let certificate = measured(
+            "strength",
+            spec.strength.as_ref(),
+            (Dimension::Strength, self.units),
+            20.0..=90.0,
+        )?;
+        let is_class_stated =
+            spec.strength_class.or(named_class(spec)).or(cement_type.implied_class()).is_some();
+        Ok(Traits::Cement { class, is_class_stated, certificate, cement_type })
     }
 
     fn aggregate(&self, kind: Kind) -> Result<Aggregate> {
@@ -400,7 +410,12 @@ impl Reader<'_> {
             .any(|word| word.eq_ignore_ascii_case("crushed"));
         let shape =
             spec.shape.unwrap_or(if is_named_crushed { Shape::Crushed } else { Shape::Rounded });
-        Ok(Aggregate { grading, shape, absorption, moisture })
+        let recycled = match spec.recycled {
+            Some(RecycledSpec::Type(stated)) => Some(stated),
+            Some(RecycledSpec::Flag(is_recycled)) => is_recycled.then_some(Recycled::A),
+            None => spec.name.as_deref().and_then(Recycled::in_name),
+        };
+        Ok(Aggregate { grading, shape, recycled, absorption, moisture })
     }
 
     fn sieved(&self, passing: &IndexMap<String, f64>) -> Result<Grading> {

@@ -7,7 +7,7 @@ mod materials;
 mod price;
 mod price_list;
 mod requirements;
-mod shape;
+mod schema;
 mod study;
 
 use std::fmt::Display;
@@ -19,9 +19,9 @@ pub(crate) use job::{Batching, Practice, require_co2};
 pub(crate) use limits::{Quantity, Side, UserLimit};
 pub(crate) use materials::sample_plant;
 pub(crate) use requirements::StrengthRequirement;
-pub use shape::{
+pub use schema::{
     BatchSpec, ConcreteSpec, Goal, GradingSpec, LimitSpec, MaterialSpec, ObjectiveSpec, PriceUnit,
-    SecondStrength, SolverSpec, Spec,
+    RecycledSpec, SecondStrength, SolverSpec, Spec,
 };
 pub use study::{OrderBookSpec, PriceRange, RiskSpec, StudySpec};
 

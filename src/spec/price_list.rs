@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::price::{self, Terms, is_currency, may_agree};
-use super::shape::{Listing, MaterialSpec, PriceUnit};
+use super::schema::{Listing, MaterialSpec, PriceUnit};
 use crate::concrete::Kind;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::NamedTable;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::materials::sieve;
 use super::measured;
-use super::shape::{ConcreteSpec, GradingSpec};
+use super::schema::{ConcreteSpec, GradingSpec};
 use crate::concrete::envelope::{Band, Curve};
 use crate::concrete::{Consistency, MATURE_AGE, Material, StrengthClass, Wetness, air};
 use crate::error::{Error, Result, ensure, within};

@@ -16,11 +16,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+pub use crate::sheet::Cell;
 pub use writing::RowFormat;
 
 use crate::design::Design;
 use crate::error::{Error, Result};
-use crate::sheet::Cell;
 use crate::spec::{Document, Goal};
 use crate::units::{Dimension, Units};
 

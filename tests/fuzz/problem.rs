@@ -1,7 +1,7 @@
 //! Any text as a problem. An answer must keep its bounds, and lie above the proven one.
 #![no_main]
 
-use mixwright::{Problem, Settings, solve};
+use mixwright::solver::{Problem, Settings, solve};
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
     mixwright_fuzz::mutate(data, size, most, seed)

@@ -1,7 +1,9 @@
 //! Any text as a spec: a design, a check and a study. A recipe must pass its own check.
 #![no_main]
 
-use mixwright::{Bill, Design, Document, Layout, Report, RowFormat, Study, Verdict};
+use mixwright::erp::{Bill, Layout};
+use mixwright::{Design, Document, Report, Study, Verdict};
+use mixwright::study::{RowFormat};
 use serde_json::{Value, json};
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {

@@ -1,7 +1,8 @@
 //! Whole designs: the optimum, the limits, and refusals.
 
 use mixwright::Ingredient::{Cement, CoarseAggregate, FineAggregate, Water};
-use mixwright::{Mix, Model, Settings, Specimen, Verdict};
+use mixwright::solver::Settings;
+use mixwright::{Mix, Model, Specimen, Verdict};
 
 use crate::common::{
     FOUR_MATERIALS, assert_contains, assert_near, design, document, kg, limit, optimum, recheck,
@@ -84,10 +85,11 @@ fn the_emitted_problems_hold_the_optimum() {
     let problems = job.problems();
     assert_eq!(problems.len(), 3);
     let reread = problems.iter().map(|problem| {
-        mixwright::Problem::from_json(&serde_json::to_string(problem).unwrap()).unwrap()
+        mixwright::solver::Problem::from_json(&serde_json::to_string(problem).unwrap()).unwrap()
     });
-    let optima = reread
-        .filter_map(|problem| mixwright::solve(&problem, &Settings::default()).unwrap().objective);
+    let optima = reread.filter_map(|problem| {
+        mixwright::solver::solve(&problem, &Settings::default()).unwrap().objective
+    });
     assert_near(optima.fold(f64::INFINITY, f64::min), optimum(&job.design().unwrap()), 0.008);
 }
 

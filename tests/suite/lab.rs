@@ -3,7 +3,9 @@
 use mixwright::Ingredient::{
     Cement, CoarseAggregate, FineAggregate, FlyAsh, Superplasticizer, Water,
 };
-use mixwright::{ErrorKind, Ingredient, LabTable, Mix, Specimen, TableOptions, TestResult, Usable};
+use mixwright::concrete::TestResult;
+use mixwright::lab::Usable;
+use mixwright::{ErrorKind, Ingredient, LabTable, Mix, Specimen, TableOptions};
 use rust_xlsxwriter::{Format, Workbook};
 use serde_json::json;
 

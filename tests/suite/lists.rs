@@ -1,6 +1,7 @@
 //! Price lists and tables of products as they are saved, and bills of materials.
 
-use mixwright::{Bill, Design, Document, Layout};
+use mixwright::erp::{Bill, Layout};
+use mixwright::{Design, Document};
 
 use crate::common::{Scratch, assert_contains, assert_near, root};
 

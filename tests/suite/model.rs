@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use mixwright::Ingredient::{
     self, Cement, CoarseAggregate, FineAggregate, FlyAsh, SilicaFume, Slag, Superplasticizer, Water,
 };
+use mixwright::lab::Usable;
+use mixwright::model::Method;
 use mixwright::{
-    ErrorKind, LabTable, Method, Mix, Model, Specimen, TableOptions, Training, Usable, Verdict,
-    train,
+    ErrorKind, LabTable, Mix, Model, Specimen, TableOptions, Training, Verdict, train,
 };
 use rand::Rng;
 use serde_json::{Value, json};
@@ -279,7 +280,7 @@ fn a_tiny_coefficient_is_written_with_an_exponent() {
     assert_contains(model.spreadsheet().last().unwrap().1.as_ref().unwrap(), &["-2.5E-17*A2"]);
 }
 
-pub fn required_for_c30_37(model: &Model) -> mixwright::Strength {
+pub fn required_for_c30_37(model: &Model) -> mixwright::design::Strength {
     document("concrete.class = 'C30/37'", &[]).job_with(model).unwrap().design().unwrap().strength
 }
 

@@ -1,6 +1,7 @@
 //! Prices, entry prices, conflicts and remedies, each against a design of its own.
 
-use mixwright::{Design, Settings, Status, Verdict};
+use mixwright::solver::{Settings, Status};
+use mixwright::{Design, Verdict};
 
 use crate::common::{assert_near, design, document, kg, limit, optimum};
 
@@ -141,7 +142,7 @@ fn a_conflict_clashes_and_needs_each_member() {
                 let kept = |name: &String| name != left_out && refused.conflict.contains(name);
                 problem.rows.retain(|row| kept(&row.name));
                 problem.networks.retain(|network| kept(&network.name));
-                mixwright::solve(&problem, &Settings::default()).unwrap().status
+                mixwright::solver::solve(&problem, &Settings::default()).unwrap().status
                     == Status::Infeasible
             })
         };

@@ -1,6 +1,6 @@
 //! The solver against brute force, on random networks.
 
-use mixwright::{
+use mixwright::solver::{
     Activation, Group, Input, Layer, NetworkConstraint, Problem, Row, Settings, Status, Variable,
     solve,
 };
@@ -77,7 +77,7 @@ fn network(random: &mut Random, problem: &Problem, most_layers: usize) -> Networ
     }
     let skip =
         if random.random_bool(0.4) { numbers(random, inputs.len(), 0.2) } else { Vec::new() };
-    NetworkConstraint { name: String::new(), min: 0.0, inputs, layers, skip }
+    NetworkConstraint { name: String::new(), min: 0.0, inputs, layers, skip, doubt: Vec::new() }
 }
 
 fn sample(random: &mut Random, problem: &Problem) -> Vec<f64> {

@@ -1,7 +1,8 @@
 //! Studies, each against single designs.
 
 use calamine::{Data, Reader};
-use mixwright::{Cell, Design, Document, Findings, Study, StudyRow, Verdict};
+use mixwright::study::{Cell, Findings, StudyRow};
+use mixwright::{Design, Document, Study, Verdict};
 use serde_json::Value;
 
 use crate::common::{

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use mixwright::{Method, TableOptions};
+use mixwright::TableOptions;
+use mixwright::model::Method;
 
 use crate::output::Output;
 

@@ -4,7 +4,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use mixwright::{Bill, Design, Document, Job};
+use mixwright::erp::Bill;
+use mixwright::{Design, Document, Job};
 
 use crate::Ending;
 use crate::arguments::{DesignArguments, JobArguments};

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use mixwright::{Layout, Report};
+use mixwright::Report;
+use mixwright::erp::Layout;
 use serde::Serialize;
 
 use crate::files;

@@ -29,7 +29,7 @@ pub fn schema(of: Schema, output: &Output) -> Result<Ending> {
     output.format(&[Format::Json])?;
     output.write_json(&match of {
         Schema::Spec => schema_for!(mixwright::Spec),
-        Schema::Problem => schema_for!(mixwright::Problem),
+        Schema::Problem => schema_for!(mixwright::solver::Problem),
         Schema::Design => SchemaSettings::default()
             .for_serialize()
             .into_generator()

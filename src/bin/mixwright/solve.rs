@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use mixwright::{Outcome, Problem, Settings};
+use mixwright::solver::{Outcome, Problem, Settings};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
@@ -110,7 +110,7 @@ fn answer(line: &[u8], settings: &Settings) -> Result<Answer, (Option<String>, m
     let problem =
         Problem::from_json(&encoding_rs::UTF_8.decode(line).0).map_err(|error| (None, error))?;
     let start = Instant::now();
-    match mixwright::solve(&problem, settings) {
+    match mixwright::solver::solve(&problem, settings) {
         Ok(outcome) => {
             Ok(Answer { seconds: start.elapsed().as_secs_f64(), name: problem.name, outcome })
         }

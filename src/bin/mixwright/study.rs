@@ -3,7 +3,8 @@
 use std::io;
 
 use anyhow::{Result, bail};
-use mixwright::{Findings, Report, RowFormat, Study};
+use mixwright::study::{Findings, RowFormat};
+use mixwright::{Report, Study};
 
 use crate::arguments::JobArguments;
 use crate::output::{Format, Output};

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::job::Job;
 use super::materials::{SAMPLE_PLANT, unknown_material};
 use super::price_list::PriceList;
-use super::shape::Spec;
+use super::schema::Spec;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::model::Model;
 use crate::standards::Standard;

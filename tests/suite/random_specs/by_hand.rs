@@ -46,7 +46,7 @@ pub fn broken_limit(spec: &Value, design: &Design) -> Option<&'static str> {
         ("water_binder", water / binder),
         ("co2", total(&|each| each["co2"].as_f64().unwrap() / 1000.0)),
     ];
-    let is_weighable = |line: &mixwright::Line| {
+    let is_weighable = |line: &mixwright::design::Line| {
         (line.kg
             * if line.kg < 20.0 && ["pce", "aea"].contains(&line.id.as_str()) {
                 100.0

@@ -6,7 +6,9 @@ mod specs;
 
 use std::collections::BTreeMap;
 
-use mixwright::{Design, Document, LimitKind, Problem, Verdict};
+use mixwright::design::LimitKind;
+use mixwright::solver::Problem;
+use mixwright::{Design, Document, Verdict};
 use rand::Rng;
 use rand::seq::{IteratorRandom, SliceRandom};
 use rayon::prelude::*;

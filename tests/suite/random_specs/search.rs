@@ -1,7 +1,7 @@
 //! A random search for a point of a problem, which shares no code with the solver.
 
 use good_lp::{Expression, ProblemVariables, Solution, SolverModel, constraint, microlp, variable};
-use mixwright::Problem;
+use mixwright::solver::Problem;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 

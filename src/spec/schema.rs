@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::concrete::envelope::Curve;
-use crate::concrete::{CementType, Consistency, Kind, Shape, StrengthClass};
+use crate::concrete::{CementType, Consistency, Kind, Recycled, Shape, StrengthClass};
 use crate::text::{named, number, numbers, one_or_many, text_or_number};
 use crate::units::{Amount, KG_PER_LB, LITRES_PER_GALLON, Units};
 
@@ -270,6 +270,8 @@ pub struct MaterialSpec {
     /// Cement: 32.5, 42.5 or 52.5. The default is what its type or name says, or 42.5.
     #[serde(deserialize_with = "number")]
     pub strength_class: Option<f64>,
+    /// Cement: the 28-day strength on its certificate, in MPa.
+    pub strength: Option<Amount>,
     /// Cement: its type.
     #[serde(rename = "type")]
     pub cement_type: Option<CementType>,
@@ -282,6 +284,8 @@ pub struct MaterialSpec {
     pub passing: Option<IndexMap<String, f64>>,
     /// Aggregate: the default is rounded, unless its name says "crushed".
     pub shape: Option<Shape>,
+    /// Aggregate: "A" or "B" of EN 206 if it is recycled, or false. The default is what its name says.
+    pub recycled: Option<RecycledSpec>,
     /// Aggregate: % of its dry mass.
     #[serde(deserialize_with = "number")]
     pub absorption: Option<f64>,
@@ -303,6 +307,16 @@ pub struct MaterialSpec {
     #[doc(hidden)]
     #[serde(skip)]
     pub listing: Listing,
+}
+
+/// Whether an aggregate is recycled.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected \"A\", \"B\" or false")]
+pub enum RecycledSpec {
+    /// True is type A.
+    Flag(bool),
+    /// Its type.
+    Type(Recycled),
 }
 
 /// What a price list says of a material. The spec's own `price` and `per` stay as they are.
