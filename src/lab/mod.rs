@@ -9,13 +9,18 @@ mod named;
 mod numbers;
 mod options;
 mod plausibility;
+mod register;
 mod table;
 mod titles;
 
 pub(crate) use named::NamedTable;
 pub(crate) use numbers::is_number;
 pub use options::{DateOrder, TableOptions};
-pub use table::{ColumnUse, Detail, LabRow, LabTable, LeftOut, Usable};
+pub use register::{
+    Detail, Fresh, FreshBatch, LeftOut, NamedMass, Observation, Register, StrengthTest, TestedMix,
+    Usable,
+};
+pub use table::{ColumnUse, LabRow, LabTable};
 
 use crate::error::{Error, ErrorKind};
 

@@ -4,14 +4,13 @@ mod cement;
 mod rows;
 mod second;
 mod settle;
-mod usable;
+mod sorting;
 
 use std::path::Path;
 
 use serde::Serialize;
 
 pub use rows::LabRow;
-pub use usable::{Detail, LeftOut, Usable};
 
 use super::grid::{Grid, LARGEST_TABLE, Sheet};
 use super::header::Role;

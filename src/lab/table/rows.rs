@@ -33,6 +33,7 @@ pub struct LabRow {
     pub slump: Option<f64>,
     /// The % of air above what a mix entraps. Zero if the table gives no air.
     pub entrained_air: f64,
+    pub(super) air: Option<f64>,
     /// Why no concrete can be like this, if none can.
     pub impossible: Option<String>,
     /// Whether the mix and the age can be, whatever the strength.
@@ -104,6 +105,7 @@ impl LabTable {
             strength,
             slump: self.slump.and_then(|column| self.value(row, column)),
             entrained_air: air.map_or(0.0, air::entrained),
+            air,
             is_castable: uncastable.is_none(),
             impossible: uncastable
                 .or_else(|| impossible_strength(strength.filter(|_| test.is_ok())?)),

@@ -2,64 +2,14 @@
 
 use std::path::Path;
 
-use serde::Serialize;
-
-use super::{ColumnUse, LabRow, LabTable};
-use crate::concrete::{Specimen, TestResult, air};
+use super::{LabRow, LabTable};
+use crate::concrete::Ingredient;
 use crate::error::Result;
 use crate::lab::grid::ensure_no_more;
 use crate::lab::plausibility::has_wrong_yield;
-use crate::lab::unclear;
+use crate::lab::{LeftOut, NamedMass, Register, StrengthTest, Usable, unclear};
 
 const MOST_RESULTS: usize = 1_000_000;
-
-/// A row that gives no result.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct LeftOut {
-    /// Its line in the file.
-    pub line: usize,
-    /// Why.
-    pub reason: String,
-}
-
-/// What a table says of a result besides its mix, age and strength.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Detail {
-    /// Its line in the file.
-    pub line: usize,
-    /// mm.
-    pub slump: Option<f64>,
-    /// The % of air above what a mix entraps.
-    pub entrained_air: f64,
-}
-
-/// The rows of a table that a model can learn from or be judged on.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Usable {
-    /// The table's name.
-    pub source: String,
-    /// What each column was taken for.
-    pub columns: Vec<ColumnUse>,
-    /// What the strengths were measured on, if the table or the options say.
-    pub specimen: Option<Specimen>,
-    /// The strength class of the cement, if the table says; of several, the highest.
-    pub cement_class: Option<f64>,
-    /// The results, each with the strength that it would have had without entrained air.
-    #[serde(skip)]
-    pub results: Vec<TestResult>,
-    /// One for each result.
-    #[serde(skip)]
-    pub details: Vec<Detail>,
-    /// Rows that are impossible, unreadable or without a strength.
-    pub left_out: Vec<LeftOut>,
-    /// The lines of results that are kept, though their mix is over 5 % off a cubic metre.
-    pub wrong_yield: Vec<usize>,
-    /// What was assumed.
-    pub notes: Vec<String>,
-}
 
 impl LabTable {
     /// The results that can be used, and the rows that cannot, each with its reason.
@@ -84,10 +34,13 @@ impl LabTable {
             notes: self.notes(),
             ..Usable::default()
         };
+        let mut register = Register::default();
         for row in self.batches().flatten() {
-            self.sort_row(row, &mut usable);
-            ensure_no_more("results", usable.results.len(), MOST_RESULTS)?;
+            self.sort_row(row, &mut usable, &mut register);
+            ensure_no_more("results", register.observations.len(), MOST_RESULTS)?;
         }
+        let Usable { results, details, mixes, fresh, .. } = register.usable();
+        usable = Usable { results, details, mixes, fresh, ..usable };
         let classes = self.cement_classes();
         usable.cement_class = classes.last().copied();
         if let [weakest, .., strongest] = classes[..] {
@@ -109,7 +62,7 @@ impl LabTable {
         }))
     }
 
-    fn sort_row(&self, row: LabRow, usable: &mut Usable) {
+    fn sort_row(&self, row: LabRow, usable: &mut Usable, register: &mut Register) {
         let mut leave_out =
             |reason: String| usable.left_out.push(LeftOut { line: row.line, reason });
         match (row.test, row.impossible.or(row.mistyped), row.strength) {
@@ -118,10 +71,11 @@ impl LabTable {
             (.., None) if self.has_several_ages_in_a_row() => {}
             (.., None) => leave_out("there is no strength".to_owned()),
             (Ok((mix, age)), None, Some(strength)) => {
-                let LabRow { line, slump, entrained_air, .. } = row;
-                let strength = strength / air::strength_factor(entrained_air);
-                usable.results.push(TestResult { mix, age, strength });
-                usable.details.push(Detail { line, slump, entrained_air });
+                let LabRow { line, slump, air, entrained_air, .. } = row;
+                let sample =
+                    register.record(&Ingredient::ALL.map(|of| NamedMass::new(None, of, mix[of])));
+                sample.tests.push(StrengthTest { age, specimens: vec![strength] });
+                (sample.line, sample.fresh.slump, sample.fresh.air) = (line, slump, air);
                 if self.has_aggregate() && has_wrong_yield(&mix, entrained_air) {
                     usable.wrong_yield.push(row.line);
                 }
