@@ -15,6 +15,8 @@ pub enum ErrorKind {
     Syntax,
     /// A key or a value is unknown, missing, out of range or at odds with another.
     Invalid,
+    /// A path leads out of the folder that may be read.
+    Forbidden,
     /// The input is past a stated limit of size.
     TooLarge,
     /// A fault in mixwright itself, caught at a door to another language.
@@ -35,12 +37,21 @@ pub struct Location {
 
 /// Bad input, with its place and its cause.
 ///
-/// A job that no recipe can meet is not an error: see [`Status`](crate::Status).
+/// A job that no recipe can meet is not an error: see [`Verdict`](crate::Verdict).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
     location: Box<Location>,
+    cause: Option<Cause>,
+}
+
+/// The faults of an [`ErrorKind::Invalid`] error that the library itself tells apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    UnknownKey,
+    /// Two values are each in range, but do not go together.
+    Clash,
 }
 
 /// The result of a call that reads input.
@@ -48,11 +59,25 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string(), location: Box::default() }
+        Self { kind, message: message.to_string(), location: Box::default(), cause: None }
     }
 
     pub(crate) fn invalid(key: impl fmt::Display, message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Invalid, message).under(key)
+    }
+
+    pub(crate) fn caused_by(self, cause: Cause) -> Self {
+        Self { cause: Some(cause), ..self }
+    }
+
+    pub(crate) fn is_caused_by(&self, cause: Cause) -> bool {
+        self.cause == Some(cause)
+    }
+
+    /// A least value above the most.
+    pub(crate) fn above_max(key: &str, found: impl fmt::Display, max: impl fmt::Display) -> Self {
+        Self::invalid(key, format!("expected at most `max` ({max}), found {found}"))
+            .caused_by(Cause::Clash)
     }
 
     /// Puts `parent` before the error's key.

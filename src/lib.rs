@@ -24,7 +24,7 @@
 mod bindings;
 pub mod concrete;
 pub mod design;
-mod engine;
+pub mod engine;
 pub mod erp;
 mod error;
 pub mod lab;
@@ -52,4 +52,5 @@ pub use model::train::{Training, train};
 pub use report::Report;
 pub use spec::{Document, Job, MaterialSpec, Spec};
 pub use study::Study;
+pub use text::Files;
 pub use units::{Amount, Dimension, Units};

@@ -2,9 +2,9 @@
 
 use std::ffi::{CStr, CString, c_char};
 
-use crate::engine::{Engine, guarded};
+use crate::engine::{Command, Engine, guarded};
 use crate::error::{Error, ErrorKind, Result};
-use crate::{Design, Document};
+use crate::spec::Document;
 
 /// A plant and a model, loaded once. Any number of threads may use one at the same time.
 pub struct MwEngine(Engine);
@@ -64,7 +64,7 @@ unsafe fn answer(
     engine: *const MwEngine,
     request: *const c_char,
     result: *mut *mut c_char,
-    work: fn(&Engine, &str) -> Result<Design>,
+    command: Option<Command>,
 ) -> MwStatus {
     // SAFETY: the caller promises that each is null or valid.
     let (engine, request) = unsafe { (engine.as_ref(), borrow(request)) };
@@ -72,11 +72,9 @@ unsafe fn answer(
         let (engine, request) = engine
             .zip(request.clone()?)
             .ok_or_else(|| Error::new(ErrorKind::Invalid, "the engine or the request is NULL"))?;
-        let design = work(&engine.0, request)?;
-        Ok((
-            if design.status.is_success() { MwStatus::Ok } else { MwStatus::NoRecipe },
-            Some(design.to_json()),
-        ))
+        let answer = engine.0.run_text(command, request)?;
+        let status = if answer.succeeded() { MwStatus::Ok } else { MwStatus::NoRecipe };
+        Ok((status, Some(answer.to_json())))
     });
     // SAFETY: as above.
     unsafe { finish(outcome, request.ok().flatten().unwrap_or_default(), result) }
@@ -125,7 +123,7 @@ pub unsafe extern "C" fn mw_design(
     result: *mut *mut c_char,
 ) -> MwStatus {
     // SAFETY: the same promises.
-    unsafe { answer(engine, request, result, Engine::design) }
+    unsafe { answer(engine, request, result, Some(Command::Design)) }
 }
 
 /// As `mw_design`, but judges the request's `recipe`.
@@ -139,7 +137,21 @@ pub unsafe extern "C" fn mw_check(
     result: *mut *mut c_char,
 ) -> MwStatus {
     // SAFETY: the same promises.
-    unsafe { answer(engine, request, result, Engine::check) }
+    unsafe { answer(engine, request, result, Some(Command::Check)) }
+}
+
+/// As `mw_design`, for the request that its key `command` names, such as `"trials"` or `"control"`.
+///
+/// # Safety
+/// As for `mw_design`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mw_run(
+    engine: *const MwEngine,
+    request: *const c_char,
+    result: *mut *mut c_char,
+) -> MwStatus {
+    // SAFETY: the same promises.
+    unsafe { answer(engine, request, result, None) }
 }
 
 /// Frees a result or an error. NULL is allowed.

@@ -67,6 +67,14 @@ enum MwStatus mw_design(const struct MwEngine *engine, const char *request, char
 enum MwStatus mw_check(const struct MwEngine *engine, const char *request, char **result);
 
 /**
+ * As `mw_design`, for the request that its key `command` names, such as `"trials"` or `"control"`.
+ *
+ * # Safety
+ * As for `mw_design`.
+ */
+enum MwStatus mw_run(const struct MwEngine *engine, const char *request, char **result);
+
+/**
  * Frees a result or an error. NULL is allowed.
  *
  * # Safety

@@ -3,7 +3,7 @@
 use super::chart::{Chart, Marks};
 use super::{Block, Report, Table, capitalised, fixed};
 use crate::sheet::Cell;
-use crate::study::{Findings, Plot, Study};
+use crate::study::{Findings, Plot, Study, StudyResult};
 use crate::units::{Dimension, trimmed};
 
 const MOST_CURVES: usize = 7;
@@ -25,6 +25,12 @@ fn text(cell: &Cell, show: impl Fn(f64) -> String) -> String {
         Cell::Empty => String::new(),
         Cell::Number(number) => show(*number),
         Cell::Text(text) => text.clone(),
+    }
+}
+
+impl From<&StudyResult> for Report {
+    fn from(result: &StudyResult) -> Self {
+        Self::of_study(&result.study, &result.rows, &result.findings)
     }
 }
 

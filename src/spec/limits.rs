@@ -2,7 +2,7 @@
 
 use super::measured;
 use super::schema::LimitSpec;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Cause, Error, Result, ensure};
 use crate::text::unknown;
 use crate::units::{Amount, Dimension, Units};
 
@@ -136,19 +136,18 @@ impl UserLimit {
             return Err(Error::invalid(
                 format_args!("limits.{name}"),
                 unknown("key", name, &known),
-            ));
+            )
+            .caused_by(Cause::UnknownKey));
         };
         let bounds = [
             quantity.bound(Side::Min, spec.min.as_ref(), units)?,
             quantity.bound(Side::Max, spec.max.as_ref(), units)?,
         ];
-        if let (Some(min), Some(max)) = (&spec.min, &spec.max) {
-            ensure!(
-                bounds[0] <= bounds[1],
-                quantity.key(Side::Min),
-                "expected at most `max` ({max}), found {min}"
-            );
+        match (&spec.min, &spec.max) {
+            (Some(min), Some(max)) if bounds[0] > bounds[1] => {
+                Err(Error::above_max(&quantity.key(Side::Min), min, max))
+            }
+            _ => Ok(Self { quantity, bounds }),
         }
-        Ok(Self { quantity, bounds })
     }
 }

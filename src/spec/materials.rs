@@ -219,8 +219,10 @@ impl Reader<'_> {
         for (key, value, given) in
             [("min", min, &spec.min), ("least", least.filter(|_| max > Some(0.0)), &spec.least)]
         {
-            if let (Some(given), Some(most)) = (given, &spec.max) {
-                ensure!(value <= max, key, "expected at most `max` ({most}), found {given}");
+            if let Some((given, most)) =
+                given.as_ref().zip(spec.max.as_ref()).filter(|_| value > max)
+            {
+                return Err(Error::above_max(key, given, most));
             }
         }
         Ok(Material {

@@ -4,6 +4,7 @@ mod document;
 mod job;
 mod limits;
 mod materials;
+mod plant;
 mod price;
 mod price_list;
 mod requirements;
@@ -14,11 +15,13 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 pub use document::Document;
+pub(crate) use document::FILE_KEYS;
 pub use job::Job;
 pub(crate) use job::{Batching, Practice, require_co2};
 pub(crate) use limits::{Quantity, Side, UserLimit};
 pub(crate) use materials::sample_plant;
-pub(crate) use requirements::StrengthRequirement;
+pub(crate) use plant::Plant;
+pub(crate) use requirements::{Requirements, StrengthRequirement};
 pub use schema::{
     BatchSpec, ConcreteSpec, Goal, GradingSpec, LimitSpec, MaterialSpec, ObjectiveSpec, PriceUnit,
     RecycledSpec, SecondStrength, SolverSpec, Spec,

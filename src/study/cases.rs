@@ -10,7 +10,7 @@ use crate::design::{Design, Line};
 use crate::error::{Error, Result, ensure_at_most};
 use crate::model::Model;
 use crate::sheet::Cell;
-use crate::spec::{Document, Goal, Job};
+use crate::spec::{Document, FILE_KEYS, Goal, Job};
 use crate::units::{Units, rounded};
 
 /// Dotted spec keys with their values.
@@ -19,9 +19,6 @@ pub type Changes = Vec<(String, Value)>;
 /// In all cases together, as each has a column.
 const MOST_MATERIALS: usize = 500;
 const ORIGIN: &str = "the study";
-
-/// The spec keys that can name a file.
-const FILE_KEYS: [&str; 4] = ["model", "materials", "prices", "concrete.standard"];
 
 /// Its copies share their models and their list of files.
 #[derive(Clone)]
@@ -79,10 +76,10 @@ impl Base {
     }
 
     /// The path of a table that the spec names.
-    pub fn table(&self, name: impl AsRef<Path>) -> PathBuf {
-        let path = self.document.folder().join(name);
+    pub fn table(&self, name: impl AsRef<Path>) -> Result<PathBuf> {
+        let path = self.document.resolver().path(name)?;
         self.loaded().files.insert(path.clone());
-        path
+        Ok(path)
     }
 
     /// The files that the cases so far have read.

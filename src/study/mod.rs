@@ -5,6 +5,7 @@ mod cases;
 mod front;
 mod order_book;
 mod products;
+mod result;
 mod risk;
 mod sweep;
 mod writing;
@@ -17,6 +18,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 pub use crate::sheet::Cell;
+pub use result::StudyResult;
 pub use writing::RowFormat;
 
 use crate::design::Design;

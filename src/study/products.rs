@@ -24,7 +24,7 @@ pub struct Product {
 pub fn read(base: &Base, given: &Value, key: &str) -> Result<Vec<Product>> {
     let (rows, file): (Vec<(usize, Map<String, Value>)>, _) = match given {
         Value::String(name) => {
-            let path = base.table(name);
+            let path = base.table(name)?;
             (
                 from_table(base, &NamedTable::read(&path, |header| own_key(header).is_some())?)
                     .map_err(|error| error.in_file(&path))?,

@@ -10,7 +10,7 @@ use super::cases::{
 };
 use super::{Findings, Plan, Plot, Sink, StudyRow, findings, in_batches};
 use crate::design::Design;
-use crate::error::{Error, Result, ensure, ensure_at_most};
+use crate::error::{Cause, Error, Result, ensure, ensure_at_most};
 use crate::sheet::Cell;
 use crate::spec::{Job, StudySpec};
 
@@ -169,7 +169,7 @@ impl Sweep {
             .job(scenario, values)
         {
             Ok(job) => stock.add(&job),
-            Err(error) if is_numeric && error.message().starts_with("expected at most `max`") => {
+            Err(error) if is_numeric && error.is_caused_by(Cause::Clash) => {
                 failure.get_or_insert(error);
                 Ok(())
             }

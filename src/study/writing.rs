@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use super::result::{FORMAT, row_as_json};
 use super::{Findings, Study, StudyRow};
 use crate::erp::{Bill, Layout};
 use crate::sheet::{Cell, CsvRows};
@@ -77,16 +78,14 @@ impl Study {
             }
             RowFormat::Json => {
                 let head = format!(
-                    "{{\"format\":\"mixwright-study/1\",\"kind\":\"{}\",\"columns\":{},\"rows\":[\n",
+                    "{{\"format\":\"{FORMAT}\",\"kind\":\"{}\",\"columns\":{},\"rows\":[\n",
                     self.kind(),
                     json!(columns)
                 );
                 let mut lead = "";
                 let mut line = |row: StudyRow| {
-                    let cells = Map::from_iter(
-                        columns.iter().cloned().zip(row.cells.iter().map(|cell| json!(cell))),
-                    );
-                    format!("{}{}\n", std::mem::replace(&mut lead, ","), Value::Object(cells))
+                    let cells = row_as_json(&columns, &row.cells);
+                    format!("{}{cells}\n", std::mem::replace(&mut lead, ","))
                 };
                 let findings = stream(
                     head.into_bytes(),

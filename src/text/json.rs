@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use super::unknown;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Cause, Error, ErrorKind, Result};
 
 /// Deserialises JSON. An error names the key and the line.
 pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
@@ -27,10 +27,10 @@ pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
 /// Puts one of serde's messages into the user's words.
 pub fn explained(path: &serde_path_to_error::Path, message: &str) -> Error {
     let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    // Serde gives its errors only as text.
+    let is_unknown_key = message.starts_with("unknown field");
     let message = match quoted.split_first() {
-        Some((found, known)) if message.starts_with("unknown field") => {
-            unknown("key", found, known)
-        }
+        Some((found, known)) if is_unknown_key => unknown("key", found, known),
         Some((found, known)) if message.starts_with("unknown variant") => {
             unknown("value", found, known)
         }
@@ -51,8 +51,9 @@ pub fn explained(path: &serde_path_to_error::Path, message: &str) -> Error {
         .iter()
         .fold(message.to_owned(), |message, (theirs, ours)| message.replace(theirs, ours)),
     };
-    match path.iter().len() {
+    let error = match path.iter().len() {
         0 => Error::new(ErrorKind::Invalid, message),
         _ => Error::invalid(path, message),
-    }
+    };
+    if is_unknown_key { error.caused_by(Cause::UnknownKey) } else { error }
 }

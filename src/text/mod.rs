@@ -3,6 +3,7 @@
 mod files;
 mod json;
 mod names;
+mod resolver;
 mod source;
 pub mod tree;
 mod values;
@@ -11,5 +12,6 @@ pub use files::{line_at, read_bytes, read_text};
 pub use json::{explained, from_json};
 pub use names::{choose, fold, unknown};
 pub(crate) use names::{named, spelled};
+pub use resolver::Files;
 pub use source::{Source, typed};
 pub use values::{number, numbers, one_or_many, parse_number, scalar_text, text_or_number};

@@ -45,7 +45,13 @@ impl Source {
             return Err(self.named(Error::new(ErrorKind::TooLarge, message)));
         }
         if self.is_json {
-            return from_json(&self.text).map(|Tree(tree)| tree).map_err(|error| self.named(error));
+            let Tree(tree) = from_json(&self.text).map_err(|error| self.named(error))?;
+            let no_table = || Error::new(ErrorKind::Invalid, "expected a table of keys, in braces");
+            return if tree.is_object() {
+                Ok(tree)
+            } else {
+                Err(self.named(no_table().on_line(1)))
+            };
         }
         let parsed =
             toml::Deserializer::parse(&self.text).map_err(|error| self.syntax_error(&error))?;

@@ -1,7 +1,5 @@
 //! `study`.
 
-use std::io;
-
 use anyhow::{Result, bail};
 use mixwright::study::{Findings, RowFormat};
 use mixwright::{Report, Study};
@@ -9,9 +7,6 @@ use mixwright::{Report, Study};
 use crate::arguments::JobArguments;
 use crate::output::{Format, Output};
 use crate::{Ending, progress};
-
-/// Nobody reads more rows than this on a screen or a page.
-const MOST_SHOWN: usize = 100_000;
 
 pub fn study(arguments: &JobArguments, output: &Output) -> Result<Ending> {
     let format = output.format(&Format::ALL)?;
@@ -33,7 +28,12 @@ pub fn study(arguments: &JobArguments, output: &Output) -> Result<Ending> {
         Format::Xlsx => RowFormat::Xlsx,
         _ => match format.layout() {
             Some(layout) => RowFormat::Bill(layout),
-            None => return report(&study, format, output, on_progress),
+            None => {
+                let result = study.into_result(&mut on_progress)?;
+                drop(on_progress);
+                output.write_report(format, &Report::from(&result))?;
+                return Ok(ending(&result.findings));
+            }
         },
     };
     let mut findings = Findings::default();
@@ -46,25 +46,6 @@ pub fn study(arguments: &JobArguments, output: &Output) -> Result<Ending> {
     if format != Format::Json && (output.file.is_some() || is_notable) {
         crate::say(Report::of_study(&study, &[], &findings).to_text().trim_end());
     }
-    Ok(ending(&findings))
-}
-
-fn report(
-    study: &Study,
-    format: Format,
-    output: &Output,
-    mut on_progress: impl FnMut(f64) -> io::Result<()>,
-) -> Result<Ending> {
-    if study.cases() > MOST_SHOWN {
-        bail!("{} cases are too many to show; write them with --format csv", study.cases());
-    }
-    let mut rows = Vec::new();
-    let findings = study.run(&mut |batch, share| {
-        rows.extend(batch.into_iter().map(|row| (row.label, row.cells)));
-        on_progress(share)
-    })?;
-    drop(on_progress);
-    output.write_report(format, &Report::of_study(study, &rows, &findings))?;
     Ok(ending(&findings))
 }
 

@@ -9,19 +9,39 @@ use serde_json::{Map, Value};
 
 use super::job::Job;
 use super::materials::{SAMPLE_PLANT, unknown_material};
+use super::plant::Plant;
 use super::price_list::PriceList;
 use super::schema::Spec;
-use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::error::{Cause, Error, ErrorKind, Result, ensure};
 use crate::model::Model;
 use crate::standards::Standard;
 use crate::text::tree::{self, Tree, after};
-use crate::text::{Source, typed};
+use crate::text::{Files, Source, typed};
 use crate::units::Units;
 
 /// Deeper than any key of a spec.
 const MOST_KEY_PARTS: usize = 16;
 /// Setting one key of a pair removes the other.
 const ALTERNATIVES: [[&str; 2]; 1] = [["concrete.consistency", "concrete.slump"]];
+
+/// The keys that can name a file.
+pub const FILE_KEYS: [&str; 7] = [
+    "model",
+    "materials",
+    "prices",
+    "concrete.standard",
+    "study.audit",
+    "study.order_book.products",
+    "study.catalogue.products",
+];
+
+/// The absolute path of a file, or the name itself if it is that of a model or a standard.
+fn from_working_directory(name: &str) -> String {
+    let is_named = Model::is_named(name) || Standard::named(name).is_some();
+    let is_path = !is_named && (Path::new(name).extension().is_some() || Path::new(name).exists());
+    let path = std::path::absolute(name).ok().filter(|_| is_path);
+    path.map_or_else(|| name.to_owned(), |path| path.to_string_lossy().into_owned())
+}
 
 /// A spec as it was written, in TOML or JSON. Its errors name the file, the line and the key.
 ///
@@ -40,8 +60,8 @@ const ALTERNATIVES: [[&str; 2]; 1] = [["concrete.consistency", "concrete.slump"]
 pub struct Document {
     tree: Value,
     source: Arc<Source>,
-    folder: PathBuf,
-    plant: Option<Plant>,
+    files: Files,
+    plant: Option<PlantFile>,
     prices: Option<Arc<PriceList>>,
     /// The keys that were set afterwards, each with what set it.
     overrides: Vec<(String, String)>,
@@ -49,7 +69,7 @@ pub struct Document {
 
 /// Where the materials came from, if not from the spec itself.
 #[derive(Clone, Debug)]
-struct Plant {
+struct PlantFile {
     source: Option<Arc<Source>>,
     units: Option<Units>,
     /// Whether a request may have changed them, so that its faults are not the plant's.
@@ -62,7 +82,7 @@ impl Default for Document {
         Self {
             tree: Map::new().into(),
             source,
-            folder: PathBuf::new(),
+            files: Files::default(),
             plant: None,
             prices: None,
             overrides: Vec::new(),
@@ -76,8 +96,16 @@ impl Document {
     /// # Errors
     /// The file, or the file of materials that it names, cannot be read or is not TOML or JSON.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::new(Source::read(path)?, path.parent().unwrap_or(Path::new("")))
+        Self::read_with(path, &Files::default())
+    }
+
+    /// As [`read`](Self::read), for a spec that may name only the `files` allowed.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read), or a path is not allowed.
+    pub fn read_with(name: impl AsRef<Path>, files: &Files) -> Result<Self> {
+        let path = files.path(name)?;
+        Self::new(Source::read(&path)?, files.beside(&path))
     }
 
     /// Reads a spec from TOML or JSON. Paths in it are relative to the working directory.
@@ -85,16 +113,20 @@ impl Document {
     /// # Errors
     /// As for [`read`](Self::read).
     pub fn parse(text: &str) -> Result<Self> {
-        Self::new(Source::new(None, text), Path::new(""))
+        Self::parse_with(text, &Files::default())
     }
 
-    fn new(source: Source, folder: &Path) -> Result<Self> {
-        let mut document = Self {
-            tree: source.tree()?,
-            source: Arc::new(source),
-            folder: folder.to_owned(),
-            ..Self::default()
-        };
+    /// As [`parse`](Self::parse), with its paths resolved by `files`.
+    ///
+    /// # Errors
+    /// As for [`read_with`](Self::read_with).
+    pub fn parse_with(text: &str, files: &Files) -> Result<Self> {
+        Self::new(Source::new(None, text), files.clone())
+    }
+
+    fn new(source: Source, files: Files) -> Result<Self> {
+        let mut document =
+            Self { tree: source.tree()?, source: Arc::new(source), files, ..Self::default() };
         document.include_materials()?;
         document.include_prices()?;
         Ok(document)
@@ -117,7 +149,8 @@ impl Document {
         self.apply(key, value).map_err(|error| error.in_file(origin))
     }
 
-    /// Applies `KEY=VALUE`, where the value is TOML or else a plain string.
+    /// Applies `KEY=VALUE`, where the value is TOML or else a plain string. A path is relative to
+    /// the working directory.
     ///
     /// # Errors
     /// There is no `=`, or as for [`set`](Self::set).
@@ -132,7 +165,11 @@ impl Document {
         let (key, text) = (key.trim(), text.trim());
         let parsed =
             toml::de::ValueDeserializer::parse(text).and_then(serde::Deserialize::deserialize);
-        self.set_from(key, parsed.map_or_else(|_| text.into(), |Tree(value)| value), origin)
+        let value = match parsed.map_or_else(|_| text.into(), |Tree(value)| value) {
+            Value::String(name) if FILE_KEYS.contains(&key) => from_working_directory(&name).into(),
+            value => value,
+        };
+        self.set_from(key, value, origin)
     }
 
     fn apply(&mut self, key: &str, value: Value) -> Result<()> {
@@ -173,14 +210,14 @@ impl Document {
     /// Replaces the path of a file of materials by what it holds.
     fn include_materials(&mut self) -> Result<()> {
         let Some(path) = self.tree.get("materials").and_then(Value::as_str) else { return Ok(()) };
-        let source = Source::read(&self.folder.join(path))?;
+        let source = Source::read(&self.files.path(path)?)?;
         self.adopt_plant(source.tree()?, Some(Arc::new(source)))
     }
 
     fn include_prices(&mut self) -> Result<()> {
-        let path =
-            self.tree.get("prices").and_then(Value::as_str).map(|path| self.folder.join(path));
-        self.prices = path.as_deref().map(PriceList::read).transpose()?.map(Arc::new);
+        let path = self.tree.get("prices").and_then(Value::as_str);
+        let read = |name: &str| PriceList::read(&self.files.path(name)?);
+        self.prices = path.map(read).transpose()?.map(Arc::new);
         Ok(())
     }
 
@@ -209,8 +246,19 @@ impl Document {
         Ok(())
     }
 
-    pub(crate) fn folder(&self) -> &Path {
-        &self.folder
+    /// What resolves the paths in it.
+    pub(crate) fn resolver(&self) -> &Files {
+        &self.files
+    }
+
+    /// Its keys as any type, for a request that is no spec.
+    pub(crate) fn keys<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
+        typed(&self.tree).map_err(|error| self.locate(error))
+    }
+
+    /// Its materials alone, so that it need not be a whole job.
+    pub(crate) fn plant(&self) -> Result<Plant> {
+        Plant::new(&self.spec()?).map_err(|error| self.locate(error))
     }
 
     fn adopt_plant(&mut self, mut plant: Value, source: Option<Arc<Source>>) -> Result<()> {
@@ -230,7 +278,7 @@ impl Document {
         if self.tree.get("currency").is_none() && plant.get("currency").is_some() {
             self.tree["currency"] = plant["currency"].take();
         }
-        self.plant = Some(Plant { source, units, is_merged: false });
+        self.plant = Some(PlantFile { source, units, is_merged: false });
         Ok(())
     }
 
@@ -239,18 +287,18 @@ impl Document {
     /// # Errors
     /// A key is unknown, or a value is of the wrong kind.
     pub fn spec(&self) -> Result<Spec> {
-        let mut spec: Spec = typed(&self.tree).map_err(|error| self.locate(error))?;
-        let resolve =
-            |name: &mut String| *name = self.folder.join(&name).to_string_lossy().into_owned();
-        let is_path = |name: &&mut String| {
-            name.contains(['.', '/', '\\']) || self.folder.join(name.as_str()).is_file()
+        let mut spec: Spec = self.keys()?;
+        // A misspelt name of a model is left as it is, so that the error can offer the right one.
+        let is_path = |name: &str| {
+            name.contains(['.', '/', '\\'])
+                || self.files.is_fenced()
+                || self.files.path(name).is_ok_and(|path| path.is_file())
         };
-        spec.model
-            .iter_mut()
-            .filter(|name| !Model::is_named(name))
-            .filter(is_path)
-            .for_each(resolve);
-        spec.concrete.standard.iter_mut().filter(|name| Standard::is_file(name)).for_each(resolve);
+        let model = spec.model.iter_mut().filter(|name| !Model::is_named(name) && is_path(name));
+        let annex = spec.concrete.standard.iter_mut().filter(|name| Standard::is_file(name));
+        for name in model.chain(annex) {
+            *name = self.files.path(&*name)?.to_string_lossy().into_owned();
+        }
         if let Some(plant) = &self.plant {
             spec.origin.material_units = plant.units;
             spec.origin.sample_prices = plant.source.is_none();
@@ -281,7 +329,7 @@ impl Document {
     pub fn locate(&self, error: Error) -> Error {
         let key = error.location().key.as_deref().unwrap_or_default();
         // An unknown table that an override made is reported at the table, above the override's key.
-        let unknown = error.message().starts_with("unknown key");
+        let unknown = error.is_caused_by(Cause::UnknownKey);
         let caused = |set: &str| {
             set != "materials"
                 && (after(key, set).is_some() || unknown && after(set, key).is_some())
@@ -294,7 +342,7 @@ impl Document {
             .as_ref()
             .filter(|plant| !plant.is_merged && after(key, "materials").is_some())
         {
-            Some(Plant { source: Some(source), .. }) => source.locate(error),
+            Some(PlantFile { source: Some(source), .. }) => source.locate(error),
             Some(_) => error.in_file("the sample plant"),
             None => self.source.locate(error),
         }
@@ -310,7 +358,9 @@ impl Document {
         let sources = sources.into_iter().filter_map(|source| source?.name().map(PathBuf::from));
         let sources = sources.chain(self.prices.iter().map(|list| list.path.clone()));
         sources
-            .chain(named.map(|name| self.folder.join(name)).filter(|path| path.is_file()))
+            .chain(
+                named.filter_map(|name| self.files.path(name).ok()).filter(|path| path.is_file()),
+            )
             .collect()
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use super::{ALTERNATIVES, Document, Plant};
+use super::{ALTERNATIVES, Document, PlantFile};
 use crate::error::{Error, Result};
 use crate::text::{tree, typed};
 use crate::units::Units;
@@ -52,7 +52,7 @@ impl Document {
         let mut merged = Self { tree: self.tree.clone(), ..request.clone() };
         for pointer in ["/model", "/concrete/standard"] {
             let file = merged.tree.pointer_mut(pointer).and_then(|name| {
-                Some((std::path::absolute(self.folder.join(name.as_str()?)).ok()?, name))
+                Some((std::path::absolute(self.files.path(name.as_str()?).ok()?).ok()?, name))
             });
             file.into_iter()
                 .filter(|(path, _)| path.is_file())
@@ -72,7 +72,7 @@ impl Document {
         }
         tree::merge(&mut merged.tree, &request.tree);
         if !is_whole_plant {
-            merged.plant = self.plant.clone().map(|plant| Plant { is_merged: true, ..plant });
+            merged.plant = self.plant.clone().map(|plant| PlantFile { is_merged: true, ..plant });
         }
         merged.prices = merged.prices.or(self.prices.clone());
         let repriced = request.tree["materials"]

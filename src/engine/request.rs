@@ -1,0 +1,103 @@
+//! What can be asked of an engine, and what it answers.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::design::Design;
+use crate::error::Result;
+use crate::spec::Document;
+use crate::study::StudyResult;
+use crate::text::{Files, named, typed};
+
+named! {
+    /// The name of a request: the `command` of a line in the stream, and the end of its HTTP path.
+    Command, "command" {
+        /// Find the cheapest recipe.
+        Design = "design",
+        /// Judge the spec's `recipe`.
+        Check = "check",
+        /// Run the spec's `study`.
+        Study = "study",
+    }
+}
+
+impl Command {
+    /// Every command.
+    pub const ALL: &[Self] = &[Self::Design, Self::Check, Self::Study];
+}
+
+/// A piece of work for an [`Engine`](super::Engine). A spec's keys go over those of the base.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Request {
+    /// Find the cheapest recipe.
+    Design(Document),
+    /// Judge the spec's `recipe`.
+    Check(Document),
+    /// Run the spec's `study`, and keep its rows.
+    Study(Document),
+}
+
+impl Request {
+    /// Reads a request from JSON or TOML. Without a `command` here, the text's own key of that name
+    /// counts, and without either it is a design.
+    ///
+    /// # Errors
+    /// The text is at fault, or a file that it names.
+    pub fn parse(command: Option<Command>, text: &str, files: &Files) -> Result<Self> {
+        let mut body = Document::parse_with(text, files)?;
+        let own = body.get("command").map(typed::<Command>).transpose();
+        let own = own.map_err(|error| body.locate(error.under("command")))?;
+        if own.is_some() {
+            body.set("command", Value::Null)?;
+        }
+        Self::new(command.or(own).unwrap_or(Command::Design), body)
+    }
+
+    /// The request of that name, from its keys.
+    ///
+    /// # Errors
+    /// The keys do not suit the command.
+    pub fn new(command: Command, body: Document) -> Result<Self> {
+        Ok(match command {
+            Command::Design => Self::Design(body),
+            Command::Check => Self::Check(body),
+            Command::Study => Self::Study(body),
+        })
+    }
+}
+
+/// The result of a [`Request`]. It serialises to the JSON that the command of that name prints.
+#[derive(Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Answer {
+    /// Of a design or a check.
+    Design(Box<Design>),
+    /// Of a study.
+    Study(Box<StudyResult>),
+}
+
+impl Answer {
+    /// False where the command line would exit with 1.
+    pub fn succeeded(&self) -> bool {
+        match self {
+            Self::Design(design) => design.status.is_success(),
+            Self::Study(result) => result.findings.succeeded,
+        }
+    }
+
+    /// One line of JSON.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("an answer has only text for keys")
+    }
+
+    /// Laid out for reading.
+    #[cfg(feature = "report")]
+    pub fn report(&self) -> crate::report::Report {
+        match self {
+            Self::Design(design) => design.as_ref().into(),
+            Self::Study(result) => result.as_ref().into(),
+        }
+    }
+}

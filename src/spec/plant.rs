@@ -1,0 +1,65 @@
+//! A plant's materials, validated and in SI.
+
+use super::materials::{self, sample_plant, unknown_material};
+use super::schema::Spec;
+use crate::concrete::{Kind, Material};
+use crate::error::{Error, Result};
+use crate::units::Units;
+
+/// What a plant has in stock.
+#[derive(Clone, Debug)]
+pub struct Plant {
+    pub materials: Vec<Material>,
+    /// What was assumed about a material, by its index.
+    pub assumptions: Vec<(usize, String)>,
+    pub currency: Option<String>,
+    /// The units of the bare numbers in its materials' keys.
+    pub units: Units,
+    pub is_sample: bool,
+    /// The materials whose codes the price list lacks.
+    pub unlisted: Vec<String>,
+}
+
+impl Plant {
+    pub fn new(spec: &Spec) -> Result<Self> {
+        let is_built_in = spec.materials.is_none();
+        let stated = spec.origin.material_units.or(spec.units).filter(|_| !is_built_in);
+        let (units, mut assumptions) = (stated.unwrap_or(Units::Si), Vec::new());
+        let specs = spec.materials.as_ref().unwrap_or_else(|| sample_plant());
+        let max_aggregate =
+            super::Requirements::max_aggregate(&spec.concrete, spec.units.unwrap_or(Units::Si))?;
+        Ok(Self {
+            materials: materials::validate(specs, units, max_aggregate, &mut assumptions)?,
+            assumptions,
+            currency: spec.currency.clone().or(is_built_in.then(|| "EUR".to_owned())),
+            units,
+            is_sample: is_built_in || spec.origin.sample_prices,
+            unlisted: spec.origin.unlisted.clone(),
+        })
+    }
+
+    /// The place of the material that the spec names at `key`.
+    pub fn index_of(&self, key: &str, id: &str) -> Result<usize> {
+        let index = self.materials.iter().position(|material| material.id == id);
+        index.ok_or_else(|| unknown_material(key, id, self.materials.iter().map(|each| &each.id)))
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = usize> + Clone + '_ {
+        (0..self.materials.len()).filter(move |&index| self.materials[index].kind == kind)
+    }
+
+    pub fn co2_of(&self, kg: &[f64]) -> f64 {
+        self.materials.iter().zip(kg).map(|(material, kg)| material.co2.unwrap_or(0.0) * kg).sum()
+    }
+
+    /// An unknown total must not pass for a small one.
+    pub fn require_co2(&self, cause: &str) -> Result<()> {
+        match self.materials.iter().find(|each| each.co2.is_none() && each.max != Some(0.0)) {
+            Some(material) => Err(Error::invalid(
+                format_args!("materials.{}.co2", material.id),
+                format!("this key is missing, and `{cause}` needs it for every material"),
+            )),
+            None => Ok(()),
+        }
+    }
+}
