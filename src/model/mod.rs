@@ -12,6 +12,7 @@ pub(crate) mod net;
 pub(crate) mod papers;
 pub(crate) mod predict;
 pub(crate) mod quantity;
+pub(crate) mod response;
 mod specimen;
 pub(crate) mod statistics;
 mod strength;
