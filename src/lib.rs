@@ -33,6 +33,8 @@ pub mod model;
 mod network;
 #[cfg(feature = "report")]
 mod report;
+#[cfg(feature = "serve")]
+pub mod serve;
 mod sheet;
 pub mod solver;
 pub mod spec;

@@ -1,11 +1,12 @@
 //! What can be asked of an engine, and what it answers.
 
+use schemars::{Schema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::design::Design;
 use crate::error::Result;
-use crate::spec::Document;
+use crate::spec::{Document, Spec};
 use crate::study::StudyResult;
 use crate::text::{Files, named, typed};
 
@@ -24,6 +25,20 @@ named! {
 impl Command {
     /// Every command.
     pub const ALL: &[Self] = &[Self::Design, Self::Check, Self::Study];
+
+    /// The JSON Schemas of its request and of its answer.
+    pub fn schemas(
+        self,
+        input: &mut SchemaGenerator,
+        output: &mut SchemaGenerator,
+    ) -> (Schema, Schema) {
+        match self {
+            Self::Design | Self::Check => {
+                (input.subschema_for::<Spec>(), output.subschema_for::<Design>())
+            }
+            Self::Study => (input.subschema_for::<Spec>(), output.subschema_for::<StudyResult>()),
+        }
+    }
 }
 
 /// A piece of work for an [`Engine`](super::Engine). A spec's keys go over those of the base.

@@ -5,6 +5,8 @@ mod chart;
 mod design;
 mod html;
 mod model;
+#[cfg(feature = "serve")]
+mod plant;
 mod study;
 mod terminal;
 

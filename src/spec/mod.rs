@@ -21,6 +21,8 @@ pub(crate) use job::{Batching, Practice, require_co2};
 pub(crate) use limits::{Quantity, Side, UserLimit};
 pub(crate) use materials::sample_plant;
 pub(crate) use plant::Plant;
+#[cfg(feature = "serve")]
+pub(crate) use price_list::ListedPrice;
 pub(crate) use requirements::{Requirements, StrengthRequirement};
 pub use schema::{
     BatchSpec, ConcreteSpec, Goal, GradingSpec, LimitSpec, MaterialSpec, ObjectiveSpec, PriceUnit,

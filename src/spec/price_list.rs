@@ -42,6 +42,26 @@ struct Quote {
     currencies: Vec<String>,
 }
 
+/// A list's price, as the keys of a material.
+#[cfg(feature = "serve")]
+#[derive(serde::Serialize, schemars::JsonSchema)]
+pub struct ListedPrice {
+    /// For one `per`.
+    price: f64,
+    /// None if the list names no unit, so that the material's own stands.
+    per: Option<PriceUnit>,
+    /// The ERP's own name for the unit that it is stocked in.
+    stock_unit: Option<String>,
+}
+
+#[cfg(feature = "serve")]
+impl ListedPrice {
+    pub fn of(material: &MaterialSpec) -> Option<Self> {
+        let Listing { price, per, unit_name } = material.listing.clone();
+        Some(Self { price: price?, per, stock_unit: unit_name })
+    }
+}
+
 impl PriceList {
     pub fn read(path: &Path) -> Result<Self> {
         let table = NamedTable::read(path, |header| {

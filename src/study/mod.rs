@@ -7,6 +7,7 @@ mod order_book;
 mod products;
 mod result;
 mod risk;
+mod schema;
 mod sweep;
 mod writing;
 

@@ -14,6 +14,7 @@ mod model;
 mod plants;
 mod random_specs;
 mod reasons;
+mod serve;
 mod solver;
 mod specs;
 mod standards;

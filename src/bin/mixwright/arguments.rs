@@ -53,6 +53,8 @@ pub enum Command {
         #[arg(long = "model", value_name = "NAME_OR_FILE", conflicts_with = "model")]
         flag: Option<PathBuf>,
     },
+    /// Open the web app and the HTTP API over a folder
+    Serve(crate::serve::ServeArguments),
     /// Read a JSON spec from each line, and answer each with a line of JSON
     Stream(StreamArguments),
     /// Solve problem files, for audits and benchmarks

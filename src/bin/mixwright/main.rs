@@ -6,6 +6,7 @@ mod files;
 mod lab;
 mod output;
 mod progress;
+mod serve;
 mod setup;
 mod solve;
 mod stream;
@@ -51,6 +52,7 @@ fn run(cli: Cli) -> anyhow::Result<Ending> {
         Command::Calibrate(arguments) => lab::calibrate(&arguments, &cli.output),
         Command::Evaluate(arguments) => lab::evaluate(&arguments, &cli.output),
         Command::Model { model, flag } => lab::card(&flag.unwrap_or(model), &cli.output),
+        Command::Serve(arguments) => serve::serve(arguments),
         Command::Solve(arguments) => solve::solve(&arguments, &cli.output),
         Command::Init { file } => setup::init(file.as_deref(), &cli.output),
         Command::Schema { of } => setup::schema(of, &cli.output),

@@ -1,5 +1,7 @@
 //! A spec as text, with any overrides, before it is validated.
 
+#[cfg(feature = "serve")]
+mod draft;
 mod overlay;
 
 use std::path::{Path, PathBuf};

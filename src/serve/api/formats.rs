@@ -1,0 +1,84 @@
+//! An answer in the format that was asked for.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::design::Design;
+use crate::engine::Answer;
+use crate::erp::{Bill, Layout};
+use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::report::Report;
+use crate::serve::reply::{CSV, HTML, JSON, Reply, json, reply};
+
+/// `json`, `html`, `csv`, `xlsx`, `submittal` and the three bills of materials are as on the command
+/// line. `ticket` is a page with the batch ticket alone. `view` is what the app shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    #[default]
+    Json,
+    View,
+    Html,
+    Ticket,
+    Submittal,
+    Csv,
+    Xlsx,
+    Bom,
+    Odoo,
+    Erpnext,
+}
+
+impl Format {
+    pub fn layout(self) -> Option<Layout> {
+        match self {
+            Self::Bom => Some(Layout::Plain),
+            Self::Odoo => Some(Layout::Odoo),
+            Self::Erpnext => Some(Layout::ErpNext),
+            _ => None,
+        }
+    }
+}
+
+/// An answer with its report.
+#[derive(Serialize, JsonSchema)]
+pub struct View<'a> {
+    /// The command's JSON. A study has none here, since it may be large.
+    #[schemars(with = "serde_json::Value")]
+    answer: Option<&'a Answer>,
+    /// The report, as a part of a page.
+    html: String,
+}
+
+pub fn render(answer: &Answer, format: Format) -> Result<Reply> {
+    let page = |report: Report| reply(HTML, report.to_html());
+    Ok(match (format, answer) {
+        (Format::Json, _) => reply(JSON, answer.to_json()),
+        (Format::Html, _) => page(answer.report()),
+        (Format::View, Answer::Study(_)) => {
+            json(&View { answer: None, html: answer.report().to_fragment() })
+        }
+        (Format::View, _) => {
+            json(&View { answer: Some(answer), html: answer.report().to_fragment() })
+        }
+        (_, Answer::Design(design)) => of_design(design, format)?,
+        _ => return Err(not_offered()),
+    })
+}
+
+fn of_design(design: &Design, format: Format) -> Result<Reply> {
+    // An empty bill or ticket would pass for a recipe that needs nothing.
+    ensure!(design.status.is_success(), "format", "{}", design.shortfall());
+    match (format, format.layout()) {
+        (_, Some(layout)) => Ok(reply(CSV, Bill::new(&design.product(), design).to_csv(layout))),
+        (Format::Csv, _) => {
+            let mut text = Vec::new();
+            design.write_csv(&mut text).map_err(|error| Error::new(ErrorKind::Internal, error))?;
+            Ok(reply(CSV, text))
+        }
+        _ => Err(not_offered()),
+    }
+}
+
+pub fn not_offered() -> Error {
+    Error::invalid("format", "this command does not write that format")
+}

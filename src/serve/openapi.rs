@@ -1,0 +1,213 @@
+//! The OpenAPI document, made from the types that the calls read and write.
+
+use std::sync::{Arc, LazyLock};
+
+use axum::Router;
+use axum::routing::get;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, SchemaGenerator};
+use serde_json::{Map, Value, json};
+
+use super::api::ask::Options;
+use super::api::choices::Choices;
+use super::api::files::{Replacing, Saved, SpecFile};
+use super::api::formats::View;
+use super::api::plant::PlantView;
+use super::api::studies::StudyStatus;
+use super::context::Context;
+use super::reply::{BYTES, CSV, HTML, JSON, WORKBOOK, reply};
+use super::store::Listing;
+use crate::engine::Command;
+use crate::spec::Spec;
+
+const SCHEMAS: &str = "/components/schemas";
+
+static DOCUMENT: LazyLock<String> = LazyLock::new(|| Writer::new().document().to_string());
+
+pub fn routes() -> Router<Arc<Context>> {
+    Router::new().route("/api/openapi.json", get(async || reply(JSON, DOCUMENT.as_str())))
+}
+
+/// A type may be read more freely than it is written, so each way has a generator.
+struct Writer {
+    input: SchemaGenerator,
+    output: SchemaGenerator,
+}
+
+impl Writer {
+    fn new() -> Self {
+        let settings =
+            SchemaSettings::draft2020_12().with(|own| own.definitions_path = SCHEMAS.into());
+        let output = settings.clone().for_serialize().into_generator();
+        // The mark is taken off again wherever a name means one thing both ways.
+        let input = settings.with(|own| own.definitions_path = format!("{SCHEMAS}/input").into());
+        Self { input: input.into_generator(), output }
+    }
+
+    fn document(mut self) -> Value {
+        let mut paths = self.other_paths();
+        for &command in Command::ALL {
+            paths[format!("/api/{command}")] = json!({ "post": self.command(command) });
+        }
+        let mut schemas = self.output.take_definitions(true);
+        schemas.insert("Error".to_owned(), error_schema());
+        let mut renamed = Vec::new();
+        for (name, schema) in self.input.take_definitions(true) {
+            let clashes = schemas.get(&name).is_some_and(|written| *written != schema);
+            let own_name = if clashes { format!("{name}Input") } else { name.clone() };
+            renamed.push((format!("{SCHEMAS}/input/{name}\""), format!("{SCHEMAS}/{own_name}\"")));
+            schemas.insert(own_name, schema);
+        }
+        let document = json!({
+            "openapi": "3.1.0",
+            "info": {
+                "title": "mixwright",
+                "version": env!("CARGO_PKG_VERSION"),
+                "description": "The provably cheapest concrete recipe. Results are SI, for one m³. Paths in a request are names in the server's folder.",
+            },
+            "security": [{}, { "token": [] }],
+            "paths": paths,
+            "components": {
+                "schemas": schemas,
+                "securitySchemes": { "token": { "type": "http", "scheme": "bearer" } },
+            },
+        });
+        let text =
+            renamed.iter().fold(document.to_string(), |text, (old, new)| text.replace(old, new));
+        serde_json::from_str(&text).expect("only names were changed")
+    }
+
+    fn command(&mut self, command: Command) -> Value {
+        let (request, answer) = command.schemas(&mut self.input, &mut self.output);
+        let mut operation = operation(command.name(), &format!("What `mixwright {command}` does"));
+        operation["parameters"] = self.parameters::<Options>().into();
+        operation["requestBody"] = body(JSON, request.into());
+        operation["responses"]["200"] = self.in_any_format(answer.into());
+        operation
+    }
+
+    fn in_any_format(&mut self, answer: Value) -> Value {
+        let view = self.output.subschema_for::<View<'_>>();
+        json!({
+            "description": "The answer, in the `format` that was asked for. A job without a recipe is an answer.",
+            "content": {
+                JSON: { "schema": { "anyOf": [answer, view] } },
+                HTML: {}, CSV: {}, WORKBOOK: {},
+            },
+        })
+    }
+
+    /// Each field of a type, as a parameter of the query.
+    fn parameters<T: JsonSchema>(&mut self) -> Vec<Value> {
+        let fields = T::json_schema(&mut self.input).get("properties").cloned().unwrap_or_default();
+        let parameter = |(name, schema): (&String, &Value)| {
+            let mut schema = schema.clone();
+            // A query has no null: what is absent is left out.
+            if let Some(only) = schema["type"].get(0).cloned() {
+                schema["type"] = only;
+            }
+            let about = schema.as_object_mut().and_then(|keys| {
+                keys.retain(|key, value| key != "default" && !value.is_null());
+                keys.remove("description")
+            });
+            json!({ "name": name, "in": "query", "description": about, "schema": schema })
+        };
+        fields.as_object().into_iter().flatten().map(parameter).collect()
+    }
+
+    /// An operation that answers with one type of JSON.
+    fn giving<T: JsonSchema>(&mut self, id: &str, summary: &str, status: &str) -> Value {
+        let mut operation = operation(id, summary);
+        let content = json!({ JSON: { "schema": self.output.subschema_for::<T>() } });
+        operation["responses"][status] = json!({ "description": "Done.", "content": content });
+        operation
+    }
+
+    fn taking<Query: JsonSchema>(&mut self, mut operation: Value, body: Value) -> Value {
+        operation["parameters"] = self.parameters::<Query>().into();
+        operation["requestBody"] = body;
+        operation
+    }
+
+    fn other_paths(&mut self) -> Value {
+        let in_path = |name: &str, schema: Value| json!([{ "name": name, "in": "path", "required": true, "schema": schema }]);
+        let name = in_path(
+            "name",
+            json!({ "type": "string", "minLength": 1, "examples": ["plant.toml"] }),
+        );
+        let id = in_path("id", json!({ "type": "integer", "minimum": 1 }));
+        let spec = body(JSON, self.input.subschema_for::<Spec>().into());
+        let binary = json!({ "type": "string", "format": "binary" });
+
+        let plant = self.giving::<PlantView>("plant", "Validate a spec's materials", "200");
+        let start =
+            self.giving::<StudyStatus>("startStudy", "Start a study in the background", "202");
+        let upload = self.giving::<Saved>("putFile", "Put a file into the folder", "200");
+        let save =
+            self.giving::<Saved>("putSpec", "Save a spec's keys, keeping its comments", "200");
+        let answering = |id: &str, summary: &str, status: &str, response: Value| {
+            let mut operation = operation(id, summary);
+            operation["responses"][status] = response;
+            operation
+        };
+        let rows = Command::Study.schemas(&mut self.input, &mut self.output).1;
+        let result = self.in_any_format(rows.into());
+        let bytes = json!({ "description": "Its content. The ETag is its version.", "content": { BYTES: {} } });
+        let this = json!({ "description": "This document.", "content": { JSON: { "schema": { "type": "object" } } } });
+        json!({
+            "/api/openapi.json": { "get": answering("openapi", "Describe the API", "200", this) },
+            "/api/choices": { "get": self.giving::<Choices>("choices", "List classes and limits", "200") },
+            "/api/plant": { "post": self.taking::<Options>(plant, spec.clone()) },
+            "/api/studies": { "post": self.taking::<Options>(start, spec.clone()) },
+            "/api/studies/{id}": {
+                "parameters": id,
+                "get": self.giving::<StudyStatus>("getStudy", "See how far a study is", "200"),
+                "delete": answering("deleteStudy", "Cancel a study, or forget its result", "204", json!({ "description": "Done." })),
+            },
+            "/api/studies/{id}/result": {
+                "parameters": id,
+                "get": answering("getStudyResult", "Fetch a finished study", "200", result),
+            },
+            "/api/files": { "get": self.giving::<Listing>("listFiles", "List the folder", "200") },
+            "/api/files/{name}": {
+                "parameters": name,
+                "get": answering("getFile", "Fetch a file", "200", bytes),
+                "put": self.taking::<Replacing>(upload, body(BYTES, binary)),
+            },
+            "/api/specs/{name}": {
+                "parameters": name,
+                "get": self.giving::<SpecFile>("getSpec", "Read a spec's keys", "200"),
+                "put": self.taking::<Replacing>(save, spec),
+            },
+        })
+    }
+}
+
+fn operation(id: &str, summary: &str) -> Value {
+    let refusal = json!({
+        "description": "400: not JSON. 401: no token. 403: another site, or a path out of the folder. 404: no such file or study. 409: the file has changed, or the study still runs. 413: past a limit of size or time. 422: a key is at fault. 429: too many studies.",
+        "content": { JSON: { "schema": { "$ref": format!("#{SCHEMAS}/Error") } } },
+    });
+    json!({ "operationId": id, "summary": summary, "responses": { "4XX": refusal } })
+}
+
+fn body(media_type: &str, schema: Value) -> Value {
+    json!({ "required": true, "content": { media_type: { "schema": schema } } })
+}
+
+fn error_schema() -> Value {
+    let field = |kind: Value, about: &str| json!({ "type": kind, "description": about });
+    let properties = json!({
+        "format": { "type": "string" },
+        "id": { "description": "The request's `id`, if it can be read." },
+        "status": { "const": "error" },
+        "error": field(json!("string"), "The place and the cause."),
+        "message": field(json!("string"), "The cause alone."),
+        "kind": { "enum": ["io", "syntax", "invalid", "forbidden", "too_large", "internal"] },
+        "file": field(json!(["string", "null"]), "The file at fault, if it is not the body."),
+        "line": field(json!(["integer", "null"]), "Counted from 1."),
+        "key": field(json!(["string", "null"]), "Such as `materials.sand.density`."),
+    });
+    let required = Vec::from_iter(properties.as_object().into_iter().flat_map(Map::keys));
+    json!({ "type": "object", "properties": properties, "required": required })
+}

@@ -1,0 +1,101 @@
+//! What the folder holds, each file by what it is for.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use walkdir::WalkDir;
+
+use super::{SPEC_ENDINGS, TABLE_ENDINGS, has_ending, is_hidden};
+use crate::text::{Files, Source};
+
+/// These keep a listing quick when the server is started in a home folder.
+const DEEPEST: usize = 3;
+const MOST_LOOKED_AT: usize = 5000;
+/// A model file names its format within this many bytes.
+const HEAD_BYTES: u64 = 256;
+
+/// The files that mixwright can use.
+#[derive(Serialize, JsonSchema)]
+pub struct Listing {
+    /// The folder's own name.
+    folder: String,
+    /// By name, to three levels down.
+    files: Vec<Entry>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "FileEntry")]
+struct Entry {
+    /// Its path in the folder, with `/` between the parts.
+    name: String,
+    kind: Purpose,
+}
+
+/// What a file is for.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Purpose {
+    /// A spec of a concrete.
+    Job,
+    /// Materials alone.
+    Plant,
+    /// A spec with a study.
+    Study,
+    /// A standard's rules.
+    Annex,
+    /// A strength model.
+    Model,
+    /// Results, prices or products.
+    Table,
+    /// TOML that cannot be read. Opening it says why.
+    Damaged,
+}
+
+impl Listing {
+    pub fn of(folder: &Path, files: &Files) -> Self {
+        let describe = |entry: walkdir::DirEntry| {
+            let parts = entry.path().strip_prefix(folder).ok()?.iter().map(|part| part.to_str());
+            let name = parts.collect::<Option<Vec<_>>>()?.join("/");
+            let path = files.path(&name).ok().filter(|path| path.is_file())?;
+            Some(Entry { name, kind: purpose(&path)? })
+        };
+        // A folder's own files come before those of its folders, so that the limit spares them.
+        let walk = WalkDir::new(folder)
+            .max_depth(DEEPEST)
+            .sort_by_key(|entry| (entry.file_type().is_dir(), entry.file_name().to_owned()))
+            .into_iter()
+            .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()));
+        Self {
+            folder: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            files: walk.flatten().take(MOST_LOOKED_AT).filter_map(describe).collect(),
+        }
+    }
+}
+
+fn purpose(path: &Path) -> Option<Purpose> {
+    if !has_ending(path, &SPEC_ENDINGS) {
+        return has_ending(path, &TABLE_ENDINGS).then_some(Purpose::Table);
+    }
+    let mut head = Vec::new();
+    File::open(path).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
+    if String::from_utf8_lossy(&head).contains("\"mixwright-model/") {
+        return Some(Purpose::Model);
+    }
+    let Ok(keys) = Source::read(path).and_then(|source| source.tree()) else {
+        return has_ending(path, &["toml"]).then_some(Purpose::Damaged);
+    };
+    let has = |key: &str| keys.get(key).is_some();
+    match () {
+        // A result has `format`, and may have a `recipe` too.
+        () if has("format") => None,
+        () if has("study") => Some(Purpose::Study),
+        () if has("concrete") || has("recipe") || keys["materials"].is_string() => {
+            Some(Purpose::Job)
+        }
+        () if has("materials") => Some(Purpose::Plant),
+        () => (has("name") && (has("exposure") || has("base"))).then_some(Purpose::Annex),
+    }
+}
