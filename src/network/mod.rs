@@ -1,5 +1,6 @@
 //! Tanh networks: value, gradient and bounds over a region. Knows no concrete.
 
+mod doubt;
 mod layers;
 mod packed;
 mod region;
@@ -8,6 +9,7 @@ mod tanh;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use doubt::length as doubt_length;
 pub use layers::{Activation, Layer};
 pub(crate) use layers::{ensure_numbers, output, validate};
 pub(crate) use packed::Packed;

@@ -3,35 +3,42 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
+use super::doubt::Doubt;
 use super::layers::{Activation, Layer};
 use super::tanh::tanh;
 use crate::lanes::{Block, Lanes, Matrix, WIDTH, combine_blocks, dot, splat};
 
-pub struct TanhLayer<S: Simd> {
+/// Weighted sums of some values, each with a bias.
+pub struct Affine<S: Simd> {
     pub weights: Matrix<S>,
     pub transposed: Matrix<S>,
     pub bias: Lanes<S>,
-    /// Each neuron's weighted sum and output at the point last evaluated.
-    pub sums: Lanes<S>,
-    pub outputs: Lanes<S>,
 }
 
-impl<S: Simd> TanhLayer<S> {
+impl<S: Simd> Affine<S> {
     #[inline(always)]
-    fn new(simd: S, layer: &Layer, entering: usize) -> Self {
-        let neurons = layer.bias.len();
-        let mut weights = Matrix::zeros(simd, neurons, entering.next_multiple_of(WIDTH));
-        let mut transposed = Matrix::zeros(simd, entering, neurons.next_multiple_of(WIDTH));
-        let mut bias = Lanes::zeros(simd, neurons);
-        for (neuron, row) in layer.weights.iter().enumerate() {
-            bias[neuron] = layer.bias[neuron];
+    pub fn new<'a>(
+        simd: S,
+        rows: impl ExactSizeIterator<Item = (&'a [f64], f64)>,
+        entering: usize,
+    ) -> Self {
+        let count = rows.len();
+        let mut weights = Matrix::zeros(simd, count, entering.next_multiple_of(WIDTH));
+        let mut transposed = Matrix::zeros(simd, entering, count.next_multiple_of(WIDTH));
+        let mut bias = Lanes::zeros(simd, count);
+        for (index, (row, constant)) in rows.enumerate() {
+            bias[index] = constant;
             for (source, &weight) in row.iter().enumerate() {
-                weights[(neuron, source)] = weight;
-                transposed[(source, neuron)] = weight;
+                weights[(index, source)] = weight;
+                transposed[(source, index)] = weight;
             }
         }
-        let (sums, outputs) = (Lanes::zeros(simd, neurons), Lanes::zeros(simd, neurons));
-        Self { weights, transposed, bias, sums, outputs }
+        Self { weights, transposed, bias }
+    }
+
+    #[inline(always)]
+    pub fn sums(&self, simd: S, band: usize, entering: &Lanes<S>) -> Block<S> {
+        combine_blocks(simd, self.weights.band(band), &entering.blocks) + self.bias.blocks[band]
     }
 
     #[inline(always)]
@@ -54,12 +61,30 @@ impl<S: Simd> TanhLayer<S> {
     }
 }
 
-/// The function `head` · last layer + `skip` · inputs + `constant`, which must not be negative.
+pub struct TanhLayer<S: Simd> {
+    pub affine: Affine<S>,
+    /// Each neuron's weighted sum and output at the point last evaluated.
+    pub sums: Lanes<S>,
+    pub outputs: Lanes<S>,
+}
+
+impl<S: Simd> TanhLayer<S> {
+    #[inline(always)]
+    fn new(simd: S, layer: &Layer, entering: usize) -> Self {
+        let rows = layer.weights.iter().map(Vec::as_slice).zip(layer.bias.iter().copied());
+        let neurons = rows.len();
+        let (sums, outputs) = (Lanes::zeros(simd, neurons), Lanes::zeros(simd, neurons));
+        Self { affine: Affine::new(simd, rows, entering), sums, outputs }
+    }
+}
+
+/// The function `head` · last layer + `skip` · inputs − `doubt` + `constant`, which must not be negative.
 pub struct Packed<S: Simd> {
     simd: S,
     pub layers: Vec<TanhLayer<S>>,
     pub head: Lanes<S>,
     pub skip: Lanes<S>,
+    pub doubt: Option<Doubt<S>>,
     pub constant: f64,
     /// The most values that any layer takes or gives.
     pub widest: usize,
@@ -80,7 +105,14 @@ impl<S: Simd> Packed<S> {
     /// Packs a function that is non-negative exactly where the network reaches `least`. Inputs
     /// beyond those that the first layer takes have no effect.
     #[simd]
-    pub fn new(simd: S, source: &[Layer], skip_weights: &[f64], inputs: usize, least: f64) -> Self {
+    pub fn new(
+        simd: S,
+        source: &[Layer],
+        skip_weights: &[f64],
+        doubt: &[Vec<f64>],
+        inputs: usize,
+        least: f64,
+    ) -> Self {
         let mut tanh_layers: Vec<Layer> = Vec::new();
         let mut source = source;
         if source[..source.len() - 1].iter().any(|layer| layer.activation == Activation::Linear) {
@@ -89,7 +121,7 @@ impl<S: Simd> Packed<S> {
         if !tanh_layers.is_empty() {
             source = &tanh_layers;
         }
-        let invertible = skip_weights.iter().all(|&weight| weight == 0.0);
+        let invertible = doubt.is_empty() && skip_weights.iter().all(|&weight| weight == 0.0);
         let (source, head_weights, constant) = split_head(source, least, invertible);
 
         let mut entering = inputs;
@@ -109,7 +141,8 @@ impl<S: Simd> Packed<S> {
             skip[index] = weight;
         }
         let (on_sums, on_outputs) = (Lanes::zeros(simd, widest), Lanes::zeros(simd, widest));
-        Self { simd, layers, head, skip, constant, widest, on_sums, on_outputs }
+        let doubt = if doubt.is_empty() { None } else { Some(Doubt::new(simd, doubt, inputs)) };
+        Self { simd, layers, head, skip, doubt, constant, widest, on_sums, on_outputs }
     }
 
     /// The value at `inputs`. The layers remember the point.
@@ -118,16 +151,19 @@ impl<S: Simd> Packed<S> {
         let simd = self.simd;
         let mut entering = inputs;
         for layer in &mut self.layers {
-            for band in 0..layer.bands() {
-                let sum = combine_blocks(simd, layer.weights.band(band), &entering.blocks)
-                    + layer.bias.blocks[band];
+            for band in 0..layer.affine.bands() {
+                let sum = layer.affine.sums(simd, band, entering);
                 layer.sums.blocks[band] = sum;
                 layer.outputs.blocks[band] = tanh(sum);
             }
             entering = &layer.outputs;
         }
         let total = products(simd, &self.head, entering) + products(simd, &self.skip, inputs);
-        total.reduce_sum() + self.constant
+        let mut value = total.reduce_sum() + self.constant;
+        if let Some(doubt) = &mut self.doubt {
+            value -= doubt.evaluate(inputs);
+        }
+        value
     }
 
     /// The gradient at the point last evaluated.
@@ -138,10 +174,13 @@ impl<S: Simd> Packed<S> {
             for (band, &output) in layer.outputs.blocks.iter().enumerate() {
                 self.on_sums.blocks[band] = self.on_outputs.blocks[band] * (1.0 - output * output);
             }
-            layer.pull_back(self.simd, &self.on_sums, &mut self.on_outputs);
+            layer.affine.pull_back(self.simd, &self.on_sums, &mut self.on_outputs);
         }
         for (band, block) in gradient.blocks.iter_mut().enumerate() {
             *block = self.on_outputs.blocks[band] + self.skip.blocks[band];
+        }
+        if let Some(doubt) = &self.doubt {
+            doubt.subtract_gradient(gradient);
         }
     }
 }

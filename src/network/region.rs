@@ -47,6 +47,17 @@ impl<S: Simd> Region<S> {
         self.zonotopes[start..self.in_use].split_at_mut(bands)
     }
 
+    /// The size of the terms of four linear functions, which scales their rounding error.
+    #[inline(always)]
+    pub fn magnitude(&self, factors: &[Block<S>]) -> Block<S> {
+        let mut magnitude = splat(self.simd, 0.0);
+        let ends = self.low.blocks.iter().zip(&self.high.blocks);
+        for (factors, (low, high)) in factors.as_chunks::<WIDTH>().0.iter().zip(ends) {
+            magnitude += combine_magnitudes(self.simd, factors, &[low.abs().max(high.abs())]);
+        }
+        magnitude
+    }
+
     /// The least and the most of four linear functions. `factors` has a block for each input.
     #[inline(always)]
     pub fn range(&self, factors: &[Block<S>]) -> (Block<S>, Block<S>) {
@@ -54,12 +65,11 @@ impl<S: Simd> Region<S> {
         let bands = self.low.blocks.len();
         let factors = &factors[..bands * WIDTH];
         let zero = splat(simd, 0.0);
-        let (mut centre, mut radius, mut magnitude) = (zero, zero, zero);
+        let (mut centre, mut radius, magnitude) = (zero, zero, self.magnitude(factors));
         for (band, factors) in factors.as_chunks::<WIDTH>().0.iter().enumerate() {
             let (low, high) = (self.low.blocks[band], self.high.blocks[band]);
             centre += combine_blocks(simd, factors, &[(low + high) * 0.5]);
             radius += combine_magnitudes(simd, factors, &[(high - low) * 0.5]);
-            magnitude += combine_magnitudes(simd, factors, &[low.abs().max(high.abs())]);
         }
         let (mut least, mut most) = (centre - radius, centre + radius);
 

@@ -35,9 +35,9 @@ impl<S: Simd> Relaxation<S> {
         let mut layers = Vec::with_capacity(network.layers.len());
         for layer in &network.layers {
             layers.push(LayerBounds {
-                spans: vec![Span::new(zero, zero); layer.bands()],
-                lines: vec![[Line { slope: zero, intercept: zero }; 2]; layer.bands()],
-                gaps: Lanes::zeros(simd, layer.bands() * WIDTH),
+                spans: vec![Span::new(zero, zero); layer.affine.bands()],
+                lines: vec![[Line { slope: zero, intercept: zero }; 2]; layer.affine.bands()],
+                gaps: Lanes::zeros(simd, layer.affine.bands() * WIDTH),
             });
         }
         let widest = network.widest.next_multiple_of(WIDTH);
@@ -55,15 +55,15 @@ impl<S: Simd> Relaxation<S> {
     #[simd]
     pub fn bound_neurons(&mut self, network: &Packed<S>, region: &Region<S>) {
         for (depth, layer) in network.layers.iter().enumerate() {
-            for band in 0..layer.bands() {
+            for band in 0..layer.affine.bands() {
                 let (low, high) = if depth == 0 {
-                    region.range(layer.weights.band(band))
+                    region.range(layer.affine.weights.band(band))
                 } else {
-                    let (low, high) = self.interval(layer.weights.band(band), depth - 1);
+                    let (low, high) = self.interval(layer.affine.weights.band(band), depth - 1);
                     let least = -self.most_of_sums(network, region, depth, band, -1.0);
                     (low.max(least), high.min(self.most_of_sums(network, region, depth, band, 1.0)))
                 };
-                let bias = layer.bias.blocks[band];
+                let bias = layer.affine.bias.blocks[band];
                 let allowance = bias.abs() * ROUNDING;
                 // Crossed ends mean an empty region, on which any bound holds.
                 let span = Span::new(low + bias - allowance, high.max(low) + bias + allowance);
@@ -102,17 +102,18 @@ impl<S: Simd> Relaxation<S> {
     ) -> Block<S> {
         let simd = self.simd;
         let [on_outputs, on_sums] = &mut self.targets;
-        for (factor, weight) in on_outputs.iter_mut().zip(network.layers[depth].weights.band(band))
+        for (factor, weight) in
+            on_outputs.iter_mut().zip(network.layers[depth].affine.weights.band(band))
         {
             *factor = *weight * sign;
         }
         let mut constant = splat(simd, 0.0);
         for (layer, bounds) in network.layers[..depth].iter().zip(&self.layers).rev() {
-            let neurons = layer.bands() * WIDTH;
+            let neurons = layer.affine.bands() * WIDTH;
             let before = on_outputs[..neurons].as_chunks::<WIDTH>().0;
             let after = on_sums[..neurons].as_chunks_mut::<WIDTH>().0;
             for (((before, after), [above, below]), bias) in
-                before.iter().zip(after).zip(&bounds.lines).zip(&layer.bias.blocks)
+                before.iter().zip(after).zip(&bounds.lines).zip(&layer.affine.bias.blocks)
             {
                 for lane in 0..WIDTH {
                     let (rising, falling) = (before[lane].max(0.0), before[lane].min(0.0));
@@ -124,10 +125,10 @@ impl<S: Simd> Relaxation<S> {
             }
             multiply(
                 simd,
-                &layer.transposed,
+                &layer.affine.transposed,
                 &on_sums[..neurons],
                 on_outputs,
-                layer.entering_bands(),
+                layer.affine.entering_bands(),
             );
         }
         region.range(on_outputs).1 + constant
@@ -136,7 +137,12 @@ impl<S: Simd> Relaxation<S> {
     /// A plane `slopes` · inputs + the result that lies above the network on the region last
     /// bounded, and is close to it at the point last evaluated.
     #[simd]
-    pub fn plane_above(&mut self, network: &Packed<S>, slopes: &mut Lanes<S>) -> f64 {
+    pub fn plane_above(
+        &mut self,
+        network: &Packed<S>,
+        region: &Region<S>,
+        slopes: &mut Lanes<S>,
+    ) -> f64 {
         let simd = self.simd;
         let mut constant = splat(simd, 0.0);
         self.on_outputs.copy_from(&network.head);
@@ -147,18 +153,24 @@ impl<S: Simd> Relaxation<S> {
                 let point = layer.sums.blocks[band] * sign;
                 let line = span.mirrored(sign).line_above(point);
                 let on_sum = factor * line.slope;
-                let shift = on_sum * layer.bias.blocks[band];
+                let shift = on_sum * layer.affine.bias.blocks[band];
                 constant += factor.abs() * line.intercept + shift + shift.abs() * ROUNDING;
                 self.on_sums.blocks[band] = on_sum;
                 let gap = line.slope * point + line.intercept - layer.outputs.blocks[band] * sign;
                 bounds.gaps.blocks[band] = factor.abs() * gap.max(0.0);
             }
-            layer.pull_back(simd, &self.on_sums, &mut self.on_outputs);
+            layer.affine.pull_back(simd, &self.on_sums, &mut self.on_outputs);
         }
         for (band, block) in slopes.blocks.iter_mut().enumerate() {
             *block = self.on_outputs.blocks[band] + network.skip.blocks[band];
         }
-        constant.reduce_sum() + network.constant + network.constant.abs() * ROUNDING
+        let mut constant =
+            constant.reduce_sum() + network.constant + network.constant.abs() * ROUNDING;
+        if let Some(doubt) = &network.doubt {
+            doubt.subtract_gradient(slopes);
+            constant -= doubt.tangent_constant(region);
+        }
+        constant
     }
 
     /// Shares the last plane's gap among the inputs, by how much each widens the neurons that
@@ -168,7 +180,7 @@ impl<S: Simd> Relaxation<S> {
         let simd = self.simd;
         self.on_outputs.blocks.fill(splat(simd, 0.0));
         for (depth, layer) in network.layers.iter().enumerate().rev() {
-            for band in 0..layer.entering_bands() {
+            for band in 0..layer.affine.entering_bands() {
                 self.widths.blocks[band] = match depth.checked_sub(1) {
                     Some(before) => {
                         let span = self.layers[before].spans[band];
@@ -177,14 +189,19 @@ impl<S: Simd> Relaxation<S> {
                     None => region.high.blocks[band] - region.low.blocks[band],
                 };
             }
-            for band in 0..layer.bands() {
-                let width = combine_magnitudes(simd, layer.weights.band(band), &self.widths.blocks);
+            for band in 0..layer.affine.bands() {
+                let width =
+                    combine_magnitudes(simd, layer.affine.weights.band(band), &self.widths.blocks);
                 let gap = self.layers[depth].gaps.blocks[band] + self.on_outputs.blocks[band];
                 self.on_sums.blocks[band] = gap / width.max(1e-100);
             }
-            for band in 0..layer.entering_bands() {
+            for band in 0..layer.affine.entering_bands() {
                 self.on_outputs.blocks[band] = self.widths.blocks[band]
-                    * combine_magnitudes(simd, layer.transposed.band(band), &self.on_sums.blocks);
+                    * combine_magnitudes(
+                        simd,
+                        layer.affine.transposed.band(band),
+                        &self.on_sums.blocks,
+                    );
             }
         }
         for (total, share) in blame.blocks.iter_mut().zip(&self.on_outputs.blocks) {

@@ -5,7 +5,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::tanh::{Span, TANH_ERROR, tanh};
-use super::{Activation, Layer, Packed, Region, Relaxation, output};
+use super::{Activation, Layer, Packed, Region, Relaxation, doubt_length, output};
 use crate::lanes::{Lanes, splat};
 
 const WIDTHS: [f64; 7] = [0.0, 1e-12, 1e-6, 0.01, 0.5, 3.0, 60.0];
@@ -64,6 +64,8 @@ fn check_one_network<S: Simd>(simd: S, random: &mut impl Rng, case: usize) {
     let mut numbers =
         |reach: f64| Vec::from_iter((0..inputs).map(|_| reach * random.random_range(-1.0..1.0)));
     let (skip, centre) = (numbers(0.3), numbers(2.0));
+    let mut doubt = Vec::from_iter((0..case % 7).map(|_| numbers(0.5)));
+    doubt.iter_mut().for_each(|row| row.push(numbers(0.5)[0]));
     let directions: Vec<Vec<f64>> =
         (0..generators).map(|index| numbers(WIDTHS[(case + 2 * index) % WIDTHS.len()])).collect();
 
@@ -94,13 +96,13 @@ fn check_one_network<S: Simd>(simd: S, random: &mut impl Rng, case: usize) {
         point
     };
 
-    let mut network = Packed::new(simd, &layers, &skip, inputs, 0.25);
+    let mut network = Packed::new(simd, &layers, &skip, &doubt, inputs, 0.25);
     let mut relaxation = Relaxation::new(&network);
     relaxation.bound_neurons(&network, &region);
     let (point, mut slopes) = (sample(), Lanes::zeros(simd, inputs));
-    let truth = |point: &[f64]| output(&layers, &skip, point) - 0.25;
+    let truth = |point: &[f64]| output(&layers, &skip, point) - doubt_length(&doubt, point) - 0.25;
     assert!((network.evaluate(&lanes(&point)) - truth(&point)).abs() < 1e-5);
-    let constant = relaxation.plane_above(&network, &mut slopes);
+    let constant = relaxation.plane_above(&network, &region, &mut slopes);
     for other in (0..400).map(|_| sample()).chain([point.clone()]) {
         let plane = constant
             + other.iter().enumerate().map(|(input, value)| slopes[input] * value).sum::<f64>();

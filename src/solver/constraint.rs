@@ -45,7 +45,8 @@ impl<S: Simd> Constraint<S> {
         cones: usize,
     ) -> Self {
         let count = inputs.len();
-        let network = Packed::new(simd, &source.layers, &source.skip, count, source.min);
+        let network =
+            Packed::new(simd, &source.layers, &source.skip, &source.doubt, count, source.min);
         Self {
             inputs,
             region: Region::new(simd, count, dimensions, cones),
@@ -113,7 +114,7 @@ impl<S: Simd> Constraint<S> {
     /// last evaluated. Returns by how much that point breaks it.
     #[simd]
     pub fn add_cut(&mut self, lp: &mut Lp<S>, point: &[f64]) -> f64 {
-        let constant = self.relaxation.plane_above(&self.network, &mut self.slopes);
+        let constant = self.relaxation.plane_above(&self.network, &self.region, &mut self.slopes);
         self.form.fill(0.0);
         self.blame.blocks.fill(splat(lp.token(), 0.0));
         self.form[point.len() - 1] = constant;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
@@ -18,19 +18,27 @@ pub struct Settings {
     pub node_limit: u64,
     /// The most time to search one problem. None by default, so that results repeat exactly.
     pub time_limit: Option<Duration>,
+    /// When every search stops, however many problems share these settings. None by default.
+    pub deadline: Option<Instant>,
     /// Once this is set from any thread, the search stops as if out of budget.
     pub cancel: Option<Arc<AtomicBool>>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { gap: 1e-4, node_limit: 2_000_000, time_limit: None, cancel: None }
+        Self { gap: 1e-4, node_limit: 2_000_000, time_limit: None, deadline: None, cancel: None }
     }
 }
 
 impl Settings {
     pub(crate) fn is_cancelled(&self) -> bool {
         self.cancel.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
+    /// When a search that starts now must stop.
+    pub(super) fn stop_at(&self) -> Option<Instant> {
+        let own = self.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+        own.into_iter().chain(self.deadline).min()
     }
 
     /// Checks that the settings make sense, as every solve does.

@@ -7,11 +7,12 @@ use crate::error::{Result, ensure, ensure_at_most};
 use crate::lanes::dot;
 use crate::network::{self, Layer, ensure_numbers};
 
-const MOST_VARIABLES: usize = 200;
+const MOST_VARIABLES: usize = 400;
 const MOST_ROWS: usize = 2000;
 const MOST_NETWORKS: usize = 32;
 /// In all networks together, as memory grows with its square.
 const MOST_INPUTS: usize = 256;
+const MOST_DOUBT_ROWS: usize = 512;
 
 /// The version of the problem file format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -96,7 +97,7 @@ pub struct Row {
     pub max: Option<f64>,
 }
 
-/// The last layer's one output + `skip` · inputs ≥ `min`.
+/// The last layer's one output + `skip` · inputs − ‖`doubt` · (inputs, 1)‖ ≥ `min`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NetworkConstraint {
@@ -142,10 +143,11 @@ impl Input {
 }
 
 impl NetworkConstraint {
-    /// The network's output at `x`, with the exact tanh.
+    /// The network's output at `x` less its doubt, with the exact tanh.
     pub(crate) fn value(&self, x: &[f64]) -> f64 {
         let inputs: Vec<f64> = self.inputs.iter().map(|input| input.value(x)).collect();
         network::output(&self.layers, &self.skip, &inputs)
+            - network::doubt_length(&self.doubt, &inputs)
     }
 
     fn validate(&self, variables: usize) -> Result<()> {
@@ -156,6 +158,10 @@ impl NetworkConstraint {
             if let Some(over) = &input.over {
                 ensure_numbers(format_args!("inputs[{index}].over"), over, variables)?;
             }
+        }
+        ensure_at_most("doubt", self.doubt.len(), MOST_DOUBT_ROWS)?;
+        for (index, row) in self.doubt.iter().enumerate() {
+            ensure_numbers(format_args!("doubt[{index}]"), row, self.inputs.len() + 1)?;
         }
         network::validate(&self.layers, &self.skip, self.inputs.len())
     }

@@ -53,7 +53,7 @@ pub fn search<S: Simd>(
     settings: &Settings,
     cutoff: f64,
 ) -> Result<Outcome> {
-    let deadline = settings.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+    let deadline = settings.stop_at();
     let space = Space::new(problem);
     let Some(mut node) = Node::root(simd, problem, &space)? else {
         return Ok(Outcome::new(None, f64::INFINITY, true, 0));
@@ -112,11 +112,11 @@ impl<S: Simd> Search<'_, S> {
             let room = lp.rows.range(lp.cost).1 - lp.value(lp.cost);
             self.seek_incumbent()?;
             self.survey.measure(&mut self.node.lp, &mut self.node.constraints);
-            self.cut()?;
+            let still_deep = self.cut()?;
             rounds += 1;
             let lp = &self.node.lp;
             let left = lp.rows.range(lp.cost).1 - lp.value(lp.cost);
-            let again = left < WORTH_REPEATING * room && rounds < MOST_ROUNDS;
+            let again = (still_deep || left < WORTH_REPEATING * room) && rounds < MOST_ROUNDS;
             if !again && !self.node.meets_networks() {
                 return Ok(self
                     .broken_choice()
@@ -149,9 +149,10 @@ impl<S: Simd> Search<'_, S> {
         }
     }
 
-    /// Cuts off the cheapest point, again and again, until the cuts grow shallow.
+    /// Cuts off the cheapest point, again and again, until the cuts grow shallow. Returns
+    /// whether they are still deep: a curved doubt needs many cuts, and no split would help it.
     #[inline(always)]
-    fn cut(&mut self) -> std::result::Result<(), Empty> {
+    fn cut(&mut self) -> std::result::Result<bool, Empty> {
         for _ in 0..MOST_CUTS {
             let mut deep = false;
             let Node { lp, constraints, point, .. } = &mut self.node;
@@ -162,10 +163,10 @@ impl<S: Simd> Search<'_, S> {
             }
             self.node.relax(self.incumbent.cutoff)?;
             if !deep {
-                break;
+                return Ok(false);
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     #[inline(always)]

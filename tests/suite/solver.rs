@@ -27,7 +27,8 @@ pub fn output(network: &NetworkConstraint, x: &[f64]) -> f64 {
             .map(|sum| if layer.activation == Activation::Tanh { sum.tanh() } else { sum })
             .collect();
     }
-    values[0] + dot(&network.skip, &inputs)
+    let doubt = network.doubt.iter().map(|row| dot(row, &inputs) + row[inputs.len()]);
+    values[0] + dot(&network.skip, &inputs) - doubt.fold(0.0, f64::hypot)
 }
 
 pub fn is_feasible(problem: &Problem, x: &[f64], slack: f64) -> bool {
@@ -77,7 +78,9 @@ fn network(random: &mut Random, problem: &Problem, most_layers: usize) -> Networ
     }
     let skip =
         if random.random_bool(0.4) { numbers(random, inputs.len(), 0.2) } else { Vec::new() };
-    NetworkConstraint { name: String::new(), min: 0.0, inputs, layers, skip, doubt: Vec::new() }
+    let doubt_rows = [0, 0, 0, 1, 3, 7][random.random_range(0..6)];
+    let doubt = (0..doubt_rows).map(|_| numbers(random, inputs.len() + 1, 0.4)).collect();
+    NetworkConstraint { name: String::new(), min: 0.0, inputs, layers, skip, doubt }
 }
 
 fn sample(random: &mut Random, problem: &Problem) -> Vec<f64> {
@@ -238,7 +241,8 @@ fn a_spent_budget_never_claims_a_proof() {
     for _ in 0..300 {
         let problem = problem(&mut random, 4, 3);
         let full = solve(&problem, &Settings::default()).unwrap();
-        let mut budgets = [Settings::default(), Settings::default(), Settings::default()];
+        let mut budgets = [(); 4].map(|()| Settings::default());
+        budgets[3].deadline = Some(std::time::Instant::now());
         (budgets[0].node_limit, budgets[1].time_limit) = (2, Some(std::time::Duration::ZERO));
         budgets[2].cancel = Some(std::sync::Arc::new(true.into()));
         for settings in budgets.iter().filter(|_| full.nodes > 10) {
@@ -295,6 +299,38 @@ fn a_known_optimum_is_found() {
             .and_then(|problem| solve(&problem, &Settings::default()))
             .unwrap_err();
         assert_contains(&error.to_string(), &[message]);
+    }
+}
+
+#[test]
+fn a_doubt_alone_is_a_ball_and_needs_no_branching() {
+    // ‖x − 1‖ ≤ 1/2 in n dimensions: Σx is least at n − √n / 2.
+    for count in 1..=6 {
+        let unit = |index: usize, length: usize| {
+            Vec::from_iter((0..length).map(|at| f64::from(at == index)))
+        };
+        let doubt = (0..count).map(|index| [unit(index, count), vec![-1.0]].concat());
+        let mut problem: Problem = serde_json::from_value(json!({
+            "format": "mixwright-problem/1",
+            "variables": vec![json!({ "min": -2, "max": 3 }); count],
+            "objective": vec![1; count],
+            "networks": [{
+                "min": -0.5,
+                "inputs": Vec::from_iter((0..count).map(|index| json!({ "a": unit(index, count) }))),
+                "layers": [{ "weights": [vec![0; count]], "bias": [0], "activation": "linear" }],
+                "doubt": Vec::from_iter(doubt),
+            }],
+        }))
+        .unwrap();
+        let outcome = solve(&problem, &Settings::default()).unwrap();
+        let least = count as f64 - (count as f64).sqrt() / 2.0;
+        assert_eq!((outcome.status, outcome.nodes), (Status::Optimal, 1), "{count}");
+        assert_near(outcome.objective.unwrap(), least, 1e-4 * least);
+        assert!(outcome.bound.unwrap() <= least);
+
+        problem.networks[0].doubt[0].pop();
+        let error = solve(&problem, &Settings::default()).unwrap_err().to_string();
+        assert_contains(&error, &["networks[0].doubt[0]: expected"]);
     }
 }
 

@@ -1,0 +1,66 @@
+//! The doubt of a network: the length of an affine vector of its inputs, taken off its output.
+//!
+//! For any direction v with ‖v‖ ≤ 1, Cauchy–Schwarz gives −‖d‖ ≤ −v · d. So each direction is a
+//! plane above the doubt's term everywhere, and d / ‖d‖ is the one that touches it at d.
+
+use fearless_simd::prelude::*;
+
+use super::packed::Affine;
+use super::region::{ROUNDING, Region};
+use crate::lanes::{Lanes, combine_blocks, dot, splat};
+
+/// The doubt at `inputs`, for rows of a weight for each input and then a constant.
+pub fn length(rows: &[Vec<f64>], inputs: &[f64]) -> f64 {
+    rows.iter().map(|row| (dot(row, inputs) + row[inputs.len()]).powi(2)).sum::<f64>().sqrt()
+}
+
+pub struct Doubt<S: Simd> {
+    rows: Affine<S>,
+    /// The direction of the vector at the point last evaluated, a shade shorter than 1.
+    direction: Lanes<S>,
+}
+
+impl<S: Simd> Doubt<S> {
+    /// Inputs beyond those that the rows weigh have no effect.
+    #[inline(always)]
+    pub fn new(simd: S, rows: &[Vec<f64>], inputs: usize) -> Self {
+        let split = rows.iter().map(|row| (&row[..row.len() - 1], row[row.len() - 1]));
+        Self { rows: Affine::new(simd, split, inputs), direction: Lanes::zeros(simd, rows.len()) }
+    }
+
+    #[inline(always)]
+    pub fn evaluate(&mut self, inputs: &Lanes<S>) -> f64 {
+        let simd = inputs.token();
+        let mut squares = splat(simd, 0.0);
+        for (band, entry) in self.direction.blocks.iter_mut().enumerate() {
+            *entry = self.rows.sums(simd, band, inputs);
+            squares += *entry * *entry;
+        }
+        let length = squares.reduce_sum().sqrt();
+        // The floor covers squares that underflow.
+        let scale = (1.0 - ROUNDING) / length.max(1e-140);
+        self.direction.blocks.iter_mut().for_each(|entry| *entry *= scale);
+        length
+    }
+
+    /// Takes the slopes of the tangent at the point last evaluated off `slopes`.
+    #[inline(always)]
+    pub fn subtract_gradient(&self, slopes: &mut Lanes<S>) {
+        let simd = slopes.token();
+        for (band, slope) in slopes.blocks.iter_mut().enumerate() {
+            *slope -= combine_blocks(simd, self.rows.transposed.band(band), &self.direction.blocks);
+        }
+    }
+
+    /// The constant of that tangent, lowered by what rounding can add to it on `region`.
+    #[inline(always)]
+    pub fn tangent_constant(&self, region: &Region<S>) -> f64 {
+        let mut constant = splat(self.direction.token(), 0.0);
+        for (band, &direction) in self.direction.blocks.iter().enumerate() {
+            let bias = self.rows.bias.blocks[band];
+            let magnitude = region.magnitude(self.rows.weights.band(band)) + bias.abs();
+            constant += direction * bias - direction.abs() * magnitude * ROUNDING;
+        }
+        constant.reduce_sum()
+    }
+}
