@@ -131,7 +131,7 @@ pub enum Dose {
 }
 
 #[derive(Clone, Debug)]
-pub enum Traits {
+pub enum Properties {
     Plain,
     Cement {
         class: f64,
@@ -169,7 +169,7 @@ pub struct Material {
     pub max: Option<f64>,
     pub least: Option<f64>,
     pub water_demand: Option<f64>,
-    pub traits: Traits,
+    pub properties: Properties,
 }
 
 impl Material {
@@ -182,8 +182,15 @@ impl Material {
     }
 
     pub fn aggregate(&self) -> Option<&Aggregate> {
-        match &self.traits {
-            Traits::Aggregate(aggregate) => Some(aggregate),
+        match &self.properties {
+            Properties::Aggregate(aggregate) => Some(aggregate),
+            _ => None,
+        }
+    }
+
+    pub fn cement_type(&self) -> Option<&CementType> {
+        match &self.properties {
+            Properties::Cement { cement_type, .. } => Some(cement_type),
             _ => None,
         }
     }
@@ -199,8 +206,8 @@ impl Material {
 
     /// The share that counts as water in the water/cement ratio.
     pub fn water_share(&self) -> f64 {
-        match self.traits {
-            Traits::Reducer { solids, .. } => 1.0 - solids / 100.0,
+        match self.properties {
+            Properties::Reducer { solids, .. } => 1.0 - solids / 100.0,
             _ => f64::from(self.kind == Kind::Water),
         }
     }

@@ -20,6 +20,6 @@ pub use consistency::Consistency;
 pub(crate) use consistency::Wetness;
 pub use envelope::Curve;
 pub(crate) use grading::Grading;
-pub(crate) use material::{Aggregate, Dose, Material, Traits};
+pub(crate) use material::{Aggregate, Dose, Material, Properties};
 pub use material::{Kind, Recycled, Shape};
 pub use mix::{Ingredient, Mix, TestResult};

@@ -3,7 +3,7 @@
 use super::consistency::Wetness;
 use super::envelope::SIEVES;
 use super::grading::Grading;
-use super::material::{Material, Shape, Traits, USUAL_AGGREGATE_DENSITY};
+use super::material::{Material, Properties, Shape, USUAL_AGGREGATE_DENSITY};
 
 /// Litres for a kilogram of rounded aggregate, from the sieve before to each of [`SIEVES`], at
 /// consistencies K1 to K5.
@@ -55,13 +55,13 @@ pub fn reducer_index(max_dose: f64, water_reduction: f64) -> f64 {
 
 /// Litres of mixing water that a kilogram of a material asks for. Negative for a reducer.
 pub fn index(material: &Material, wetness: Wetness) -> f64 {
-    material.water_demand.unwrap_or_else(|| match &material.traits {
-        Traits::Aggregate(aggregate) => {
+    material.water_demand.unwrap_or_else(|| match &material.properties {
+        Properties::Aggregate(aggregate) => {
             let shape = if aggregate.shape == Shape::Crushed { CRUSHED } else { 1.0 };
             grading_index(&aggregate.grading, wetness) * shape * USUAL_AGGREGATE_DENSITY
                 / material.density
         }
-        &Traits::Reducer { max_dose, water_reduction, .. } => {
+        &Properties::Reducer { max_dose, water_reduction, .. } => {
             reducer_index(max_dose, water_reduction)
         }
         _ if material.kind.is_powder() => powder_index(wetness),

@@ -1,11 +1,8 @@
 //! Judges an existing recipe by the limits that a design would have to meet.
 
-use super::answer::{Design, LimitState, Verdict};
-use super::formulation::Formulation;
-use super::limit::{Bound, LimitKind};
-use super::limits::{self, VOLUME, VOLUME_TOLERANCE};
-use super::setting::Setting;
-use super::{batch, describe};
+use super::answer::{self, Checked, Design, LimitState, Outcome, Verdict};
+use super::limits::{Candidate, LimitId, LimitKind, VOLUME_TOLERANCE};
+use super::search::Formulation;
 use crate::concrete::Kind;
 use crate::error::{Error, Result, ensure};
 use crate::spec::{Job, Practice};
@@ -31,11 +28,15 @@ impl Job {
                 "this table is missing; expected the mass of each material by its id",
             ));
         };
-        let setting = Setting::for_recipe(self, given);
+        let candidate = Candidate::of_recipe(self, given);
         for kind in [Kind::Cement, Kind::Water] {
-            ensure!(setting.mass_of(kind).value(given) > 0.0, "recipe", "the recipe has no {kind}");
+            ensure!(
+                candidate.mass_of(kind).value(given) > 0.0,
+                "recipe",
+                "the recipe has no {kind}"
+            );
         }
-        let volume = limits::volume(&setting);
+        let volume = candidate.volume();
         let litres = volume.value(given);
         self.refuse_other_units(litres - volume.constant, volume.constant)?;
         let scale = match (litres - 1000.0).abs() > VOLUME_TOLERANCE + 1e-9 {
@@ -44,77 +45,61 @@ impl Job {
         };
         let kg: Vec<f64> = given.iter().map(|kg| kg * scale).collect();
 
-        let formulation = Formulation::new(setting);
-        let mut design = describe::recipe(&formulation, Verdict::Pass, &kg, None);
-        design.yield_litres = Some(litres);
-        for (limit, state) in formulation.limits.iter().zip(&mut design.limits) {
-            if limit.name == VOLUME {
-                let mut limit = limit.clone();
-                let allowed = [-YIELD_TOLERANCE, YIELD_TOLERANCE];
-                limit.bounds = allowed.map(|off| {
-                    Some(Bound::fixed(1000.0 + off, LimitKind::Rule, "a yield within 2 %"))
-                });
-                (limit.label, limit.tolerance) = ("yield".into(), 0.0);
-                *state = describe::limit_state(&limit, Some(litres), None);
+        let formulation = Formulation::new(candidate);
+        let mut limits = answer::limit_states(&formulation, &kg, None);
+        for (limit, state) in formulation.limits.iter().zip(&mut limits) {
+            if limit.id == LimitId::Volume {
+                judge_yield(state, litres);
             }
         }
-        if design.limits.iter().any(LimitState::fails) {
-            design.status = Verdict::Fail;
-        }
-        let missed =
-            design.limits.iter().filter(|limit| !limit.met && limit.kind == LimitKind::Advice);
+        let missed = limits.iter().filter(|limit| !limit.met && limit.kind == LimitKind::Advice);
         let missed = Vec::from_iter(missed.map(|limit| limit.label.as_str())).join("; ");
-        if !missed.is_empty() {
-            design
-                .warnings
-                .push(format!("The recipe is outside our advice for a castable mix on: {missed}."));
-        }
-        if scale != 1.0 {
-            let show = |litres: f64| Dimension::Share.show(litres, self.display_units());
-            design.notes.push(format!(
-                "The recipe yields {}. It is shown and judged scaled to {}.",
-                show(litres),
-                show(1000.0)
-            ));
-        }
-        batch::add_ticket(self, &kg, &mut design)?;
-        self.add_saving(&formulation.setting, &kg, &mut design)?;
-        Ok(design)
+        let mut warnings =
+            Vec::from_iter((!missed.is_empty()).then(|| {
+                format!("The recipe is outside our advice for a castable mix on: {missed}.")
+            }));
+        let [own, whole] = [litres, 1000.0].map(|litres| self.show(Dimension::Share, litres));
+        let notes = Vec::from_iter((scale != 1.0).then(|| {
+            format!("The recipe yields {own}. It is shown and judged scaled to {whole}.")
+        }));
+        let cheapest = self.cheapest_at_its_water(&formulation.candidate, &kg, &mut warnings)?;
+        let verdict =
+            if limits.iter().any(LimitState::fails) { Verdict::Fail } else { Verdict::Pass };
+        let checked = Checked { kg, litres, verdict, limits, cheapest, warnings, notes };
+        Outcome::Checked(Box::new(checked)).into_design(&[formulation])
     }
 
-    /// Compares with the optimum under water indices scaled to give this recipe's own water, or
-    /// under the plain ones where that is not credible or gives no recipe.
-    fn add_saving(&self, setting: &Setting<'_>, kg: &[f64], design: &mut Design) -> Result<()> {
-        let water = setting.mass_of(Kind::Water).value(kg);
-        let share_of_demand = water / setting.water_demand(|index| index).value(kg);
-        let mut job = self.variant(&self.model, |_| {})?;
-        job.practice = CREDIBLE_WATER
-            .contains(&share_of_demand)
-            .then_some(Practice { water, share_of_demand });
-        let mut cheapest = job.cheapest()?;
-        if job.practice.take().is_none() {
-            design.warnings.push(format!(
+    /// The optimum under water indices scaled to give this recipe's own water, or under the plain
+    /// ones where that is not credible or gives no recipe.
+    fn cheapest_at_its_water(
+        &self,
+        candidate: &Candidate<'_>,
+        kg: &[f64],
+        warnings: &mut Vec<String>,
+    ) -> Result<Design> {
+        let water = candidate.mass_of(Kind::Water).value(kg);
+        let share_of_demand = water / candidate.water_demand(|index| index).value(kg);
+        let mut job = self.on_the_clock().variant();
+        if CREDIBLE_WATER.contains(&share_of_demand) {
+            job.practice = Some(Practice { water, share_of_demand });
+            let cheapest = job.cheapest()?;
+            if cheapest.cost.is_some() {
+                return Ok(cheapest);
+            }
+            job.practice = None;
+        } else {
+            warnings.push(format!(
                 "The water is {:.0} % of what {} needs with these materials, so expect another consistency.",
                 100.0 * share_of_demand,
                 self.needs.consistency
             ));
-        } else if cheapest.cost.is_none() {
-            cheapest = job.cheapest()?;
         }
-        design.saving = Some(
-            design
-                .cost
-                .zip(cheapest.cost)
-                .map(|(own, least)| crate::units::rounded(own - least, 9)),
-        );
-        design.proof = cheapest.proof.clone();
-        design.cheapest = Some(cheapest.into());
-        Ok(())
+        job.cheapest()
     }
 
     fn refuse_other_units(&self, solids: f64, air: f64) -> Result<()> {
         let pound = Dimension::Content.size(Units::Us);
-        let (factor, advice) = match self.input_units() {
+        let (factor, advice) = match self.labels.input_units {
             Units::Si => (
                 pound,
                 "it looks like lb/yd³: set units = \"us\", or write each mass as \"564 lb/yd3\"",
@@ -133,4 +118,11 @@ impl Job {
         );
         Ok(())
     }
+}
+
+fn judge_yield(state: &mut LimitState, litres: f64) {
+    (state.label, state.source) = ("yield".to_owned(), "a yield within 2 %".to_owned());
+    (state.min, state.max) = (Some(1000.0 - YIELD_TOLERANCE), Some(1000.0 + YIELD_TOLERANCE));
+    (state.kind, state.value) = (LimitKind::Rule, Some(litres));
+    state.met = (litres - 1000.0).abs() <= YIELD_TOLERANCE + 1e-9;
 }

@@ -67,9 +67,8 @@ impl Engine {
         self.base.require_same_units(request)?;
         let document = self.base.overlaid(request);
         let model = self.model_for(request, model);
-        let mut job = model.map_or_else(|| document.job(), |model| document.job_with(model))?;
-        job.settings.time_limit = job.settings.time_limit.into_iter().chain(self.time_limit).min();
-        Ok(job)
+        let job = model.map_or_else(|| document.job(), |model| document.job_with(model))?;
+        Ok(job.limited_to(self.time_limit))
     }
 
     fn model_for<'a>(&'a self, request: &Document, given: Option<&'a Model>) -> Option<&'a Model> {
@@ -82,7 +81,7 @@ impl Engine {
     /// The request is at fault.
     pub fn study(&self, request: &Document) -> Result<Study> {
         self.base.require_same_units(request)?;
-        Study::new(&self.base.overlaid(request))
+        Study::within(&self.base.overlaid(request), None, self.time_limit)
     }
 
     /// Does what is asked.

@@ -9,7 +9,7 @@ use super::file::Record;
 use super::strength;
 use crate::concrete::bolomey::CREDITS;
 use crate::concrete::{
-    CementFamily, Ingredient, Kind, MATURE_AGE, Material, Mix, Shape, TestResult, Traits,
+    CementFamily, Ingredient, Kind, MATURE_AGE, Material, Mix, Properties, Shape, TestResult,
     USUAL_CEMENT_CLASS,
 };
 use crate::solver::{Input, NetworkConstraint, Row};
@@ -98,8 +98,8 @@ impl Model {
         age: f64,
         conditions: &Conditions,
     ) -> Response {
-        let cements = cements.iter().filter_map(|&index| match &materials[index].traits {
-            Traits::Cement { class, cement_type, .. } => Some((*class, cement_type.family)),
+        let cements = cements.iter().filter_map(|&index| match &materials[index].properties {
+            Properties::Cement { class, cement_type, .. } => Some((*class, cement_type.family)),
             _ => None,
         });
         let is_slow =

@@ -3,16 +3,13 @@
 use super::chart::{Chart, Marks};
 use super::{Block, Report, Table, capitalised, fixed};
 use crate::sheet::Cell;
-use crate::study::{Findings, Plot, Study, StudyResult};
-use crate::units::{Dimension, trimmed};
+use crate::study::{Column, Figure, Findings, Key, Role, Study, StudyResult, Unit};
+use crate::units::{Dimension, Units, trimmed};
 
 const MOST_CURVES: usize = 7;
 const MOST_BARS: usize = 40;
 /// Of random samples, only the first few are worth listing.
 const SAMPLES_SHOWN: usize = 10;
-
-/// The columns of money that are not for one volume of concrete.
-const TOTALS: [&str; 2] = ["total_cost", "saving_a_year"];
 
 type Row = (String, Vec<Cell>);
 
@@ -48,62 +45,53 @@ impl Report {
             format!("Costs{currency} for one {volume}; recipes and CO2e in {content}"),
         );
 
-        let (columns, rows) = (study.columns(), in_units(study, rows));
-        let figures =
-            findings.flat().into_iter().filter_map(|(name, cell)| figure(study, &name, &cell));
+        let columns = study.typed_columns();
+        let rows = in_units(&columns, rows, study.units());
+        let figures = findings.figures.iter().filter_map(|each| figure(each, study.units()));
         report.add("", [Block::Facts(figures.collect())]);
-        report.add_detail(
-            "",
-            [Block::Charts(chart(&study.plot(), &columns, &rows).into_iter().collect())],
-        );
-        if matches!(study.plot(), Plot::Histogram(_)) && rows.len() > SAMPLES_SHOWN {
-            let heading = format!("The first {SAMPLES_SHOWN} samples; --format csv has them all");
-            report.add(&heading, [Block::Table(table(study, &rows[..SAMPLES_SHOWN]))]);
+        report.add_detail("", [Block::Charts(chart(&columns, &rows).into_iter().collect())]);
+        let is_sampled = columns.iter().any(|column| column.role == Some(Role::Histogram));
+        if is_sampled && rows.len() > SAMPLES_SHOWN {
+            let heading = format!("The first {SAMPLES_SHOWN} samples; the CSV has them all");
+            report.add(&heading, [Block::Table(table(&columns, &rows[..SAMPLES_SHOWN]))]);
         } else {
-            report.add("", [Block::Table(table(study, &rows))]);
+            report.add("", [Block::Table(table(&columns, &rows))]);
         }
         report
     }
 }
 
 /// The rows in the units that the study is printed in.
-fn in_units(study: &Study, rows: &[Row]) -> Vec<Row> {
-    let size = |name: &String| {
-        study.dimension(name).map_or(1.0, |dimension| dimension.size(study.units()))
-    };
-    let sizes: Vec<f64> = study.columns().iter().map(size).collect();
-    let scaled = |(cell, size): (&Cell, &f64)| {
-        number(cell).map_or_else(|| cell.clone(), |value| (value / size).into())
+fn in_units(columns: &[Column], rows: &[Row], units: Units) -> Vec<Row> {
+    let scaled = |(cell, column): (&Cell, &Column)| match (cell, column.unit) {
+        (Cell::Number(value), Unit::Of(dimension)) => (value / dimension.size(units)).into(),
+        _ => cell.clone(),
     };
     rows.iter()
-        .map(|(label, cells)| (label.clone(), cells.iter().zip(&sizes).map(scaled).collect()))
+        .map(|(label, cells)| (label.clone(), cells.iter().zip(columns).map(scaled).collect()))
         .collect()
 }
 
-fn figure(study: &Study, name: &str, cell: &Cell) -> Option<(String, String)> {
-    let shown = text(cell, |value| match study.dimension(name) {
-        Some(Dimension::Cost) => fixed(value / Dimension::Cost.size(study.units()), 2),
-        Some(dimension) => dimension.show(value, study.units()),
-        None if name == "gap" || name.starts_with("share_") => {
-            format!("{} %", trimmed(100.0 * value, 2))
-        }
-        None => trimmed(value, 2),
+fn figure(figure: &Figure, units: Units) -> Option<(String, String)> {
+    let shown = text(&figure.cell(), |value| match figure.unit {
+        Unit::Of(Dimension::Cost) => fixed(value / Dimension::Cost.size(units), 2),
+        Unit::Of(dimension) => dimension.show(value, units),
+        Unit::Fraction => format!("{} %", trimmed(100.0 * value, 2)),
+        Unit::Plain | Unit::Total => trimmed(value, 2),
     });
-    let by_material = name.starts_with("scarce.") || name.starts_with("share_");
-    let words = name.split('.').enumerate().map(|(depth, part)| match depth {
-        1 if by_material && part != "co2" => part.to_owned(),
-        _ => part.replace('_', " ").replace("co2", "CO2e"),
+    let words = figure.path.iter().map(|key| match key {
+        Key::Word(word) => word.replace('_', " ").replace("co2", "CO2e"),
+        Key::Id(id) => id.clone(),
     });
     (!shown.is_empty()).then(|| (capitalised(&Vec::from_iter(words).join(", ")), shown))
 }
 
 /// Materials that no row uses are left out.
-fn table(study: &Study, rows: &[Row]) -> Table {
+fn table(columns: &[Column], rows: &[Row]) -> Table {
     let (mut headers, mut shown) = (Vec::new(), vec![Vec::new(); rows.len()]);
-    for (column, name) in study.columns().iter().enumerate() {
+    for (column, Column { name, unit, .. }) in columns.iter().enumerate() {
         let cells = || rows.iter().map(|(_, cells)| &cells[column]);
-        let is_money =
-            study.dimension(name) == Some(Dimension::Cost) || TOTALS.contains(&name.as_str());
+        let is_money = matches!(unit, Unit::Of(Dimension::Cost) | Unit::Total);
         if !is_money && cells().all(|cell| matches!(cell, Cell::Empty | Cell::Number(0.0))) {
             continue;
         }
@@ -121,29 +109,34 @@ fn table(study: &Study, rows: &[Row]) -> Table {
     Table { wide: true, ..Table::new(&headers, shown) }
 }
 
-fn chart(plot: &Plot, columns: &[String], rows: &[Row]) -> Option<Chart> {
-    let title = |column: usize| capitalised(&columns[column].replace('_', " "));
-    match *plot {
-        Plot::Curves { x, y, series } => {
-            let curves: Vec<&[Row]> =
-                rows.chunk_by(|a, b| a.1[..series] == b.1[..series]).collect();
+fn chart(columns: &[Column], rows: &[Row]) -> Option<Chart> {
+    let name = |column: usize| columns[column].name.as_str();
+    let title = |column: usize| capitalised(&name(column).replace('_', " "));
+    let with_role =
+        |role: Role| (0..columns.len()).filter(move |&index| columns[index].role == Some(role));
+    match [Role::X, Role::Y, Role::Histogram].map(|role| with_role(role).next()) {
+        [Some(x), Some(y), _] => {
+            let is_same_curve =
+                |a: &Row, b: &Row| with_role(Role::Series).all(|at| a.1[at] == b.1[at]);
+            let curves: Vec<&[Row]> = rows.chunk_by(is_same_curve).collect();
             let mut chart =
-                Chart::new(&format!("{} against {}", title(y), columns[x]), &columns[x], &title(y));
+                Chart::new(&format!("{} against {}", title(y), name(x)), name(x), &title(y));
             for curve in curves.iter().step_by(curves.len().div_ceil(MOST_CURVES).max(1)) {
-                let name = (0..series).map(|column| {
+                let label = with_role(Role::Series).map(|column| {
                     text(&curve[0].1[column], |value| {
-                        format!("{} = {value}", columns[column].trim_start_matches("materials."))
+                        format!("{} = {value}", name(column).trim_start_matches("materials."))
                     })
                 });
                 let points = curve
                     .iter()
                     .filter_map(|(_, cells)| number(&cells[x]).zip(number(&cells[y])))
                     .collect();
-                chart = chart.with(&name.collect::<Vec<_>>().join(", "), Marks::Line(points));
+                chart = chart.with(&label.collect::<Vec<_>>().join(", "), Marks::Line(points));
             }
             (!rows.is_empty()).then_some(chart)
         }
-        Plot::Histogram(column) => {
+        [.., None, None] => None,
+        [.., Some(column)] => {
             let values: Vec<f64> =
                 rows.iter().filter_map(|(_, cells)| number(&cells[column])).collect();
             (!values.is_empty()).then(|| {
@@ -151,7 +144,7 @@ fn chart(plot: &Plot, columns: &[String], rows: &[Row]) -> Option<Chart> {
                     .with("", Marks::histogram(&values))
             })
         }
-        Plot::Bars(column) => {
+        [None, Some(column), None] => {
             let mut bars: Vec<(String, f64)> = rows
                 .iter()
                 .filter_map(|(label, cells)| Some((label.clone(), number(&cells[column])?)))

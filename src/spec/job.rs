@@ -1,16 +1,18 @@
-//! A validated spec.
+//! A validated spec: a plant, requirements and an objective.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::limits::{Quantity, UserLimit};
-use super::materials::{self, sample_plant, unknown_material};
 use super::measured;
+use super::objective::Objective;
+use super::plant::Plant;
 use super::requirements::Requirements;
-use super::schema::{Goal, Spec};
+use super::schema::Spec;
+use super::strength::StrengthTarget;
 use crate::concrete::{Material, Spelling};
-use crate::error::{Error, Result, ensure, within};
+use crate::error::{Result, ensure, within};
 use crate::model::Model;
 use crate::solver::Settings;
 use crate::units::{Dimension, Units};
@@ -32,23 +34,32 @@ pub struct Practice {
 
 /// A validated job with its materials and model, ready to [design](Self::design) or to
 /// [check](Self::check). It can be shared between threads.
+//
+// Nothing here is derived from anything else here, so a changed copy is a valid job.
 #[derive(Clone, Debug)]
 pub struct Job {
-    pub(crate) spec: Spec,
-    pub(crate) model: Model,
-    pub(crate) materials: Vec<Material>,
-    /// What was assumed about a material, by its index.
-    pub(crate) assumptions: Vec<(usize, String)>,
+    pub(crate) plant: Plant,
     pub(crate) needs: Requirements,
-    pub(crate) limits: Vec<UserLimit>,
-    /// What a kilogram of each material adds to the objective.
-    pub(crate) objective: Vec<f64>,
+    pub(crate) objective: Objective,
+    pub(crate) model: Model,
     pub(crate) recipe: Option<Vec<f64>>,
+    pub(crate) practice: Option<Practice>,
     pub(crate) batch: Option<Batching>,
     pub(crate) settings: Settings,
-    /// A factor on every water index, for a plant whose water demand is known.
-    pub(crate) water_factor: f64,
-    pub(crate) practice: Option<Practice>,
+    pub(crate) labels: Labels,
+    spec: Arc<Spec>,
+}
+
+/// What a job says of its answer's form.
+#[derive(Clone, Debug)]
+pub struct Labels {
+    pub id: Option<serde_json::Value>,
+    pub name: Option<String>,
+    pub is_brief: bool,
+    /// Of the spec's bare numbers.
+    pub input_units: Units,
+    /// To print in: a class in psi implies US units.
+    pub display_units: Units,
 }
 
 impl Spec {
@@ -57,6 +68,10 @@ impl Spec {
         model.map_err(
             |error| if error.location().file.is_none() { error.under("model") } else { error },
         )
+    }
+
+    pub(super) fn input_units(&self) -> Units {
+        self.units.unwrap_or(Units::Si)
     }
 }
 
@@ -74,39 +89,27 @@ impl Job {
     ///
     /// # Errors
     /// As for [`new`](Self::new).
-    pub fn with_model(mut spec: Spec, model: &Model) -> Result<Self> {
-        let units = spec.units.unwrap_or(Units::Si);
+    pub fn with_model(spec: Spec, model: &Model) -> Result<Self> {
         ensure!(spec.prices.is_none(), "prices", "a price list is read through a `Document`");
-        if spec.materials.is_none() {
-            spec.origin.sample_prices = true;
-            spec.origin.material_units = Some(Units::Si);
-            spec.currency.get_or_insert_with(|| "EUR".to_owned());
-        }
-        let mut assumptions = Vec::new();
-        let materials = materials::validate(
-            spec.materials.as_ref().unwrap_or_else(|| sample_plant()),
-            spec.origin.material_units.unwrap_or(units),
-            Requirements::max_aggregate(&spec.concrete, units)?,
-            &mut assumptions,
-        )?;
-        let limits = spec.limits.iter().map(|(name, limit)| UserLimit::new(name, limit, units));
-        let limits = limits.collect::<Result<Vec<_>>>()?;
-        if spec.limits.contains_key("co2") {
-            require_co2(&materials, "limits.co2")?;
-        }
+        let plant = Plant::new(&spec)?;
+        let in_psi = spec.concrete.class.is_some_and(|class| class.spelling() == Spelling::Psi);
         Ok(Self {
-            needs: Requirements::new(&spec.concrete, &spec.grading, units, &materials, model)?,
-            objective: objective(&spec, &materials)?,
-            recipe: recipe(&spec, &materials)?,
+            needs: Requirements::new(&spec, &plant)?,
+            objective: Objective::new(&spec.objective, &plant)?,
+            recipe: recipe(&spec, &plant)?,
+            practice: None,
             batch: batch(&spec)?,
             settings: settings(&spec).map_err(|error| error.under("solver"))?,
-            water_factor: model.water_factor(&materials).unwrap_or(1.0),
-            practice: None,
             model: model.clone(),
-            materials,
-            assumptions,
-            limits,
-            spec,
+            labels: Labels {
+                id: spec.id.clone(),
+                name: spec.name.clone(),
+                is_brief: spec.brief,
+                input_units: spec.input_units(),
+                display_units: spec.units.unwrap_or(if in_psi { Units::Us } else { Units::Si }),
+            },
+            plant,
+            spec: Arc::new(spec),
         })
     }
 
@@ -114,6 +117,12 @@ impl Job {
     #[must_use]
     pub fn cancelled_by(mut self, flag: Arc<AtomicBool>) -> Self {
         self.settings.cancel = Some(flag);
+        self
+    }
+
+    /// The job with the shorter of its own time limit and this one.
+    pub(crate) fn limited_to(mut self, limit: Option<Duration>) -> Self {
+        self.settings.time_limit = self.settings.time_limit.into_iter().chain(limit).min();
         self
     }
 
@@ -127,122 +136,57 @@ impl Job {
         &self.model
     }
 
-    /// The same job under another model, or with its spec edited.
-    pub(crate) fn variant(&self, model: &Model, edit: impl FnOnce(&mut Spec)) -> Result<Self> {
-        let mut spec = Spec {
-            brief: true,
-            recipe: None,
-            batch: Default::default(),
-            study: None,
-            ..self.spec.clone()
+    /// A copy to change and solve beside this one: no reasons, no ticket.
+    pub(crate) fn variant(&self) -> Self {
+        let mut job = Self { batch: None, ..self.clone() };
+        job.labels.is_brief = true;
+        job
+    }
+
+    /// The job with its time limit running, so that all the searches that follow share it.
+    pub(crate) fn on_the_clock(&self) -> Cow<'_, Self> {
+        let Some(limit) = self.settings.time_limit.filter(|_| self.settings.deadline.is_none())
+        else {
+            return Cow::Borrowed(self);
         };
-        edit(&mut spec);
-        Ok(Self {
-            settings: self.settings.clone(),
-            water_factor: self.water_factor,
-            ..Self::with_model(spec, model)?
-        })
+        let mut job = self.clone();
+        job.settings.deadline = Some(Instant::now() + limit);
+        Cow::Owned(job)
     }
 
-    /// The units that the spec's bare numbers are in.
-    pub(crate) fn input_units(&self) -> Units {
-        self.spec.units.unwrap_or(Units::Si)
+    pub(crate) fn materials(&self) -> &[Material] {
+        &self.plant.materials
     }
 
-    /// The units to print in: a class in psi implies US units.
-    pub(crate) fn display_units(&self) -> Units {
-        let in_psi =
-            self.spec.concrete.class.is_some_and(|class| class.spelling() == Spelling::Psi);
-        self.spec.units.unwrap_or(if in_psi { Units::Us } else { Units::Si })
+    /// What a kilogram of each material adds to the objective.
+    pub(crate) fn unit_costs(&self) -> Vec<f64> {
+        self.objective.unit_costs(&self.plant)
     }
 
-    pub(crate) fn material_index(&self, key: &str, id: &str) -> Result<usize> {
-        material_index(&self.materials, key, id)
+    pub(crate) fn strength_targets(&self) -> Vec<StrengthTarget> {
+        self.needs.strength.targets(self.needs.class, self.needs.standard.target(), &self.model)
     }
 
-    /// The same job with at most this much of a material, in kg/m³.
-    pub(crate) fn with_most_of(mut self, id: &str, kg: f64) -> Self {
-        let material = self.materials.iter_mut().find(|material| material.id == id);
-        material
-            .into_iter()
-            .for_each(|material| material.max = Some(material.max.unwrap_or(kg).min(kg)));
-        self
-    }
-
-    pub(crate) fn with_most_co2(mut self, kg: f64) -> Self {
-        self.limits.push(UserLimit { quantity: Quantity::Co2, bounds: [None, Some(kg)] });
-        self
-    }
-
-    pub(crate) fn co2_of(&self, kg: &[f64]) -> f64 {
-        self.materials.iter().zip(kg).map(|(material, kg)| material.co2.unwrap_or(0.0) * kg).sum()
-    }
-
-    /// The coarse aggregates that a recipe may use.
-    pub(crate) fn usable_coarse(&self) -> impl Iterator<Item = &Material> {
-        self.materials.iter().filter(|material| {
-            material.kind == crate::concrete::Kind::Coarse && self.needs.is_usable(material)
-        })
-    }
-
-    pub(crate) fn goal(&self) -> Goal {
-        self.spec.objective.minimise.unwrap_or(Goal::Cost)
+    /// An SI value as the job's reports print it.
+    pub(crate) fn show(&self, dimension: Dimension, value: f64) -> String {
+        dimension.show(value, self.labels.display_units)
     }
 }
 
-/// An unknown total must not pass for a small one.
-pub fn require_co2(materials: &[Material], cause: &str) -> Result<()> {
-    match materials.iter().find(|material| material.co2.is_none() && material.max != Some(0.0)) {
-        Some(material) => Err(Error::invalid(
-            format_args!("materials.{}.co2", material.id),
-            format!("this key is missing, and `{cause}` needs it for every material"),
-        )),
-        None => Ok(()),
-    }
-}
-
-fn objective(spec: &Spec, materials: &[Material]) -> Result<Vec<f64>> {
-    within("objective.carbon_price", spec.objective.carbon_price, 0.0..=1e10)?;
-    let carbon_price = spec.objective.carbon_price.unwrap_or(0.0);
-    let (money, carbon) = if spec.objective.minimise == Some(Goal::Co2) {
-        ensure!(
-            carbon_price == 0.0,
-            "objective.carbon_price",
-            "a carbon price has no effect when minimising `co2`"
-        );
-        require_co2(materials, "objective.minimise")?;
-        (0.0, 1.0)
-    } else {
-        if carbon_price > 0.0 {
-            require_co2(materials, "objective.carbon_price")?;
-        }
-        (1.0, carbon_price / 1000.0)
-    };
-    Ok(materials
-        .iter()
-        .map(|material| money * material.price + carbon * material.co2.unwrap_or(0.0))
-        .collect())
-}
-
-fn material_index(materials: &[Material], key: &str, id: &str) -> Result<usize> {
-    let index = materials.iter().position(|material| material.id == id);
-    index.ok_or_else(|| unknown_material(key, id, materials.iter().map(|material| &material.id)))
-}
-
-fn recipe(spec: &Spec, materials: &[Material]) -> Result<Option<Vec<f64>>> {
+fn recipe(spec: &Spec, plant: &Plant) -> Result<Option<Vec<f64>>> {
     let Some(lines) = &spec.recipe else { return Ok(None) };
-    let mut masses = vec![0.0; materials.len()];
+    let mut masses = vec![0.0; plant.materials.len()];
     for (id, amount) in lines {
         let key = format!("recipe.{id}");
-        let index = material_index(materials, &key, id)?;
-        let units = (Dimension::Content, spec.units.unwrap_or(Units::Si));
+        let index = plant.index_of(&key, id)?;
+        let units = (Dimension::Content, spec.input_units());
         masses[index] = measured(&key, Some(amount), units, 0.0..=10_000.0)?.unwrap_or(0.0);
     }
     Ok(Some(masses))
 }
 
 fn batch(spec: &Spec) -> Result<Option<Batching>> {
-    let units = (Dimension::Volume, spec.units.unwrap_or(Units::Si));
+    let units = (Dimension::Volume, spec.input_units());
     let volume = measured("batch.volume", spec.batch.volume.as_ref(), units, 0.001..=100_000.0)?;
     let mixer = measured("batch.mixer", spec.batch.mixer.as_ref(), units, 0.001..=100.0)?;
     // A mixer alone asks for one full load.
@@ -256,7 +200,7 @@ fn settings(spec: &Spec) -> Result<Settings> {
         gap: spec.solver.gap.unwrap_or(usual.gap),
         node_limit: spec.solver.node_limit.unwrap_or(usual.node_limit),
         time_limit: spec.solver.time_limit.map(Duration::from_secs_f64),
-        cancel: None,
+        ..usual
     };
     settings.validate().map(|()| settings)
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::measured;
 use super::schema::{MaterialSpec, PriceUnit, RecycledSpec};
 use crate::concrete::{
-    Aggregate, CementType, Dose, Grading, Kind, Material, Recycled, Shape, Traits,
+    Aggregate, CementType, Dose, Grading, Kind, Material, Properties, Recycled, Shape,
     USUAL_CEMENT_CLASS, class_in_name,
 };
 use crate::error::{Error, Result, ensure, ensure_at_most, within};
@@ -64,9 +64,7 @@ pub fn validate(
     ensure_at_most("materials", specs.len(), MOST_MATERIALS)?;
     let mut materials = Vec::with_capacity(specs.len());
     for (index, (id, spec)) in specs.iter().enumerate() {
-        let reader = Reader { spec, units, default_size: max_aggregate.unwrap_or(DEFAULT_SIZE) };
-        let material =
-            reader.material(id).map_err(|error| error.under(format_args!("materials.{id}")))?;
+        let material = read(id, spec, units, max_aggregate)?;
         notes.extend(assumptions(spec, &material).into_iter().map(|note| (index, note)));
         materials.push(material);
     }
@@ -87,14 +85,24 @@ pub fn validate(
     Ok(materials)
 }
 
+pub fn read(
+    id: &str,
+    spec: &MaterialSpec,
+    units: Units,
+    max_aggregate: Option<f64>,
+) -> Result<Material> {
+    let reader = Reader { spec, units, default_size: max_aggregate.unwrap_or(DEFAULT_SIZE) };
+    reader.material(id).map_err(|error| error.under(format_args!("materials.{id}")))
+}
+
 /// The defaults that change a recipe and that a reader would not expect.
 fn assumptions(spec: &MaterialSpec, material: &Material) -> Vec<String> {
     let mut notes = Vec::new();
     let mut note = |key: &str, taken: String| {
         notes.push(format!("{} states no {key}, and {taken}.", material.id))
     };
-    match &material.traits {
-        Traits::Cement { class, cement_type, .. } => {
+    match &material.properties {
+        Properties::Cement { class, cement_type, .. } => {
             if stated_type(spec).is_none() {
                 note("type", format!("is taken as {cement_type}"));
             }
@@ -102,7 +110,7 @@ fn assumptions(spec: &MaterialSpec, material: &Material) -> Vec<String> {
                 note("strength_class", format!("is taken as {class}"));
             }
         }
-        Traits::Aggregate(aggregate) => {
+        Properties::Aggregate(aggregate) => {
             if spec.shape.is_none() && aggregate.shape == Shape::Crushed {
                 note("shape", "is taken as crushed by its name".to_owned());
             }
@@ -239,12 +247,12 @@ impl Reader<'_> {
             max,
             least,
             water_demand: spec.water_demand,
-            traits: match kind {
+            properties: match kind {
                 Kind::Cement => self.cement()?,
-                Kind::Sand | Kind::Coarse => Traits::Aggregate(self.aggregate(kind)?),
+                Kind::Sand | Kind::Coarse => Properties::Aggregate(self.aggregate(kind)?),
                 Kind::WaterReducer => self.reducer(density)?,
-                Kind::AirEntrainer | Kind::Other => Traits::Dosed(self.dose(kind, density)?),
-                _ => Traits::Plain,
+                Kind::AirEntrainer | Kind::Other => Properties::Dosed(self.dose(kind, density)?),
+                _ => Properties::Plain,
             },
         })
     }
@@ -323,7 +331,7 @@ impl Reader<'_> {
         Ok(density)
     }
 
-    fn cement(&self) -> Result<Traits> {
+    fn cement(&self) -> Result<Properties> {
         let spec = self.spec;
         let stated = stated_type(spec);
         let class = match spec.strength_class {
@@ -362,7 +370,7 @@ impl Reader<'_> {
         )?;
         let is_class_stated =
             spec.strength_class.or(named_class(spec)).or(cement_type.implied_class()).is_some();
-        Ok(Traits::Cement { class, is_class_stated, certificate, cement_type })
+        Ok(Properties::Cement { class, is_class_stated, certificate, cement_type })
     }
 
     fn aggregate(&self, kind: Kind) -> Result<Aggregate> {
@@ -443,12 +451,12 @@ impl Reader<'_> {
             .map_err(|cause| Error::new(crate::error::ErrorKind::Invalid, cause))
     }
 
-    fn reducer(&self, density: f64) -> Result<Traits> {
+    fn reducer(&self, density: f64) -> Result<Properties> {
         let spec = self.spec;
         let max_dose = share_of_binder("max_dose", spec.max_dose.as_ref(), density, 0.05..=10.0)?;
         within("water_reduction", spec.water_reduction, 1.0..=45.0)?;
         within("solids", spec.solids, 1.0..=100.0)?;
-        Ok(Traits::Reducer {
+        Ok(Properties::Reducer {
             max_dose: required("max_dose", max_dose)?,
             water_reduction: required("water_reduction", spec.water_reduction)?,
             solids: spec.solids.unwrap_or(30.0),

@@ -1,14 +1,18 @@
 //! From TOML or JSON to a validated job, with errors that point at the line.
 
 mod document;
+mod edit;
+mod envelope;
 mod job;
 mod limits;
 mod materials;
+mod objective;
 mod plant;
 mod price;
 mod price_list;
 mod requirements;
 mod schema;
+mod strength;
 mod study;
 
 use std::fmt::Display;
@@ -16,18 +20,21 @@ use std::ops::RangeInclusive;
 
 pub use document::Document;
 pub(crate) use document::FILE_KEYS;
+pub(crate) use edit::{BoundKey, SpecEdit};
 pub use job::Job;
-pub(crate) use job::{Batching, Practice, require_co2};
+pub(crate) use job::{Batching, Practice};
 pub(crate) use limits::{Quantity, Side, UserLimit};
 pub(crate) use materials::sample_plant;
 pub(crate) use plant::Plant;
 #[cfg(feature = "serve")]
 pub(crate) use price_list::ListedPrice;
-pub(crate) use requirements::{Requirements, StrengthRequirement};
+pub(crate) use objective::Objective;
+pub(crate) use requirements::Requirements;
 pub use schema::{
     BatchSpec, ConcreteSpec, Goal, GradingSpec, LimitSpec, MaterialSpec, ObjectiveSpec, PriceUnit,
     RecycledSpec, SecondStrength, SolverSpec, Spec,
 };
+pub(crate) use strength::StrengthTarget;
 pub use study::{OrderBookSpec, PriceRange, RiskSpec, StudySpec};
 
 use crate::error::{Error, Result, ensure};

@@ -2,27 +2,14 @@
 
 use std::io;
 
-use serde_json::json;
-
 use super::cases::{Base, Stock, number};
+use super::figures::{CONTENT, COST, Column, Figure, Role, Unit};
 use super::products::{self, Product};
-use super::{Findings, Plan, Plot, Sink, StudyRow, findings, in_batches};
+use super::{Findings, Plan, Sink, StudyRow, in_batches};
 use crate::design::{Design, LimitState, Verdict};
 use crate::error::{Result, ensure};
 use crate::sheet::Cell;
-
-const COLUMNS: [&str; 10] = [
-    "name",
-    "volume",
-    "status",
-    "cost",
-    "cheapest",
-    "saving",
-    "saving_a_year",
-    "fails_on",
-    "warns_on",
-    "reason",
-];
+use crate::units::Dimension;
 
 pub struct Audit {
     products: Vec<Product>,
@@ -56,7 +43,7 @@ impl Audit {
             )
         };
         let redesigned = self.stock.masses(cheapest.map_or(&[], |cheapest| &cheapest.recipe));
-        let cells: [Cell; COLUMNS.len()] = [
+        let cells = [
             product.name.as_str().into(),
             number(product.volume),
             design.map_or("error", |design| design.status.name()).into(),
@@ -85,12 +72,25 @@ impl Plan for Audit {
         "audit"
     }
 
-    fn columns(&self) -> Vec<String> {
-        COLUMNS
-            .map(str::to_owned)
-            .into_iter()
-            .chain(self.stock.ids.iter().map(|id| format!("cheapest.{id}")))
-            .collect()
+    fn columns(&self) -> Vec<Column> {
+        let has_volumes = self.products.iter().any(|product| product.volume.is_some());
+        let own = [
+            Column::plain("name"),
+            Column::new("volume", Unit::Of(Dimension::Volume)),
+            Column::plain("status"),
+            Column::new("cost", COST),
+            Column::new("cheapest", COST),
+            Column { role: (!has_volumes).then_some(Role::Y), ..Column::new("saving", COST) },
+            Column {
+                role: has_volumes.then_some(Role::Y),
+                ..Column::new("saving_a_year", Unit::Total)
+            },
+            Column::plain("fails_on"),
+            Column::plain("warns_on"),
+            Column::plain("reason"),
+        ];
+        let masses = self.stock.ids.iter().map(|id| Column::new(format!("cheapest.{id}"), CONTENT));
+        own.into_iter().chain(masses).collect()
     }
 
     fn stock(&self) -> &Stock {
@@ -99,10 +99,6 @@ impl Plan for Audit {
 
     fn cases(&self) -> usize {
         self.products.len()
-    }
-
-    fn plot(&self) -> Plot {
-        Plot::Bars(if self.products.iter().any(|product| product.volume.is_some()) { 6 } else { 5 })
     }
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
@@ -129,14 +125,14 @@ impl Plan for Audit {
                 sink(rows.into_iter().map(|(row, _)| row).collect(), share)
             },
         )?;
-        let figures = json!({
-            "recipes": self.cases(),
-            "pass": passing,
-            "fail": failing,
-            "left_out_of_the_totals": without_redesign,
-            "saving_a_year_on_those_that_pass": saved,
-            "cost_a_year_to_mend_those_that_fail": to_comply,
-        });
-        Ok(findings(passing + failing > 0, figures))
+        let figures = [
+            Figure::plain("recipes", self.cases()),
+            Figure::plain("pass", passing),
+            Figure::plain("fail", failing),
+            Figure::plain("left_out_of_the_totals", without_redesign),
+            Figure::new("saving_a_year_on_those_that_pass", saved, Unit::Total),
+            Figure::new("cost_a_year_to_mend_those_that_fail", to_comply, Unit::Total),
+        ];
+        Ok(Findings::new(passing + failing > 0, figures))
     }
 }

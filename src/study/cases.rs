@@ -3,9 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use serde_json::{Map, Value};
 
+use super::figures::{CONTENT, COST, Column, Role};
 use crate::design::{Design, Line};
 use crate::error::{Error, Result, ensure_at_most};
 use crate::model::Model;
@@ -26,6 +28,7 @@ pub struct Base {
     pub document: Document,
     /// A model for every case, in place of those that are named and loaded once each.
     fixed: Option<Model>,
+    time_limit: Option<Duration>,
     loaded: Arc<Mutex<Loaded>>,
 }
 
@@ -36,9 +39,9 @@ struct Loaded {
 }
 
 impl Base {
-    pub fn new(document: Document, fixed: Option<Model>) -> Self {
+    pub fn new(document: Document, fixed: Option<Model>, time_limit: Option<Duration>) -> Self {
         let loaded = Loaded { files: document.files().into_iter().collect(), ..Loaded::default() };
-        Self { document, fixed, loaded: Arc::new(Mutex::new(loaded)) }
+        Self { document, fixed, time_limit, loaded: Arc::new(Mutex::new(loaded)) }
     }
 
     /// The job with some keys changed. A fault in a change is reported without a file.
@@ -61,7 +64,7 @@ impl Base {
         }
         let spec = document.spec()?;
         let job = self.model(&spec).and_then(|model| Job::with_model(spec, &model));
-        job.map_err(|error| document.locate(error))
+        job.map(|job| job.limited_to(self.time_limit)).map_err(|error| document.locate(error))
     }
 
     fn model(&self, spec: &crate::spec::Spec) -> Result<Model> {
@@ -145,13 +148,15 @@ pub struct Stock {
     /// The ids of all materials that any case can use, in order.
     pub ids: Vec<String>,
     /// The first case's units to print in, and what it minimises.
-    pub manner: Option<(Units, Goal)>,
+    pub units: Option<Units>,
+    goal: Option<Goal>,
 }
 
 impl Stock {
     pub fn add(&mut self, job: &Job) -> Result<()> {
-        self.manner.get_or_insert((job.display_units(), job.goal()));
-        for material in &job.materials {
+        self.units.get_or_insert(job.labels.display_units);
+        self.goal.get_or_insert(job.objective.goal());
+        for material in job.materials() {
             if !self.ids.contains(&material.id) {
                 self.ids.push(material.id.clone());
             }
@@ -166,27 +171,30 @@ impl Stock {
         Ok(stock)
     }
 
-    /// `before`, the columns of a design, then `after`.
-    pub fn columns(&self, before: impl IntoIterator<Item = String>, after: &[&str]) -> Vec<String> {
-        let outcome = ["status", "cost", "optimum", "co2"].map(str::to_owned);
-        before
-            .into_iter()
-            .chain(outcome)
-            .chain(self.ids.iter().cloned())
-            .chain(after.iter().map(|&name| name.to_owned()))
-            .collect()
+    /// The columns of a design, with the roles of `cost`, `optimum` and `co2` in the plot.
+    pub fn columns(&self, roles: [Option<Role>; 3]) -> Vec<Column> {
+        let objective = if self.goal == Some(Goal::Co2) { CONTENT } else { COST };
+        let figures =
+            [("cost", COST), ("optimum", objective), ("co2", CONTENT)].into_iter().zip(roles);
+        let figures =
+            figures.map(|((name, unit), role)| Column { role, ..Column::new(name, unit) });
+        let masses = self.ids.iter().map(|id| Column::new(id, CONTENT));
+        [Column::plain("status")].into_iter().chain(figures).chain(masses).collect()
     }
 
     /// The cells under a design's columns.
     pub fn cells(&self, design: Option<&Design>) -> Vec<Cell> {
+        self.cells_with_status(design.map_or("error", |design| design.status.name()), design)
+    }
+
+    pub fn cells_with_status(&self, status: &str, design: Option<&Design>) -> Vec<Cell> {
         let numbers = [
             design.and_then(|each| each.cost),
             design.and_then(|each| each.proof.as_ref()).map(|proof| proof.optimum),
             design.and_then(|each| each.co2),
         ];
-        let status = Cell::from(design.map_or("error", |design| design.status.name()));
         let masses = self.masses(design.map_or(&[], |design| &design.recipe));
-        [status].into_iter().chain(numbers.map(number)).chain(masses).collect()
+        [status.into()].into_iter().chain(numbers.map(number)).chain(masses).collect()
     }
 
     /// The kilograms of each material, or empty cells if there is no recipe.

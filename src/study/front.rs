@@ -3,13 +3,12 @@
 
 use std::io;
 
-use serde_json::json;
-
 use super::cases::{Base, Stock, number, reason};
-use super::{Findings, Plan, Plot, Sink, StudyRow, findings, in_batches};
+use super::figures::{CONTENT, COST, Column, Figure, Role};
+use super::{Findings, Plan, Sink, StudyRow, in_batches};
 use crate::design::Design;
 use crate::error::{Result, ensure};
-use crate::spec::{Goal, Job, require_co2};
+use crate::spec::{Job, Objective};
 
 const MOST_POINTS: usize = 10_000;
 /// At the very least CO2e there is one recipe, and it is not in whole kilograms.
@@ -28,18 +27,16 @@ impl Front {
             "study.pareto",
             "expected 2 to {MOST_POINTS} points, found {points}"
         );
-        let job = base.job([])?;
-        require_co2(&job.materials, "study.pareto")?;
-        let job = job.variant(&job.model, |spec| {
-            (spec.objective.minimise, spec.objective.carbon_price) = (Some(Goal::Cost), None)
-        })?;
+        let mut job = base.job([])?;
+        job.plant.require_co2("study.pareto")?;
+        job.objective = Objective::Cost { carbon_price: 0.0 };
         Ok(Self { stock: Stock::of([&job])?, job, points })
     }
 
     /// The design under a cap, and its cost and CO2e before rounding.
     fn point(&self, cap: f64) -> (Result<Design>, Option<[f64; 2]>) {
         let job = self.job.clone().with_most_co2(cap);
-        let exact = job.optimum().map(|optimum| [optimum.objective, job.co2_of(&optimum.kg)]);
+        let exact = job.optimum().map(|optimum| [optimum.objective, job.plant.co2_of(&optimum.kg)]);
         (job.design(), exact)
     }
 }
@@ -49,8 +46,10 @@ impl Plan for Front {
         "pareto"
     }
 
-    fn columns(&self) -> Vec<String> {
-        self.stock.columns(["co2_limit".to_owned()], &["cost_per_tonne_avoided", "reason"])
+    fn columns(&self) -> Vec<Column> {
+        let after = ["cost_per_tonne_avoided", "reason"].map(Column::plain);
+        let design = self.stock.columns([Some(Role::Y), None, Some(Role::X)]);
+        [vec![Column::new("co2_limit", CONTENT)], design, after.into()].concat()
     }
 
     fn stock(&self) -> &Stock {
@@ -61,14 +60,9 @@ impl Plan for Front {
         self.points
     }
 
-    fn plot(&self) -> Plot {
-        Plot::Curves { x: 4, y: 2, series: 0 }
-    }
-
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
         let mut cleanest = self.job.clone();
-        cleanest.objective =
-            cleanest.materials.iter().map(|material| material.co2.unwrap_or(0.0)).collect();
+        cleanest.objective = Objective::Co2;
         let Some((cheapest, cleanest)) = self.job.optimum().zip(cleanest.optimum()) else {
             let design = self.job.design();
             let cells = [number(None)]
@@ -77,10 +71,10 @@ impl Plan for Front {
                 .chain([number(None), reason(&design)])
                 .collect();
             sink(vec![StudyRow { label: "cheapest".to_owned(), cells, design: design.ok() }], 1.0)?;
-            return Ok(findings(false, json!({ "points": 0 })));
+            return Ok(Findings::new(false, [Figure::plain("points", 0)]));
         };
         let least = cleanest.objective + ROOM_TO_WEIGH * cleanest.objective.abs();
-        let most = (self.job.co2_of(&cheapest.kg) + 1e-6).max(least);
+        let most = (self.job.plant.co2_of(&cheapest.kg) + 1e-6).max(least);
         let cap = |index: usize| {
             (1000.0 * (most + (least - most) * index as f64 / (self.points - 1) as f64)).ceil()
                 / 1000.0
@@ -114,13 +108,13 @@ impl Plan for Front {
                 sink((start..).zip(points).map(row).collect(), share)
             },
         )?;
-        let figures = json!({
-            "points": self.points,
-            "least_cost": cheapest.objective,
-            "co2_at_least_cost": most,
-            "least_co2": cleanest.objective,
-            "cost_at_the_last_point": before.map(|last| last[0]),
-        });
-        Ok(findings(true, figures))
+        let figures = [
+            Figure::plain("points", self.points),
+            Figure::new("least_cost", cheapest.objective, COST),
+            Figure::new("co2_at_least_cost", most, CONTENT),
+            Figure::new("least_co2", cleanest.objective, CONTENT),
+            Figure::new("cost_at_the_last_point", before.map(|last| last[0]), COST),
+        ];
+        Ok(Findings::new(true, figures))
     }
 }

@@ -2,6 +2,7 @@
 
 mod audit;
 mod cases;
+mod figures;
 mod front;
 mod order_book;
 mod products;
@@ -13,19 +14,24 @@ mod writing;
 
 use std::io;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use rayon::prelude::*;
-use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 pub use crate::sheet::Cell;
+pub(crate) use figures::Column;
+pub use figures::Findings;
+#[cfg(feature = "report")]
+pub(crate) use figures::{Figure, Key, Role, Unit};
 pub use result::StudyResult;
 pub use writing::RowFormat;
 
 use crate::design::Design;
 use crate::error::{Error, Result};
-use crate::spec::{Document, Goal};
-use crate::units::{Dimension, Units};
+use crate::model::Model;
+use crate::spec::Document;
+use crate::units::Units;
 
 /// Cases are solved this many at a time, and then handed over in order.
 const BATCH: usize = 512;
@@ -45,37 +51,11 @@ pub struct StudyRow {
 /// Takes each batch of rows in order, with the share of the work that it was. An error ends the study.
 pub type Sink<'a> = &'a mut dyn FnMut(Vec<StudyRow>, f64) -> io::Result<()>;
 
-/// What a study found as a whole.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Findings {
-    /// The figures, by name. Each kind of study has its own.
-    #[serde(flatten)]
-    pub figures: Map<String, Value>,
-    /// Whether any case has a recipe and, for an order book, whether all of it can be made.
-    #[serde(skip)]
-    pub succeeded: bool,
-}
-
-/// Which plot suits a study's columns.
-#[derive(Clone, Debug)]
-pub(crate) enum Plot {
-    /// One column against another, with a curve for each value of the columns before `series`.
-    Curves {
-        x: usize,
-        y: usize,
-        series: usize,
-    },
-    Histogram(usize),
-    Bars(usize),
-}
-
 /// What each kind of study can do.
 trait Plan: Send + Sync {
     fn kind(&self) -> &'static str;
-    fn columns(&self) -> Vec<String>;
+    fn columns(&self) -> Vec<Column>;
     fn cases(&self) -> usize;
-    fn plot(&self) -> Plot;
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings>;
     fn stock(&self) -> &cases::Stock;
 }
@@ -112,7 +92,16 @@ impl Study {
     ///
     /// # Errors
     /// As for [`new`](Self::new).
-    pub fn with_model(document: &Document, model: Option<crate::model::Model>) -> Result<Self> {
+    pub fn with_model(document: &Document, model: Option<Model>) -> Result<Self> {
+        Self::within(document, model, None)
+    }
+
+    /// As [`with_model`](Self::with_model), with no case searching for longer than `time_limit`.
+    pub(crate) fn within(
+        document: &Document,
+        model: Option<Model>,
+        time_limit: Option<Duration>,
+    ) -> Result<Self> {
         let spec = document.spec()?;
         let study = spec.study.unwrap_or_default();
         let mut base = document.clone();
@@ -122,7 +111,7 @@ impl Study {
             base.set("recipe", Value::Null)?;
         }
         base.set("brief", true.into())?;
-        let base = cases::Base::new(base, model);
+        let base = cases::Base::new(base, model, time_limit);
         let is_sweep = !study.vary.is_empty() || study.scenarios.is_some();
         let plan: Result<Box<dyn Plan>> = match (
             is_sweep,
@@ -163,11 +152,15 @@ impl Study {
 
     /// The name of each cell of a row.
     pub fn columns(&self) -> Vec<String> {
+        self.typed_columns().into_iter().map(|column| column.name).collect()
+    }
+
+    pub(crate) fn typed_columns(&self) -> Vec<Column> {
         let mut columns = self.plan.columns();
         // A material called "cost" must not hide the cost.
         for index in 0..columns.len() {
-            while columns[..index].contains(&columns[index]) {
-                columns[index].push('_');
+            while columns[..index].iter().any(|earlier| earlier.name == columns[index].name) {
+                columns[index].name.push('_');
             }
         }
         columns
@@ -201,37 +194,8 @@ impl Study {
         (rows, findings.unwrap_or_default())
     }
 
-    pub(crate) fn plot(&self) -> Plot {
-        self.plan.plot()
-    }
-
     pub(crate) fn units(&self) -> Units {
-        self.plan.stock().manner.map_or(Units::Si, |(units, _)| units)
-    }
-
-    /// What a column or a figure measures, if its number depends on the units.
-    pub(crate) fn dimension(&self, name: &str) -> Option<Dimension> {
-        let stock = self.plan.stock();
-        let is_by_carbon = stock.manner.is_some_and(|(_, goal)| goal == Goal::Co2);
-        let is_material =
-            |name: &str| stock.ids.iter().any(|id| id == name || id == name.trim_end_matches('_'));
-        match name.split('.').collect::<Vec<_>>()[..] {
-            ["optimum"] if is_by_carbon => Some(Dimension::Content),
-            ["co2" | "co2_limit" | "co2_at_least_cost" | "least_co2"] => Some(Dimension::Content),
-            [
-                "optimum"
-                | "cheapest"
-                | "saving"
-                | "regret"
-                | "todays_recipe"
-                | "least_cost"
-                | "cost_at_the_last_point",
-            ]
-            | ["cost" | "regret_of_todays_recipe", ..] => Some(Dimension::Cost),
-            ["volume"] => Some(Dimension::Volume),
-            ["scarce", .., "supply" | "used" | "least_needed"] => Some(Dimension::Stock),
-            _ => is_material(name.trim_start_matches("cheapest.")).then_some(Dimension::Content),
-        }
+        self.plan.stock().units.unwrap_or(Units::Si)
     }
 }
 
@@ -247,8 +211,4 @@ fn in_batches<T: Send>(
         let share = done.len() as f64 / count as f64;
         take(start, done, share)
     })
-}
-
-fn findings(succeeded: bool, figures: Value) -> Findings {
-    Findings { figures: figures.as_object().cloned().unwrap_or_default(), succeeded }
 }

@@ -64,7 +64,7 @@ fn product(base: &Base, mut keys: Map<String, Value>, unnamed: String) -> Result
         volume: measured(
             "volume",
             volume.as_ref(),
-            (Dimension::Volume, job.input_units()),
+            (Dimension::Volume, job.labels.input_units),
             0.0..=1e9,
         )?,
         job,

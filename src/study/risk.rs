@@ -4,10 +4,10 @@ use std::io;
 
 use rand::{Rng, SeedableRng};
 use rand_distr::{Normal, Triangular, Uniform};
-use serde_json::{Map, Value, json};
 
 use super::cases::{Base, Stock, number, reason};
-use super::{Findings, Plan, Plot, Sink, StudyRow, findings, in_batches};
+use super::figures::{COST, Column, Figure, Key, Role, Unit};
+use super::{Findings, Plan, Sink, StudyRow, in_batches};
 use crate::error::{Error, Result, ensure, within};
 use crate::lanes::dot;
 use crate::model::evaluate::ErrorSpread;
@@ -69,7 +69,7 @@ impl Risk {
     pub fn new(base: &Base, spec: &RiskSpec) -> Result<Self> {
         let (job, samples) = (base.job([])?, spec.samples.unwrap_or(1000));
         ensure!(
-            job.goal() == Goal::Cost,
+            job.objective.goal() == Goal::Cost,
             "study.risk",
             "prices do not move a design that minimises `co2`"
         );
@@ -98,12 +98,12 @@ impl Risk {
         }
         let draws = spec.prices.iter().map(|(id, range)| {
             let key = format!("study.risk.prices.{id}");
-            let index = job.material_index(&key, id)?;
+            let index = job.plant.index_of(&key, id)?;
             [range.min, range.max, range.mode, range.mean, range.std_dev]
                 .into_iter()
                 .try_for_each(|price| within(&key, price, 0.0..=1e9))?;
             let draw =
-                Draw::new(range, job.materials[index].price * job.materials[index].kg_priced);
+                Draw::new(range, job.materials()[index].price * job.materials()[index].kg_priced);
             Ok((
                 index,
                 draw.ok_or_else(|| {
@@ -130,9 +130,10 @@ impl Risk {
         );
         let mut job = self.job.clone();
         let prices = self.draws.iter().map(|(index, draw)| {
-            let (price, material) =
-                (crate::units::rounded(draw.price(&mut random), 6), &mut job.materials[*index]);
-            job.objective[*index] += price / material.kg_priced - material.price;
+            let (price, material) = (
+                crate::units::rounded(draw.price(&mut random), 6),
+                &mut job.plant.materials[*index],
+            );
             material.price = price / material.kg_priced;
             price
         });
@@ -141,17 +142,24 @@ impl Risk {
     }
 
     fn id(&self, draw: usize) -> &str {
-        &self.job.materials[self.draws[draw].0].id
+        &self.job.materials()[self.draws[draw].0].id
     }
 }
 
-fn spread(values: &[f64]) -> Value {
+fn spread(name: &'static str, values: &[f64]) -> [Figure; 5] {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
     let quantile =
         |share: f64| sorted.get(((sorted.len() as f64 - 1.0) * share).round() as usize).copied();
     let ErrorSpread { mean, deviation, .. } = ErrorSpread::of(values.iter().copied());
-    json!({ "mean": mean, "std_dev": deviation, "p5": quantile(0.05), "median": quantile(0.5), "p95": quantile(0.95) })
+    let figures = [
+        ("mean", Some(mean)),
+        ("std_dev", Some(deviation)),
+        ("p5", quantile(0.05)),
+        ("median", quantile(0.5)),
+        ("p95", quantile(0.95)),
+    ];
+    figures.map(|(word, value)| Figure::new(word, value, COST).under(Key::Word(name)))
 }
 
 impl Plan for Risk {
@@ -159,12 +167,15 @@ impl Plan for Risk {
         "risk"
     }
 
-    fn columns(&self) -> Vec<String> {
+    fn columns(&self) -> Vec<Column> {
         let prices = (0..self.draws.len()).map(|draw| format!("materials.{}.price", self.id(draw)));
-        self.stock.columns(
-            ["sample".to_owned()].into_iter().chain(prices),
-            &["todays_recipe", "regret", "reason"],
-        )
+        let before = ["sample".to_owned()].into_iter().chain(prices).map(Column::plain);
+        let after = [
+            Column::new("todays_recipe", COST),
+            Column::new("regret", COST),
+            Column::plain("reason"),
+        ];
+        before.chain(self.stock.columns([None, Some(Role::Histogram), None])).chain(after).collect()
     }
 
     fn stock(&self) -> &Stock {
@@ -173,10 +184,6 @@ impl Plan for Risk {
 
     fn cases(&self) -> usize {
         self.samples
-    }
-
-    fn plot(&self) -> Plot {
-        Plot::Histogram(self.draws.len() + 3)
     }
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
@@ -191,7 +198,7 @@ impl Plan for Risk {
                 .ok()
                 .and_then(|design| design.proof.as_ref())
                 .map(|proof| proof.optimum);
-            let kept = today.as_ref().map(|kg| dot(&job.objective, kg));
+            let kept = today.as_ref().map(|kg| dot(&job.unit_costs(), kg));
             let regret = kept.zip(optimum).map(|(kept, best)| {
                 if self.job.recipe.is_some() { kept - best } else { (kept - best).max(0.0) }
             });
@@ -224,14 +231,19 @@ impl Plan for Risk {
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
         let (costs, regrets): (Vec<f64>, Vec<f64>) =
             outcomes.iter().map(|(_, outcome)| *outcome).unzip();
-        let figures = json!({
-            "samples": self.samples,
-            "with_a_recipe": costs.len(),
-            "cost": spread(&costs),
-            "price_that_matters_most": shares.first().filter(|_| !costs.is_empty()).map(|share| share.0),
-            "share_of_variance": Map::from_iter(shares.iter().map(|(id, share)| ((*id).to_owned(), json!(share)))),
-            "regret_of_todays_recipe": spread(&regrets),
-        });
-        Ok(findings(!costs.is_empty(), figures))
+        let most = shares.first().filter(|_| !costs.is_empty()).map(|share| share.0);
+        let share = |&(id, share): &(&str, f64)| Figure {
+            path: vec![Key::Word("share_of_variance"), Key::Id(id.to_owned())],
+            value: share.into(),
+            unit: Unit::Fraction,
+        };
+        let figures =
+            [Figure::plain("samples", self.samples), Figure::plain("with_a_recipe", costs.len())]
+                .into_iter()
+                .chain(spread("cost", &costs))
+                .chain([Figure::plain("price_that_matters_most", most)])
+                .chain(shares.iter().map(share))
+                .chain(spread("regret_of_todays_recipe", &regrets));
+        Ok(Findings::new(!costs.is_empty(), figures))
     }
 }

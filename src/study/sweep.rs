@@ -8,7 +8,8 @@ use serde_json::{Map, Value, json};
 use super::cases::{
     Base, Changes, Stock, changes_of, flatten, full_key, number, pairs, reason, words,
 };
-use super::{Findings, Plan, Plot, Sink, StudyRow, findings, in_batches};
+use super::figures::{COST, Column, Figure, Role};
+use super::{Findings, Plan, Sink, StudyRow, in_batches};
 use crate::design::Design;
 use crate::error::{Cause, Error, Result, ensure, ensure_at_most};
 use crate::sheet::Cell;
@@ -214,10 +215,10 @@ impl Sweep {
     }
 
     /// What enters and leaves the recipe since the case before, and where on a numeric axis.
-    fn change(&self, index: usize, before: &[String], after: &[String]) -> [Cell; 2] {
+    fn change(&self, index: usize, before: &[String], after: &[String]) -> Option<[Cell; 2]> {
         let run = self.sizes().next_back().unwrap_or(1);
         if index.is_multiple_of(run) || before == after || before.is_empty() || after.is_empty() {
-            return [Cell::Empty, Cell::Empty];
+            return None;
         }
         let only_in = |these: &[String], others: &[String], verb: &str| {
             Vec::from_iter(
@@ -243,10 +244,10 @@ impl Sweep {
             }
             Some((same + changed) / 2.0)
         });
-        [text.into(), number(at)]
+        Some([text.into(), number(at)])
     }
 
-    fn row(&self, index: usize, design: Result<Design>, change: [Cell; 2]) -> StudyRow {
+    fn row(&self, index: usize, design: Result<Design>, change: Option<[Cell; 2]>) -> StudyRow {
         let (scenario, values) = self.case(index);
         let name = self.scenarios.get(scenario).map(|(name, _)| name.clone());
         let label =
@@ -259,7 +260,7 @@ impl Sweep {
             .into_iter()
             .chain(varied)
             .chain(self.stock.cells(design.as_ref().ok()))
-            .chain(change)
+            .chain(change.unwrap_or([Cell::Empty, Cell::Empty]))
             .chain([reason(&design)]);
         StudyRow { label, cells: cells.collect(), design: design.ok() }
     }
@@ -275,12 +276,21 @@ impl Plan for Sweep {
         "sweep"
     }
 
-    fn columns(&self) -> Vec<String> {
-        let scenario = (!self.scenarios.is_empty()).then(|| "scenario".to_owned());
-        self.stock.columns(
-            scenario.into_iter().chain(self.axes.iter().map(|axis| axis.title.clone())),
-            &["change", "change_at", "reason"],
-        )
+    fn columns(&self) -> Vec<Column> {
+        let scenario = (!self.scenarios.is_empty()).then_some("scenario");
+        let titles = scenario.into_iter().chain(self.axes.iter().map(|axis| axis.title.as_str()));
+        let mut varied =
+            Vec::from_iter(titles.map(|title| Column::plain(title).plotted(Role::Series)));
+        let is_curve =
+            self.axes.last().is_some_and(|axis| axis.len() > 1 && axis.value(0).is_number());
+        varied
+            .last_mut()
+            .into_iter()
+            .filter(|_| is_curve)
+            .for_each(|last| last.role = Some(Role::X));
+        let roles = [(!is_curve).then_some(Role::Y), is_curve.then_some(Role::Y), None];
+        let after = ["change", "change_at", "reason"].map(Column::plain);
+        [varied, self.stock.columns(roles), after.into()].concat()
     }
 
     fn stock(&self) -> &Stock {
@@ -289,14 +299,6 @@ impl Plan for Sweep {
 
     fn cases(&self) -> usize {
         self.sizes().product()
-    }
-
-    fn plot(&self) -> Plot {
-        let varied = usize::from(!self.scenarios.is_empty()) + self.axes.len();
-        match self.axes.last().filter(|axis| axis.len() > 1 && axis.value(0).is_number()) {
-            Some(_) => Plot::Curves { x: varied - 1, y: varied + 2, series: varied - 1 },
-            None => Plot::Bars(varied + 1),
-        }
     }
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
@@ -312,21 +314,19 @@ impl Plan for Sweep {
                 .chain(designs.iter().map(|design| kind_of(design.as_ref().ok())))
                 .collect();
             let row = |(offset, design): (usize, Result<Design>)| {
-                self.row(
-                    start + offset,
-                    design,
-                    self.change(start + offset, &kinds[offset], &kinds[offset + 1]),
-                )
+                let change = self.change(start + offset, &kinds[offset], &kinds[offset + 1]);
+                let has_changed = change.is_some();
+                (self.row(start + offset, design, change), has_changed)
             };
-            let rows: Vec<StudyRow> =
-                designs.into_par_iter().enumerate().with_max_len(8).map(row).collect();
+            let (rows, changed): (Vec<StudyRow>, Vec<bool>) =
+                designs.into_par_iter().enumerate().with_max_len(8).map(row).unzip();
+            changes += changed.into_iter().filter(|&has_changed| has_changed).count();
             last_kind.clone_from(&kinds[rows.len()]);
             for row in &rows {
                 let Some(cost) = row.design.as_ref().and_then(|design| design.cost) else {
                     continue;
                 };
                 with_recipe += 1;
-                changes += usize::from(row.cells[row.cells.len() - 3] != Cell::Empty);
                 if cheapest.as_ref().is_none_or(|cheapest| cost < cheapest.0) {
                     cheapest = Some((cost, row.label.clone()));
                 }
@@ -334,7 +334,13 @@ impl Plan for Sweep {
             sink(rows, share)
         })?;
         let (least_cost, cheapest_case) = cheapest.unzip();
-        let figures = json!({ "cases": self.cases(), "with_a_recipe": with_recipe, "changes_of_kind": changes, "least_cost": least_cost, "cheapest_case": cheapest_case });
-        Ok(findings(with_recipe > 0, figures))
+        let figures = [
+            Figure::plain("cases", self.cases()),
+            Figure::plain("with_a_recipe", with_recipe),
+            Figure::plain("changes_of_kind", changes),
+            Figure::new("least_cost", least_cost, COST),
+            Figure::plain("cheapest_case", cheapest_case),
+        ];
+        Ok(Findings::new(with_recipe > 0, figures))
     }
 }

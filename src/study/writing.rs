@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::figures::{Figure, Key};
 use super::result::{FORMAT, row_as_json};
 use super::{Findings, Study, StudyRow};
 use crate::erp::{Bill, Layout};
@@ -71,9 +72,13 @@ impl Study {
                     }))
                 };
                 let mut findings = stream(CsvRows::of([layout.headers()]), &mut text, out)?;
-                findings.figures.extend(first.map(|first| {
-                    ("without_a_bill".to_owned(), json!({ "cases": omitted, "first": first }))
-                }));
+                let figures = first
+                    .map(|first| [Figure::plain("cases", omitted), Figure::plain("first", first)]);
+                let figures = figures.into_iter().flatten();
+                findings
+                    .figures
+                    .extend(figures.map(|figure| figure.under(Key::Word("without_a_bill"))));
+                findings.without_a_bill = omitted;
                 Ok(findings)
             }
             RowFormat::Json => {
@@ -153,16 +158,5 @@ impl Study {
         [cases, summary].into_iter().for_each(|sheet| workbook.push_worksheet(sheet));
         out.write_all(&workbook.save_to_buffer().map_err(io::Error::other)?)?;
         Ok(findings)
-    }
-}
-
-impl Findings {
-    /// Each figure under its dotted name.
-    pub fn flat(&self) -> Vec<(String, Cell)> {
-        let cell = |value: &Value| value.as_f64().map_or_else(|| value.as_str().into(), Cell::from);
-        super::cases::flatten(&self.figures, &|_| false)
-            .into_iter()
-            .map(|(name, value)| (name, cell(&value)))
-            .collect()
     }
 }

@@ -39,7 +39,7 @@ pub fn choose<T: Copy>(what: &str, text: &str, choices: &[(&str, T)]) -> Result<
 
 /// Makes a type that has `FromStr` and `Display` read from a string or a number in a file.
 macro_rules! spelled {
-    ($type:ty, $description:expr) => {
+    ($type:ty, $description:expr $(, $example:literal)*) => {
         impl<'de> serde::Deserialize<'de> for $type {
             fn deserialize<D: serde::Deserializer<'de>>(source: D) -> std::result::Result<Self, D::Error> {
                 let text = $crate::text::scalar_text(serde_json::Value::deserialize(source)?);
@@ -59,7 +59,7 @@ macro_rules! spelled {
             }
 
             fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-                schemars::json_schema!({ "type": ["string", "number"], "description": $description })
+                schemars::json_schema!({ "type": ["string", "number"], "description": $description, "examples": [$($example),*] })
             }
         }
     };
@@ -100,7 +100,7 @@ macro_rules! named {
             }
         }
 
-        $crate::text::spelled!($type, concat!("One of:", $(" ", $name),+));
+        $crate::text::spelled!($type, concat!("One of:", $(" ", $name),+) $(, $name)+);
     };
 }
 pub(crate) use named;

@@ -34,7 +34,7 @@ impl Done {
     }
 
     fn figure(&self, pointer: &str) -> Value {
-        Value::Object(self.findings.figures.clone()).pointer(pointer).unwrap().clone()
+        serde_json::json!(self.findings).pointer(pointer).unwrap().clone()
     }
 }
 

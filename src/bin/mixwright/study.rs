@@ -42,7 +42,7 @@ pub fn study(arguments: &JobArguments, output: &Output) -> Result<Ending> {
         Ok(())
     })?;
     drop(on_progress);
-    let is_notable = study.kind() != "sweep" || findings.figures.contains_key("without_a_bill");
+    let is_notable = study.kind() != "sweep" || findings.without_a_bill > 0;
     if format != Format::Json && (output.file.is_some() || is_notable) {
         crate::say(Report::of_study(&study, &[], &findings).to_text().trim_end());
     }

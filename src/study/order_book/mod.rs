@@ -6,17 +6,17 @@ mod sharing;
 use std::io;
 
 use rayon::prelude::*;
-use serde_json::{Map, Value, json};
 
 use self::sharing::{Scarce, Sharing};
 use super::cases::{Base, Stock, number, reason};
+use super::figures::{Column, Figure, Key, Role, Unit};
 use super::products::{self, Product};
-use super::{Findings, Plan, Plot, Sink, StudyRow, findings};
+use super::{Findings, Plan, Sink, StudyRow};
 use crate::design::{Design, Verdict};
 use crate::error::{Result, ensure};
 use crate::sheet::Cell;
 use crate::solver::Status;
-use crate::spec::{OrderBookSpec, measured, require_co2};
+use crate::spec::{OrderBookSpec, measured};
 use crate::text::unknown;
 use crate::units::{Amount, Dimension};
 
@@ -39,7 +39,7 @@ struct Shared {
     bound: Option<f64>,
     gap: Option<f64>,
     /// The figures of each scarce thing.
-    scarce: Map<String, Value>,
+    scarce: Vec<Figure>,
 }
 
 impl OrderBook {
@@ -53,11 +53,11 @@ impl OrderBook {
                 product.name
             );
             if spec.carbon_budget.is_some() {
-                require_co2(&product.job.materials, "carbon_budget")?;
+                product.job.plant.require_co2("carbon_budget")?;
             }
         }
         let stock = Stock::of(products.iter().map(|product| &product.job))?;
-        let units = (Dimension::Stock, products[0].job.input_units());
+        let units = (Dimension::Stock, products[0].job.labels.input_units);
         let scarce = |key: String, material: Option<&String>, amount: &Amount| {
             if let Some(id) = material {
                 ensure!(stock.ids.contains(id), key, "{}", unknown("material", id, &stock.ids));
@@ -77,8 +77,7 @@ impl OrderBook {
     }
 
     fn row(&self, product: &Product, design: Option<Design>, status: &str, why: Cell) -> StudyRow {
-        let mut outcome = self.stock.cells(design.as_ref());
-        outcome[0] = status.into();
+        let outcome = self.stock.cells_with_status(status, design.as_ref());
         let total = number(design.as_ref().and_then(|design| Some(design.cost? * product.size())));
         let labels = [product.name.as_str().into(), number(product.volume)];
         let cells = labels.into_iter().chain(outcome).chain([total, why]).collect();
@@ -89,7 +88,7 @@ impl OrderBook {
 fn share(sharing: &Sharing<'_>, sink: Sink<'_>) -> io::Result<Shared> {
     let (columns, blend, bound) = sharing.generate(sink)?;
     let fitting = blend.as_ref().filter(|blend| !blend.overdraws);
-    let (designs, left) = fitting.and_then(|_| sharing.settle(&columns)).unzip();
+    let (designs, left) = fitting.and_then(|_| sharing.recipes_within_supplies(&columns)).unzip();
     let objective = designs.as_ref().map(|designs| {
         let recipes = sharing.products.iter().zip(designs);
         recipes
@@ -99,14 +98,20 @@ fn share(sharing: &Sharing<'_>, sink: Sink<'_>) -> io::Result<Shared> {
     let gap = objective.map(|total| ((total - bound) / total.abs().max(1e-9)).max(0.0));
     let is_impossible = || blend.as_ref().is_some_and(|blend| sharing.is_impossible(blend));
     let is_proven = gap.map_or_else(is_impossible, |gap| gap <= BOOK_GAP);
-    let scarce = sharing.scarce.iter().enumerate().map(|(thing, scarce)| {
-        let figures = json!({
-            "supply": scarce.tonnes,
-            "used": left.as_ref().map(|left| scarce.tonnes - left[thing]),
-            "least_needed": left.is_none().then(|| sharing.least_needed(thing)),
-            "value_of_one_more_tonne": fitting.map(|blend| blend.values[thing]),
-        });
-        (scarce.name().to_owned(), figures)
+    let scarce = sharing.scarce.iter().enumerate().flat_map(|(thing, scarce)| {
+        let tonnes = Unit::Of(Dimension::Stock);
+        let key = scarce.material.clone().map_or(Key::Word("co2"), Key::Id);
+        let figures = [
+            Figure::new("supply", scarce.tonnes, tonnes),
+            Figure::new("used", left.as_ref().map(|left| scarce.tonnes - left[thing]), tonnes),
+            Figure::new(
+                "least_needed",
+                left.is_none().then(|| sharing.least_needed(thing)),
+                tonnes,
+            ),
+            Figure::plain("value_of_one_more_tonne", fitting.map(|blend| blend.values[thing])),
+        ];
+        figures.map(|figure| figure.under(key.clone()).under(Key::Word("scarce")))
     });
     Ok(Shared {
         status: Status::new(designs.is_some(), is_proven).into(),
@@ -123,8 +128,10 @@ impl Plan for OrderBook {
         "order_book"
     }
 
-    fn columns(&self) -> Vec<String> {
-        self.stock.columns(["name", "volume"].map(str::to_owned), &["total_cost", "reason"])
+    fn columns(&self) -> Vec<Column> {
+        let before = [Column::plain("name"), Column::new("volume", Unit::Of(Dimension::Volume))];
+        let after = [Column::new("total_cost", Unit::Total), Column::plain("reason")];
+        [before.into(), self.stock.columns([Some(Role::Y), None, None]), after.into()].concat()
     }
 
     fn stock(&self) -> &Stock {
@@ -133,10 +140,6 @@ impl Plan for OrderBook {
 
     fn cases(&self) -> usize {
         self.products.len()
-    }
-
-    fn plot(&self) -> Plot {
-        Plot::Bars(3)
     }
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
@@ -174,16 +177,24 @@ impl Plan for OrderBook {
             .collect();
         sink(rows, 0.5)?;
 
-        let figures = json!({
-            "status": status,
-            "products": self.products.len(),
-            "without_a_recipe": self.products.len() - costs.len(),
-            "total_cost": (!costs.is_empty()).then(|| costs.iter().sum::<f64>()),
-            "objective": shared.objective,
-            "bound": shared.bound,
-            "gap": shared.gap,
-            "scarce": shared.scarce,
-        });
-        Ok(findings(status.is_success(), figures))
+        let figures = [
+            Figure::plain("status", status),
+            Figure::plain("products", self.products.len()),
+            Figure::plain("without_a_recipe", self.products.len() - costs.len()),
+            Figure::new(
+                "total_cost",
+                (!costs.is_empty()).then(|| costs.iter().sum::<f64>()),
+                Unit::Total,
+            ),
+            Figure::new("objective", shared.objective, Unit::Total),
+            Figure::new("bound", shared.bound, Unit::Total),
+            Figure::new("gap", shared.gap, Unit::Fraction),
+        ];
+        let none_scarce =
+            shared.scarce.is_empty().then(|| Figure::plain("scarce", serde_json::Map::new()));
+        Ok(Findings::new(
+            status.is_success(),
+            figures.into_iter().chain(shared.scarce).chain(none_scarce),
+        ))
     }
 }

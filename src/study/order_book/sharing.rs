@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::master::{self, Blend, Column};
 use crate::design::Design;
 use crate::lanes::{add_scaled, dot};
-use crate::spec::Job;
+use crate::spec::{Job, Objective};
 use crate::study::Sink;
 use crate::study::products::Product;
 
@@ -34,13 +34,9 @@ pub struct Sharing<'a> {
 }
 
 impl Scarce {
-    pub fn name(&self) -> &str {
-        self.material.as_deref().unwrap_or("co2")
-    }
-
     /// The tonnes of it in a kilogram of each of a job's materials.
     fn content(&self, job: &Job) -> Vec<f64> {
-        let content = job.materials.iter().map(|material| match &self.material {
+        let content = job.materials().iter().map(|material| match &self.material {
             Some(id) => f64::from(material.id == *id),
             None => material.co2.unwrap_or(0.0),
         });
@@ -64,16 +60,17 @@ impl Sharing<'_> {
             .scarce
             .iter()
             .map(|scarce| product.size() * dot(&scarce.content(&product.job), kg));
-        Column { cost: product.size() * dot(&product.job.objective, kg), uses: uses.collect() }
+        Column { cost: product.size() * dot(&product.job.unit_costs(), kg), uses: uses.collect() }
     }
 
     /// A product's job with each scarce tonne charged at its value, and its own costs times `money`.
     fn charged(&self, product: &Product, values: &[f64], money: f64) -> Job {
         let mut job = product.job.clone();
-        job.objective.iter_mut().for_each(|cost| *cost *= money);
-        self.scarce.iter().zip(values).for_each(|(scarce, &value)| {
-            add_scaled(&mut job.objective, value, &scarce.content(&product.job))
-        });
+        let mut costs = Vec::from_iter(job.unit_costs().iter().map(|cost| cost * money));
+        for (scarce, &value) in self.scarce.iter().zip(values) {
+            add_scaled(&mut costs, value, &scarce.content(&job));
+        }
+        job.objective = Objective::Weighted(costs);
         job
     }
 
@@ -119,7 +116,7 @@ impl Sharing<'_> {
         1e5 * self
             .products
             .iter()
-            .flat_map(|product| &product.job.objective)
+            .flat_map(|product| product.job.unit_costs())
             .fold(1e-3, |most, cost| cost.max(most))
     }
 
@@ -174,7 +171,10 @@ impl Sharing<'_> {
     }
 
     /// Recipes for all the products within the supplies, holding back more each time that they overdraw.
-    pub fn settle(&self, columns: &[Vec<Column>]) -> Option<(Vec<Design>, Vec<f64>)> {
+    pub fn recipes_within_supplies(
+        &self,
+        columns: &[Vec<Column>],
+    ) -> Option<(Vec<Design>, Vec<f64>)> {
         let mut supplies = self.supplies();
         for _ in 0..MOST_ALLOTMENTS {
             let (designs, left) = self.allot(&master::solve(columns, &supplies, self.penalty())?);
@@ -198,7 +198,7 @@ impl Sharing<'_> {
         let wanted = others.remove(thing);
         let thrifty = |&product: &&Product| {
             let mut product = product.clone();
-            product.job.objective = wanted.content(&product.job);
+            product.job.objective = Objective::Weighted(wanted.content(&product.job));
             product
         };
         let products: Vec<Product> = self.products.iter().map(thrifty).collect();

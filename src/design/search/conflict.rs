@@ -1,20 +1,20 @@
 //! Finds limits that clash, none of which can be left out.
 
 use super::formulation::Formulation;
-use super::limit::{Bound, Limit, Text};
+use crate::design::limits::{Bound, Limit, LimitId};
 use crate::solver::{self, Settings};
 use crate::spec::Side;
 
 /// A search for any recipe at all stops here, and its limit then stays in the conflict.
 const NODE_LIMIT: u64 = 5000;
 
-/// One side of a limit, by name.
-pub type Member = (Text, Side);
+/// One side of a limit.
+pub type Member = (LimitId, Side);
 
 /// Whether it is proven that no formulation has a recipe.
 pub fn is_infeasible(formulations: &[Formulation<'_>]) -> bool {
     formulations.iter().all(|formulation| {
-        let own = &formulation.setting.job.settings;
+        let own = &formulation.candidate.job.settings;
         let settings = Settings { node_limit: NODE_LIMIT.min(own.node_limit), ..own.clone() };
         // Any recipe will do, so costs would only make the search go on.
         let mut problem = formulation.problem();
@@ -25,31 +25,31 @@ pub fn is_infeasible(formulations: &[Formulation<'_>]) -> bool {
 }
 
 /// Sets one side of a limit in every formulation that has the limit.
-pub fn rebound(
-    formulations: &mut [Formulation<'_>],
-    (name, side): &Member,
-    change: impl Fn(&mut Option<Bound>),
+pub fn rebound<'a>(
+    formulations: &mut [Formulation<'a>],
+    (id, side): &Member,
+    change: impl Fn(&mut Option<Bound<'a>>),
 ) {
     let limits = formulations.iter_mut().flat_map(|formulation| &mut formulation.limits);
     limits
-        .filter(|limit| limit.name == *name)
+        .filter(|limit| limit.id == *id)
         .for_each(|limit| change(&mut limit.bounds[*side as usize]));
 }
 
-/// The limits of an irreducible conflict, each with only the sides that take part.
+/// The limits of an irreducible conflict, each with only the sides that take part, and
+/// with the index of a formulation that has it.
 ///
 /// Limits are dropped for as long as the rest still clash. Those that a user can do least about go
 /// first, so that the ones left are the ones worth naming.
-pub fn irreducible(formulations: &[Formulation<'_>]) -> Vec<Limit> {
-    let is_crossed =
-        |limit: &&Limit| matches!(&limit.bounds, [Some(min), Some(max)] if min.value > max.value);
+pub fn irreducible<'a>(formulations: &[Formulation<'a>]) -> Vec<(usize, Limit<'a>)> {
+    let is_crossed = |limit: &&Limit<'_>| matches!(&limit.bounds, [Some(min), Some(max)] if min.value > max.value);
     let crossed = formulations[0].limits.iter().filter(is_crossed).find(|limit| {
         formulations
             .iter()
-            .all(|each| each.limits.iter().filter(is_crossed).any(|own| own.name == limit.name))
+            .all(|each| each.limits.iter().filter(is_crossed).any(|own| own.id == limit.id))
     });
     if let Some(limit) = crossed {
-        return vec![limit.clone()];
+        return vec![(0, limit.clone())];
     }
 
     // Discrete choices make every proof dearer, and are seldom to blame.
@@ -64,8 +64,8 @@ pub fn irreducible(formulations: &[Formulation<'_>]) -> Vec<Limit> {
     let mut members: Vec<(Member, _)> = Vec::new();
     for limit in kept.iter().flat_map(|formulation| &formulation.limits) {
         for (side, bound) in limit.sides() {
-            if members.iter().all(|((name, known), _)| (name, *known) != (&limit.name, side)) {
-                members.push(((limit.name.clone(), side), (bound.kind, bound.key.is_some())));
+            if members.iter().all(|((id, known), _)| (id, *known) != (&limit.id, side)) {
+                members.push(((limit.id.clone(), side), (bound.kind, bound.key.is_some())));
             }
         }
     }
@@ -73,10 +73,12 @@ pub fn irreducible(formulations: &[Formulation<'_>]) -> Vec<Limit> {
     let members: Vec<Member> = members.into_iter().map(|(member, _)| member).collect();
     drop_needless(&mut kept, &members);
 
-    let mut conflict: Vec<Limit> = Vec::new();
-    for limit in kept.into_iter().flat_map(|formulation| formulation.limits) {
-        if limit.sides().next().is_some() && conflict.iter().all(|known| known.name != limit.name) {
-            conflict.push(limit);
+    let mut conflict: Vec<(usize, Limit<'a>)> = Vec::new();
+    for (owner, formulation) in kept.into_iter().enumerate() {
+        for limit in formulation.limits.into_iter().filter(|limit| limit.sides().next().is_some()) {
+            if conflict.iter().all(|(_, known)| known.id != limit.id) {
+                conflict.push((owner, limit));
+            }
         }
     }
     conflict

@@ -1,7 +1,7 @@
 //! Our defaults for a mix that can be placed. They are judgement from ready-mix practice, not a
 //! standard. An optimiser sits on a band's edge, so both edges must be castable.
 
-use super::setting::Setting;
+use super::candidate::Candidate;
 use crate::concrete::{CementFamily, Kind, Material};
 use crate::spec::Quantity;
 use crate::spec::Side::{self, Max, Min};
@@ -47,8 +47,8 @@ const LEAST_SAVING_TO_FLOW: f64 = 12.0;
 /// A quantity, a side, its value, and the reason.
 pub type Advice = (Quantity, Side, f64, &'static str);
 
-pub fn advice(setting: &Setting<'_>) -> Vec<Advice> {
-    let needs = &setting.job.needs;
+pub fn advice(candidate: &Candidate<'_>) -> Vec<Advice> {
+    let needs = &candidate.job.needs;
     let mut advice = Vec::new();
     if needs.consistency.needs_reducer() {
         advice.push((
@@ -62,22 +62,22 @@ pub fn advice(setting: &Setting<'_>) -> Vec<Advice> {
         return advice;
     }
 
-    let bands = &BY_SIZE[BY_SIZE.partition_point(|bands| bands.up_to < needs.size)];
+    let bands = &BY_SIZE[BY_SIZE.partition_point(|bands| bands.up_to < candidate.size)];
     let least_water = (needs.wetness().between(|step| LEAST_WATER[step]) + bands.extra_least_water)
-        * setting.water_factor();
+        * candidate.water_factor();
     // A plant that places a drier mix today may go on doing so, but no drier.
     let least_water =
-        setting.job.practice.map_or(least_water, |today| today.water.min(least_water));
+        candidate.job.practice.map_or(least_water, |today| today.water.min(least_water));
     let mut placeability = vec![
         (Quantity::Water, [least_water.round(), bands.most_water]),
         (Quantity::SandShare, bands.sand_share),
         (Quantity::Mortar, bands.mortar),
         (Quantity::Fines, bands.fines),
     ];
-    if needs.envelope.is_empty() && has_several_coarse_sizes(setting) {
+    if needs.envelope.is_empty() && has_several_coarse_sizes(candidate) {
         placeability.push((Quantity::PassingHalf, PASSING_HALF));
         placeability
-            .extend((needs.size > 16.0).then_some((Quantity::PassingQuarter, PASSING_QUARTER)));
+            .extend((candidate.size > 16.0).then_some((Quantity::PassingQuarter, PASSING_QUARTER)));
     }
     for (quantity, [min, max]) in placeability {
         advice.extend([
@@ -87,10 +87,10 @@ pub fn advice(setting: &Setting<'_>) -> Vec<Advice> {
     }
 
     let has = |kinds: &[Kind]| {
-        setting.job.materials.iter().any(|material| kinds.contains(&material.kind))
+        candidate.job.materials().iter().any(|material| kinds.contains(&material.kind))
     };
     let has_additions = has(&[Kind::FlyAsh, Kind::Slag, Kind::SilicaFume]);
-    let is_blended = setting.family() == CementFamily::Blended;
+    let is_blended = candidate.family() == CementFamily::Blended;
     let caps = [
         (Quantity::BlendAdditions, 0.0, is_blended && has_additions),
         (Quantity::Additions, 1.0, !is_blended && has(&[Kind::FlyAsh, Kind::Slag])),
@@ -99,7 +99,7 @@ pub fn advice(setting: &Setting<'_>) -> Vec<Advice> {
     for (quantity, most, _) in caps.into_iter().filter(|&(.., applies)| applies) {
         advice.push((quantity, Max, most, "advice on additions"));
     }
-    if needs.least_air.is_some() && has_additions {
+    if needs.is_in_frost() && has_additions {
         advice.push((
             Quantity::AdditionShare,
             Max,
@@ -110,7 +110,12 @@ pub fn advice(setting: &Setting<'_>) -> Vec<Advice> {
     advice
 }
 
-fn has_several_coarse_sizes(setting: &Setting<'_>) -> bool {
-    let mut coarse = setting.job.usable_coarse().filter_map(Material::aggregate);
-    coarse.any(|aggregate| aggregate.grading.size() < 0.75 * setting.job.needs.size)
+fn has_several_coarse_sizes(candidate: &Candidate<'_>) -> bool {
+    let job = candidate.job;
+    let coarse = job
+        .materials()
+        .iter()
+        .filter(|each| each.kind == Kind::Coarse && job.needs.is_usable(each));
+    let mut coarse = coarse.filter_map(Material::aggregate);
+    coarse.any(|aggregate| aggregate.grading.size() < 0.75 * candidate.size)
 }

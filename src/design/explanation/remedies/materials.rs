@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{attempt, own_materials};
-use crate::concrete::{Kind, Material, Traits, USUAL_CEMENT_CLASS};
+use super::attempt::attempt;
+use crate::concrete::{Kind, Material, Properties, USUAL_CEMENT_CLASS};
 use crate::design::answer::Remedy;
-use crate::spec::Job;
+use crate::spec::{Job, SpecEdit};
 use crate::units::rounded;
 
 struct Offer {
@@ -23,18 +23,14 @@ pub fn added(job: &Job, needs_resisting_cement: bool) -> Vec<Remedy> {
 
 fn with(job: &Job, offers: &[Offer]) -> Option<Remedy> {
     let words = Vec::from_iter(offers.iter().map(|offer| offer.words)).join(" and ");
-    let set = offers.iter().map(|offer| (format!("materials.{}", offer.id), offer.keys.clone()));
-    let typed =
-        |offer: &Offer| Some((offer.id.clone(), serde_json::from_value(offer.keys.clone()).ok()?));
-    attempt(job, (format!("add {words}"), set.collect()), |spec| {
-        own_materials(spec).extend(offers.iter().filter_map(typed))
-    })
+    let edits = offers.iter().map(|offer| SpecEdit::Material(offer.id.clone(), offer.keys.clone()));
+    attempt(job, format!("add {words}"), &Vec::from_iter(edits))
 }
 
 fn offers(job: &Job, needs_resisting_cement: bool) -> Vec<Offer> {
-    let of_kind = |kind: Kind| job.materials.iter().filter(move |material| material.kind == kind);
+    let of_kind = |kind: Kind| job.materials().iter().filter(move |material| material.kind == kind);
     let lacks = |kind: Kind| !of_kind(kind).any(|material| job.needs.is_usable(material));
-    let is_weak = |cement: &Material| matches!(cement.traits, Traits::Cement { class, .. } if class < USUAL_CEMENT_CLASS);
+    let is_weak = |cement: &Material| matches!(cement.properties, Properties::Cement { class, .. } if class < USUAL_CEMENT_CLASS);
     // The plant's currency is unknown, so typical prices go by that of its cement.
     let cement_price =
         1000.0 * of_kind(Kind::Cement).map(|cement| cement.price).fold(0.0, f64::max);
@@ -49,7 +45,7 @@ fn offers(job: &Job, needs_resisting_cement: bool) -> Vec<Offer> {
         let keys = json!({ "kind": "water_reducer", "density": 1.08, "co2": 1880, "max_dose": 1.5, "water_reduction": 30 });
         offer("a superplasticiser", "superplasticiser", 10.0, keys);
     }
-    if job.needs.needs_entrainer() && lacks(Kind::AirEntrainer) {
+    if job.needs.needs_entrained_air() && lacks(Kind::AirEntrainer) {
         let keys = json!({ "kind": "air_entrainer", "density": 1.02, "co2": 530 });
         offer("an air entrainer", "air_entrainer", 8.0, keys);
     }

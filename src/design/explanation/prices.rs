@@ -1,14 +1,13 @@
-//! What each binding limit costs.
+//! Shadow prices: what each binding limit costs.
 
 use good_lp::solvers::DualValues;
 use good_lp::{
     Expression, ProblemVariables, SolutionWithDual, SolverModel, constraint, microlp, variable,
 };
 
-use super::answer::LimitState;
-use super::describe::binding_side;
-use super::formulation::Formulation;
-use super::limit::{Limit, LimitKind, Measure};
+use crate::design::answer::ShadowPrice;
+use crate::design::limits::{Expression as Measured, Limit, LimitKind};
+use crate::design::search::Formulation;
 use crate::solver::{self, Settings};
 use crate::spec::Side;
 
@@ -19,18 +18,19 @@ const NUDGE: f64 = 5e-4;
 
 /// Prices each limit by its dual in the linear programme tangent at the optimum, and checks that
 /// against re-solves with the limit moved each way.
-pub fn price_limits(formulation: &Formulation<'_>, optimum: &[f64], states: &mut [LimitState]) {
-    let Some(base) = local_cost(formulation, optimum) else { return };
+pub fn shadow_prices(formulation: &Formulation<'_>, optimum: &[f64]) -> Vec<ShadowPrice> {
+    let mut prices = vec![ShadowPrice::default(); formulation.limits.len()];
+    let Some(base) = local_cost(formulation, optimum) else { return prices };
     let duals = duals(formulation, optimum);
     let mut moved = formulation.clone();
-    for (index, (limit, state)) in formulation.limits.iter().zip(states).enumerate() {
-        let side = binding_side(limit, formulation.value(limit, optimum));
+    for (index, (limit, price)) in formulation.limits.iter().zip(&mut prices).enumerate() {
+        let side = limit.binding_side(formulation.value(limit, optimum));
         let Some((side, bound)) = side.and_then(|side| Some((side, limit.bound(side)?))) else {
-            state.price = Some(0.0);
+            price.saving = Some(0.0);
             continue;
         };
         if limit.is_equality() && bound.kind == LimitKind::Equation
-            || matches!(limit.measure, Measure::Bins)
+            || matches!(limit.expression, Measured::InUse(_))
         {
             continue;
         }
@@ -53,10 +53,11 @@ pub fn price_limits(formulation: &Formulation<'_>, optimum: &[f64], states: &mut
             dual.zip(slope)
                 .is_some_and(|(dual, slope)| (dual - slope).abs() <= AGREEMENT * dual.abs() + noise)
         };
-        state.kink = !(agrees(loosening) && agrees(tightening));
-        state.price = if state.kink { loosening } else { dual }
+        price.is_at_kink = !(agrees(loosening) && agrees(tightening));
+        price.saving = if price.is_at_kink { loosening } else { dual }
             .map(|price| if price.abs() < noise { 0.0 } else { price });
     }
+    prices
 }
 
 /// The optimum near `kg` with the same materials in or out, which is quick to prove closely.
@@ -80,7 +81,7 @@ fn local_cost(formulation: &Formulation<'_>, kg: &[f64]) -> Option<f64> {
 /// For each limit, what loosening it by one unit saves.
 fn duals(formulation: &Formulation<'_>, kg: &[f64]) -> Option<Vec<f64>> {
     let discrete = formulation.limits.iter().any(Limit::is_discrete);
-    let free = |index: usize| kg[index] > 0.0 || !discrete && formulation.may_use(index);
+    let free = |index: usize| kg[index] > 0.0 || !discrete && formulation.candidate.may_use(index);
     let mut variables = ProblemVariables::new();
     let masses: Vec<_> = (0..kg.len())
         .filter(|&index| free(index))
@@ -88,7 +89,7 @@ fn duals(formulation: &Formulation<'_>, kg: &[f64]) -> Option<Vec<f64>> {
         .collect();
     let total =
         |terms: &[f64]| masses.iter().map(|&(index, mass)| terms[index] * mass).sum::<Expression>();
-    let mut model = variables.minimise(total(&formulation.objective)).using(microlp);
+    let mut model = variables.minimise(total(&formulation.costs)).using(microlp);
 
     let mut rows = formulation.rows_at(kg);
     rows.retain(|row| !(formulation.limits[row.limit].is_equality() && row.side == Side::Min));

@@ -1,24 +1,22 @@
 //! Moves a bound of the conflict just far enough.
 
-use serde_json::json;
-
-use super::{attempt, own_materials};
+use super::attempt::attempt;
 use crate::design::answer::Remedy;
-use crate::design::conflict::{Member, is_infeasible, rebound};
-use crate::design::formulation::Formulation;
-use crate::design::limit::{Bound, Limit};
-use crate::spec::{Side, Spec};
-use crate::units::{Amount, Dimension, Units, rounded};
+use crate::design::limits::{Bound, Limit};
+use crate::design::search::Formulation;
+use crate::design::search::conflict::{Member, is_infeasible, rebound};
+use crate::spec::{Side, SpecEdit};
+use crate::units::{Dimension, Units, rounded};
 
 /// The least loosening of a bound that the spec can move, in steps that a person would type.
 pub fn loosened(
     formulations: &[Formulation<'_>],
-    limit: &Limit,
+    limit: &Limit<'_>,
     side: Side,
-    bound: &Bound,
+    bound: &Bound<'_>,
 ) -> Option<Remedy> {
-    let (job, key) = (formulations[0].setting.job, bound.key.as_ref()?);
-    let units = job.display_units();
+    let (job, key) = (formulations[0].candidate.job, bound.key?);
+    let units = job.labels.display_units;
     let (decimals, farthest): (usize, f64) = match limit.dimension {
         Dimension::Ratio => (2, 10.0),
         Dimension::Percent => (0, 100.0),
@@ -30,7 +28,7 @@ pub fn loosened(
         _ => (0, if limit.dimension == Dimension::Count { 100.0 } else { 3000.0 }),
     };
     let step = limit.dimension.size(units) / 10_f64.powi(decimals as i32);
-    let member: Member = (limit.name.clone(), side);
+    let member: Member = (limit.id.clone(), side);
     let mut trial = formulations.to_vec();
     let mut clashes_at = |count: f64| {
         rebound(&mut trial, &member, |bound| {
@@ -55,33 +53,13 @@ pub fn loosened(
             (free + more * side.outward()).max(0.0) * step / limit.dimension.size(units),
             decimals,
         );
-        let text = format!("{shown} {}", limit.dimension.symbol(units));
-        let bare = units == job.input_units()
-            && job.spec.origin.material_units.is_none_or(|own| own == units);
-        let amount: Amount = if bare { shown.into() } else { text.parse().ok()? };
+        let value = shown * limit.dimension.size(units);
+        let direction = if side == Side::Min { "down to" } else { "up to" };
         let words = format!(
-            "allow {} {} {}",
-            limit.label,
-            if side == Side::Min { "down to" } else { "up to" },
-            text.trim_end()
+            "allow {} {direction} {}",
+            limit.id.label(job),
+            job.show(limit.dimension, value)
         );
-        let value = if bare { json!(shown) } else { json!(amount) };
-        attempt(job, (words, vec![(key.clone(), value)]), |spec| {
-            set_bound(spec, key, amount).unwrap_or_default()
-        })
+        attempt(job, words, &[SpecEdit::Bound(key, value)])
     })
-}
-
-fn set_bound(spec: &mut Spec, key: &str, amount: Amount) -> Option<()> {
-    let (path, field) = key.rsplit_once('.')?;
-    let bound = match (path.split_once('.'), field) {
-        (None, _) => &mut spec.concrete.mean_strength,
-        (Some(("limits", name)), "min") => &mut spec.limits.entry(name.to_owned()).or_default().min,
-        (Some(("limits", name)), _) => &mut spec.limits.entry(name.to_owned()).or_default().max,
-        (Some((_, id)), "min") => &mut own_materials(spec).get_mut(id)?.min,
-        (Some((_, id)), "max") => &mut own_materials(spec).get_mut(id)?.max,
-        (Some((_, id)), _) => &mut own_materials(spec).get_mut(id)?.least,
-    };
-    *bound = Some(amount);
-    Some(())
 }

@@ -1,17 +1,18 @@
 //! The batch ticket: what to weigh today.
 
-use super::answer::{BatchLine, Design, Ticket};
+use super::Design;
+use super::parts::{BatchLine, Ticket};
 use crate::concrete::{Aggregate, Kind, Material};
 use crate::error::{Error, Result};
 use crate::spec::{Batching, Job};
-use crate::units::rounded;
+use crate::units::{Dimension, rounded};
 
 /// Adds the ticket to a design, if the job asks for one.
 ///
 /// Wet aggregate is weighed heavier, and the water that it brings is withheld.
 pub fn add_ticket(job: &Job, kg: &[f64], design: &mut Design) -> Result<()> {
     let Some(Batching { volume, mixer }) = job.batch else { return Ok(()) };
-    let used = || job.materials.iter().zip(kg.iter().copied()).filter(|(_, kg)| *kg > 0.0);
+    let used = || job.materials().iter().zip(kg.iter().copied()).filter(|(_, kg)| *kg > 0.0);
     let brought = |material: &Material, kg: f64| {
         kg * (material.aggregate().map_or(1.0, Aggregate::as_weighed) - 1.0)
     };
@@ -20,7 +21,7 @@ pub fn add_ticket(job: &Job, kg: &[f64], design: &mut Design) -> Result<()> {
         used().filter(|(material, _)| material.kind == Kind::Water).map(|(_, kg)| kg).sum();
     let wettest = used().max_by(|a, b| brought(a.0, a.1).total_cmp(&brought(b.0, b.1)));
     if let Some((material, _)) = wettest.filter(|_| free_water > water) {
-        let show = |kg: f64| crate::units::Dimension::Content.show(kg, job.display_units());
+        let show = |kg: f64| job.show(Dimension::Content, kg);
         let message = format!(
             "the batch would need negative water: the aggregates bring {}, and the mix takes only {}",
             show(free_water),

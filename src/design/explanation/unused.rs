@@ -3,11 +3,10 @@
 //! Duals are only local here, so each price is found by global re-solves. From free, each recipe that
 //! uses the material and wins raises the price to where that recipe would tie (Dinkelbach's method).
 
-use super::answer::Unused;
-use super::formulation::Formulation;
-use super::limit::{Limit, Measure};
-use super::reasons::Solved;
 use crate::concrete::Kind;
+use crate::design::answer::Unused;
+use crate::design::limits::{Expression, Limit};
+use crate::design::search::{Formulation, Optimum};
 use crate::solver::{self, Problem, Settings};
 use crate::spec::{Job, Side};
 use crate::units::rounded;
@@ -16,22 +15,22 @@ const MOST_STEPS: usize = 8;
 /// A material's nodes times the square of the plant's materials, which a node's time grows with.
 const EFFORT: u64 = 2_000_000;
 
-pub fn unused(solved: &Solved<'_>) -> Vec<Unused> {
-    let job = solved.chosen.setting.job;
-    // The chosen cement goes first: at the price that it sets, the others are quickly ruled out.
-    let mut rivals: Vec<_> =
-        solved.formulations.iter().map(|each| (each, each.problem())).collect();
-    rivals.sort_by_key(|(each, _)| !std::ptr::eq(*each, solved.chosen));
-    let left_out = job.materials.iter().enumerate().filter(|&(index, material)| {
-        solved.optimum[index] == 0.0
+pub fn unused(formulations: &[Formulation<'_>], optimum: &Optimum) -> Vec<Unused> {
+    let job = formulations[0].candidate.job;
+    // The chosen candidate goes first: at the price that it sets, the others are quickly ruled out.
+    let mut rivals = Vec::from_iter(formulations.iter().map(|each| (each, each.problem())));
+    rivals[..=optimum.chosen].rotate_right(1);
+    let left_out = job.materials().iter().enumerate().filter(|&(index, material)| {
+        optimum.kg[index] == 0.0
             && material.kind != Kind::AirEntrainer
             && job.needs.is_usable(material)
     });
     left_out
         .map(|(index, material)| {
             let mut entry = Entry::new(job, index);
-            for (_, problem) in rivals.iter_mut().filter(|(each, _)| each.may_use(index)) {
-                entry.raise(problem, job, solved.objective);
+            for (_, problem) in rivals.iter_mut().filter(|(each, _)| each.candidate.may_use(index))
+            {
+                entry.raise(problem, job, optimum.objective);
             }
             let (kg_in_unit, unit) = material.stock_unit.clone();
             Unused {
@@ -40,7 +39,7 @@ pub fn unused(solved: &Solved<'_>) -> Vec<Unused> {
                 price: rounded(material.price * kg_in_unit, 9),
                 entry_price: entry.price.map(|price| price.min(material.price) * kg_in_unit),
                 proven: entry.is_proven,
-                barred_by: barring_limit(solved.formulations, index),
+                barred_by: barring_limit(formulations, index),
                 unit,
             }
         })
@@ -59,7 +58,8 @@ struct Entry {
 
 impl Entry {
     fn new(job: &Job, material: usize) -> Self {
-        let node_limit = (EFFORT / job.materials.len().pow(2) as u64).min(job.settings.node_limit);
+        let node_limit =
+            (EFFORT / job.materials().len().pow(2) as u64).min(job.settings.node_limit);
         Self {
             material,
             price: None,
@@ -73,11 +73,11 @@ impl Entry {
         let index = self.material;
         let variable = &mut problem.variables[index];
         // A winner must use the material, which spares the search that choice.
-        let usual_min = variable.min;
+        let (usual_min, usual_cost) = (variable.min, problem.objective[index]);
         variable.min = usual_min.max(variable.least.unwrap_or(0.0)).min(variable.max);
         for _ in 0..MOST_STEPS {
             let price = self.price.unwrap_or(0.0);
-            problem.objective[index] = job.objective[index] - job.materials[index].price + price;
+            problem.objective[index] = usual_cost - job.materials()[index].price + price;
             let Ok(outcome) = solver::solve_below(problem, &self.settings, Some(cost)) else {
                 break;
             };
@@ -94,23 +94,22 @@ impl Entry {
                 }
             }
         }
-        (problem.objective[index], problem.variables[index].min) =
-            (job.objective[index], usual_min);
+        (problem.objective[index], problem.variables[index].min) = (usual_cost, usual_min);
     }
 }
 
 /// A limit that allows none of a material, if each formulation has one.
 fn barring_limit(formulations: &[Formulation<'_>], material: usize) -> Option<String> {
-    let bars = |limit: &&Limit| match (&limit.measure, limit.bound(Side::Max)) {
-        (Measure::Fraction(fraction), Some(max)) if max.value == 0.0 && !limit.is_equality() => {
+    let bars = |limit: &&Limit<'_>| match (&limit.expression, limit.bound(Side::Max)) {
+        (Expression::Fraction(fraction), Some(max)) if max.value == 0.0 && !limit.is_equality() => {
             fraction.top.iter().all(|form| form.terms[material] > 0.0)
         }
         _ => false,
     };
-    let limits: Option<Vec<&Limit>> = formulations
+    let limits: Option<Vec<&Limit<'_>>> = formulations
         .iter()
-        .filter(|each| each.may_use(material))
+        .filter(|each| each.candidate.may_use(material))
         .map(|each| each.limits.iter().find(bars))
         .collect();
-    Some(limits?.first()?.name.to_string())
+    Some(limits?.first()?.id.name(formulations[0].candidate.job))
 }

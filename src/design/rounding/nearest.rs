@@ -1,6 +1,6 @@
 //! Finds the recipe in weighable steps that is nearest to a centre and meets every limit.
 
-use super::formulation::{Formulation, LinearRow};
+use crate::design::search::{Formulation, LinearRow};
 use crate::lanes::dot;
 
 /// An admixture's step is so fine that it must move further to make up for the others'.
@@ -11,7 +11,7 @@ const UNDERCUTTING: f64 = 3.0;
 const MOST_VISITS: usize = 50_000;
 
 /// A depth-first search over the materials in use, pruned by what the rest can still do to each row.
-pub struct Lattice<'a> {
+pub struct NearestSearch<'a> {
     formulation: &'a Formulation<'a>,
     /// For each material in use: its index, and its amounts, nearest first, each with its distance.
     choices: Vec<(usize, Vec<(f64, f64)>)>,
@@ -26,7 +26,7 @@ pub struct Lattice<'a> {
     visits: usize,
 }
 
-impl<'a> Lattice<'a> {
+impl<'a> NearestSearch<'a> {
     pub fn new(
         formulation: &'a Formulation<'a>,
         rows: &[LinearRow],
@@ -34,7 +34,7 @@ impl<'a> Lattice<'a> {
         steps: &[f64],
         reach: i32,
     ) -> Self {
-        let materials = &formulation.setting.job.materials;
+        let materials = &formulation.candidate.job.materials();
         let amounts = |index: usize| {
             let (position, step) = (centre[index] / steps[index], steps[index]);
             let (reach, weight) = if materials[index].kind.is_admixture() {
@@ -98,7 +98,7 @@ impl<'a> Lattice<'a> {
             return;
         }
         let Some(&(index, ref amounts)) = self.choices.get(depth) else {
-            let undercuts = dot(&self.formulation.objective, &self.kg) < self.optimum;
+            let undercuts = dot(&self.formulation.costs, &self.kg) < self.optimum;
             let distance = distance + if undercuts { UNDERCUTTING } else { 0.0 };
             if self.best.as_ref().is_none_or(|best| distance < best.1)
                 && self.formulation.is_met_by(&self.kg)
@@ -126,5 +126,6 @@ impl<'a> Lattice<'a> {
 
 /// The least and the most of `term` × an amount.
 fn span(term: f64, amounts: &[(f64, f64)]) -> (f64, f64) {
-    crate::model::quantity::range(amounts.iter().map(|amount| term * amount.0))
+    let ends = amounts.iter().map(|amount| term * amount.0);
+    (ends.clone().fold(f64::INFINITY, f64::min), ends.fold(f64::NEG_INFINITY, f64::max))
 }

@@ -3,14 +3,21 @@
 //! It searches the steps around a centre for the nearest recipe that holds. The optimum sits in a
 //! corner of the limits, where there may be none, so the centre then backs away from the corner.
 
+mod nearest;
+
 use self::Freedom::{LooserEquations, MoreAggregates, SameMaterials};
-use super::formulation::{Formulation, LinearRow};
-use super::lattice::Lattice;
+use self::nearest::NearestSearch;
+use super::limits::weighing_steps;
+use super::search::{Formulation, LinearRow};
 use crate::concrete::Material;
 use crate::lanes::dot;
 use crate::solver::{self, Problem, Row, Settings, Variable};
-use crate::spec::Job;
-use crate::units::Dimension;
+
+pub struct Rounded {
+    pub kg: Vec<f64>,
+    /// Whether the limits left room for it only in fractions of the usual steps.
+    pub is_in_finer_steps: bool,
+}
 
 /// One search of the steps around a centre.
 #[derive(Clone, Copy)]
@@ -56,37 +63,27 @@ const MOST_EXTRA_COST: f64 = 0.01;
 /// The most whole steps that backing away may move a material, within which the tangents hold.
 const TRUST: f64 = 40.0;
 
-/// Each material's weighing step: a whole unit of mass, or a hundredth for admixtures.
-pub fn steps(job: &Job) -> Vec<f64> {
-    let unit = Dimension::Content.size(job.input_units());
-    job.materials
-        .iter()
-        .map(|material| if material.kind.is_admixture() { unit / 100.0 } else { unit })
-        .collect()
-}
-
-/// The rounded recipe, and whether the limits left room for it only in finer steps.
-pub fn round(formulation: &Formulation<'_>, optimum: &[f64]) -> Option<(Vec<f64>, bool)> {
+pub fn round(formulation: &Formulation<'_>, optimum: &[f64]) -> Option<Rounded> {
     let rows = formulation.rows_at(optimum);
-    let cost = dot(&formulation.objective, optimum);
+    let cost = dot(&formulation.costs, optimum);
     let attempts = [1.0, 10.0, 100.0]
         .into_iter()
         .flat_map(|fineness| ATTEMPTS.map(|attempt| (fineness, attempt)));
     let recipes = attempts.filter_map(|(fineness, attempt)| {
         let steps: Vec<f64> =
-            steps(formulation.setting.job).iter().map(|step| step / fineness).collect();
+            weighing_steps(formulation.candidate.job).iter().map(|step| step / fineness).collect();
         let centre = if attempt.margin == 0.0 {
             optimum.to_vec()
         } else {
             backed_away(formulation, &rows, optimum, &steps, attempt)?
         };
         let recipe =
-            Lattice::new(formulation, &rows, &centre, &steps, attempt.reach).nearest(cost)?;
-        Some((recipe, fineness > 1.0))
+            NearestSearch::new(formulation, &rows, &centre, &steps, attempt.reach).nearest(cost)?;
+        Some(Rounded { kg: recipe, is_in_finer_steps: fineness > 1.0 })
     });
     let mut first = None;
     for recipe in recipes {
-        if dot(&formulation.objective, &recipe.0) <= cost + MOST_EXTRA_COST * cost.abs() {
+        if dot(&formulation.costs, &recipe.kg) <= cost + MOST_EXTRA_COST * cost.abs() {
             return Some(recipe);
         }
         first.get_or_insert(recipe);
@@ -102,12 +99,12 @@ fn backed_away(
     steps: &[f64],
     Attempt { margin, freedom, .. }: Attempt,
 ) -> Option<Vec<f64>> {
-    let job = formulation.setting.job;
+    let job = formulation.candidate.job;
     let may_enter = |material: &Material| {
         material.kind.is_aggregate() && job.needs.is_usable(material) && material.least.is_none()
     };
     let moves: Vec<bool> = job
-        .materials
+        .materials()
         .iter()
         .zip(optimum)
         .map(|(material, &kg)| kg > 0.0 || freedom >= MoreAggregates && may_enter(material))
@@ -139,8 +136,8 @@ fn backed_away(
         }
     };
     let problem = Problem {
-        variables: optimum.iter().zip(self::steps(job)).zip(&moves).map(variable).collect(),
-        objective: formulation.objective.clone(),
+        variables: optimum.iter().zip(weighing_steps(job)).zip(&moves).map(variable).collect(),
+        objective: formulation.costs.clone(),
         rows: rows.iter().map(row).collect(),
         ..Problem::default()
     };

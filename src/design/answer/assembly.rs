@@ -1,0 +1,221 @@
+//! The parts of an answer that follow from a job and a recipe.
+
+use super::parts::{Blend, LimitState, Line, ModelLabel, Strength, Summary};
+use super::{Design, Verdict, remarks};
+use crate::concrete::envelope::SIEVES;
+use crate::design::limits::{Bound, Candidate, Expression, Limit, LimitKind, StrengthCondition};
+use crate::design::search::Formulation;
+use crate::spec::Side;
+use crate::units::rounded;
+
+/// Its size and air are those of the candidate with the largest aggregate.
+pub fn without_recipe(formulations: &[Formulation<'_>], status: Verdict) -> Design {
+    let candidates = formulations.iter().rev().map(|each| &each.candidate);
+    let largest = candidates.max_by(|a, b| a.size.total_cmp(&b.size));
+    let candidate = largest.unwrap_or(&formulations[0].candidate);
+    Design {
+        air: candidate.job.needs.target_air(candidate.size),
+        ..of_job(candidate, status, None)
+    }
+}
+
+/// All but its limits.
+pub fn with_recipe(formulation: &Formulation<'_>, status: Verdict, kg: &[f64]) -> Design {
+    let candidate = &formulation.candidate;
+    let recipe = lines(candidate, kg);
+    let mut design = Design {
+        cost: Some(rounded(recipe.iter().map(|line| line.cost).sum(), 9)),
+        co2: recipe.iter().map(|line| line.co2).sum::<Option<f64>>().map(|co2| rounded(co2, 9)),
+        yield_litres: Some(candidate.volume().value(kg)),
+        water_cement: Some(candidate.water_cement().value(kg)),
+        grading: blend(candidate, kg),
+        recipe,
+        ..of_job(candidate, status, Some(kg))
+    };
+    design.notes.extend(remarks::notes_on_recipe(formulation, kg));
+    design.warnings.extend(remarks::richness(candidate, kg));
+    design
+}
+
+fn of_job(candidate: &Candidate<'_>, status: Verdict, kg: Option<&[f64]>) -> Design {
+    let job = candidate.job;
+    let (needs, file) = (&job.needs, job.model.file());
+    let mut strengths = candidate.strengths.iter().map(|each| strength(candidate, each, kg));
+    Design {
+        format: "mixwright-design/1",
+        engine: env!("CARGO_PKG_VERSION"),
+        id: job.labels.id.clone(),
+        name: job.labels.name.clone(),
+        currency: job.plant.currency.clone(),
+        status,
+        model: ModelLabel {
+            name: job.model.name().to_owned(),
+            hash: job.model.hash().to_owned(),
+            data: file.provenance.data.clone(),
+            calibration: file
+                .calibration
+                .as_ref()
+                .map(|each| format!("{} ({} results)", each.data, each.results)),
+            rmse: file.error.as_ref().and_then(|error| error.rmse_28),
+        },
+        job: Summary {
+            class: needs.class,
+            raised_from: needs.raised.as_ref().map(|raised| raised.0),
+            standard: needs.standard.name.clone(),
+            exposure: needs.exposures.iter().map(|(name, _)| name.clone()).collect(),
+            consistency: needs.consistency,
+            slump: needs.slump,
+            aggregate_size: candidate.size,
+            objective: job.objective.goal(),
+            carbon_price: job.objective.carbon_price(),
+            sample_prices: job.plant.is_sample,
+            units: job.labels.display_units,
+        },
+        recipe: Vec::new(),
+        cost: None,
+        co2: None,
+        air: candidate.conditions.air,
+        yield_litres: None,
+        water_cement: None,
+        strength: strengths.next().expect("a job has a class or a mean strength"),
+        second_strength: strengths.next(),
+        proof: None,
+        limits: Vec::new(),
+        conflict: Vec::new(),
+        remedies: Vec::new(),
+        highest_class: None,
+        saving: None,
+        cheapest: None,
+        batch: Vec::new(),
+        ticket: None,
+        grading: None,
+        reasons: None,
+        warnings: remarks::warnings_on_job(job),
+        notes: remarks::notes_on_job(job),
+    }
+}
+
+pub fn strength(
+    candidate: &Candidate<'_>,
+    condition: &StrengthCondition,
+    kg: Option<&[f64]>,
+) -> Strength {
+    let required = condition.required_mean(kg);
+    Strength {
+        // A mean that is set outright makes the class safe only if it is high enough.
+        characteristic: condition
+            .characteristic
+            .filter(|_| condition.assuring_mean(kg) <= Some(required)),
+        required,
+        predicted: kg.map(|kg| condition.mean(kg)),
+        interval: kg.and_then(|kg| condition.response.interval(kg)),
+        specimen: candidate.job.model.specimen(),
+        age: condition.target.age,
+    }
+}
+
+/// How `kg` stands against each limit. Those that `optimum` sits on are marked as binding.
+pub fn limit_states(
+    formulation: &Formulation<'_>,
+    kg: &[f64],
+    optimum: Option<&[f64]>,
+) -> Vec<LimitState> {
+    let state = |limit: &Limit<'_>| {
+        let binding =
+            optimum.and_then(|optimum| limit.binding_side(formulation.value(limit, optimum)));
+        limit_state(
+            &formulation.candidate,
+            limit,
+            Some((kg, formulation.value(limit, kg))),
+            binding,
+        )
+    };
+    formulation.limits.iter().map(state).collect()
+}
+
+/// `at` is a recipe, and the limit's value there.
+pub fn limit_state(
+    candidate: &Candidate<'_>,
+    limit: &Limit<'_>,
+    at: Option<(&[f64], f64)>,
+    binding: Option<Side>,
+) -> LimitState {
+    let (job, (kg, value)) = (candidate.job, at.unzip());
+    let broken = value.and_then(|value| limit.broken_side(value));
+    let distance = |bound: &Bound<'_>| (bound.value - value.unwrap_or(bound.value)).abs();
+    let nearest =
+        limit.sides().map(|(_, bound)| bound).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let telling = broken.or(binding).and_then(|side| limit.bound(side)).or(nearest);
+    let mut state = LimitState {
+        name: limit.id.name(job),
+        label: limit.id.label(job),
+        kind: telling.map_or(LimitKind::Rule, |bound| bound.kind),
+        source: telling.map(|bound| bound.source.text(job)).unwrap_or_default(),
+        unit: limit.dimension,
+        value,
+        min: limit.bound(Side::Min).map(|bound| bound.value),
+        max: limit.bound(Side::Max).map(|bound| bound.value),
+        met: value.is_some() && broken.is_none(),
+        binding: binding.is_some(),
+        price: None,
+        kink: false,
+    };
+    // Users think of a strength as a mean, and of the assurance as a margin on it.
+    if let Expression::Strength(index) = limit.expression {
+        let condition = &candidate.strengths[index];
+        let required = condition.required_mean(kg);
+        (state.value, state.min) = (kg.map(|kg| condition.mean(kg)), Some(required));
+        if let Some(class) = condition.target.class.filter(|_| !condition.target.is_outright) {
+            state.source = match required > condition.target.mean {
+                true => format!("{class}, with plant scatter and model error"),
+                false => format!("{class}, {}", state.source),
+            };
+        }
+    }
+    state
+}
+
+fn lines(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Line> {
+    let materials = candidate.job.materials().iter().zip(kg).zip(&candidate.water_indices);
+    let used = materials.filter(|((_, kg), _)| **kg > 0.0);
+    used.map(|((material, &kg), &water_demand)| Line {
+        id: material.id.clone(),
+        kind: material.kind,
+        name: material.label().to_owned(),
+        code: material.code.clone(),
+        kg,
+        litres: kg * material.litres_per_kg(),
+        cost: rounded(kg * material.price, 9),
+        co2: material.co2.map(|co2| rounded(kg * co2, 9)),
+        water_demand,
+        quantity: rounded(kg / material.stock_unit.0, 12),
+        unit: material.stock_unit.1.clone(),
+    })
+    .collect()
+}
+
+fn blend(candidate: &Candidate<'_>, kg: &[f64]) -> Option<Blend> {
+    let needs = &candidate.job.needs;
+    if candidate.aggregate().value(kg) <= 0.0 {
+        return None;
+    }
+    let passing = |sieve: f64| candidate.passing(sieve).value(kg);
+    let bands = needs.envelope.bands(candidate.size).unwrap_or_default();
+    let cumulative = bands.iter().filter(|(band, _)| band.above.is_none());
+    let envelope = Vec::from_iter(cumulative.map(|(band, _)| [band.sieve, band.min, band.max]));
+    let mut sieves: Vec<f64> = SIEVES
+        .into_iter()
+        .filter(|&sieve| sieve < 1.9 * candidate.size)
+        .chain(envelope.iter().map(|band| band[0]))
+        .collect();
+    sieves.sort_by(f64::total_cmp);
+    sieves.dedup();
+    Some(Blend {
+        passing: sieves.into_iter().map(|sieve| [sieve, passing(sieve)]).collect(),
+        envelope,
+        sand_point: passing(2.0),
+        fineness_modulus: candidate.fineness_modulus().value(kg),
+        coarseness_factor: 100.0 * (100.0 - passing(9.5)) / (100.0 - passing(2.36)).max(1e-9),
+        workability_factor: passing(2.36) + 2.5 * (candidate.binder().value(kg) - 335.0) / 56.0,
+    })
+}

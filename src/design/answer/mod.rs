@@ -1,0 +1,163 @@
+//! The answer to a job. It serialises to the JSON that every interface prints: SI, for one m³.
+
+mod assembly;
+mod outcome;
+mod parts;
+mod remarks;
+mod ticket;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+pub(super) use assembly::{limit_state, limit_states, strength};
+pub(super) use outcome::{Checked, Designed, Explanation, Outcome, Refusal, ShadowPrice};
+pub use parts::{
+    Alternative, BatchLine, Blend, LimitState, Line, MarginCost, ModelLabel, Neighbour, Proof,
+    Reasons, Remedy, Strength, Summary, Ticket, Unused,
+};
+
+use crate::concrete::StrengthClass;
+use crate::solver::Status;
+
+/// How a design or a check ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// A recipe, and a proof that none is cheaper by more than the gap.
+    Optimal,
+    /// A recipe that is not proven cheapest.
+    Feasible,
+    /// A proof that no recipe meets the limits.
+    Infeasible,
+    /// No recipe was found, and none was ruled out.
+    Unknown,
+    /// The checked recipe meets every rule.
+    Pass,
+    /// The checked recipe breaks a rule, misses its yield or lies outside the model's domain.
+    Fail,
+}
+
+impl Verdict {
+    /// Whether there is a recipe that meets the rules.
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Optimal | Self::Feasible | Self::Pass)
+    }
+
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        ["optimal", "feasible", "infeasible", "unknown", "pass", "fail"][self as usize]
+    }
+}
+
+impl From<Status> for Verdict {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Optimal => Self::Optimal,
+            Status::Feasible => Self::Feasible,
+            Status::Infeasible => Self::Infeasible,
+            Status::Unknown => Self::Unknown,
+        }
+    }
+}
+
+/// A designed or checked recipe, or the reasons why there is none.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Design {
+    /// `"mixwright-design/1"`.
+    pub format: &'static str,
+    /// The version of mixwright.
+    pub engine: &'static str,
+    /// The spec's `id`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<Value>,
+    /// The spec's `name`.
+    pub name: Option<String>,
+    /// The spec's `currency`.
+    pub currency: Option<String>,
+    /// How it ended.
+    pub status: Verdict,
+    /// The strength model.
+    pub model: ModelLabel,
+    /// The job, with its defaults settled.
+    pub job: Summary,
+    /// The materials in use.
+    pub recipe: Vec<Line>,
+    /// Of the materials.
+    pub cost: Option<f64>,
+    /// kg of CO2e. None if any material in use has no figure.
+    pub co2: Option<f64>,
+    /// % of the volume.
+    pub air: f64,
+    /// Litres, with the air. For a check, before the recipe was scaled.
+    #[serde(rename = "yield")]
+    pub yield_litres: Option<f64>,
+    /// All water, over the cement with the additions that the standard credits.
+    pub water_cement: Option<f64>,
+    /// At the age of the class.
+    pub strength: Strength,
+    /// At the second age, if the job has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub second_strength: Option<Strength>,
+    /// What is proven of the objective. For a check, of the cheapest recipe for the same job.
+    pub proof: Option<Proof>,
+    /// Every limit. When infeasible, those of the conflict.
+    pub limits: Vec<LimitState>,
+    /// When infeasible, the names of limits that clash, none of which can be left out.
+    pub conflict: Vec<String>,
+    /// When infeasible, changes that were each solved and shown to give a recipe.
+    pub remedies: Vec<Remedy>,
+    /// When the strength is out of reach, the highest class that is not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub highest_class: Option<StrengthClass>,
+    /// For a check, its cost less that of the cheapest recipe.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saving: Option<Option<f64>>,
+    /// For a check, the cheapest recipe at the checked recipe's own water demand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cheapest: Option<Alternative>,
+    /// What to weigh for the whole batch, corrected for moisture.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub batch: Vec<BatchLine>,
+    /// The batch's volume and loads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ticket: Option<Ticket>,
+    /// The blend of aggregates.
+    pub grading: Option<Blend>,
+    /// Why the recipe is as it is. None for a `brief` spec.
+    #[serde(flatten)]
+    pub reasons: Option<Reasons>,
+    /// What must be heeded before casting.
+    pub warnings: Vec<String>,
+    /// What was assumed or changed.
+    pub notes: Vec<String>,
+}
+
+impl Design {
+    /// The design as one line of JSON.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a design has only text for keys")
+    }
+
+    /// One line on why there is no recipe, or on why the checked one fails. Empty on success.
+    pub fn shortfall(&self) -> String {
+        match (self.status, self.highest_class) {
+            (Verdict::Infeasible, Some(class)) => {
+                format!("no recipe: the highest class in reach is {class}")
+            }
+            (Verdict::Infeasible, None) => {
+                format!("no recipe meets these limits: {}", self.conflict.join(", "))
+            }
+            (Verdict::Unknown, _) => "no recipe was found, and none was ruled out".to_owned(),
+            (Verdict::Fail, _) => {
+                let failed = self.limits.iter().filter(|limit| limit.fails());
+                format!(
+                    "the recipe fails on {}",
+                    Vec::from_iter(failed.map(|limit| limit.name.as_str())).join(", ")
+                )
+            }
+            _ => String::new(),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! How a job ended. Each ending holds only what it has, and becomes a [`Design`] at the very end.
+
+use super::assembly;
+use super::parts::{Alternative, LimitState, Proof, Reasons, Remedy};
+use super::ticket::add_ticket;
+use super::{Design, Verdict};
+use crate::concrete::StrengthClass;
+use crate::design::rounding::Rounded;
+use crate::design::search::{Formulation, Optimum};
+use crate::error::Result;
+use crate::solver::Status;
+
+pub enum Outcome {
+    Designed(Box<Designed>),
+    Refused(Refusal),
+    Checked(Box<Checked>),
+    /// The search stopped with no recipe, and with none ruled out.
+    OutOfBudget,
+    /// There is an optimum, but no recipe in weighable steps near it.
+    Unweighable,
+}
+
+pub struct Designed {
+    pub status: Status,
+    pub optimum: Optimum,
+    pub rounded: Rounded,
+    pub proof: Proof,
+    pub explanation: Option<Explanation>,
+}
+
+pub struct Explanation {
+    /// One for each limit of the chosen formulation.
+    pub prices: Vec<ShadowPrice>,
+    pub reasons: Reasons,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct ShadowPrice {
+    /// What loosening the limit by one unit saves.
+    pub saving: Option<f64>,
+    /// Whether tightening it costs at another rate.
+    pub is_at_kink: bool,
+}
+
+#[derive(Default)]
+pub struct Refusal {
+    pub conflict: Vec<LimitState>,
+    pub remedies: Vec<Remedy>,
+    pub highest_class: Option<StrengthClass>,
+}
+
+/// A recipe that was judged by the one formulation that it belongs to.
+pub struct Checked {
+    /// Scaled to a cubic metre.
+    pub kg: Vec<f64>,
+    /// Before that.
+    pub litres: f64,
+    pub verdict: Verdict,
+    pub limits: Vec<LimitState>,
+    /// The best design for the same job.
+    pub cheapest: Design,
+    pub warnings: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+impl Outcome {
+    /// # Errors
+    /// The job asks for a batch that cannot be made.
+    pub fn into_design(self, formulations: &[Formulation<'_>]) -> Result<Design> {
+        let without_recipe = |status: Verdict| assembly::without_recipe(formulations, status);
+        match self {
+            Self::Designed(designed) => designed.into_design(formulations),
+            Self::Checked(checked) => checked.into_design(&formulations[0]),
+            Self::Refused(Refusal { conflict, remedies, highest_class }) => Ok(Design {
+                conflict: conflict.iter().map(|limit| limit.name.clone()).collect(),
+                limits: conflict,
+                remedies,
+                highest_class,
+                ..without_recipe(Verdict::Infeasible)
+            }),
+            Self::OutOfBudget => Ok(without_recipe(Verdict::Unknown)),
+            Self::Unweighable => {
+                let mut design = without_recipe(Verdict::Unknown);
+                design.notes.push("The limits meet in a sliver that holds no weighable recipe. Loosen the tightest a little.".to_owned());
+                Ok(design)
+            }
+        }
+    }
+}
+
+impl Designed {
+    fn into_design(self, formulations: &[Formulation<'_>]) -> Result<Design> {
+        let (chosen, kg) = (&formulations[self.optimum.chosen], &self.rounded.kg);
+        let mut design = Design {
+            limits: assembly::limit_states(chosen, kg, Some(&self.optimum.kg)),
+            proof: Some(self.proof),
+            ..assembly::with_recipe(chosen, self.status.into(), kg)
+        };
+        if self.rounded.is_in_finer_steps {
+            design.notes.push("The limits leave no room for whole units of mass, so the recipe is in finer steps.".to_owned());
+        }
+        if let Some(Explanation { prices, reasons, warnings }) = self.explanation {
+            for (limit, price) in design.limits.iter_mut().zip(prices) {
+                (limit.price, limit.kink) = (price.saving, price.is_at_kink);
+            }
+            design.reasons = Some(reasons);
+            design.warnings.extend(warnings);
+        }
+        add_ticket(chosen.candidate.job, kg, &mut design).map(|()| design)
+    }
+}
+
+impl Checked {
+    fn into_design(self, formulation: &Formulation<'_>) -> Result<Design> {
+        let judged = assembly::with_recipe(formulation, self.verdict, &self.kg);
+        let saving = judged
+            .cost
+            .zip(self.cheapest.cost)
+            .map(|(own, least)| crate::units::rounded(own - least, 9));
+        let mut design = Design {
+            yield_litres: Some(self.litres),
+            limits: self.limits,
+            saving: Some(saving),
+            proof: self.cheapest.proof.clone(),
+            cheapest: Some(Alternative::from(self.cheapest)),
+            ..judged
+        };
+        design.warnings.extend(self.warnings);
+        design.notes.extend(self.notes);
+        add_ticket(formulation.candidate.job, &self.kg, &mut design).map(|()| design)
+    }
+}

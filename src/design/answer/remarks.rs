@@ -1,0 +1,117 @@
+//! An answer's warnings, which must be heeded, and its notes, which say what was assumed.
+
+use crate::concrete::{Kind, Properties, USUAL_CEMENT_CLASS};
+use crate::design::limits::{Candidate, LimitId};
+use crate::design::search::Formulation;
+use crate::spec::Job;
+use crate::units::Dimension;
+
+/// Above any of these masses of cement, binder and water, a mix is rich.
+const RICH: [(&str, f64); 3] = [("cement", 450.0), ("binder", 480.0), ("water", 200.0)];
+
+pub fn warnings_on_job(job: &Job) -> Vec<String> {
+    let unlisted = Some(job.plant.unlisted.join(", ")).filter(|ids| !ids.is_empty());
+    let unlisted = unlisted
+        .map(|ids| format!("The price list has no price for {ids}, so the spec's own is used."));
+    let of_model = job.model.file().provenance.warning.clone();
+    of_model.into_iter().chain(price_warnings(job)).chain(unlisted).collect()
+}
+
+pub fn notes_on_job(job: &Job) -> Vec<String> {
+    let needs = &job.needs;
+    let raised = needs.raised.as_ref().zip(needs.class);
+    let raised = raised.map(|((asked, name), class)| {
+        format!("Exposure {name} raises the class from {asked} to {class}.")
+    });
+    let of_exposures = needs
+        .exposures
+        .iter()
+        .filter_map(|(name, exposure)| Some(format!("{name} {}.", exposure.note.as_ref()?)));
+    raised
+        .into_iter()
+        .chain(of_exposures)
+        .chain(job.model.specimen_note().map(str::to_owned))
+        .collect()
+}
+
+pub fn notes_on_recipe(formulation: &Formulation<'_>, kg: &[f64]) -> Vec<String> {
+    let candidate = &formulation.candidate;
+    let assumptions = candidate.job.plant.assumptions.iter().filter(|(index, _)| kg[*index] > 0.0);
+    let mut notes = Vec::from_iter(assumptions.map(|(_, note)| note.clone()));
+    notes.extend(overruled_limits(formulation));
+    for note in candidate.strengths.iter().flat_map(|strength| strength.response.notes(kg)) {
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+    notes
+}
+
+/// The spec's limits that are looser than a rule, and so do nothing.
+fn overruled_limits(formulation: &Formulation<'_>) -> Vec<String> {
+    let job = formulation.candidate.job;
+    let mut notes = Vec::new();
+    for own in &job.needs.limits {
+        let limits =
+            formulation.limits.iter().filter(|limit| limit.id == LimitId::Named(own.quantity));
+        for (side, bound) in
+            limits.flat_map(|limit| limit.sides()).filter(|(_, bound)| bound.key.is_none())
+        {
+            if own.bounds[side as usize].is_some_and(|asked| asked != bound.value) {
+                let (key, value) =
+                    (own.quantity.key(side), job.show(own.quantity.dimension(), bound.value));
+                notes.push(format!(
+                    "{key} cannot loosen the {value} of {}.",
+                    bound.source.text(job)
+                ));
+            }
+        }
+    }
+    notes
+}
+
+pub fn richness(candidate: &Candidate<'_>, kg: &[f64]) -> Option<String> {
+    let job = candidate.job;
+    let masses =
+        [candidate.mass_of(Kind::Cement), candidate.binder(), candidate.mass_of(Kind::Water)]
+            .map(|mass| mass.value(kg));
+    let excesses = RICH.iter().zip(masses).filter(|((_, most), mass)| mass > most);
+    let excesses = Vec::from_iter(
+        excesses
+            .map(|((name, _), mass)| format!("{} of {name}", job.show(Dimension::Content, mass))),
+    );
+    let is_weak = |&index: &usize| matches!(job.materials()[index].properties, Properties::Cement { class, .. } if class < USUAL_CEMENT_CLASS);
+    let helps = [
+        (job.plant.of_kind(Kind::WaterReducer).next().is_none(), "a water reducer"),
+        (candidate.cements.iter().any(is_weak), "a stronger cement"),
+        (candidate.size < 22.0, "larger aggregate"),
+        (job.needs.consistency.wetness() > 2, "a stiffer consistency"),
+        (!job.model.is_calibrated(), "calibrating the model to your own results"),
+    ];
+    let helps: Vec<&str> = helps.into_iter().filter(|help| help.0).map(|help| help.1).collect();
+    let advice = if helps.is_empty() {
+        String::new()
+    } else {
+        format!(" What would help: {}.", helps.join(", "))
+    };
+    (!excesses.is_empty()).then(|| {
+        format!("This mix is rich ({}), so expect heat and shrinkage.{advice}", excesses.join(", "))
+    })
+}
+
+/// A cement or admixture that is cheaper than sand was most likely priced by the kilogram.
+fn price_warnings(job: &Job) -> impl Iterator<Item = String> {
+    let aggregates = job.materials().iter().filter(|material| material.kind.is_aggregate());
+    let cheapest = aggregates.map(|material| material.price).fold(f64::INFINITY, f64::min);
+    let chemicals = job.materials().iter().filter(|material| {
+        matches!(material.kind, Kind::Cement | Kind::WaterReducer | Kind::AirEntrainer)
+    });
+    let suspect =
+        chemicals.filter(move |material| material.price > 0.0 && material.price < cheapest);
+    suspect.map(|material| {
+        format!(
+            "{} is cheaper than aggregate. If its price is for a kilogram, add per = \"kg\".",
+            material.id
+        )
+    })
+}

@@ -1,0 +1,61 @@
+//! The cheapest recipe and its proof alone, which the explanations and the studies ask for many times.
+
+use super::answer::{Design, Designed, Outcome, Proof, Refusal};
+use super::rounding;
+use super::search::{Formulation, Search, optimise};
+use crate::error::Result;
+use crate::solver::Status;
+use crate::spec::Job;
+
+/// An optimum before rounding.
+pub struct Exact {
+    pub kg: Vec<f64>,
+    pub objective: f64,
+    pub bound: f64,
+}
+
+pub fn solve(formulations: &[Formulation<'_>]) -> Result<Outcome> {
+    let settings = &formulations[0].candidate.job.settings;
+    let Search { best, bound, status, nodes } = optimise(formulations, settings, None)?;
+    let Some(optimum) = best else {
+        let is_proven = status == Status::Infeasible;
+        return Ok(if is_proven {
+            Outcome::Refused(Refusal::default())
+        } else {
+            Outcome::OutOfBudget
+        });
+    };
+    let Some(rounded) = rounding::round(&formulations[optimum.chosen], &optimum.kg) else {
+        return Ok(Outcome::Unweighable);
+    };
+    let gap = (optimum.objective - bound) / optimum.objective.abs().max(1e-5);
+    let proof = Proof { optimum: optimum.objective, bound, gap, nodes };
+    Ok(Outcome::Designed(Box::new(Designed { status, optimum, rounded, proof, explanation: None })))
+}
+
+impl Job {
+    pub(crate) fn cheapest(&self) -> Result<Design> {
+        let job = self.on_the_clock();
+        let formulations = Formulation::all(&job);
+        solve(&formulations)?.into_design(&formulations)
+    }
+
+    /// The optimum before rounding, if there is one.
+    pub(crate) fn optimum(&self) -> Option<Exact> {
+        self.optimum_below(None)
+    }
+
+    pub(super) fn optimum_below(&self, rival: Option<f64>) -> Option<Exact> {
+        let job = self.on_the_clock();
+        let Search { best, bound, .. } =
+            optimise(&Formulation::all(&job), &job.settings, rival).ok()?;
+        best.map(|best| Exact { kg: best.kg, objective: best.objective, bound })
+    }
+
+    /// A design's kilograms, in the order of this job's materials.
+    pub(crate) fn masses_of(&self, design: &Design) -> Vec<f64> {
+        let kg =
+            |id: &str| design.recipe.iter().find(|line| line.id == id).map_or(0.0, |line| line.kg);
+        self.materials().iter().map(|material| kg(&material.id)).collect()
+    }
+}

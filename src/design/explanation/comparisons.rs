@@ -1,0 +1,68 @@
+//! Puts a recipe beside others: Bolomey's, one without the model's margin, and real mixes.
+
+use crate::concrete::{Ingredient, MATURE_AGE, TestResult, convert};
+use crate::design::answer::{self, Alternative, MarginCost, Neighbour, Strength};
+use crate::design::limits::Candidate;
+use crate::design::search::Optimum;
+use crate::model::Model;
+use crate::model::response::Level;
+use crate::spec::{BoundKey, Job, SpecEdit};
+
+const AGES: [f64; 7] = [1.0, 3.0, 7.0, 14.0, 28.0, 56.0, 90.0];
+
+pub fn classical(job: &Job) -> Option<Alternative> {
+    if !job.model.is_network() || job.strength_targets().iter().any(|each| each.age != MATURE_AGE) {
+        return None;
+    }
+    let mut classical = job.variant();
+    classical.model = job.model.classical_counterpart();
+    let in_cubes = |mean: f64| convert(mean, job.model.specimen(), classical.model.specimen());
+    classical.needs.strength.mean = job.needs.strength.mean.map(in_cubes);
+    classical.cheapest().ok().map(Into::into)
+}
+
+pub fn margin(candidate: &Candidate<'_>, optimum: &Optimum) -> Option<MarginCost> {
+    let (job, strength) = (candidate.job, &candidate.strengths[0]);
+    let optimum_at = |mean: f64| {
+        let job = job.edited(&[SpecEdit::Bound(BoundKey::MeanStrength, mean)]);
+        job.optimum().map(|optimum| optimum.objective)
+    };
+    let standard_mean = strength.target.mean;
+    if strength.required_mean(Some(&optimum.kg)) <= standard_mean && !job.model.is_calibrated() {
+        return None;
+    }
+    let uncalibrated_mean = job.model.is_calibrated().then(|| {
+        let mut other = job.variant();
+        other.model = Model::builtin();
+        let mean =
+            Candidate::of_recipe(&other, &optimum.kg).strengths[0].required_mean(Some(&optimum.kg));
+        convert(mean, other.model.specimen(), job.model.specimen())
+    });
+    Some(MarginCost {
+        standard_mean,
+        possible_saving: (optimum.objective - optimum_at(standard_mean)?).max(0.0),
+        uncalibrated_mean,
+        saved: uncalibrated_mean.and_then(optimum_at).map(|dearer| dearer - optimum.objective),
+    })
+}
+
+pub fn neighbours(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Neighbour> {
+    let neighbour = |TestResult { mix, age, strength }: TestResult| {
+        let masses = Ingredient::ALL.into_iter().map(|ingredient| (ingredient, mix[ingredient]));
+        Neighbour { mix: masses.filter(|(_, kg)| *kg > 0.0).collect(), age, strength }
+    };
+    candidate.strengths[0].response.neighbours(kg).into_iter().map(neighbour).collect()
+}
+
+pub fn ages(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Strength> {
+    let (job, first) = (candidate.job, &candidate.strengths[0]);
+    let ([youngest, oldest], main) =
+        (first.response.ages(), answer::strength(candidate, first, Some(kg)));
+    let at_age = |age: f64| {
+        let response =
+            job.model.response(job.materials(), &candidate.cements, age, &candidate.conditions);
+        let (predicted, interval) = (Some(response.value(Level::Mean, kg)), response.interval(kg));
+        Strength { age, predicted, interval, ..main.clone() }
+    };
+    AGES.into_iter().filter(|age| (youngest..=oldest).contains(age)).map(at_age).collect()
+}

@@ -1,0 +1,40 @@
+//! Why a recipe is as it is, or why there is none and what would give one.
+
+mod comparisons;
+mod prices;
+mod remedies;
+mod sizes;
+mod unused;
+
+use super::answer::{self, Designed, Explanation, Reasons, Refusal};
+use super::search::{Formulation, conflict};
+use crate::spec::Goal;
+
+pub fn explain(formulations: &[Formulation<'_>], designed: &mut Designed) {
+    let (optimum, kg) = (&designed.optimum, &designed.rounded.kg);
+    let chosen = &formulations[optimum.chosen];
+    let job = chosen.candidate.job;
+    let is_by_cost = job.objective.goal() == Goal::Cost;
+    let reasons = Reasons {
+        classical: comparisons::classical(job),
+        margin: comparisons::margin(&chosen.candidate, optimum),
+        unused: if is_by_cost { unused::unused(formulations, optimum) } else { Vec::new() },
+        neighbours: comparisons::neighbours(&chosen.candidate, kg),
+        ages: comparisons::ages(&chosen.candidate, kg),
+    };
+    let prices = prices::shadow_prices(chosen, &optimum.kg);
+    let warnings = Vec::from_iter(sizes::cheaper_size(job, optimum.objective));
+    designed.explanation = Some(Explanation { prices, reasons, warnings });
+}
+
+pub fn explain_refusal(formulations: &[Formulation<'_>], refusal: &mut Refusal) {
+    let conflict = conflict::irreducible(formulations);
+    let states = conflict.iter().map(|(owner, limit)| {
+        answer::limit_state(&formulations[*owner].candidate, limit, None, None)
+    });
+    refusal.conflict = states.collect();
+    if !formulations[0].candidate.job.labels.is_brief {
+        let limits = Vec::from_iter(conflict.into_iter().map(|(_, limit)| limit));
+        remedies::add_remedies(formulations, &limits, refusal);
+    }
+}

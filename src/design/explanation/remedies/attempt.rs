@@ -1,0 +1,23 @@
+//! Tries changes to a job.
+
+use crate::design::answer::Remedy;
+use crate::spec::{Job, SpecEdit};
+
+/// The remedy, if the job has a recipe after these edits.
+pub fn attempt(job: &Job, change: String, edits: &[SpecEdit]) -> Option<Remedy> {
+    let design = job.edited(edits).cheapest().ok()?;
+    let set = edits.iter().map(|edit| edit.as_key(job)).collect();
+    Some(Remedy { change, set, cost: design.cost?, recipe: design.recipe })
+}
+
+/// The result for the first of some ever easier options that has one, by bisection.
+pub fn first_success<C, T>(options: &[C], attempt: impl Fn(&C) -> Option<T>) -> Option<T> {
+    if options.is_empty() {
+        return None;
+    }
+    let (harder, rest) = options.split_at(options.len() / 2);
+    match attempt(&rest[0]) {
+        Some(found) => first_success(harder, attempt).or(Some(found)),
+        None => first_success(&rest[1..], attempt),
+    }
+}

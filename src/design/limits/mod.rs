@@ -1,0 +1,161 @@
+//! Every limit on a recipe. The same list serves the optimiser, `check`, the shadow prices, the
+//! refusal and the report.
+
+mod advice;
+mod affine;
+mod candidate;
+mod definition;
+mod id;
+mod materials;
+mod quantities;
+mod rules;
+mod strength;
+
+pub use affine::{Affine, Fraction};
+pub use candidate::Candidate;
+pub use definition::{Bound, Expression, Limit, LimitKind};
+pub use id::LimitId;
+pub use strength::StrengthCondition;
+
+use crate::concrete::Kind;
+use crate::spec::Side::{Max, Min};
+use crate::spec::{BoundKey, Job, Quantity, Side, UserLimit};
+use crate::units::Dimension;
+
+/// How far a recipe in weighable steps may miss the volume, in litres, and the water demand, in kg.
+pub const VOLUME_TOLERANCE: f64 = 2.0;
+const WATER_TOLERANCE: f64 = 1.5;
+
+pub fn all<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
+    let mut limits = equations(candidate);
+    limits.extend(strengths(candidate));
+    limits.extend(named(candidate));
+    limits.extend(rules::air(candidate));
+    limits.extend(rules::share_caps(candidate));
+    limits.extend(envelope(candidate));
+    for index in 0..candidate.job.materials().len() {
+        limits.extend(materials::limits_on(candidate, index));
+    }
+    limits.extend(domain(candidate));
+    limits.retain(|limit| limit.sides().next().is_some());
+    for limit in limits.iter_mut().filter(|limit| limit.is_equality() && limit.tolerance == 0.0) {
+        limit.tolerance = weighing_tolerance(candidate.job, limit);
+    }
+    limits
+}
+
+/// Each material's weighing step: a whole unit of mass, or a hundredth for admixtures.
+pub fn weighing_steps(job: &Job) -> Vec<f64> {
+    let unit = Dimension::Content.size(job.labels.input_units);
+    let step = |kind: Kind| if kind.is_admixture() { unit / 100.0 } else { unit };
+    job.materials().iter().map(|material| step(material.kind)).collect()
+}
+
+fn equations<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
+    let surplus_water =
+        candidate.mass_of(Kind::Water).plus(-1.0, &candidate.water_demand(|index| index));
+    let volume = Limit::on(LimitId::Volume, Dimension::Share, candidate.volume());
+    let water = Limit::on(LimitId::WaterDemand, Dimension::Content, surplus_water);
+    vec![
+        volume.equal_to(1000.0, VOLUME_TOLERANCE, "the volume equation"),
+        water.equal_to(0.0, WATER_TOLERANCE, "Stern's water indices"),
+    ]
+}
+
+fn strengths<'a>(candidate: &Candidate<'a>) -> impl Iterator<Item = Limit<'a>> {
+    candidate.strengths.iter().enumerate().map(|(index, StrengthCondition { target, .. })| {
+        let bound = match target.is_outright {
+            true => Bound::from_spec(target.mean, BoundKey::MeanStrength),
+            false => Bound::rule(target.mean, candidate.job.needs.standard.target().source()),
+        };
+        Limit::new(LimitId::Strength(index), Dimension::Strength, Expression::Strength(index))
+            .with(Min, bound)
+    })
+}
+
+/// The named quantities. The spec replaces advice, but can only tighten a rule.
+fn named<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
+    let mut bounds = rules::named(candidate);
+    let mut advised = advice::advice(candidate);
+    for &UserLimit { quantity, bounds: own } in &candidate.job.needs.limits {
+        for (side, value) in Side::BOTH.into_iter().zip(own) {
+            let Some(value) = value else { continue };
+            advised.retain(|advice| (advice.0, advice.1) != (quantity, side));
+            bounds.push((quantity, side, Bound::from_spec(value, BoundKey::Limit(quantity, side))));
+        }
+    }
+    bounds.extend(advised.into_iter().map(|(quantity, side, value, source)| {
+        let key = Some(BoundKey::Limit(quantity, side));
+        (quantity, side, Bound { value, kind: LimitKind::Advice, source: source.into(), key })
+    }));
+    bounds.sort_by_key(|bound| bound.0 as usize);
+    let limit = |own: &[(Quantity, Side, Bound<'a>)]| {
+        let quantity = own[0].0;
+        let limit = Limit::new(
+            LimitId::Named(quantity),
+            quantity.dimension(),
+            candidate.expression(quantity),
+        );
+        own.iter().fold(limit, |limit, &(_, side, bound)| limit.with(side, bound))
+    };
+    bounds.chunk_by(|a, b| a.0 == b.0).map(limit).collect()
+}
+
+fn envelope<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
+    let mut limits: Vec<Limit<'a>> = Vec::new();
+    for (band, source) in candidate.job.needs.envelope.bands(candidate.size).unwrap_or_default() {
+        let id =
+            LimitId::Grading { sieve: crate::units::rounded(band.sieve, 3), above: band.above };
+        let share = candidate.sum(|material| {
+            material.passing(band.sieve) - band.above.map_or(0.0, |above| material.passing(above))
+        });
+        let twin = limits.iter().position(|limit| limit.id == id).map(|index| limits.remove(index));
+        let share = Fraction::percent(share, candidate.aggregate());
+        let limit = twin.unwrap_or_else(|| Limit::on(id, Dimension::Percent, share));
+        limits.push(limit.between(band.min, band.max, LimitKind::Rule, source));
+    }
+    limits
+}
+
+/// Where the model holds.
+fn domain<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
+    let response = &candidate.strengths[0].response;
+    let (mut limits, mut source) = (Vec::new(), "");
+    for range in response.domain() {
+        let top = vec![candidate.weighted(range.of)];
+        let fraction = Fraction {
+            top,
+            bottom: Vec::from_iter(range.over.map(|over| candidate.weighted(over))),
+        };
+        let id = LimitId::Domain { name: range.name, label: range.label };
+        source = range.source;
+        let bounds =
+            [range.min, range.max].map(|end| Some(Bound::fixed(end?, LimitKind::Domain, source)));
+        limits.push(Limit { bounds, ..Limit::on(id, range.dimension, fraction) });
+    }
+    let [youngest, oldest] = response.ages();
+    let mut ages = candidate.strengths.iter().map(|strength| strength.target.age);
+    limits.extend(ages.find(|age| !(youngest..=oldest).contains(age)).map(|age| {
+        let id = LimitId::Domain { name: "age".to_owned(), label: "age".to_owned() };
+        Limit::on(id, Dimension::Days, candidate.constant(age)).between(
+            youngest,
+            oldest,
+            LimitKind::Domain,
+            source,
+        )
+    }));
+    limits
+}
+
+/// How near a recipe in weighable steps can be sure to come to a value that is set exactly.
+fn weighing_tolerance(job: &Job, limit: &Limit<'_>) -> f64 {
+    let Expression::Fraction(fraction) = &limit.expression else { return 0.0 };
+    let half_steps = fraction.top[0].terms.iter().zip(weighing_steps(job));
+    let half_step = half_steps.map(|(term, step)| term.abs() * step / 2.0).fold(0.0, f64::max);
+    match limit.dimension {
+        _ if limit.bound(Max).is_some_and(|max| max.value == 0.0) => 0.0,
+        Dimension::Ratio if !fraction.bottom.is_empty() => 0.002,
+        Dimension::Percent if !fraction.bottom.is_empty() => 0.15,
+        _ => half_step,
+    }
+}

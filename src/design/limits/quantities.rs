@@ -1,0 +1,162 @@
+//! Each named quantity as a function of the recipe.
+
+use super::affine::{Affine, Fraction};
+use super::candidate::Candidate;
+use super::definition::Expression;
+use crate::concrete::{CementFamily, Kind, Material};
+use crate::spec::Quantity;
+use crate::standards::Credit;
+
+impl Candidate<'_> {
+    pub fn expression(&self, quantity: Quantity) -> Expression {
+        let cement = || self.mass_of(Kind::Cement);
+        let of_binder = |form: Affine| Fraction::percent(form, self.binder());
+        let additions = || self.binder().plus(-1.0, &cement());
+        Expression::Fraction(match quantity {
+            Quantity::WaterCement => self.water_cement(),
+            Quantity::EquivalentCement => {
+                let top = self.credited_cement(|credit| credit.k_for_content.unwrap_or(credit.k));
+                Fraction { top, bottom: Vec::new() }
+            }
+            Quantity::Cement => cement().into(),
+            Quantity::Binder => self.binder().into(),
+            Quantity::Water => self.mass_of(Kind::Water).into(),
+            Quantity::WaterBinder => Fraction::over(self.sum(Material::water_share), self.binder()),
+            Quantity::WaterSaving => Fraction::percent(
+                self.water_demand(|index| (-index).max(0.0)),
+                self.water_demand(|index| index.max(0.0)),
+            ),
+            Quantity::Additions => {
+                let ash_cap = if self.family() == CementFamily::Portland { 0.33 } else { 0.25 };
+                let load =
+                    self.mass_of(Kind::Slag).plus(1.0 / ash_cap, &self.mass_of(Kind::FlyAsh));
+                Fraction::over(load, cement())
+            }
+            Quantity::SilicaFumeCement => {
+                Fraction::percent(self.mass_of(Kind::SilicaFume), cement())
+            }
+            Quantity::AdditionShare => of_binder(additions()),
+            Quantity::BlendAdditions => {
+                of_binder(additions().times(f64::from(self.family() == CementFamily::Blended)))
+            }
+            Quantity::FlyAshShare => of_binder(self.mass_of(Kind::FlyAsh)),
+            Quantity::SlagShare => of_binder(self.mass_of(Kind::Slag)),
+            Quantity::SilicaFumeShare => of_binder(self.mass_of(Kind::SilicaFume)),
+            Quantity::SandShare => self.passing(2.0),
+            Quantity::PassingHalf => self.passing(self.size / 2.0),
+            Quantity::PassingQuarter => self.passing(self.size / 4.0),
+            Quantity::FinenessModulus => self.fineness_modulus(),
+            Quantity::Mortar => {
+                let under_2_mm = |each: &Material| {
+                    if each.kind.is_aggregate() { each.passing(2.0) } else { 1.0 }
+                };
+                self.litres(under_2_mm).shifted(10.0 * self.entrained_air()).into()
+            }
+            Quantity::Paste => self.litres(|each| f64::from(!each.kind.is_aggregate())).into(),
+            Quantity::Fines => {
+                self.sum(|each| f64::from(each.kind.is_powder()) + each.passing(0.125)).into()
+            }
+            Quantity::Bins => return Expression::InUse(self.indices(Kind::is_aggregate)),
+            Quantity::Co2 => self.sum(|each| each.co2.unwrap_or(0.0)).into(),
+            Quantity::Cost => self.sum(|each| each.price).into(),
+        })
+    }
+
+    /// The volume of a share of each material.
+    pub fn litres(&self, share: impl Fn(&Material) -> f64) -> Affine {
+        self.sum(|material| material.litres_per_kg() * share(material))
+    }
+
+    /// With the air.
+    pub fn volume(&self) -> Affine {
+        self.litres(|_| 1.0).shifted(10.0 * self.conditions.air)
+    }
+
+    pub fn weighted(&self, terms: Vec<f64>) -> Affine {
+        Affine { terms, constant: 0.0 }
+    }
+
+    /// The sum over the materials of their mass times a figure.
+    pub fn sum(&self, term: impl Fn(&Material) -> f64) -> Affine {
+        self.weighted(self.job.materials().iter().map(term).collect())
+    }
+
+    pub fn constant(&self, value: f64) -> Affine {
+        self.sum(|_| 0.0).shifted(value)
+    }
+
+    pub fn mass(&self, index: usize) -> Affine {
+        let mut mass = self.constant(0.0);
+        mass.terms[index] = 1.0;
+        mass
+    }
+
+    pub fn mass_of(&self, kind: Kind) -> Affine {
+        self.sum(|material| f64::from(material.kind == kind))
+    }
+
+    pub fn binder(&self) -> Affine {
+        self.sum(|material| f64::from(material.kind.is_binder()))
+    }
+
+    pub fn aggregate(&self) -> Affine {
+        self.sum(|material| f64::from(material.kind.is_aggregate()))
+    }
+
+    pub fn indices(&self, chosen: impl Fn(Kind) -> bool) -> Vec<usize> {
+        let materials = self.job.materials();
+        (0..materials.len()).filter(|&index| chosen(materials[index].kind)).collect()
+    }
+
+    pub fn water_demand(&self, part: impl Fn(f64) -> f64) -> Affine {
+        Affine { terms: self.water_indices.iter().copied().map(part).collect(), constant: 0.0 }
+    }
+
+    pub fn water_cement(&self) -> Fraction {
+        Fraction {
+            top: vec![self.sum(Material::water_share)],
+            bottom: self.credited_cement(|credit| credit.k),
+        }
+    }
+
+    pub fn passing(&self, sieve: f64) -> Fraction {
+        Fraction::percent(self.sum(|material| material.passing(sieve)), self.aggregate())
+    }
+
+    /// The shares retained on ASTM's sieves from 0.15 mm, doubling, added up.
+    pub fn fineness_modulus(&self) -> Fraction {
+        let sieves = [0.15, 0.3, 0.6, 1.18, 2.36, 4.75, 9.5, 19.0, 37.5, 75.0];
+        let retained = |material: &Material| {
+            sieves.iter().map(|&sieve| 1.0 - material.passing(sieve)).sum::<f64>()
+        };
+        Fraction::over(
+            self.sum(|material| retained(material) * f64::from(material.kind.is_aggregate())),
+            self.aggregate(),
+        )
+    }
+
+    /// Cement plus k times each addition that the standard credits, counted up to a share of the
+    /// cement and up to a mass. The sum is the least of the functions returned.
+    fn credited_cement(&self, k: impl Fn(&Credit) -> f64) -> Vec<Affine> {
+        let cement = self.mass_of(Kind::Cement);
+        let mut sums = vec![cement.clone()];
+        for (&addition, credit) in &self.job.needs.standard.credit {
+            let cap =
+                credit.cap.as_ref().map(|caps| caps.get(&self.family()).copied().unwrap_or(0.0));
+            let mass = self.sum(|material| f64::from(material.kind.ingredient() == Some(addition)));
+            if mass.is_zero() || cap == Some(0.0) {
+                continue;
+            }
+            let caps = [
+                cap.map(|cap| cement.clone().times(cap)),
+                credit.most.map(|most| self.constant(most)),
+            ];
+            let counted: Vec<Affine> = [Some(mass)].into_iter().chain(caps).flatten().collect();
+            let with_each = |sum: &Affine| {
+                Vec::from_iter(counted.iter().map(|part| sum.clone().plus(k(credit), part)))
+            };
+            sums = sums.iter().flat_map(with_each).collect();
+        }
+        sums
+    }
+}

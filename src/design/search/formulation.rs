@@ -1,0 +1,140 @@
+//! A candidate's limits as a problem for the solver, and their values at a recipe.
+
+use crate::design::limits::{self, Affine, Candidate, Expression, Limit};
+use crate::model::response::Demand;
+use crate::solver::{Group, NetworkConstraint, Problem, Row, Variable};
+use crate::spec::{Job, Side};
+
+#[derive(Clone)]
+pub struct Formulation<'a> {
+    pub candidate: Candidate<'a>,
+    pub limits: Vec<Limit<'a>>,
+    /// What a kilogram of each material adds to the objective.
+    pub costs: Vec<f64>,
+}
+
+impl<'a> Formulation<'a> {
+    pub fn new(candidate: Candidate<'a>) -> Self {
+        Self { limits: limits::all(&candidate), costs: candidate.job.unit_costs(), candidate }
+    }
+
+    /// One for each candidate of a job.
+    pub fn all(job: &'a Job) -> Vec<Self> {
+        Candidate::all(job).into_iter().map(Self::new).collect()
+    }
+
+    pub fn value(&self, limit: &Limit<'_>, kg: &[f64]) -> f64 {
+        match limit.expression {
+            Expression::Fraction(ref fraction) => fraction.value(kg),
+            Expression::Strength(index) => self.candidate.strengths[index].value(kg),
+            Expression::InUse(ref materials) => {
+                materials.iter().filter(|&&index| kg[index] > 0.0).count() as f64
+            }
+            Expression::UnlessUnused(index) => kg[index],
+        }
+    }
+
+    pub fn is_met_by(&self, kg: &[f64]) -> bool {
+        self.limits.iter().all(|limit| limit.broken_side(self.value(limit, kg)).is_none())
+    }
+
+    /// Without names, which only an exported problem needs.
+    pub fn problem(&self) -> Problem {
+        self.build(&|_| String::new())
+    }
+
+    pub fn named_problem(&self) -> Problem {
+        let job = self.candidate.job;
+        let mut problem = self.build(&|limit| limit.id.name(job));
+        for (variable, material) in problem.variables.iter_mut().zip(job.materials()) {
+            variable.name.clone_from(&material.id);
+        }
+        let cements =
+            self.candidate.cements.iter().map(|&index| job.materials()[index].id.as_str());
+        problem.name = Vec::from_iter(cements).join("+");
+        problem
+    }
+
+    fn build(&self, name_of: &dyn Fn(&Limit<'_>) -> String) -> Problem {
+        let variables =
+            self.candidate.job.materials().iter().enumerate().map(|(index, material)| {
+                let max = if self.candidate.may_use(index) { material.density } else { 0.0 };
+                Variable { name: String::new(), min: 0.0, max, least: None }
+            });
+        let mut problem = Problem {
+            variables: variables.collect(),
+            objective: self.costs.clone(),
+            ..Problem::default()
+        };
+        for limit in &self.limits {
+            for (side, bound) in limit.sides() {
+                self.add_bound(&mut problem, &name_of(limit), limit, side, bound.value);
+            }
+        }
+        problem
+    }
+
+    fn add_bound(
+        &self,
+        problem: &mut Problem,
+        name: &str,
+        limit: &Limit<'_>,
+        side: Side,
+        bound: f64,
+    ) {
+        match limit.expression {
+            Expression::Fraction(_) if limit.is_equality() && side == Side::Max => {}
+            Expression::Fraction(ref fraction) => {
+                let sides = if limit.is_equality() { &Side::BOTH[..] } else { &[side] };
+                fraction
+                    .excesses(bound)
+                    .for_each(|(excess, _)| add_row(problem, name, excess, sides));
+            }
+            Expression::Strength(index) => {
+                for demand in self.candidate.strengths[index].demands(bound) {
+                    add_demand(problem, name, demand);
+                }
+            }
+            Expression::InUse(ref materials) => problem.groups.push(Group {
+                name: name.to_owned(),
+                variables: materials.clone(),
+                at_most: bound as usize,
+            }),
+            Expression::UnlessUnused(index) => problem.variables[index].least = Some(bound),
+        }
+    }
+}
+
+fn add_demand(problem: &mut Problem, name: &str, demand: Demand) {
+    match demand {
+        Demand::Network(network) => {
+            problem.networks.push(NetworkConstraint { name: name.to_owned(), ..network })
+        }
+        Demand::Rows(rows) => {
+            for row in rows {
+                let excess = Affine { terms: row.a, constant: -row.min.unwrap_or(0.0) };
+                add_row(problem, name, excess, &[Side::Min]);
+            }
+        }
+    }
+}
+
+/// Requires `excess` ≥ 0 for a minimum and ≤ 0 for a maximum. A row on one material that agrees
+/// with that material's bounds becomes a bound.
+fn add_row(problem: &mut Problem, name: &str, mut excess: Affine, sides: &[Side]) {
+    for (term, variable) in excess.terms.iter_mut().zip(&problem.variables) {
+        *term = if variable.max == 0.0 { 0.0 } else { *term + 0.0 };
+    }
+    let [min, max] = Side::BOTH.map(|side| sides.contains(&side).then_some(0.0 - excess.constant));
+    let mut used = excess.terms.iter().enumerate().filter(|(_, term)| **term != 0.0);
+    if let (Some((index, 1.0)), None) = (used.next(), used.next()) {
+        let variable = &mut problem.variables[index];
+        let (low, high) =
+            (variable.min.max(min.unwrap_or(0.0)), variable.max.min(max.unwrap_or(f64::INFINITY)));
+        if low <= high {
+            (variable.min, variable.max) = (low, high);
+            return;
+        }
+    }
+    problem.rows.push(Row { name: name.to_owned(), a: excess.terms, min, max });
+}

@@ -1,0 +1,52 @@
+//! From a candidate's limits to problems for the solver, and from their outcomes to one optimum.
+
+pub mod conflict;
+mod formulation;
+mod tangent;
+
+pub use formulation::Formulation;
+pub use tangent::LinearRow;
+
+use crate::error::Result;
+use crate::solver::{self, Settings, Status};
+
+/// The cheapest recipe of one formulation, before rounding.
+#[derive(Clone)]
+pub struct Optimum {
+    /// The formulation's index.
+    pub chosen: usize,
+    pub kg: Vec<f64>,
+    pub objective: f64,
+}
+
+/// What the search of several formulations found and proved.
+pub struct Search {
+    pub best: Option<Optimum>,
+    pub bound: f64,
+    pub status: Status,
+    pub nodes: u64,
+}
+
+/// Solves each formulation, with the best so far as a cut-off. With a `rival`, only what beats that
+/// cost is sought.
+pub fn optimise(
+    formulations: &[Formulation<'_>],
+    settings: &Settings,
+    rival: Option<f64>,
+) -> Result<Search> {
+    let (mut best, mut bound, mut proven, mut nodes) = (None, f64::INFINITY, true, 0);
+    let mut rival = rival;
+    for (chosen, formulation) in formulations.iter().enumerate() {
+        let outcome = solver::solve_below(&formulation.problem(), settings, rival)?;
+        bound = bound.min(outcome.bound.unwrap_or(f64::INFINITY));
+        proven &= outcome.status.is_proven();
+        nodes += outcome.nodes;
+        if let Some((kg, objective)) = outcome.x.zip(outcome.objective)
+            && rival.is_none_or(|rival| objective < rival)
+        {
+            (best, rival) = (Some(Optimum { chosen, kg, objective }), Some(objective));
+            bound = bound.min(objective);
+        }
+    }
+    Ok(Search { status: Status::new(best.is_some(), proven), best, bound, nodes })
+}

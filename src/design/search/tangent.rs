@@ -1,0 +1,80 @@
+//! The linear programme that is tangent to a formulation at a recipe, for rounding and shadow prices.
+
+use super::formulation::Formulation;
+use crate::design::limits::{Affine, Expression, Fraction};
+use crate::lanes::dot;
+use crate::model::response::Demand;
+use crate::spec::Side;
+
+/// The step of a slope by differences, in MPa.
+const NUDGE: f64 = 1e-4;
+
+/// One side of a limit as `excess` ≤ 0, or ≥ 0 for a minimum.
+pub struct LinearRow {
+    pub limit: usize,
+    pub side: Side,
+    pub excess: Affine,
+    /// How much of `excess` one unit of the limit is, at the recipe.
+    pub per_unit: f64,
+}
+
+impl Formulation<'_> {
+    /// Every limit but those that count materials as linear rows, with a network by its tangent at `kg`.
+    pub fn rows_at(&self, kg: &[f64]) -> Vec<LinearRow> {
+        let mut rows = Vec::new();
+        for (limit, each) in self.limits.iter().enumerate() {
+            for (side, bound) in each.sides() {
+                let excesses = self.excesses(&each.expression, bound.value, kg).into_iter();
+                rows.extend(excesses.map(|(excess, per_unit)| LinearRow {
+                    limit,
+                    side,
+                    excess,
+                    per_unit,
+                }));
+            }
+        }
+        rows
+    }
+
+    fn excesses(&self, expression: &Expression, bound: f64, kg: &[f64]) -> Vec<(Affine, f64)> {
+        let of_fraction = |fraction: &Fraction| {
+            let excesses = fraction.excesses(bound);
+            excesses
+                .map(|(excess, bottom)| (excess, bottom.map_or(1.0, |bottom| bottom.value(kg))))
+                .collect()
+        };
+        match *expression {
+            Expression::Fraction(ref fraction) => of_fraction(fraction),
+            Expression::Strength(index) => self.strength_excesses(index, bound, kg),
+            Expression::UnlessUnused(index) if kg[index] > 0.0 => {
+                of_fraction(&self.candidate.mass(index).into())
+            }
+            Expression::UnlessUnused(_) | Expression::InUse(_) => Vec::new(),
+        }
+    }
+
+    fn strength_excesses(&self, index: usize, bound: f64, kg: &[f64]) -> Vec<(Affine, f64)> {
+        let strength = &self.candidate.strengths[index];
+        if self.candidate.job.model.is_network() {
+            let tangent = |(value, terms): (f64, Vec<f64>)| {
+                (Affine { constant: value - dot(&terms, kg) - bound, terms }, 1.0)
+            };
+            return strength.tangents(kg).map(tangent).collect();
+        }
+        // A formula's rows are exact, also where the credit of an addition ends.
+        let [rows, nudged] = [bound, bound + NUDGE].map(|bound| {
+            let rows = strength.demands(bound).flat_map(|demand| match demand {
+                Demand::Rows(rows) => rows,
+                Demand::Network(_) => Vec::new(),
+            });
+            Vec::from_iter(
+                rows.map(|row| Affine { terms: row.a, constant: -row.min.unwrap_or(0.0) }),
+            )
+        });
+        let with_unit = |(row, nudged): (Affine, Affine)| {
+            let per_unit = (row.value(kg) - nudged.value(kg)) / NUDGE;
+            (row, per_unit)
+        };
+        rows.into_iter().zip(nudged).map(with_unit).collect()
+    }
+}
