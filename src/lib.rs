@@ -45,7 +45,7 @@ mod units;
 
 pub use concrete::{Consistency, Ingredient, Kind, Mix, Specimen, StrengthClass};
 pub use design::{Design, Verdict};
-pub use engine::Engine;
+pub use engine::{Engine, TableFile, TableSource};
 pub use error::{Error, ErrorKind, Location, Result};
 pub use lab::{LabTable, TableOptions};
 pub use model::Model;

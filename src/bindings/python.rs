@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
+use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::engine::guarded;
 use crate::model::{Prediction, RowPrediction};
 use crate::study::RowFormat;
 use crate::text::from_json;
-use crate::{Document, Engine, Error, ErrorKind, LabTable, Model, Report, Study};
+use crate::{Document, Engine, Error, ErrorKind, Model, Report, Study, TableFile, TableSource};
 
 /// A path, or the text of a spec.
 #[derive(FromPyObject)]
@@ -43,18 +44,30 @@ fn document(spec: &SpecSource, overrides: Option<&str>) -> crate::Result<Documen
 }
 
 /// A table's name, and its bytes unless the name is its path.
-type TableSource = (String, Option<Vec<u8>>);
+type TableBytes = (String, Option<Vec<u8>>);
+/// A table, its options as JSON, its plant and its recipes.
+type TableArguments = (TableBytes, String, Option<SpecSource>, Option<TableBytes>);
 
 type Number = Option<f64>;
 /// A [`RowPrediction`]'s fields in order. For a long table, tuples cross several times faster than JSON.
 type PredictionRow = (usize, Number, Number, Number, Number, Number, bool, Option<String>);
 
-fn table((name, bytes): &TableSource, options: &str) -> crate::Result<LabTable> {
-    let options = from_json(options).map_err(Error::unplaced)?;
-    bytes.as_ref().map_or_else(
-        || LabTable::read(name, &options),
-        |bytes| LabTable::from_bytes(name, bytes, &options),
-    )
+fn table((table, options, plant, recipes): TableArguments) -> crate::Result<TableSource> {
+    let file = |(name, bytes): TableBytes| match bytes {
+        Some(bytes) => TableFile::Bytes { name, bytes },
+        None => TableFile::Path(name.into()),
+    };
+    Ok(TableSource {
+        table: file(table),
+        options: keywords(&options)?,
+        plant: plant.map(|plant| document(&plant, None)).transpose()?,
+        recipes: recipes.map(file),
+    })
+}
+
+/// Keyword arguments, which came as JSON and so have no line.
+fn keywords<T: DeserializeOwned>(text: &str) -> crate::Result<T> {
+    from_json(text).map_err(Error::unplaced)
 }
 
 #[pyclass(frozen, name = "Model", module = "mixwright._core")]
@@ -84,36 +97,35 @@ impl NativeModel {
         (self.0.name(), self.0.hash())
     }
 
-    fn predict(
-        &self,
-        python: Python<'_>,
-        source: TableSource,
-        options: &str,
-    ) -> PyResult<Vec<PredictionRow>> {
+    fn predict(&self, python: Python<'_>, source: TableArguments) -> PyResult<Vec<PredictionRow>> {
         let as_tuple = |row: RowPrediction| {
             let Prediction { predicted, low, high, in_domain, reason } = row.prediction;
             (row.line, row.age, row.measured, predicted, low, high, in_domain, reason)
         };
         detached(python, || {
-            Ok(self.0.predict_table(&table(&source, options)?)?.into_iter().map(as_tuple).collect())
+            Ok(self
+                .0
+                .predict_table(&table(source)?.mixes(&self.0)?)?
+                .into_iter()
+                .map(as_tuple)
+                .collect())
         })
     }
 
     fn calibrate(
         &self,
         python: Python<'_>,
-        source: TableSource,
-        options: &str,
+        source: TableArguments,
         training: &str,
     ) -> PyResult<(Self, String)> {
         detached(python, || {
-            let table = table(&source, options)?;
-            self.0.require_columns(&table)?;
-            let calibrated = self
-                .0
-                .calibrate(table.usable()?, &from_json(training).map_err(Error::unplaced)?)?;
+            let calibrated = table(source)?.calibrate(&self.0, &keywords(training)?)?;
             Ok((Self(calibrated.model.clone()), json!(calibrated).to_string()))
         })
+    }
+
+    fn evaluate(&self, python: Python<'_>, source: TableArguments) -> PyResult<String> {
+        detached(python, || Ok(json!(table(source)?.evaluate(&self.0)?).to_string()))
     }
 }
 
@@ -178,24 +190,24 @@ fn study(
 #[pyfunction]
 fn train(
     python: Python<'_>,
-    source: TableSource,
-    options: &str,
+    source: TableArguments,
     training: &str,
 ) -> PyResult<(NativeModel, String)> {
     detached(python, || {
-        let trained = crate::train(
-            table(&source, options)?.usable()?,
-            &from_json(training).map_err(Error::unplaced)?,
-            &|_| {},
-        )?;
+        let trained = table(source)?.train(&keywords(training)?, &|_| {})?;
         Ok((NativeModel(trained.model.clone()), json!(trained).to_string()))
     })
+}
+
+#[pyfunction]
+fn read_table(python: Python<'_>, source: TableArguments) -> PyResult<String> {
+    detached(python, || Ok(json!(table(source)?.reading()?).to_string()))
 }
 
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use super::{NativeEngine, NativeModel, study, train};
+    use super::{NativeEngine, NativeModel, read_table, study, train};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

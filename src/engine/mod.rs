@@ -1,6 +1,8 @@
 //! One engine behind every interface: a plant and a model loaded once, and requests to them.
 
 mod request;
+mod table_request;
+mod tables;
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -9,6 +11,8 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 pub use request::{Answer, Command, Request};
+pub use table_request::{TableAnswer, TableOutcome, TableRequest, TableTask};
+pub use tables::{TableFile, TableSource};
 
 use crate::design::Design;
 use crate::error::{Error, ErrorKind, Result};
@@ -96,6 +100,7 @@ impl Engine {
         match request {
             Request::Design(spec) => design(spec, Job::design),
             Request::Check(spec) => design(spec, Job::check),
+            Request::Table(request) => Ok(Answer::Table(Box::new(self.run_on_table(request)?))),
             Request::Study(spec) => {
                 let started = Instant::now();
                 let mut in_time = |_| match self.time_limit {

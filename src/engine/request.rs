@@ -4,8 +4,10 @@ use schemars::{Schema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::{TableAnswer, TableRequest, TableTask};
 use crate::design::Design;
 use crate::error::Result;
+use crate::model::Model;
 use crate::spec::{Document, Spec};
 use crate::study::StudyResult;
 use crate::text::{Files, named, typed};
@@ -19,12 +21,31 @@ named! {
         Check = "check",
         /// Run the spec's `study`.
         Study = "study",
+        /// Say how a laboratory table is read, with every question and every suspect result.
+        Table = "table",
+        /// Adapt the model to a table of results.
+        Calibrate = "calibrate",
+        /// Fit a model to a table of results.
+        Train = "train",
+        /// Predict the strength of each mix in a table.
+        Predict = "predict",
+        /// Measure the model's errors on a table of results.
+        Evaluate = "evaluate",
     }
 }
 
 impl Command {
     /// Every command.
-    pub const ALL: &[Self] = &[Self::Design, Self::Check, Self::Study];
+    pub const ALL: &[Self] = &[
+        Self::Design,
+        Self::Check,
+        Self::Study,
+        Self::Table,
+        Self::Calibrate,
+        Self::Train,
+        Self::Predict,
+        Self::Evaluate,
+    ];
 
     /// The JSON Schemas of its request and of its answer.
     pub fn schemas(
@@ -36,6 +57,11 @@ impl Command {
             Self::Design | Self::Check => {
                 (input.subschema_for::<Spec>(), output.subschema_for::<Design>())
             }
+            Self::Table => TableTask::Read.schemas(input, output),
+            Self::Calibrate => TableTask::Calibrate.schemas(input, output),
+            Self::Train => TableTask::Train.schemas(input, output),
+            Self::Predict => TableTask::Predict.schemas(input, output),
+            Self::Evaluate => TableTask::Evaluate.schemas(input, output),
             Self::Study => (input.subschema_for::<Spec>(), output.subschema_for::<StudyResult>()),
         }
     }
@@ -51,6 +77,8 @@ pub enum Request {
     Check(Document),
     /// Run the spec's `study`, and keep its rows.
     Study(Document),
+    /// Read a laboratory table, fit a model to it, or judge it.
+    Table(Box<TableRequest>),
 }
 
 impl Request {
@@ -74,10 +102,16 @@ impl Request {
     /// # Errors
     /// The keys do not suit the command.
     pub fn new(command: Command, body: Document) -> Result<Self> {
+        let on_table = |task| TableRequest::from_keys(task, &body).map(Box::new);
         Ok(match command {
             Command::Design => Self::Design(body),
             Command::Check => Self::Check(body),
             Command::Study => Self::Study(body),
+            Command::Table => Self::Table(on_table(TableTask::Read)?),
+            Command::Calibrate => Self::Table(on_table(TableTask::Calibrate)?),
+            Command::Train => Self::Table(on_table(TableTask::Train)?),
+            Command::Predict => Self::Table(on_table(TableTask::Predict)?),
+            Command::Evaluate => Self::Table(on_table(TableTask::Evaluate)?),
         })
     }
 }
@@ -91,6 +125,8 @@ pub enum Answer {
     Design(Box<Design>),
     /// Of a study.
     Study(Box<StudyResult>),
+    /// Of a request that takes a table.
+    Table(Box<TableAnswer>),
 }
 
 impl Answer {
@@ -99,6 +135,23 @@ impl Answer {
         match self {
             Self::Design(design) => design.status.is_success(),
             Self::Study(result) => result.findings.succeeded,
+            Self::Table(_) => true,
+        }
+    }
+
+    /// The model that was calibrated or trained, for the caller to save.
+    pub fn model(&self) -> Option<&Model> {
+        match self {
+            Self::Table(answer) => answer.outcome.model(),
+            _ => None,
+        }
+    }
+
+    /// Its rows as CSV, if it is one of predictions.
+    pub fn to_csv(&self) -> Option<Vec<u8>> {
+        match self {
+            Self::Table(answer) => answer.outcome.to_csv(),
+            _ => None,
         }
     }
 
@@ -113,6 +166,7 @@ impl Answer {
         match self {
             Self::Design(design) => design.as_ref().into(),
             Self::Study(result) => result.as_ref().into(),
+            Self::Table(answer) => answer.outcome.report(),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Laboratory tables, as they are saved, into test results.
 
-mod ages;
 mod condition;
+mod context;
+mod dates;
 mod grid;
 mod header;
 mod mapping;
@@ -9,18 +10,23 @@ mod named;
 mod numbers;
 mod options;
 mod plausibility;
+mod question;
 mod register;
 mod table;
 mod titles;
 
+pub(crate) use context::{Context, Purpose};
+pub(crate) use grid::LARGEST_TABLE;
 pub(crate) use named::NamedTable;
-pub(crate) use numbers::is_number;
-pub use options::{DateOrder, TableOptions};
+pub(crate) use numbers::{is_number, median};
+pub use options::{DateOrder, Keep, TableOptions};
+pub use question::{Choice, Question};
 pub use register::{
-    Detail, Fresh, FreshBatch, LeftOut, NamedMass, Observation, Register, StrengthTest, TestedMix,
-    Usable,
+    Detail, Fresh, FreshBatch, LeftOut, NamedMass, Observation, Register, StrengthTest, Suspicion,
+    TestedMix, Usable,
 };
-pub use table::{ColumnUse, LabRow, LabTable};
+pub(crate) use register::{Repeat, Suspect};
+pub use table::{ColumnUse, LabRow, LabTable, Reading};
 
 use crate::error::{Error, ErrorKind};
 

@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use jiff::civil::Date;
+
+use super::dates;
 use super::grid::{Grid, LARGEST_TABLE, Sheet};
 use super::header::Unit;
 use super::numbers::{Marks, is_blank};
@@ -93,6 +96,13 @@ impl NamedTable {
     /// A cell's number. `large` says whether the column's values run into thousands.
     pub fn number(&self, row: usize, column: usize, large: bool) -> Option<f64> {
         self.marks.read(self.grid.cell(row, column), large)
+    }
+
+    /// Each row's date in a column. None if it has none, or if the column leaves the order of day and month open.
+    #[expect(dead_code, reason = "for the dates of a price list")]
+    pub fn dates(&self, column: usize) -> impl Fn(usize) -> Option<Date> {
+        let order = dates::order_of(self.rows().map(|row| [self.grid.cell(row, column)]));
+        move |row| dates::date_in(self.grid.cell(row, column), order)
     }
 
     /// What its numbers show of its decimal mark.

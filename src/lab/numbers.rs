@@ -93,6 +93,6 @@ fn read_formatted(cell: &str) -> Option<f64> {
 
 /// The middle value, or the upper of the two.
 pub fn median(mut values: Vec<f64>) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
-    values.get(values.len() / 2).copied()
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }

@@ -10,18 +10,19 @@ use crate::units::trimmed;
 const DENSITIES: [f64; 10] = [3.15, 2.9, 2.3, 2.2, 2.7, 1.0, 1.08, 2.65, 2.65, 2.4];
 /// Litres off a cubic metre at which a yield is flagged, and at which it is impossible.
 const DOUBTFUL_YIELD: f64 = 50.0;
-const IMPOSSIBLE_YIELD: f64 = 300.0;
+pub const IMPOSSIBLE_YIELD: f64 = 300.0;
 /// Days.
 pub const AGES: RangeInclusive<f64> = 0.1..=20_000.0;
 const TYPICAL_AIR: f64 = 15.0;
 
+/// The litres that a mass fills at its kind's typical density.
+pub fn litres_of(ingredient: Ingredient, kg: f64) -> f64 {
+    kg / DENSITIES[ingredient as usize]
+}
+
 /// The litres that a mix fills at typical densities, without air.
 pub fn litres(mix: &Mix) -> f64 {
-    Ingredient::ALL
-        .into_iter()
-        .zip(DENSITIES)
-        .map(|(ingredient, density)| mix[ingredient] / density)
-        .sum()
+    Ingredient::ALL.into_iter().map(|ingredient| litres_of(ingredient, mix[ingredient])).sum()
 }
 
 pub fn has_wrong_yield(mix: &Mix, entrained_air: f64) -> bool {

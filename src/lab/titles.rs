@@ -1,7 +1,8 @@
 //! Finds a table's header and joins its rows into one title for each column.
 
+use super::dates::is_written_date;
 use super::grid::Grid;
-use super::header::{Header, Role};
+use super::header::{Header, Role, column_names};
 use super::numbers::is_number;
 use super::options::TableOptions;
 use super::unclear;
@@ -32,6 +33,10 @@ pub fn roles_in(grid: &Grid, row: usize) -> Vec<Role> {
             roles.push(header.role);
         }
     }
+    // Above a table, "Plant" and "Date" are as likely to be the fields of a form.
+    if !roles.iter().any(|role| role.is_quantity()) {
+        roles.truncate(1);
+    }
     roles
 }
 
@@ -39,14 +44,16 @@ impl Heading {
     pub fn find(grid: &Grid, options: &TableOptions) -> Result<Self> {
         let first_numbers = (0..grid.len()).find(|&row| grid.count_numbers(row) >= 2);
         if !options.columns.is_empty() {
-            return Self::given(grid, &options.columns, first_numbers.unwrap_or(0));
+            return Self::given(grid, options, first_numbers.unwrap_or(0));
         }
         let header = match first_numbers {
             _ if header_score(grid) >= 2 => likeliest_header(grid),
             Some(0) => {
                 return Err(unclear(format!(
-                    "the table has no header; name its {} columns in order, such as --columns cement,slag,fly_ash,water,superplasticizer,coarse_aggregate,fine_aggregate,age,strength, with - for one to skip",
-                    grid.width(0)
+                    "the table has no header; name its {} columns in order with {}, where each NAME is one of {}, or - for a column to skip",
+                    grid.width(0),
+                    options.wording.option("columns", "NAME,NAME,..."),
+                    column_names().join(", ")
                 )));
             }
             Some(first) => first - 1,
@@ -61,11 +68,12 @@ impl Heading {
         Ok(Self { titles, row: Some(header), first_data_row: last + 1 })
     }
 
-    fn given(grid: &Grid, names: &[String], first_data_row: usize) -> Result<Self> {
+    fn given(grid: &Grid, options: &TableOptions, first_data_row: usize) -> Result<Self> {
+        let names = &options.columns;
         let width = (first_data_row..grid.len()).map(|row| grid.width(row)).max().unwrap_or(0);
         if names.len() != width {
             return Err(unclear(format!(
-                "--columns names {} columns, and the table has {width}; write - for each one to skip",
+                "{} columns are named, and the table has {width}; write - for each one to skip",
                 names.len()
             )));
         }
@@ -81,7 +89,8 @@ fn continues_below(grid: &Grid, header: usize) -> bool {
     }
     if grid.count_numbers(below) == 0 {
         let mut cells = grid.cells(below).map(Header::read);
-        return cells.any(|cell| cell.unit.is_some() || cell.is_telling());
+        return cells.any(|cell| cell.unit.is_some() || cell.role.is_quantity())
+            && !grid.cells(below).any(is_written_date);
     }
     // Ages or specimen numbers under one strength header leave the masses' cells without a number.
     let role = |column: usize| Header::read(grid.cell(header, column)).role;

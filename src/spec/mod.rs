@@ -25,10 +25,10 @@ pub use job::Job;
 pub(crate) use job::{Batching, Practice};
 pub(crate) use limits::{Quantity, Side, UserLimit};
 pub(crate) use materials::sample_plant;
+pub(crate) use objective::Objective;
 pub(crate) use plant::Plant;
 #[cfg(feature = "serve")]
 pub(crate) use price_list::ListedPrice;
-pub(crate) use objective::Objective;
 pub(crate) use requirements::Requirements;
 pub use schema::{
     BatchSpec, ConcreteSpec, Goal, GradingSpec, LimitSpec, MaterialSpec, ObjectiveSpec, PriceUnit,

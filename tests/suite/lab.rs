@@ -163,7 +163,7 @@ fn units_come_from_headers_or_options_and_are_never_guessed() {
     });
     assert_reads(format!("{}\n{us}", HEADER.replacen(',', " (lb/yd³),", 6) + " (psi)"), json!({}));
     assert_reads(format!("{HEADER}\n{us}"), json!({ "units": ["us"] }));
-    assert_asks(&format!("{HEADER}\n{us}"), &["lb/yd³", "psi", "--units us"]);
+    assert_asks(&format!("{HEADER}\n{us}"), &["lb/yd³", "psi", r#"units="us""#]);
     let technical = rows(|row| {
         texts([
             row[0],
@@ -181,7 +181,7 @@ fn units_come_from_headers_or_options_and_are_never_guessed() {
         json!({}),
     );
     assert_reads(format!("{HEADER}\n{technical}"), json!({ "units": ["%", "kg/cm2"] }));
-    assert_asks(&format!("{HEADER}\n{technical}"), &["--units kg/cm2"]);
+    assert_asks(&format!("{HEADER}\n{technical}"), &[r#"units="kg/cm2""#]);
 }
 
 #[test]
@@ -209,7 +209,7 @@ fn ages_come_from_dates_or_from_a_column_each() {
     ];
     spellings.into_iter().for_each(|(cast, tested)| assert_reads(dated(cast, tested), json!({})));
     let ambiguous = dated("01/02/2023", ["08/02/2023", "01/03/2023"]);
-    assert_asks(&ambiguous, &["--dates dmy"]);
+    assert_asks(&ambiguous, &[r#"dates="dmy""#]);
     assert_reads(ambiguous, json!({ "dates": "dmy" }));
 
     let start = HEADER.replace(",age,strength", "");
@@ -226,7 +226,7 @@ fn ages_come_from_dates_or_from_a_column_each() {
     }
     assert_asks(
         &format!("{}\n{ROWS}", HEADER.replace(",age,", ",Q,")),
-        &["`Q` looks like one", "--column"],
+        &["`Q` looks like one", r#"column="Q=age""#],
     );
 }
 
@@ -249,10 +249,10 @@ fn fractions_are_added_and_single_results_averaged() {
 
 #[test]
 fn what_is_ambiguous_names_the_option_that_settles_it() {
-    assert_asks(ROWS, &["no header", "--columns"]);
+    assert_asks(ROWS, &["no header", "columns="]);
     assert_reads(ROWS, json!({ "columns": Vec::from_iter(HEADER.split(',')) }));
     let unknown = format!("{}\n{ROWS}", HEADER.replace("fly_ash", "MA (kg/m3)"));
-    assert_asks(&unknown, &["`MA (kg/m3)`", "--column"]);
+    assert_asks(&unknown, &["`MA (kg/m3)`", "column="]);
     assert_reads(&unknown, json!({ "column": ["MA=fly_ash"] }));
     assert_asks("cement,water,FA,CA,strength\n300,170,380,1400,35", &["fine aggregate or fly_ash"]);
     assert_asks(
@@ -260,7 +260,7 @@ fn what_is_ambiguous_names_the_option_that_settles_it() {
         &["no column gives the mass of cement, water"],
     );
     assert_asks(
-        &format!("{}\n{ROWS}", HEADER.replace("fly_ash", "Cement SiO2")),
+        &format!("{}\n{ROWS}", HEADER.replace("fly_ash", "Cement QX")),
         &["all look like cement"],
     );
     assert_asks(&format!("{}\n{ROWS}", HEADER.replace("fly_ash", "Fly ash %")), &["is a share"]);
@@ -330,7 +330,7 @@ fn workbooks_are_read_by_sheet() {
     assert_reads(workbook(&["2025"]), json!({}));
     assert_contains(
         &read(workbook(&["North", "South"]), json!({})).unwrap_err().to_string(),
-        &["North, South", "--sheet"],
+        &["North, South", "sheet="],
     );
     assert_reads(workbook(&["North", "South"]), json!({ "sheet": "south" }));
     assert_contains(
@@ -360,7 +360,7 @@ fn look_alike_headers_are_told_apart() {
         ("superplasticizer (%),strength", "0.012,41"),
         ("specimen,strength", "cube,50\n320,170,760,1090,cylinder,41"),
     ] {
-        assert!(read(headers, cells).unwrap_err().to_string().contains("--"), "{headers}");
+        assert!(read(headers, cells).unwrap_err().to_string().contains("=\""), "{headers}");
     }
 }
 
@@ -430,7 +430,7 @@ fn a_slump_is_read_with_its_unit_or_noted_as_unused() {
     assert_eq!(table("slump (mm)", "120 mm").details[0].slump, Some(120.0));
     assert_eq!(table("slump (in)", "5 in").details[0].slump, Some(127.0));
     assert_eq!(table("slump", "5").details[0].slump, None);
-    assert_contains(&table("slump", "5").notes.concat(), &["The slump is not used", "--units"]);
+    assert_contains(&table("slump", "5").notes.concat(), &["The slump is not used", "units="]);
 }
 
 #[test]
@@ -456,7 +456,7 @@ fn a_table_past_a_limit_is_refused() {
         (swollen, "unpacked, the workbook is larger than the limit of 128 MiB"),
         (format!("{HEADER}\n{}", ",".repeat(2 << 20)).into(), "a line is longer"),
         (format!("{HEADER}\n{}", "1,".repeat(1001)).into(), "lab:2: columns: there are 1001"),
-        (format!("cement,water{ages}{}", "\n300,170,40".repeat(4001)).into(), "once for each age"),
+        (format!("cement,water{ages}{}", "\n300,170,40".repeat(8001)).into(), "once for each age"),
     ];
     for (bytes, message) in cases {
         let error = read(bytes, json!({})).unwrap_err();

@@ -153,10 +153,16 @@ pub struct StreamArguments {
 
 #[derive(Args)]
 pub struct TableArguments {
-    /// A table of mixes: CSV, TSV, XLSX or XLS
+    /// A table of mixes: CSV, TSV, XLSX, XLS or ODS
     pub table: PathBuf,
     #[command(flatten)]
     pub options: TableOptions,
+    /// A spec whose materials the table may name by their ids, codes or names
+    #[arg(long, value_name = "SPEC", help_heading = "Reading the table")]
+    pub plant: Option<PathBuf>,
+    /// A table with the masses of each mix code, for results that have only codes
+    #[arg(long, value_name = "TABLE", help_heading = "Reading the table")]
+    pub recipes: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use mixwright::{LabTable, Model, Report, Training};
+use mixwright::{Document, Model, Report, TableFile, TableSource, Training};
 
 use crate::Ending;
 use crate::arguments::{
@@ -16,9 +16,18 @@ const REPORTS: [Format; 3] = [Format::Table, Format::Json, Format::Html];
 /// A table or a page is laid out in memory, at over a kilobyte a row.
 const MOST_ROWS_SHOWN: usize = 250_000;
 
-fn read(arguments: &TableArguments, others: &[PathBuf], output: &Output) -> Result<LabTable> {
-    output.spare(&[std::slice::from_ref(&arguments.table), others].concat())?;
-    Ok(LabTable::read(&arguments.table, &arguments.options)?)
+/// The table with its plant and its recipes, none of which the output may replace, nor `others`.
+pub fn source(
+    arguments: &TableArguments,
+    others: &[PathBuf],
+    output: &Output,
+) -> Result<TableSource> {
+    let mut source = TableSource::new(TableFile::Path(arguments.table.clone()));
+    source.options = arguments.options.clone();
+    source.plant = arguments.plant.as_ref().map(Document::read).transpose()?;
+    source.recipes = arguments.recipes.clone().map(TableFile::Path);
+    output.spare(&[&source.files(), others].concat())?;
+    Ok(source)
 }
 
 /// The model file to write, and how to describe the model. The report goes to standard output.
@@ -41,8 +50,8 @@ pub fn train(arguments: &TrainArguments, output: &Output) -> Result<Ending> {
     let screen = output.on_screen();
     let format = screen.format(&REPORTS)?;
     (training.method, training.seed) = (arguments.method, arguments.seed);
-    let table = read(&arguments.fit.table, &[], output)?.usable()?;
-    let trained = mixwright::train(table, &training, &progress::by_share("Training"))?;
+    let table = source(&arguments.fit.table, &[], output)?;
+    let trained = table.train(&training, &progress::by_share("Training"))?;
     save(&trained.model, file)?;
     screen.write_result(format, &trained).map(|()| Ending::Done)
 }
@@ -52,23 +61,22 @@ pub fn calibrate(arguments: &CalibrateArguments, output: &Output) -> Result<Endi
     let screen = output.on_screen();
     let format = screen.format(&REPORTS)?;
     let base = Model::load(&arguments.model)?;
-    let table = read(&arguments.fit.table, std::slice::from_ref(&arguments.model), output)?;
-    base.require_columns(&table)?;
-    let calibrated = base.calibrate(table.usable()?, &training)?;
+    let table = source(&arguments.fit.table, std::slice::from_ref(&arguments.model), output)?;
+    let calibrated = table.calibrate(&base, &training)?;
     save(&calibrated.model, file)?;
     screen.write_result(format, &calibrated).map(|()| Ending::Done)
 }
 
-fn model_and_table(arguments: &UseArguments, output: &Output) -> Result<(Model, LabTable)> {
+fn model_and_table(arguments: &UseArguments, output: &Output) -> Result<(Model, TableSource)> {
     let model = Model::load(&arguments.model)?;
-    let table = read(&arguments.table, std::slice::from_ref(&arguments.model), output)?;
-    model.require_columns(&table)?;
+    let table = source(&arguments.table, std::slice::from_ref(&arguments.model), output)?;
     Ok((model, table))
 }
 
 pub fn predict(arguments: &UseArguments, output: &Output) -> Result<Ending> {
     let format = output.format(&[Format::Table, Format::Json, Format::Csv, Format::Html])?;
     let (model, table) = model_and_table(arguments, output)?;
+    let table = table.mixes(&model)?;
     let mut notes = table.notes();
     notes.extend(model.scale_note(table.specimen()));
     let source = arguments.table.table.to_string_lossy();
@@ -99,7 +107,7 @@ pub fn predict(arguments: &UseArguments, output: &Output) -> Result<Ending> {
 pub fn evaluate(arguments: &UseArguments, output: &Output) -> Result<Ending> {
     let format = output.format(&REPORTS)?;
     let (model, table) = model_and_table(arguments, output)?;
-    output.write_result(format, &model.evaluate(table.usable()?)).map(|()| Ending::Done)
+    output.write_result(format, &table.evaluate(&model)?).map(|()| Ending::Done)
 }
 
 pub fn card(model: &PathBuf, output: &Output) -> Result<Ending> {

@@ -2,24 +2,25 @@
 
 mod delimited;
 #[cfg(feature = "spreadsheet")]
+mod ods;
+#[cfg(feature = "spreadsheet")]
 mod workbook;
 
+use super::header::vocabulary::{Meaning, meanings, transliterated};
 use super::numbers::is_number;
 use super::unclear;
 use crate::error::{Error, ErrorKind, Result, ensure_at_most};
 use crate::text::fold;
 
-/// Bytes: of a file, of a workbook once it is unpacked, and of the text in the cells.
-pub const LARGEST_TABLE: usize = 128 << 20;
-pub const MOST_ROWS: usize = 2_000_000;
+/// Bytes: of a file, and of the text in its cells.
+pub const LARGEST_TABLE: usize = 256 << 20;
+const MOST_ROWS: usize = 2_000_000;
 const MOST_COLUMNS: usize = 1000;
 const MOST_CELLS: usize = 30_000_000;
 /// The header is looked for among this many rows.
 pub const HEADER_SEARCH: usize = 60;
 /// With this many known headers, a grid surely holds a table.
 const SURE_SCORE: usize = 3;
-const SUMMARY_WORDS: &str = "total totals subtotal grandtotal sum mean median average avg min max minimum maximum \
-    suma razem srednia summe mittelwert media promedio moyenne";
 
 /// Counts the known headers in a grid.
 type Score<'a> = &'a dyn Fn(&Grid) -> usize;
@@ -106,8 +107,8 @@ impl Grid {
         if !label.starts_with(char::is_alphabetic) || label.len() >= 20 {
             return false;
         }
-        let label = fold(&deunicode::deunicode(label));
-        SUMMARY_WORDS.split(' ').any(|word| word == label.trim_end_matches(':'))
+        !label.contains(|c: char| c.is_ascii_digit())
+            && meanings(fold(&transliterated(label)).trim_end_matches(':')).has(Meaning::Summary)
     }
 
     /// The first of the top rows to reach the best `score`.
@@ -154,7 +155,7 @@ fn ensure_width(columns: usize, line: usize) -> Result<()> {
 }
 
 /// Refuses a count that has just passed its limit, and whose end is not known.
-pub fn ensure_no_more(what: &str, count: usize, limit: usize) -> Result<()> {
+fn ensure_no_more(what: &str, count: usize, limit: usize) -> Result<()> {
     if count > limit {
         let message = format!("there are more {what} than the limit of {limit}");
         return Err(Error::new(ErrorKind::TooLarge, message));

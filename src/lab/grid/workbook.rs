@@ -6,15 +6,21 @@ use std::io::Cursor;
 
 use calamine::{Data, Dimensions, Reader, SheetType, Sheets, Xls, XlsOptions};
 
-use super::{Grid, LARGEST_TABLE, SURE_SCORE, Score, Sheet, ensure_no_more, ensure_width};
+use super::{Grid, LARGEST_TABLE, SURE_SCORE, Score, Sheet, ensure_no_more, ensure_width, ods};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::unclear;
 use crate::text::{fold, unknown};
 
-/// XLS is read with all the empty cells between the filled ones.
-const MOST_XLS_CELLS: usize = 5_000_000;
+/// XLS and ODS are read with all the empty cells between the filled ones.
+const MOST_SPANNED_CELLS: usize = 5_000_000;
+/// Bytes of a workbook once it is unpacked.
+const LARGEST_WORKBOOK: u64 = 128 << 20;
 
-type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
+struct Workbook<'a> {
+    sheets: Sheets<Cursor<&'a [u8]>>,
+    /// Of an ODS file: the merged cells of each sheet, in the order of the sheets.
+    merged: Vec<Vec<Dimensions>>,
+}
 
 pub fn read(bytes: &[u8], sheet: Sheet<'_>, score: Score<'_>) -> Result<Grid> {
     let mut workbook = open(bytes)?;
@@ -27,20 +33,23 @@ pub fn read(bytes: &[u8], sheet: Sheet<'_>, score: Score<'_>) -> Result<Grid> {
 fn open(bytes: &[u8]) -> Result<Workbook<'_>> {
     if !bytes.starts_with(b"PK") {
         let mut options = XlsOptions::default();
-        options.max_cells = MOST_XLS_CELLS;
+        options.max_cells = MOST_SPANNED_CELLS;
         // An XLSX with a password has the same wrapping as an XLS.
         let hint = |error| damaged(format!("{error}; save it as XLSX, without a password"));
-        return Xls::new_with_options(Cursor::new(bytes), options).map(Sheets::Xls).map_err(hint);
+        let xls = Xls::new_with_options(Cursor::new(bytes), options).map_err(hint)?;
+        return Ok(Workbook { sheets: Sheets::Xls(xls), merged: Vec::new() });
     }
-    if unpacked_size(bytes) > LARGEST_TABLE as u64 {
+    if unpacked_size(bytes) > LARGEST_WORKBOOK {
         let message = format!(
             "unpacked, the workbook is larger than the limit of {} MiB; save the sheet as CSV",
-            LARGEST_TABLE >> 20
+            LARGEST_WORKBOOK >> 20
         );
         return Err(Error::new(ErrorKind::TooLarge, message));
     }
-    calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
-        .map_err(|_| damaged("it is damaged, or is another kind of file"))
+    let merged = ods::merged_cells(bytes, MOST_SPANNED_CELLS)?;
+    let sheets = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
+        .map_err(|_| damaged("it is damaged, or is another kind of file"))?;
+    Ok(Workbook { sheets, merged })
 }
 
 fn damaged(cause: impl Display) -> Error {
@@ -56,7 +65,7 @@ fn unpacked_size(bytes: &[u8]) -> u64 {
 }
 
 fn read_named(workbook: &mut Workbook<'_>, wanted: &str) -> Result<Grid> {
-    let names = workbook.sheet_names();
+    let names = workbook.sheets.sheet_names();
     let by_number = || names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
     match names.iter().find(|name| fold(name) == fold(wanted)).or_else(by_number) {
         Some(name) => read_sheet(workbook, name),
@@ -65,7 +74,7 @@ fn read_named(workbook: &mut Workbook<'_>, wanted: &str) -> Result<Grid> {
 }
 
 fn read_only_table(workbook: &mut Workbook<'_>, score: Score<'_>, remedy: &str) -> Result<Grid> {
-    let mut sheets = workbook.sheets_metadata().to_vec();
+    let mut sheets = workbook.sheets.sheets_metadata().to_vec();
     sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet);
     let (mut best, mut best_score, mut names) = (Grid::default(), 0, Vec::new());
     for sheet in sheets {
@@ -88,20 +97,28 @@ fn read_only_table(workbook: &mut Workbook<'_>, score: Score<'_>, remedy: &str) 
 }
 
 fn read_sheet(workbook: &mut Workbook<'_>, name: &str) -> Result<Grid> {
-    // XLSX is read cell by cell, since a range takes memory for all the empty cells within it.
-    if let Sheets::Xlsx(xlsx) = workbook {
-        let mut rows = Rows::new(&xlsx.merge_cells_by_sheet_name(name).map_err(damaged)?);
-        let mut cells = xlsx.worksheet_cells_reader(name).map_err(damaged)?;
-        while let Some(cell) = cells.next_cell().map_err(damaged)? {
-            rows.put(cell.get_position(), &cell.get_value().clone().into())?;
-        }
-        return rows.finish();
+    // Cell by cell where that can be done, since a range takes memory for its empty cells too.
+    macro_rules! by_cell {
+        ($book:ident) => {{
+            let mut rows = Rows::new(&$book.merge_cells_by_sheet_name(name).map_err(damaged)?);
+            let mut cells = $book.worksheet_cells_reader(name).map_err(damaged)?;
+            while let Some(cell) = cells.next_cell().map_err(damaged)? {
+                rows.put(cell.get_position(), &cell.get_value().clone().into())?;
+            }
+            return rows.finish();
+        }};
     }
-    let mut rows = match workbook {
+    let mut rows = match &mut workbook.sheets {
+        Sheets::Xlsx(xlsx) => by_cell!(xlsx),
+        Sheets::Xlsb(xlsb) => by_cell!(xlsb),
         Sheets::Xls(xls) => Rows::new(&xls.merge_cells_by_sheet_name(name).map_err(damaged)?),
-        _ => Rows::default(),
+        Sheets::Ods(ods) => {
+            let names = ods.sheet_names();
+            let own = names.iter().zip(&workbook.merged).find(|(own, _)| *own == name);
+            Rows::new(own.map_or(&[], |(_, merged)| merged))
+        }
     };
-    let range = workbook.worksheet_range(name).map_err(damaged)?;
+    let range = workbook.sheets.worksheet_range(name).map_err(damaged)?;
     let (top, left) = range.start().unwrap_or_default();
     for (row, column, value) in range.used_cells() {
         rows.put((top + row as u32, left + column as u32), value)?;

@@ -5,12 +5,20 @@ use std::sync::LazyLock;
 
 use super::Role;
 use super::spelling::plain;
-use super::vocabulary::{TIMES, is_in};
+use super::vocabulary::{Meaning, Meanings, meanings};
 use crate::concrete::Ingredient::Superplasticizer;
 use crate::units::{KG_PER_LB, LITRES_PER_FLUID_OUNCE, LITRES_PER_GALLON, M3_PER_YD3, MPA_PER_PSI};
 
 /// A typical liquid admixture's kilograms in a litre.
 const ADMIXTURE: f64 = 1.08;
+/// Units of time, with their length in days and their name.
+const TIMES: [(Meaning, f64, &str); 5] = [
+    (Meaning::Days, 1.0, "days"),
+    (Meaning::Hours, 1.0 / 24.0, "hours"),
+    (Meaning::Weeks, 7.0, "weeks"),
+    (Meaning::Months, 30.0, "months"),
+    (Meaning::Years, 365.0, "years"),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Measure {
@@ -20,7 +28,9 @@ pub enum Measure {
     Time,
     /// Kilograms for a kilogram of binder.
     OfBinder,
-    /// A force, a temperature or something else that no column of ours has.
+    Density,
+    Temperature,
+    /// A force or something else that no column of ours has.
     Foreign,
 }
 
@@ -39,13 +49,15 @@ impl Measure {
 }
 
 /// Spellings of units once spaces are gone, longest first where one holds another.
-static SPELLINGS: LazyLock<[(&str, Unit); 18]> = LazyLock::new(|| {
-    use Measure::{Foreign, Length, Mass, OfBinder, Stress};
+static SPELLINGS: LazyLock<[(&str, Unit); 22]> = LazyLock::new(|| {
+    use Measure::{Density, Foreign, Length, Mass, OfBinder, Stress, Temperature};
     let ounce = LITRES_PER_FLUID_OUNCE * ADMIXTURE;
     let technical = crate::units::Dimension::Strength.size_of("kg/cm2").unwrap_or(1.0);
     [
-        ("kgf/cm2 kg/cm2 kgcm2", Stress.unit(technical, "kg/cm²")),
-        ("mpa,megapascals megapascals mpa n/mm2 nmm2", Stress.unit(1.0, "MPa")),
+        ("kgf/cm2 kgs/sm2 kg/sm2 kg/cm2 kgcm2", Stress.unit(technical, "kg/cm²")),
+        ("mpa,megapascals megapascals mpa n/mm2 nmm2 兆帕", Stress.unit(1.0, "MPa")),
+        ("lbs/ft3 lb/ft3 lb/cf pcf", Density.unit(27.0 * KG_PER_LB / M3_PER_YD3, "lb/ft³")),
+        ("kg/dm3 kg/l g/cm3 g/cc t/m3", Density.unit(1000.0, "kg/dm³")),
         ("psi", Stress.unit(MPA_PER_PSI, "psi")),
         ("ksi", Stress.unit(1000.0 * MPA_PER_PSI, "ksi")),
         (
@@ -57,12 +69,14 @@ static SPELLINGS: LazyLock<[(&str, Unit); 18]> = LazyLock::new(|| {
         ("ml/m3 cc/m3 cm3/m3 (ml) (cc)", Mass.unit(ADMIXTURE * 1e-3, "mL/m³")),
         ("gal/yd3 gal/cy gallons gal", Mass.unit(LITRES_PER_GALLON / M3_PER_YD3, "gal/yd³")),
         ("lbs/yd3 lb/yd3 lbyd3 lb/cuyd lb/cy pcy lbs lb", Unit::POUNDS),
-        ("kginam3mixture kg/m3 kgm3 kg/cum kg", Unit::KILOGRAMS),
-        ("dm3/m3 l/m3 litres liters", Mass.unit(1.0, "L/m³")),
+        ("kginam3mixture kg/m3 kgm3 kg/cum kg/mc kg 千克 公斤", Unit::KILOGRAMS),
+        ("dm3/m3 l/m3 litres liters liter litre (l) [l]", Mass.unit(1.0, "L/m³")),
         ("%ofbinder %binder %ofcement %cement %m.c. %mc % percent pct", Unit::PER_CENT),
-        ("kn lbf gpa degc degf (c) (s) (min) [min] m/s km/s", Foreign.unit(1.0, "")),
+        ("degc (c) [c]", Temperature.unit(1.0, "°C")),
+        ("degf", Unit::FAHRENHEIT),
+        ("kn lbf gpa (s) (min) [min] m/s km/s mm2 cm2 m2", Foreign.unit(1.0, "")),
         ("(mm) [mm]", Unit::MILLIMETRES),
-        ("(cm) [cm] cm", Length.unit(10.0, "cm")),
+        ("(cm) [cm] cm sm", Length.unit(10.0, "cm")),
         ("(in) [in] (in.) inches inch", Unit::INCHES),
         ("fractionofthebinder", OfBinder.unit(1.0, "fraction of the binder")),
     ]
@@ -74,27 +88,31 @@ impl Unit {
     pub const PER_CENT: Self = Measure::OfBinder.unit(0.01, "% of the binder");
     pub const MILLIMETRES: Self = Measure::Length.unit(1.0, "mm");
     pub const INCHES: Self = Measure::Length.unit(25.4, "in");
+    /// Its size is that of a degree. Its zero lies elsewhere.
+    pub const FAHRENHEIT: Self = Measure::Temperature.unit(5.0 / 9.0, "°F");
 
     /// The unit of a text that holds nothing else.
     pub fn read(text: &str) -> Option<Self> {
         let text = plain(text);
-        let word = text.trim_matches(|c: char| !c.is_ascii_alphanumeric() && c != '%');
+        let word = text.trim_matches(|c: char| !c.is_alphanumeric() && c != '%');
         // Brackets let the short spellings stand alone.
         let mut bracketed = format!("({word})");
         let unit = Self::take(&mut bracketed);
-        let is_alone = !bracketed.contains(|c: char| c.is_ascii_alphanumeric());
-        unit.filter(|_| is_alone).or_else(|| Self::of_time(word))
+        let is_alone = !bracketed.contains(char::is_alphanumeric);
+        unit.filter(|_| is_alone).or_else(|| Self::of_time(meanings(word)))
     }
 
-    pub(super) fn of_time(word: &str) -> Option<Self> {
-        let (_, days, name) = TIMES.into_iter().find(|(words, ..)| is_in(words, word))?;
+    pub(super) fn of_time(word: Meanings) -> Option<Self> {
+        let (_, days, name) = TIMES.into_iter().find(|(meaning, ..)| word.has(*meaning))?;
         Some(Measure::Time.unit(days, name))
     }
 
     /// Cuts the first unit out of a plain text. It may hold spaces, but not start or end inside a word.
     pub(super) fn take(text: &mut String) -> Option<Self> {
-        let (places, compact): (Vec<usize>, String) =
-            text.char_indices().filter(|(_, letter)| !letter.is_whitespace()).unzip();
+        let compact = text.replace(|letter: char| letter.is_ascii_whitespace(), "");
+        let places = Vec::from_iter(
+            (0..text.len()).filter(|&at| !text.as_bytes()[at].is_ascii_whitespace()),
+        );
         for (spellings, unit) in *SPELLINGS {
             let found = spellings.split(' ').flat_map(|spelling| compact.match_indices(spelling));
             let mut spans = found.map(|(at, found)| places[at]..places[at + found.len() - 1] + 1);
@@ -108,12 +126,14 @@ impl Unit {
 
     pub fn suits(self, role: Role) -> bool {
         match self.measure {
-            Measure::Mass => role.is_ingredient(),
+            Measure::Mass => role.is_ingredient() || role == Role::Density,
+            Measure::Density => role == Role::Density,
+            Measure::Temperature => role == Role::Temperature,
             Measure::OfBinder => {
                 role == Role::Mass(Superplasticizer) || role == Role::Air && self == Self::PER_CENT
             }
-            Measure::Stress => role == Role::Strength,
-            Measure::Length => role == Role::Slump,
+            Measure::Stress => matches!(role, Role::Strength | Role::Class),
+            Measure::Length => matches!(role, Role::Slump | Role::Flow),
             Measure::Time => role == Role::Age,
             Measure::Foreign => false,
         }

@@ -1,112 +1,199 @@
-//! The words that laboratories head their columns with, in five languages and in ASCII.
-//!
-//! In a list of words, one that ends in `*` matches by its start.
+//! What each word of a header means. The words themselves are in `vocabulary.toml`.
 
-use super::Role;
-use crate::concrete::Ingredient::*;
+use std::collections::HashMap;
+use std::ops::BitOr;
+use std::sync::LazyLock;
 
-/// A ratio, a total, a property, or another test.
-pub const OTHER: &str = "ratio wc wb cw wz wcm wcr stosunek wskaznik verhaltnis verhaeltnis relacion rapport binder \
-    cementitious spoiwo bindemittel liant cementante paste sum suma summe somme std stdev sd dev deviation odchylenie \
-    standardabweichung desviacion ecart cov cv price cost cena preis precio prix gwp co id count measurements density \
-    gestosc dichte rohdichte densidad densite gravity moisture wilgotnosc feuchte humedad humidite absorption absorcion \
-    nasiakliwosc wasseraufnahme modulus fineness size dmax temp temperatur* design diseno projekt* target specified \
-    required nominal predicted tensile split* flexural bending rozciaganie zginanie zugfest* spaltzug* biege* traccion \
-    traction flexion flow spread ausbreit* domain yield ts fs zementart zementfest* wasserzement* mixing setting";
-/// Admixtures that are no water reducer.
-pub const OTHER_ADMIXTURES: &str = "air powietrze luft* aire ae aea lp vma retard* accelerat* acelerante napowietrz* entrain* opozn* verzoger*";
-/// These make a column a label, as in "Cement type", unless they describe: "Class F fly ash".
-pub const LABELS: &str = "type typ tipo rodzaj class klasa klasse clase classe category grade brand name nr no number \
-    source supplier fm low high";
-/// Ingredients that no model of ours knows, which must not vanish from a mix unasked.
-pub const STRANGE_INGREDIENTS: &str = "metakaolin* pozzolan* puzolan* pucolan* pouzzolan* trass zeolit* husk rha bottom steel mineral rca rfa glass rubber limestone";
+use serde::Deserialize;
 
-/// The first role that a header has a word of is its role.
-pub const ROLES: [(Role, &str); 15] = [
-    (Role::Slump, "slump opad setzmass asentamiento revenimiento affaissement"),
-    (
-        Role::Strength,
-        "strength* compressive wytrzym* festigkeit druckfest* wurfeldruck* wuerfeldruck* zylinderdruck* resistance* \
-         resistencia* resist compresion compression fc fck fcm fcu fci cs ccs ucs rc",
-    ),
-    (
-        Role::Mass(Superplasticizer),
-        "superplas* plastici* plastif* plastyf* superfluid* fluidif* fliessmittel verfluss* verfluess* betonverfl* reducer \
-         reducing reductor reducteur hrwr* mrwr* wra wr bv sp pce admixture* domieszk* zusatzmittel aditivo* adjuvant*",
-    ),
-    (Role::Mass(FlyAsh), "ash flyash pfa sfa popiol* flugasche steinkohlenflug* ceniza* cendre*"),
-    (
-        Role::Mass(SilicaFume),
-        "fume microsil* mikrosil* mikrokrzem* krzemionkowy silikastaub humo fumee sf silicafume",
-    ),
-    (
-        Role::Mass(Slag),
-        "slag ggbs ggbfs bfs blast* zuzel zuzla huttensand* huettensand* hochofen* schlacke escoria laitier",
-    ),
-    (
-        Role::Mass(Filler),
-        "filler powder maczka wypelniacz kalksteinmehl gesteinsmehl fuller fueller",
-    ),
-    (
-        Role::Mass(FineAggregate),
-        "fine fineagg* fagg sand sands piasek drobne fein* fino* arena sable fin fins",
-    ),
-    (
-        Role::Mass(CoarseAggregate),
-        "coarse* cagg ca gravel stone zwir grys grube kies splitt grob* grueso* grava gravilla piedra gravier* gravillon* gros grossier*",
-    ),
-    (Role::Mass(Water), "water woda wody wasser wassergehalt wassermenge zugabewasser agua eau"),
-    (Role::Mass(Cement), CEMENT),
-    (Role::Mass(CoarseAggregate), ANY_AGGREGATE),
-    (
-        Role::CastDate,
-        "cast* pour* made mixed batched production molded moulded sampl* wykonania betonowania produkcji pobrania herstell* betonier* \
-         fabricacion elaboracion muestreo vaciado moldeo colado hormigonado coulage fabrication confection prelevement",
-    ),
-    (
-        Role::TestDate,
-        "test tested testing break* crush* badania pruf* pruef* ensayo rotura ruptura essai ecrasement",
-    ),
-    (Role::Age, "age wiek alter prufalter pruefalter edad time curing czas"),
-];
-pub const CEMENT: &str = "cement* zement* ciment cem opc ppc psc portland";
-pub const ANY_AGGREGATE: &str =
-    "aggregate* agg kruszywo gesteinskorn* zuschlag agregado* arido* granulat*";
-pub const AGE: &str = "age wiek alter prufalter pruefalter edad";
-/// A header that is only one of these.
-pub const LETTERS: [(&str, Role); 8] = [
-    ("c", Role::Mass(Cement)),
-    ("z", Role::Mass(Cement)),
-    ("w", Role::Mass(Water)),
-    ("g", Role::Mass(CoarseAggregate)),
-    ("fa", Role::SandOr(FlyAsh)),
-    ("s", Role::SandOr(Slag)),
-    ("f", Role::Strength),
-    ("r", Role::Strength),
-];
-/// Units of time, with their length in days and their name.
-pub const TIMES: [(&str, f64, &str); 5] = [
-    ("d day days dni dniach tag tage tagen dia dias j jour jours", 1.0, "days"),
-    ("h hr hrs hour* godz* stunde* hora* heure*", 1.0 / 24.0, "hours"),
-    ("week* woche* semana* semaine* tygod*", 7.0, "weeks"),
-    ("month* monat* mes meses mois miesia*", 30.0, "months"),
-    ("year* jahr* ano anos an ans rok lat", 365.0, "years"),
-];
-pub const AIR: &str = "air aire powietrz* luft luftgehalt luftporen luftporengehalt";
-pub const AROUND_AIR: &str =
-    "content measured fresh total entrained vol zawartosc contenido de teneur en occlus";
-pub const TOTAL: &str = "total totale gesamt* razem calkowita";
-pub const DATE: &str =
-    "date data datum fecha herstelldatum prufdatum pruefdatum betonierdatum herstellungsdatum";
-pub const MEAN: &str = "mean average avg srednia mittel* media promedio moyenne";
-pub const CUBE: &str = "cube* fcu kostk* szescien* wurfel* wuerfel* cubo* cubica cubique";
-pub const CYLINDER: &str = "cyl* walec walc* zylinder* cilind*";
-/// Details that change nothing.
-pub const HARMLESS: &str = "a b i ii iii n r l t x mm of de del la le en in na po w component content mass weight amount \
-    dosage dose concrete mixture mix natural crushed river washed rounded manufactured recycled fly furnace ground \
-    granulated silica limestone range mid lotny volante* volatil* haut fourneau alto horno super period duration calcium";
+/// What a word can mean. One word may mean several things.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Meaning {
+    Cement,
+    /// Starts the name of a type of cement: CEM, OPC.
+    CementKind,
+    /// "Type of cement" in one word.
+    CementName,
+    Slag,
+    FlyAsh,
+    SilicaFume,
+    Filler,
+    /// A filler or an aggregate, by the words around it.
+    Limestone,
+    Water,
+    Reducer,
+    Fine,
+    Coarse,
+    Aggregate,
+    /// Makes an aggregate a recycled one.
+    Recycled,
+    RecycledAggregate,
+    /// An ingredient that no model knows, which must not vanish from a mix unasked.
+    StrangeIngredient,
+    /// An admixture that is no water reducer.
+    OtherAdmixture,
+    Binder,
+    Strength,
+    /// With an age, names a strength: "Result at 28 days".
+    Result,
+    Age,
+    /// May name the age, if the values agree.
+    Duration,
+    Slump,
+    Flow,
+    Air,
+    /// May stand beside the word for air in the header of the air content.
+    AroundAir,
+    Density,
+    Temperature,
+    /// Says that a density or a temperature is not the fresh concrete's.
+    NotFresh,
+    Volume,
+    Date,
+    Cast,
+    Test,
+    Ticket,
+    Works,
+    Mix,
+    Family,
+    Class,
+    Identifier,
+    /// Makes a column a label, as in "Cement type", unless it describes: "Type C fly ash".
+    Label,
+    /// What was ordered, not what was weighed or measured.
+    Planned,
+    /// A ratio, a property of a material, another test, or anything else that is no mass.
+    Property,
+    Total,
+    Mean,
+    Cube,
+    Cylinder,
+    And,
+    Days,
+    Hours,
+    Weeks,
+    Months,
+    Years,
+    /// Starts a row of totals or averages.
+    Summary,
+    /// A detail that changes nothing.
+    Harmless,
+    MonthNames,
+}
 
-pub fn is_in(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace()
-        .any(|known| known.strip_suffix('*').map_or(known == word, |start| word.starts_with(start)))
+const _: () = assert!((Meaning::MonthNames as u32) < u64::BITS);
+
+/// A set of meanings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Meanings(u64);
+
+impl Meanings {
+    pub fn has(self, meaning: Meaning) -> bool {
+        self.0 >> meaning as u32 & 1 == 1
+    }
+
+    pub fn has_any(self, meanings: &[Meaning]) -> bool {
+        meanings.iter().any(|&meaning| self.has(meaning))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+impl BitOr for Meanings {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+#[derive(Default)]
+struct Vocabulary {
+    words: HashMap<String, Meanings>,
+    starts: HashMap<String, Meanings>,
+    ends: HashMap<String, Meanings>,
+    /// The start of a month's name, and its number.
+    months: Vec<(String, i8)>,
+}
+
+static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
+    let languages: HashMap<String, HashMap<Meaning, String>> =
+        toml::from_str(include_str!("vocabulary.toml")).expect("the vocabulary is tested");
+    let mut vocabulary = Vocabulary::default();
+    for (meaning, words) in languages.into_values().flatten() {
+        vocabulary.learn(meaning, &transliterated(&words).to_ascii_lowercase());
+    }
+    vocabulary.months.sort();
+    vocabulary
+});
+
+impl Vocabulary {
+    fn learn(&mut self, meaning: Meaning, words: &str) {
+        if meaning == Meaning::MonthNames {
+            for (names, month) in words.split_whitespace().zip(1..) {
+                self.months.extend(names.split('|').map(|name| (name.to_owned(), month)));
+            }
+            return;
+        }
+        for word in words.split_whitespace() {
+            let list = match (word.starts_with('*'), word.ends_with('*')) {
+                (true, _) => &mut self.ends,
+                (_, true) => &mut self.starts,
+                _ => &mut self.words,
+            };
+            list.entry(word.trim_matches('*').to_owned()).or_default().0 |= 1 << meaning as u32;
+        }
+    }
+}
+
+/// What a lower-case, [`transliterated`] word means.
+pub fn meanings(word: &str) -> Meanings {
+    let Vocabulary { words, starts, ends, .. } = &*VOCABULARY;
+    let splits = (0..=word.len()).filter_map(|at| word.split_at_checked(at));
+    let by_parts = splits.flat_map(|(start, end)| [starts.get(start), ends.get(end)]);
+    by_parts.chain([words.get(word)]).flatten().fold(Meanings::default(), |all, &each| all | each)
+}
+
+/// What two words in a row mean, if the vocabulary lists them together.
+pub fn meanings_of_pair(first: &str, second: &str) -> Option<Meanings> {
+    VOCABULARY.words.get(&format!("{first}_{second}")).copied()
+}
+
+/// The month, from 1, that a lower-case, [`transliterated`] word names.
+pub fn month(word: &str) -> Option<i8> {
+    let mut months = VOCABULARY.months.iter();
+    months.find(|(start, _)| word.starts_with(start)).map(|(_, month)| *month)
+}
+
+/// A text in ASCII, but for Chinese characters, too many of which sound alike.
+pub fn transliterated(text: &str) -> String {
+    let mut ascii = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match letter {
+            _ if letter.is_ascii() || is_chinese(letter) => ascii.push(letter),
+            'ь' | 'ъ' | 'Ь' | 'Ъ' => {}
+            '℃' => ascii.push_str("degC"),
+            // A capital that becomes two letters would look like the start of a word.
+            'Ё'..='Я' => {
+                ascii.extend(letter.to_lowercase().filter_map(deunicode::deunicode_char))
+            }
+            _ => ascii.push_str(deunicode::deunicode_char(letter).unwrap_or(" ")),
+        }
+    }
+    ascii
+}
+
+pub fn is_chinese(letter: char) -> bool {
+    ('\u{4e00}'..='\u{9fff}').contains(&letter)
+}
+
+/// The longest Chinese word that a text starts with, or else its first character.
+pub fn leading_word(text: &str) -> &str {
+    let chinese = text.char_indices().take_while(|(_, letter)| is_chinese(*letter)).take(6);
+    let words = chinese.map(|(at, letter)| &text[..at + letter.len_utf8()]);
+    let first = &text[..text.ceil_char_boundary(1)];
+    words.filter(|word| VOCABULARY.words.contains_key(*word)).last().unwrap_or(first)
 }

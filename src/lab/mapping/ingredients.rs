@@ -1,128 +1,178 @@
 //! Decides which columns hold the masses of a mix.
 
-use super::{Column, Mapping};
+use super::Column;
+use super::judge::Judge;
 use crate::concrete::Ingredient::{
-    self, Cement, CoarseAggregate, FineAggregate, FlyAsh, Slag, Superplasticizer, Water,
+    self, Cement, CoarseAggregate, FineAggregate, RecycledAggregate, Superplasticizer, Water,
 };
-use crate::error::Result;
-use crate::lab::grid::Grid;
-use crate::lab::header::{Measure, Role, Unit};
-use crate::lab::unclear;
+use crate::lab::context::Purpose;
+use crate::lab::header::{Meaning, Measure, Role, Unit};
+use crate::lab::question::Choice;
 
-/// In most of its mixes, no table has more kg/m³ of one addition, or less of sand.
-const MOST_ADDITION: f64 = 300.0;
-const LEAST_SAND: f64 = 450.0;
-const MOST_TITLES_SHOWN: usize = 40;
+/// No mix has more water in kg/m³, so columns that add up to more are one water stated twice.
+const MOST_WATER: f64 = 280.0;
 
-impl Mapping {
-    pub(super) fn settle_ingredients(&mut self, grid: &Grid) -> Result<()> {
-        for index in 0..self.columns.len() {
-            if let Role::SandOr(addition) = self.columns[index].header.role {
-                let ingredient = self.sand_or(addition, grid, index)?;
-                self.columns[index].header.role = Role::Mass(ingredient);
-            }
+impl Judge<'_> {
+    pub(super) fn settle_ingredients(&mut self) {
+        self.find_load();
+        self.drop_false_masses();
+        let is_whole = [Cement, Water].iter().all(|&each| self.mapping.has(Role::Mass(each)));
+        let has_recipes = self.context.recipes.is_some();
+        if has_recipes && !self.mapping.has(Role::Code) {
+            let answer = self.spelled(&Choice::new("column", "HEADER=mix"));
+            self.ask_openly(
+                format!("no column gives the codes of the recipes; name it: {answer}"),
+                &[],
+            );
         }
-        self.require_cement_and_water()?;
+        let lacks_aggregate = has_recipes && !self.mapping.has_aggregate();
+        if !is_whole && (has_recipes || self.context.purpose == Purpose::Control) || lacks_aggregate
+        {
+            self.mapping.questions.retain(|question| !question.asks_for_ingredient);
+            return self.ignore_masses();
+        }
+        self.tell_sand_from_additions();
         for ingredient in Ingredient::ALL {
-            self.settle_repeats(ingredient)?;
+            self.settle_repeats(ingredient);
         }
-        self.refuse_unknown_ingredients(grid)
+        self.require_ingredients();
+        self.ask_about_unread_columns();
     }
 
-    /// What a column headed `FA` or `S` holds, by the other columns and by its magnitude.
-    fn sand_or(&self, addition: Ingredient, grid: &Grid, index: usize) -> Result<Ingredient> {
-        let Column { title, header, .. } = &self.columns[index];
-        let median = self.median(grid, index).unwrap_or(0.0) * header.unit_size();
-        let has_sand = self.has(Role::Mass(FineAggregate));
-        let has_addition = self.has(Role::Mass(addition));
-        let other_may_be_sand =
-            self.has(Role::SandOr(if addition == Slag { FlyAsh } else { Slag }));
-        if !has_sand && (has_addition || median > LEAST_SAND) {
-            Ok(FineAggregate)
-        } else if !has_addition && median < MOST_ADDITION && (has_sand || other_may_be_sand) {
-            Ok(addition)
-        } else {
-            Err(unclear(format!(
-                "`{title}` could be fine aggregate or {addition}; say which with --column \"{title}=fine_aggregate\" or --column \"{title}={addition}\""
-            )))
+    fn require_ingredients(&mut self) {
+        let lacks = |ingredient: &Ingredient| !self.mapping.has(Role::Mass(*ingredient));
+        let may_have_sand =
+            !self.columns(|column| matches!(column.header.role, Role::SandOr(_))).is_empty();
+        let lacks_aggregate =
+            self.context.needs_aggregate && !self.mapping.has_aggregate() && !may_have_sand;
+        if !lacks_aggregate && ![Cement, Water].iter().any(lacks) {
+            return;
         }
-    }
-
-    fn require_cement_and_water(&self) -> Result<()> {
-        if self.has(Role::Mass(Cement)) && self.has(Role::Mass(Water)) {
-            return Ok(());
-        }
-        let missing: Vec<&str> = [Cement, Water, FineAggregate, CoarseAggregate]
-            .into_iter()
-            .filter(|&ingredient| !self.has(Role::Mass(ingredient)))
-            .map(Ingredient::name)
-            .collect();
-        Err(unclear(format!(
-            "no column gives the mass of {}; the columns are {}. If one does, name it: --column \"HEADER={}\"",
+        let missing = [Cement, Water, FineAggregate, CoarseAggregate].into_iter().filter(lacks);
+        let missing = Vec::from_iter(missing.map(Ingredient::name));
+        let mut text = format!(
+            "no column gives the mass of {}; the columns are {}. If one does, name it: {}",
             missing.join(", "),
-            self.titles_of(&Vec::from_iter(0..self.columns.len().min(MOST_TITLES_SHOWN))),
-            missing[0]
-        )))
+            self.titles(&self.columns(|_| true)),
+            self.spelled(&Choice::new("column", format!("HEADER={}", missing[0]))),
+        );
+        if self.mapping.has(Role::Code) && self.context.purpose != Purpose::Recipes {
+            text += &format!(
+                ". Or give each code's masses with {}",
+                self.spelled(&Choice::new("recipes", "TABLE"))
+            );
+        }
+        self.ask_openly(text, &[]);
     }
 
-    /// Several columns of one ingredient are added up, unless they are one column in two units.
-    fn settle_repeats(&mut self, ingredient: Ingredient) -> Result<()> {
-        let mut columns: Vec<usize> = self.with_role(Role::Mass(ingredient)).collect();
-        columns.sort_by_key(|&index| precedence(&self.columns[index]));
-        let total = columns.iter().position(|&index| is_bare_aggregate(&self.columns[index]));
-        if let Some(position) = total.filter(|_| columns.len() > 1) {
+    /// Several columns of one ingredient are added up, unless one restates the others.
+    fn settle_repeats(&mut self, ingredient: Ingredient) {
+        let mut columns = self.with_role(Role::Mass(ingredient));
+        columns.retain(|&column| !self.is_asked_about(column));
+        columns.sort_by_key(|&column| precedence(&self.mapping.columns[column]));
+        if let Some(position) = columns.iter().position(|&column| self.is_total(column, &columns)) {
             self.ignore(columns.remove(position));
         }
         let mut kept = Vec::new();
-        for index in columns {
-            if self.adds_to(&kept, index, ingredient)? {
-                kept.push(index);
+        for column in columns {
+            if self.adds_to(&kept, column, ingredient) {
+                kept.push(column);
             } else {
-                self.ignore(index);
+                self.ignore(column);
             }
         }
-        let mut added = kept.iter().map(|&index| &self.columns[index]);
-        match added.find(|column| column.header.has_strange_words && !column.told) {
-            Some(Column { title, .. }) if kept.len() > 1 => Err(unclear(format!(
-                "{} all look like {ingredient}; to add them up use --column \"{title}={ingredient}\", or else --column \"{title}=ignore\"",
-                self.titles_of(&kept)
-            ))),
-            _ => Ok(()),
+        kept.retain(|&column| !self.is_asked_about(column));
+        if kept.len() < 2 {
+            return;
         }
+        let titles = self.titles(&kept);
+        let is_untold = |column: &usize| !self.mapping.columns[*column].told;
+        let total = self.typical_of(|row| Some(self.sum(row, &kept))).unwrap_or(0.0);
+        let is_in_si = self.header(kept[0]).unit.is_some()
+            || kept.iter().all(|&each| self.typical(each) > Some(100.0));
+        if ingredient == Water && total > MOST_WATER && is_in_si {
+            let doubt = format!(
+                "{titles} all look like the water; keep the effective water, and drop the other with"
+            );
+            return self.ask(
+                &doubt,
+                &kept,
+                kept.iter().map(|&each| self.calling(each, "ignore")).collect(),
+            );
+        }
+        for column in Vec::from_iter(kept.iter().copied().filter(is_untold)) {
+            if self.header(column).has_strange_words {
+                let doubt = format!(
+                    "{titles} all look like {ingredient}; say whether {} is a mass to add with",
+                    self.title(column)
+                );
+                let choices = [ingredient.name(), "ignore"].map(|name| self.calling(column, name));
+                self.ask(&doubt, &[column], choices.into());
+            }
+        }
+    }
+
+    /// Whether a column is the sum of the others of its kind, by its header or in every row.
+    fn is_total(&self, column: usize, of_its_kind: &[usize]) -> bool {
+        let Column { header, told, material, .. } = &self.mapping.columns[column];
+        let mut parts =
+            Vec::from_iter(of_its_kind.iter().copied().filter(|&other| other != column));
+        if *told || material.is_some() || parts.is_empty() {
+            return false;
+        }
+        if ["aggregate", "aggregates"].contains(&header.stem.as_str()) {
+            return true;
+        }
+        let adds_up = |parts: &[usize]| {
+            let agrees = |&row: &usize| {
+                (self.sum(row, parts) - self.sum(row, &[column])).abs()
+                    <= 0.002 * self.sum(row, parts) + 1.0
+            };
+            let is_split = |&row: &usize| {
+                parts.iter().filter(|&&part| self.value(row, part) > Some(0.0)).count() > 1
+            };
+            // Fractions are often batched as a half and two quarters, so a sum alone proves nothing.
+            let is_called_so = header.says(Meaning::Total)
+                || header.number.is_none() && self.sample.iter().any(is_split);
+            is_called_so
+                && header.role != Role::Mass(Superplasticizer)
+                && self.sample.iter().all(agrees)
+        };
+        adds_up(&parts)
+            || header.role != Role::Mass(RecycledAggregate) && {
+                parts.extend(self.with_role(Role::Mass(RecycledAggregate)));
+                adds_up(&parts)
+            }
     }
 
     /// Whether a column holds more of an ingredient than those `kept`, or only restates them.
-    fn adds_to(&self, kept: &[usize], index: usize, ingredient: Ingredient) -> Result<bool> {
-        let Column { title, header, told } = &self.columns[index];
-        let mut others = kept.iter().map(|&other| &self.columns[other]);
+    fn adds_to(&mut self, kept: &[usize], column: usize, ingredient: Ingredient) -> bool {
+        let Column { header, told, .. } = &self.mapping.columns[column];
+        let mut others = kept.iter().map(|&other| &self.mapping.columns[other]);
         let twin = others.find(|other| other.header.stem == header.stem && !told);
         let is_share = header.is_share() && ingredient != Superplasticizer;
+        let title = self.title(column);
         match twin {
-            Some(twin) if twin.header.unit == header.unit && !twin.told => Err(unclear(format!(
-                "two columns are headed `{title}`; drop one with --column {0}=ignore, or add both with --column {0}={ingredient}",
-                index + 1
-            ))),
-            Some(_) => Ok(false),
-            None if is_share && kept.is_empty() => Err(unclear(format!(
-                "`{title}` is a share, and {ingredient} is needed as a mass in kg/m³ or lb/yd³"
-            ))),
-            None => Ok(!is_share),
+            Some(twin) if twin.header.unit == header.unit && !twin.told => {
+                let doubt =
+                    format!("two columns are headed {title}; drop the second or add it, with");
+                self.ask(
+                    &doubt,
+                    &[column],
+                    ["ignore", ingredient.name()].map(|name| self.calling(column, name)).into(),
+                );
+                true
+            }
+            Some(_) => false,
+            None if is_share && kept.is_empty() && self.typical(column).is_some() => {
+                let text = format!(
+                    "{title} is a share, and {ingredient} is needed as a mass in kg/m³ or lb/yd³"
+                );
+                self.ask_openly(text, &[column]);
+                true
+            }
+            None => !is_share,
         }
-    }
-
-    /// A mass that we do not know would be missing from every mix.
-    fn refuse_unknown_ingredients(&self, grid: &Grid) -> Result<()> {
-        let masses: Vec<usize> = self
-            .with_role(Role::StrangeMass)
-            .filter(|&index| !self.columns[index].told && self.median(grid, index).is_some())
-            .collect();
-        let Some(&first) = masses.first() else { return Ok(()) };
-        Err(unclear(format!(
-            "{} hold masses of ingredients that are not known; name each with --column \"{}=NAME\", where NAME is one of {} or ignore",
-            self.titles_of(&masses),
-            self.columns[first].title,
-            Ingredient::ALL.map(Ingredient::name).join(", ")
-        )))
     }
 }
 
@@ -135,9 +185,4 @@ fn precedence(column: &Column) -> (bool, u8) {
         Some(_) => 3,
     };
     (!column.told, by_unit)
-}
-
-/// Beside the fractions, such a column is their total.
-fn is_bare_aggregate(column: &Column) -> bool {
-    !column.told && ["aggregate", "aggregates"].contains(&column.header.stem.as_str())
 }

@@ -1,24 +1,31 @@
-//! Decides what each column of a table holds. Where that is not certain it asks, and never guesses.
+//! Decides what each column of a table holds, first by its header and then by its values. Where
+//! that is not certain it asks, and never guesses.
 
+mod ages;
 mod ingredients;
-mod results;
+mod judge;
+mod magnitudes;
+mod records;
+mod strengths;
 mod units;
+mod unread;
 
+pub use judge::SAMPLE;
+
+use super::context::{Context, ingredient_of, named_mass};
 use super::grid::Grid;
-use super::header::{Header, Role, Unit};
-use super::numbers::{Marks, is_blank, median};
+use super::header::{Header, Measure, Role, Unit, column_names};
+use super::numbers::Marks;
 use super::options::TableOptions;
+use super::question::Question;
+use super::register::NamedMass;
 use super::titles::Heading;
 use super::unclear;
-use crate::concrete::Ingredient::{self, Superplasticizer};
+use crate::concrete::Ingredient::{
+    CoarseAggregate, FineAggregate, RecycledAggregate, Superplasticizer,
+};
 use crate::error::Result;
 use crate::text::{fold, unknown};
-
-/// Magnitudes are judged on this many rows, spread through the table.
-pub const SAMPLE: usize = 2000;
-/// What `--column` can call a column, besides an ingredient.
-const OTHER_NAMES: [&str; 7] =
-    ["age", "strength", "slump", "air", "cast_date", "test_date", "ignore"];
 
 #[derive(Clone, Debug)]
 pub struct Column {
@@ -26,14 +33,35 @@ pub struct Column {
     pub header: Header,
     /// Whether the user said what it holds.
     pub told: bool,
+    /// The plant's material that its header names.
+    pub material: Option<NamedMass>,
 }
 
-/// Columns whose mean is the strength at one age.
+/// Where the age of some strengths stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Age {
+    /// Nowhere in the table.
+    #[default]
+    Unstated,
+    /// In their headers, in days.
+    Fixed(f64),
+    /// In a column of ages, or of test dates.
+    Column(usize),
+}
+
+/// The specimens of one test.
 #[derive(Clone, Debug, Default)]
 pub struct Strengths {
-    /// None where the row gives it.
-    pub age: Option<f64>,
-    pub columns: Vec<usize>,
+    pub age: Age,
+    pub specimens: Vec<usize>,
+    /// The column of their mean.
+    pub mean: Option<usize>,
+}
+
+impl Strengths {
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.specimens.iter().copied().chain(self.mean)
+    }
 }
 
 #[derive(Debug)]
@@ -41,31 +69,37 @@ pub struct Mapping {
     pub columns: Vec<Column>,
     pub header_row: Option<usize>,
     pub first_row: usize,
-    pub strengths: Vec<Strengths>,
+    /// Never empty: a table without strengths has one test without a column, for its age.
+    pub tests: Vec<Strengths>,
+    /// The column of each load's volume, if the masses are those of the whole load.
+    pub load: Option<usize>,
+    pub questions: Vec<Question>,
+    pub notes: Vec<String>,
     marks: Marks,
 }
 
 impl Mapping {
-    pub fn new(grid: &Grid, options: &TableOptions) -> Result<Self> {
+    /// What the headers, the plant and the user say. [`judge`](Self::judge) holds it against the values.
+    pub fn by_headers(grid: &Grid, options: &TableOptions, context: &Context) -> Result<Self> {
         let heading = Heading::find(grid, options)?;
         let told = heading.row.is_none();
-        let column = |title: String| Column { header: Header::read(&title), title, told };
+        let column =
+            |title: String| Column { header: Header::read(&title), title, told, material: None };
         let mut mapping = Self {
             columns: heading.titles.into_iter().map(column).collect(),
             header_row: heading.row,
             first_row: heading.first_data_row,
-            strengths: Vec::new(),
+            tests: Vec::new(),
+            load: None,
+            questions: Vec::new(),
+            notes: Vec::new(),
             marks: Marks::default(),
         };
+        mapping.name_materials(context);
         for assignment in &options.column {
-            mapping.assign(assignment)?;
+            mapping.assign(assignment, context)?;
         }
         mapping.observe_marks(grid);
-        mapping.drop_columns_of_text(grid);
-        mapping.settle_units(grid, options)?;
-        mapping.settle_ingredients(grid)?;
-        mapping.settle_strengths(options)?;
-        mapping.settle_age(grid, options)?;
         Ok(mapping)
     }
 
@@ -81,6 +115,12 @@ impl Mapping {
         self.first(role).is_some()
     }
 
+    pub fn has_aggregate(&self) -> bool {
+        [FineAggregate, CoarseAggregate, RecycledAggregate]
+            .into_iter()
+            .any(|of| self.has(Role::Mass(of)))
+    }
+
     /// A column by its header, its number from 1, its header without the unit, or what it holds.
     pub fn find(&self, name: &str) -> Result<usize> {
         let (folded, meant) = (fold(name), Header::read(name));
@@ -91,19 +131,38 @@ impl Mapping {
         let number =
             name.trim().parse().ok().filter(|each| (1..=self.columns.len()).contains(each));
         let titles = || Vec::from_iter(self.columns.iter().map(|column| &column.title));
-        only(&|column| fold(&column.title) == folded)
-            .or(number.map(|number| number - 1))
+        let is_meant =
+            |role: Role| role == meant.role || (meant.role, role) == (Role::Date, Role::CastDate);
+        number
+            .map(|number| number - 1)
+            .or_else(|| only(&|column| fold(&column.title) == folded))
             .or_else(|| only(&|column| Header::read(&column.title).stem == meant.stem))
             .or_else(|| only(&|column| fold(&column.title).starts_with(&folded)))
-            .or_else(|| only(&|column| meant.is_telling() && column.header.role == meant.role))
+            .or_else(|| only(&|column| meant.is_telling() && is_meant(column.header.role)))
             .ok_or_else(|| unclear(unknown("column", name, &titles())))
+    }
+
+    /// How an option names a column: by its title where that is safe to type, else by its number.
+    pub fn name_in_options(&self, column: usize) -> String {
+        let title = &self.columns[column].title;
+        let is_awkward = title.is_empty()
+            || title.starts_with('-')
+            || title.contains(|c: char| c.is_control() || "\"$`\\!=<>".contains(c));
+        let same = self.columns.iter().filter(|other| fold(&other.title) == fold(title));
+        if is_awkward || title.parse::<usize>().is_ok() || same.count() > 1 {
+            return (column + 1).to_string();
+        }
+        title.clone()
     }
 
     /// A cell's number as it is written, before any unit.
     pub fn number(&self, grid: &Grid, row: usize, column: usize) -> Option<f64> {
         let header = &self.columns[column].header;
         let runs_into_thousands = match header.role {
-            Role::Strength => header.unit.is_none_or(|unit| unit.size < 0.01),
+            Role::Strength | Role::Class => header.unit.is_none_or(|unit| unit.size < 0.01),
+            Role::Density | Role::Unknown | Role::StrangeMass | Role::Other => {
+                header.unit_size() <= 1.0
+            }
             role => role.is_ingredient() && role != Role::Mass(Superplasticizer),
         };
         let cell = grid.cell(row, column);
@@ -117,72 +176,76 @@ impl Mapping {
         })
     }
 
-    /// The median of a column's positive numbers, as they are written.
-    pub fn median(&self, grid: &Grid, column: usize) -> Option<f64> {
-        median(self.sampled_numbers(grid, column).filter(|&number| number > 0.0).collect())
+    /// A cell's number in SI, and a mass for one cubic metre.
+    pub fn value(&self, grid: &Grid, row: usize, column: usize) -> Option<f64> {
+        let (header, number) = (&self.columns[column].header, self.number(grid, row, column)?);
+        let is_mass = !header.is_share() && (header.role.is_ingredient() || !header.is_telling());
+        Some(
+            match self.load.filter(|_| is_mass) {
+                Some(load) => {
+                    number / self.number(grid, row, load).filter(|&volume| volume > 0.0)?
+                }
+                None if header.unit == Some(Unit::FAHRENHEIT) => number - 32.0,
+                None => number,
+            } * header.unit_size(),
+        )
     }
 
-    fn sample(&self, grid: &Grid) -> impl Iterator<Item = usize> + use<> {
-        (self.first_row..grid.len()).step_by((grid.len() / SAMPLE).max(1))
+    fn name_materials(&mut self, context: &Context) {
+        let materials = context.materials_of(self.columns.iter().map(|column| &column.header));
+        for (column, material) in self.columns.iter_mut().zip(materials) {
+            let Header { role, unit, .. } = column.header;
+            let is_weighed =
+                unit.is_none_or(|unit| matches!(unit.measure, Measure::Mass | Measure::OfBinder));
+            // An entrainer may well be called `air`.
+            let is_plain_header = column.header.is_telling()
+                && !role.is_ingredient()
+                && column.header.stem == column.header.plain_name();
+            let Some(material) = material.filter(|_| is_weighed && !is_plain_header) else {
+                continue;
+            };
+            column.header.role = ingredient_of(material).map_or(Role::Other, Role::Mass);
+            column.header.has_strange_words = false;
+            column.material = named_mass(material);
+            column.told |= column.material.is_none();
+        }
     }
 
-    fn sampled_numbers(&self, grid: &Grid, column: usize) -> impl Iterator<Item = f64> {
-        self.sample(grid).filter_map(move |row| self.number(grid, row, column))
-    }
-
-    fn titles_of(&self, columns: &[usize]) -> String {
-        let quoted = columns.iter().map(|&index| format!("`{}`", self.columns[index].title));
-        Vec::from_iter(quoted).join(", ")
-    }
-
-    fn ignore(&mut self, column: usize) {
-        self.columns[column].header.role = Role::Other;
-    }
-
-    /// Applies one `--column HEADER=NAME`, which may also be written the other way round.
-    fn assign(&mut self, assignment: &str) -> Result<()> {
+    /// Applies one `HEADER=NAME`, which may also be written the other way round.
+    fn assign(&mut self, assignment: &str, context: &Context) -> Result<()> {
         let Some((mut title, mut name)) = assignment.rsplit_once('=') else {
-            return Err(unclear(format!("expected --column HEADER=NAME, found `{assignment}`")));
+            return Err(unclear(format!("expected a column as HEADER=NAME, found `{assignment}`")));
         };
-        let names = [&Ingredient::ALL.map(Ingredient::name)[..], &OTHER_NAMES].concat();
+        let names = column_names();
         if names.contains(&title) && !names.contains(&name) && self.find(name).is_ok() {
             (title, name) = (name, title);
         }
         let index = self.find(title)?;
         let mut header = Header::read(name);
-        if !header.is_telling() && fold(name) != "ignore" {
+        let is_plain = names.contains(&name) || fold(name) == "ignore";
+        let material = context.materials_of([&header].into_iter())[0].filter(|_| !is_plain);
+        if let Some(material) = material {
+            header.role = ingredient_of(material).map_or(Role::Other, Role::Mass);
+        } else if !header.is_telling() && !is_plain {
             return Err(unclear(unknown("column name", name, &names)));
         }
         let column = &mut self.columns[index];
         header.unit = header.unit.or(column.header.unit);
         header.days = header.days.or(column.header.days);
+        header.number =
+            header.number.or(column.header.number.filter(|_| column.header.role == header.role));
         header.specimen = header.specimen.or(column.header.specimen);
+        column.material = material.and_then(named_mass);
         (column.header, column.told) = (header, true);
         Ok(())
     }
 
     fn observe_marks(&mut self, grid: &Grid) {
-        for row in self.sample(grid) {
+        for row in (self.first_row..grid.len()).step_by((grid.len() / SAMPLE).max(1)) {
             for (cell, column) in grid.cells(row).zip(&self.columns) {
-                if column.header.is_telling() {
+                if column.header.role.is_quantity() {
                     self.marks.observe(cell);
                 }
-            }
-        }
-    }
-
-    /// A column of brands or descriptions is no quantity, whatever its header.
-    fn drop_columns_of_text(&mut self, grid: &Grid) {
-        for index in 0..self.columns.len() {
-            let Column { header, told, .. } = &self.columns[index];
-            let is_word =
-                |cell: &str| !is_blank(cell) && !cell.starts_with(|c: char| c.is_ascii_digit());
-            if !told
-                && !header.role.is_date()
-                && self.sampled_numbers(grid, index).next().is_none()
-                && self.sample(grid).any(|row| is_word(grid.cell(row, index)))
-            {
-                self.ignore(index);
             }
         }
     }

@@ -1,13 +1,23 @@
 //! Observations as a plant records them. Training data and conformity both derive from these.
 
+mod neighbours;
+mod recipes;
+mod suspects;
+mod tickets;
 mod usable;
+
+use std::sync::Arc;
 
 use jiff::civil::Date;
 use serde::Serialize;
 
-pub use usable::{Detail, FreshBatch, LeftOut, TestedMix, Usable};
+pub use recipes::TestedMix;
+pub use suspects::{Suspect, Suspicion};
+pub use tickets::Repeat;
+pub use usable::{Detail, FreshBatch, LeftOut, Usable};
 
-use crate::concrete::{Ingredient, Specimen};
+use super::options::Keep;
+use crate::concrete::{Ingredient, Mix, Specimen};
 
 /// The mass of one material in a cubic metre.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -73,6 +83,18 @@ impl StrengthTest {
     pub fn mean(&self) -> f64 {
         self.specimens.iter().sum::<f64>() / self.specimens.len() as f64
     }
+
+    /// How far its specimens are apart.
+    pub fn range(&self) -> f64 {
+        let (least, most) = self.extremes();
+        most - least
+    }
+
+    /// The weakest specimen and the strongest.
+    pub fn extremes(&self) -> (f64, f64) {
+        let widen = |(least, most): (f64, f64), &each: &f64| (least.min(each), most.max(each));
+        self.specimens.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+    }
 }
 
 /// One sample of concrete, as it was recorded. Any part may be missing.
@@ -83,14 +105,37 @@ pub struct Observation {
     pub line: usize,
     /// The day of casting.
     pub date: Option<Date>,
+    /// The number of its delivery ticket, or of the sample.
+    pub ticket: Option<Box<str>>,
+    /// The works that made it.
+    pub works: Option<Arc<str>>,
     /// The code of its mix.
     pub code: Option<String>,
+    /// The family of concretes that its mix belongs to.
+    pub family: Option<Arc<str>>,
+    /// The strength class that was ordered, as it is written.
+    pub class: Option<Arc<str>>,
+    /// The name of its cement.
+    pub cement: Option<Arc<str>>,
     /// Kilograms in a cubic metre, by the index of the material in [`Register::materials`].
     pub masses: Vec<(usize, f64)>,
     /// One for each age.
     pub tests: Vec<StrengthTest>,
     /// What was measured on the fresh concrete.
     pub fresh: Fresh,
+    /// Why its masses cannot be used, if they cannot.
+    pub flaw: Option<Box<str>>,
+    /// Each test's line, for a sample that takes several rows.
+    pub(crate) test_lines: Vec<usize>,
+    /// The earlier row that has its ticket.
+    pub(crate) repeats: Option<Repeat>,
+}
+
+impl Observation {
+    /// The line that one of its tests stands on.
+    pub fn line_of(&self, test: usize) -> usize {
+        self.test_lines.get(test).copied().unwrap_or(self.line)
+    }
 }
 
 /// A plant's observations, from a table or made in memory.
@@ -118,6 +163,10 @@ pub struct Register {
     pub materials: Vec<NamedMass>,
     /// The samples, in the table's order.
     pub observations: Vec<Observation>,
+    /// Strengths that could not be read, or are missing.
+    pub unread: Vec<LeftOut>,
+    /// The suspect results that are to be used all the same.
+    pub keep: Vec<Keep>,
 }
 
 impl Register {
@@ -127,6 +176,11 @@ impl Register {
         let masses = weighed.map(|mass| (self.index_of(mass), mass.kg)).collect();
         let line = self.observations.len() + 1;
         self.observations.push_mut(Observation { line, masses, ..Observation::default() })
+    }
+
+    /// A sample's masses by ingredient.
+    pub fn mix_of(&self, sample: &Observation) -> Mix {
+        sample.masses.iter().map(|&(of, kg)| (self.materials[of].ingredient, kg)).collect()
     }
 
     fn index_of(&mut self, material: &NamedMass) -> usize {

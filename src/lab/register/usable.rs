@@ -1,34 +1,33 @@
 //! What a model can learn from, derived from the observations.
 
-use std::collections::HashMap;
-
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Fresh, NamedMass, Observation, Register};
-use crate::concrete::{Mix, Specimen, TestResult, air};
+use super::{Fresh, Observation, Register, Suspicion, TestedMix};
+use crate::concrete::Ingredient::{Cement, CoarseAggregate, FineAggregate, RecycledAggregate};
+use crate::concrete::{Specimen, TestResult, USUAL_CEMENT_CLASS, air};
 use crate::lab::ColumnUse;
+use crate::lab::options::Wording;
+use crate::lab::plausibility::has_wrong_yield;
 
-/// A row that gives no result.
-#[derive(Clone, Debug, Serialize)]
+/// A row that gives no result, or a result that is not trusted.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct LeftOut {
     /// Its line in the file.
     pub line: usize,
     /// Why.
     pub reason: String,
+    /// What is suspect about it, if it is a result that the option `keep` would put back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suspect: Option<Suspicion>,
 }
 
-/// A recipe that was cast once or many times.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct TestedMix {
-    /// Its code, if the table has codes.
-    pub code: Option<String>,
-    /// The mean masses of its batches, by ingredient.
-    pub mix: Mix,
-    /// The same by material. Those that it does not hold are not listed.
-    pub materials: Vec<NamedMass>,
+impl LeftOut {
+    pub(crate) fn new(line: usize, reason: impl Into<String>) -> Self {
+        Self { line, reason: reason.into(), suspect: None }
+    }
 }
 
 /// What a table says of a result besides its mix, age and strength.
@@ -66,7 +65,7 @@ pub struct FreshBatch {
 }
 
 /// The rows of a table that a model can learn from or be judged on.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Usable {
     /// The table's name.
@@ -90,56 +89,118 @@ pub struct Usable {
     /// The batches that were measured fresh, with or without a strength.
     #[serde(skip)]
     pub fresh: Vec<FreshBatch>,
-    /// Rows that are impossible, unreadable or without a strength.
+    /// Rows that are impossible, unreadable or without a strength, and suspect results.
     pub left_out: Vec<LeftOut>,
     /// The lines of results that are kept, though their mix is over 5 % off a cubic metre.
     pub wrong_yield: Vec<usize>,
     /// What was assumed.
     pub notes: Vec<String>,
+    #[serde(skip)]
+    pub(crate) wording: Wording,
 }
 
 impl Register {
-    /// The results that a model can learn from, grouped into recipes.
+    /// The results that a model can learn from, grouped into recipes and without the suspect ones.
     pub fn usable(&self) -> Usable {
-        let classes = self.materials.iter().filter_map(|material| material.cement_class);
+        let (recipes, recipe_of) = self.recipes();
+        let mut suspects = self.suspects(&recipe_of);
+        suspects.extend(self.stray_batches(&recipes, &recipe_of));
+        suspects.sort_by_key(|suspect| (suspect.sample, suspect.test));
+        suspects.dedup_by_key(|suspect| (suspect.sample, suspect.test));
+        let count = self.observations.iter().map(|sample| sample.tests.len()).sum();
         let mut usable = Usable {
             source: self.source.clone(),
             specimen: self.specimen,
-            cement_class: classes.reduce(f64::max),
+            results: Vec::with_capacity(count),
+            details: Vec::with_capacity(count),
+            left_out: self.unread.clone(),
             ..Usable::default()
         };
-        let mut known = HashMap::new();
-        for sample in &self.observations {
-            let key = Vec::from_iter(sample.masses.iter().map(|&(of, kg)| (of, kg.to_bits())));
-            let mix = *known.entry(key).or_insert_with(|| {
-                usable.mixes.push(self.recipe_of(sample));
-                usable.mixes.len() - 1
-            });
-            usable.add(sample, mix);
+        let mut numbers = vec![None; recipes.len()];
+        let mut suspects = suspects.into_iter().peekable();
+        for (index, sample) in self.observations.iter().enumerate() {
+            let own = Vec::from_iter(std::iter::from_fn(|| {
+                suspects.next_if(|each| each.sample == index)
+            }));
+            let Some(recipe) = recipe_of[index] else {
+                usable.left_out.push(LeftOut::new(sample.line, why_no_recipe(sample)));
+                continue;
+            };
+            usable.left_out.extend(own.iter().map(|suspect| suspect.left_out(self)));
+            let trusted =
+                (0..sample.tests.len()).filter(|&test| own.iter().all(|each| each.test != test));
+            let is_whole = own
+                .iter()
+                .all(|each| !matches!(each.kind, Suspicion::RepeatedTicket | Suspicion::Masses));
+            let has_fresh = is_whole && sample.fresh.is_measured();
+            if has_fresh || trusted.clone().next().is_some() {
+                let mix = *numbers[recipe].get_or_insert_with(|| {
+                    usable.mixes.push(recipes[recipe].clone());
+                    usable.mixes.len() - 1
+                });
+                usable.add(self, sample, mix, trusted, has_fresh);
+            }
+        }
+        usable.left_out.sort_by_key(|row| row.line);
+        usable.left_out.dedup();
+        let materials = usable.mixes.iter().flat_map(|mix| &mix.materials);
+        let cements = materials.filter(|each| each.ingredient == Cement);
+        let classes = cements.map(|cement| cement.cement_class);
+        if classes.clone().any(|class| class.is_some()) {
+            usable.cement_class =
+                classes.map(|class| class.unwrap_or(USUAL_CEMENT_CLASS)).reduce(f64::max);
         }
         usable
     }
+}
 
-    fn recipe_of(&self, sample: &Observation) -> TestedMix {
-        let named = |&(of, kg): &(usize, f64)| NamedMass { kg, ..self.materials[of].clone() };
-        let materials = Vec::from_iter(sample.masses.iter().map(named));
-        let mix = materials.iter().map(|mass| (mass.ingredient, mass.kg)).collect();
-        TestedMix { code: sample.code.clone(), mix, materials }
+fn why_no_recipe(sample: &Observation) -> String {
+    match (&sample.flaw, &sample.code) {
+        (Some(flaw), _) => flaw.to_string(),
+        (None, Some(code)) => format!("no masses are given for the mix `{code}`"),
+        (None, None) => "no masses are given".to_owned(),
+    }
+}
+
+impl Fresh {
+    fn is_measured(&self) -> bool {
+        self.slump.or(self.flow).or(self.air).or(self.density).is_some()
     }
 }
 
 impl Usable {
-    fn add(&mut self, sample: &Observation, mix: usize) {
-        let &Observation { line, date, fresh, .. } = sample;
-        let Fresh { slump, flow, air, density, .. } = fresh;
+    /// The results that are left out only because they are suspect.
+    pub fn suspects(&self) -> impl Iterator<Item = &LeftOut> {
+        self.left_out.iter().filter(|row| row.suspect.is_some())
+    }
+
+    fn add(
+        &mut self,
+        register: &Register,
+        sample: &Observation,
+        mix: usize,
+        tests: impl Iterator<Item = usize>,
+        has_fresh: bool,
+    ) {
+        let &Observation { date, fresh, .. } = sample;
+        let Fresh { slump, flow, air, .. } = fresh;
         let entrained_air = air.map_or(0.0, air::entrained);
-        for test in &sample.tests {
+        let masses =
+            if sample.masses.is_empty() { self.mixes[mix].mix } else { register.mix_of(sample) };
+        let has_aggregate =
+            masses.total(&[CoarseAggregate, FineAggregate, RecycledAggregate]) > 0.0;
+        let is_off = has_aggregate && has_wrong_yield(&masses, entrained_air);
+        for index in tests {
+            let (test, line) = (&sample.tests[index], sample.line_of(index));
             let strength = test.mean() / air::strength_factor(entrained_air);
-            self.results.push(TestResult { mix: self.mixes[mix].mix, age: test.age, strength });
+            self.results.push(TestResult { mix: masses, age: test.age, strength });
             self.details.push(Detail { line, mix, date, slump, flow, air, entrained_air });
+            if is_off && self.wrong_yield.last() != Some(&line) {
+                self.wrong_yield.push(line);
+            }
         }
-        if slump.or(flow).or(air).or(density).is_some() {
-            self.fresh.push(FreshBatch { line, mix, date, measured: fresh });
+        if has_fresh {
+            self.fresh.push(FreshBatch { line: sample.line, mix, date, measured: fresh });
         }
     }
 }

@@ -1,41 +1,32 @@
 //! A laboratory table, read into rows in SI.
 
-mod cement;
+mod cells;
+mod columns;
+mod observations;
 mod rows;
 mod second;
 mod settle;
-mod sorting;
 
 use std::path::Path;
 
-use serde::Serialize;
-
+pub use columns::{ColumnUse, Reading};
 pub use rows::LabRow;
 
+use super::condition::Condition;
+use super::context::{Context, Purpose};
 use super::grid::{Grid, LARGEST_TABLE, Sheet};
 use super::header::Role;
 use super::mapping::Mapping;
 use super::options::{DateOrder, TableOptions};
 use super::plausibility::AGES;
+use super::question::refusal;
 use super::titles::header_score;
-use crate::concrete::{Ingredient, Specimen};
+use crate::concrete::Ingredient::Cement;
+use crate::concrete::Specimen;
 use crate::error::{Result, within};
 use crate::text::read_bytes;
 
-/// Without a unit, slumps no larger than this could be inches or centimetres.
-const LEAST_SLUMP_IN_MM: f64 = 30.0;
-
-/// What one column was taken for.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct ColumnUse {
-    /// Its header.
-    pub header: String,
-    /// What it holds, with its unit. None if it is not used.
-    pub used_as: Option<String>,
-}
-
-/// A table of mixes, with or without their strengths: CSV, TSV, XLSX or XLS.
+/// A table of mixes, with or without their strengths: CSV, TSV, XLSX, XLS, XLSB or ODS.
 ///
 /// ```
 /// use mixwright::{Ingredient, LabTable, TableOptions};
@@ -53,20 +44,21 @@ pub struct LabTable {
     mapping: Mapping,
     /// The rows of the grid that hold data and pass the filters.
     kept: Vec<usize>,
-    dates: DateOrder,
+    /// None if day and month cannot be told apart.
+    dates: Option<DateOrder>,
     specimen: Option<Specimen>,
-    /// The age that the user gave for every row.
-    age: Option<f64>,
-    /// The column of the slump, if there is one whose unit is certain.
-    slump: Option<usize>,
+    /// The filters on the age, which pick among the tests of a row.
+    ages_wanted: Vec<Condition>,
+    options: TableOptions,
+    context: Context,
 }
 
 impl LabTable {
     /// Reads a file.
     ///
     /// # Errors
-    /// It cannot be read, or it is not certain what a column holds. The message names the option
-    /// that settles it.
+    /// It cannot be read, or it is not certain what a column holds. The message has every
+    /// question, each with the option that settles it.
     pub fn read(path: impl AsRef<Path>, options: &TableOptions) -> Result<Self> {
         let path = path.as_ref();
         let bytes = read_bytes(path, LARGEST_TABLE as u64)?;
@@ -78,75 +70,54 @@ impl LabTable {
     /// # Errors
     /// As for [`read`](Self::read).
     pub fn from_bytes(name: &str, bytes: &[u8], options: &TableOptions) -> Result<Self> {
-        Self::parse(name, bytes, options).map_err(|error| error.in_file(name))
+        Self::examine(name, bytes, options, Context::default())?.certain()
     }
 
-    fn parse(name: &str, bytes: &[u8], options: &TableOptions) -> Result<Self> {
-        within("age", options.age, AGES)?;
-        let only = Sheet::Only { remedy: "choose one with --sheet" };
-        let sheet = options.sheet.as_deref().map_or(only, Sheet::Named);
-        let grid = Grid::from_bytes(bytes, sheet, &header_score)?;
-        let mapping = Mapping::new(&grid, options)?;
-        let slump = mapping.with_role(Role::Slump).find(|&column| {
-            mapping.columns[column].header.unit.is_some()
-                || mapping.median(&grid, column).is_some_and(|slump| slump > LEAST_SLUMP_IN_MM)
-        });
-        let mut table = Self {
-            name: name.to_owned(),
-            grid,
-            mapping,
-            kept: Vec::new(),
-            dates: DateOrder::DayFirst,
-            specimen: options.specimen,
-            age: options.age,
-            slump,
+    /// Reads a table as far as it can be read. It may have questions.
+    pub(crate) fn examine(
+        name: &str,
+        bytes: &[u8],
+        options: &TableOptions,
+        context: Context,
+    ) -> Result<Self> {
+        let parse = || {
+            within("age", options.age, AGES)?;
+            let remedy = format!("choose one with {}", options.wording.option("sheet", "NAME"));
+            let sheet =
+                options.sheet.as_deref().map_or(Sheet::Only { remedy: &remedy }, Sheet::Named);
+            let grid = Grid::from_bytes(bytes, sheet, &header_score)?;
+            let mut table = Self {
+                name: name.to_owned(),
+                mapping: Mapping::by_headers(&grid, options, &context)?,
+                grid,
+                kept: Vec::new(),
+                dates: options.dates,
+                specimen: options.specimen,
+                ages_wanted: Vec::new(),
+                options: options.clone(),
+                context,
+            };
+            table.settle().map(|()| table)
         };
-        table.settle(options)?;
-        Ok(table)
+        parse().map_err(|error| error.in_file(name))
     }
 
-    /// What each column was taken for.
-    pub fn columns(&self) -> Vec<ColumnUse> {
-        let column = |index: usize| ColumnUse {
-            header: self.mapping.columns[index].title.clone(),
-            used_as: self.use_of(index),
-        };
-        (0..self.mapping.columns.len()).map(column).collect()
-    }
-
-    fn use_of(&self, column: usize) -> Option<String> {
-        let header = &self.mapping.columns[column].header;
-        let with_unit = |name: &str, usual: &str| {
-            Some(format!("{name}, {}", header.unit.map_or(usual, |unit| unit.name)))
-        };
-        match header.role {
-            Role::Mass(ingredient) => with_unit(ingredient.name(), "kg/m³"),
-            Role::Strength => {
-                let mut groups = self.mapping.strengths.iter();
-                match groups.find(|group| group.columns.contains(&column))?.age {
-                    Some(age) => with_unit(&format!("strength at {age} days"), "MPa"),
-                    None => with_unit("strength", "MPa"),
-                }
+    /// The table, unless it has questions.
+    pub(crate) fn certain(self) -> Result<Self> {
+        match &self.mapping.questions[..] {
+            [] => Ok(self),
+            // The options are those of the table that the recipes belong to.
+            questions if self.context.purpose == Purpose::Recipes => {
+                let cause = "in a list of recipes, answer by heading the column with the name that is asked for";
+                Err(refusal(questions).because(cause).in_file(&self.name))
             }
-            Role::Age => with_unit("age", "days"),
-            Role::Slump if self.slump == Some(column) => with_unit("slump", "mm"),
-            Role::Air => Some("air, %".to_owned()),
-            Role::CastDate if !self.mapping.has(Role::Age) => Some("cast_date".to_owned()),
-            Role::TestDate if !self.mapping.has(Role::Age) => Some("test_date".to_owned()),
-            _ => (!self.classes_in(column).is_empty()).then(|| "the cement's class".to_owned()),
+            questions => Err(refusal(questions).in_file(&self.name)),
         }
     }
 
     /// What was assumed in reading it.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
-        if !self.mapping.states_ages() && self.age.is_none() {
-            notes.push("The table gives no age, so 28 days is taken; --age sets another.");
-        }
-        if self.mapping.has(Role::Slump) && self.slump.is_none() {
-            notes.push("The slump is not used, as its unit is not certain; state it with --units mm, cm or in.");
-        }
-        notes.into_iter().map(str::to_owned).collect()
+        self.mapping.notes.clone()
     }
 
     /// What the strengths were measured on, if the table or the options say.
@@ -158,11 +129,16 @@ impl LabTable {
         &self.name
     }
 
+    /// Whether its rows or its recipes give the aggregate.
     pub(crate) fn has_aggregate(&self) -> bool {
-        Ingredient::AGGREGATES.into_iter().any(|aggregate| self.mapping.has(Role::Mass(aggregate)))
+        self.mapping.has_aggregate() || !self.has_masses() && self.context.recipes.is_some()
+    }
+
+    fn has_masses(&self) -> bool {
+        self.mapping.has(Role::Mass(Cement))
     }
 
     pub(crate) fn has_several_ages_in_a_row(&self) -> bool {
-        self.mapping.strengths.len() > 1
+        self.mapping.tests.len() > 1
     }
 }

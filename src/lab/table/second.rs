@@ -23,9 +23,10 @@ impl LabTable {
                 && (row + 1..header).take(2).any(|below| grid.count_numbers(below) >= 3)
         };
         let above = (0..header.min(HEADER_SEARCH)).find(heads_mixes);
+        let gives_numbers = self.gives_numbers();
         let below = || {
             let rows = (self.mapping.first_row..grid.len()).into_par_iter();
-            rows.find_first(|&row| self.heads_other_columns(row))
+            rows.find_first(|&row| !gives_numbers(row) && self.heads_other_columns(row))
         };
         above.or_else(below).map_or(Ok(()), |other| Err(grid.second_table(header, other)))
     }
@@ -33,9 +34,6 @@ impl LabTable {
     /// Whether a row among the data is a header that would have those below it read otherwise.
     fn heads_other_columns(&self, row: usize) -> bool {
         let grid = &self.grid;
-        if self.gives_cement(row) {
-            return false;
-        }
         let words = grid.cells(row).filter(|cell| is_word(cell)).count();
         let is_mostly_words = words > grid.count_numbers(row).max(1);
         let has_numbers_below =
@@ -44,7 +42,7 @@ impl LabTable {
             return false;
         }
         let mut labels = Vec::from_iter(grid.cells(row).zip(&self.mapping.columns));
-        labels.retain(|(cell, column)| is_word(cell) && column.header.is_telling());
+        labels.retain(|(cell, column)| is_word(cell) && column.header.role.is_quantity());
         // One remark, or "n/a" in every cell, heads nothing.
         let different = HashSet::<&str>::from_iter(labels.iter().map(|(cell, _)| *cell)).len();
         if different < 2 {

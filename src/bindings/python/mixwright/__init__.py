@@ -13,7 +13,7 @@ from typing import Any
 
 from . import _core
 from ._errors import Error, FileError, InputError
-from ._inputs import PathLike, Spec, Table, as_json, spec_source, table_options, table_source
+from ._inputs import PathLike, Spec, Table, as_json, spec_source, table_source
 from ._results import Design, Model, Study
 
 __all__ = [
@@ -27,7 +27,9 @@ __all__ = [
     "calibrate",
     "check",
     "design",
+    "evaluate",
     "predict",
+    "read_table",
     "study",
     "train",
 ]
@@ -92,9 +94,9 @@ def predict(table: Table, model: Model | PathLike = "builtin", **options: Any) -
     """Each row's `predicted`, `low` and `high` strength in MPa, `in_domain`, and the `reason` if not.
 
     Returns a data frame for a data frame, and otherwise a list of dicts. The options are the command
-    line's: column, columns, units, sheet, where, specimen, age and dates.
+    line's: column, columns, units, sheet, where, specimen, age, dates, keep, plant and recipes.
     """
-    rows = _native(model).predict(table_source(table), table_options(options))
+    rows = _native(model).predict(table_source(table, options))
     if not hasattr(table, "to_csv"):
         return [dict(zip(_PREDICTION, row, strict=False)) for row in rows]
     import pandas
@@ -104,16 +106,28 @@ def predict(table: Table, model: Model | PathLike = "builtin", **options: Any) -
     return pandas.DataFrame(rows, frame.index[[row[0] - 2 for row in rows]], _PREDICTION).drop(columns="line")
 
 
-def _split(options: dict[str, Any]) -> tuple[str, str]:
-    training = {key: options.pop(key) for key in _OF_TRAINING if key in options}
-    return table_options(options), as_json(training)
+def _taken(options: dict[str, Any], keys: tuple[str, ...]) -> str:
+    """Removes some of the options, and returns them as JSON."""
+    return as_json({key: options.pop(key) for key in keys if key in options})
 
 
 def train(table: Table, **options: Any) -> Model:
     """Fits a strength model. Takes `predict`'s options, and name, data, credit, cement_class, method and seed."""
-    return Model(*_core.train(table_source(table), *_split(options)))
+    training = _taken(options, _OF_TRAINING)
+    return Model(*_core.train(table_source(table, options), training))
 
 
 def calibrate(table: Table, model: Model | PathLike = "builtin", **options: Any) -> Model:
-    """Adapts a model to three or more local results. Takes `train`'s options."""
-    return Model(*_native(model).calibrate(table_source(table), *_split(options)))
+    """Adapts a model to local results. Takes `train`'s options."""
+    training = _taken(options, _OF_TRAINING)
+    return Model(*_native(model).calibrate(table_source(table, options), training))
+
+
+def evaluate(table: Table, model: Model | PathLike = "builtin", **options: Any) -> dict[str, Any]:
+    """A model's errors on a table of results, as the command line's JSON. Takes `predict`'s options."""
+    return dict(json.loads(_native(model).evaluate(table_source(table, options))))
+
+
+def read_table(table: Table, **options: Any) -> dict[str, Any]:
+    """How a table is read: its `columns`, its open `questions`, and the rows that would be `left_out`."""
+    return dict(json.loads(_core.read_table(table_source(table, options))))

@@ -22,6 +22,7 @@ class Frame(Protocol):
 PathLike = str | os.PathLike[str]
 Spec = PathLike | Mapping[str, Any]
 Table = PathLike | Frame | Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Any]]
+TableFile = tuple[str, bytes | None]
 
 
 def _plain(value: Any) -> Any:
@@ -54,7 +55,7 @@ def _row_to_a_line(text: str) -> bytes:
     return re.sub(r'"[^"]*"', lambda cell: re.sub(r"[\r\n]+", " ", cell[0]), text).encode()
 
 
-def table_source(table: Table) -> tuple[str, bytes | None]:
+def _table_file(table: Table) -> TableFile:
     if isinstance(table, str | os.PathLike):
         return os.fspath(table), None
     if isinstance(table, Frame):
@@ -70,14 +71,15 @@ def table_source(table: Table) -> tuple[str, bytes | None]:
     return "the table", _row_to_a_line(text.getvalue())
 
 
-def table_options(options: Mapping[str, Any]) -> str:
-    """One condition or unit may go without a list, and columns may be a dict of header to name."""
-    settled = dict(options)
-    if isinstance(settled.get("column"), Mapping):
-        settled["column"] = [f"{header}={name}" for header, name in settled["column"].items()]
-    for key in ("column", "units", "where"):
-        if isinstance(settled.get(key), str):
-            settled[key] = [settled[key]]
-    if "sheet" in settled:
-        settled["sheet"] = str(settled["sheet"])
-    return as_json(settled)
+def table_source(table: Table, options: Mapping[str, Any]) -> tuple[TableFile, str, str | Path | None, TableFile | None]:
+    """A table with its options, its plant and its recipes. `column` may be a dict of header to name."""
+    rest = dict(options)
+    plant, recipes = rest.pop("plant", None), rest.pop("recipes", None)
+    if isinstance(rest.get("column"), Mapping):
+        rest["column"] = [f"{header}={name}" for header, name in rest["column"].items()]
+    return (
+        _table_file(table),
+        as_json(rest),
+        None if plant is None else spec_source(plant),
+        None if recipes is None else _table_file(recipes),
+    )
