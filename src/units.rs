@@ -6,7 +6,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::text::{fold, named, parse_number};
+use crate::text::{choose, fold, named, parse_number};
 
 pub const KG_PER_LB: f64 = 0.453_592_37;
 pub const M3_PER_YD3: f64 = 0.764_554_857_984;
@@ -14,6 +14,22 @@ pub const M3_PER_FT3: f64 = M3_PER_YD3 / 27.0;
 pub const LITRES_PER_GALLON: f64 = 3.785_411_784;
 pub const LITRES_PER_FLUID_OUNCE: f64 = LITRES_PER_GALLON / 128.0;
 pub const MPA_PER_PSI: f64 = 0.006_894_757_293_168;
+const DEGREE_FAHRENHEIT: f64 = 5.0 / 9.0;
+
+/// The sieves that ASTM E11 numbers, in mm.
+const NUMBERED_SIEVES: [(&str, f64); 11] = [
+    ("4", 4.75),
+    ("8", 2.36),
+    ("10", 2.0),
+    ("16", 1.18),
+    ("20", 0.85),
+    ("30", 0.6),
+    ("40", 0.425),
+    ("50", 0.3),
+    ("60", 0.25),
+    ("100", 0.15),
+    ("200", 0.075),
+];
 
 named! {
     /// The units of bare numbers in a spec, and of printed reports.
@@ -47,6 +63,15 @@ pub enum Dimension {
     /// A liquid's dose: litres for 100 kg of binder.
     #[serde(rename = "L/100 kg")]
     Dose,
+    /// A liquid in a volume of concrete: L/m³.
+    #[serde(rename = "L/m3 of liquid")]
+    Liquid,
+    /// °C.
+    #[serde(rename = "C")]
+    Temperature,
+    /// A difference of temperature: K.
+    #[serde(rename = "K")]
+    TemperatureRise,
     /// MPa.
     #[serde(rename = "MPa")]
     Strength,
@@ -102,6 +127,16 @@ impl Dimension {
                 (&["oz/cwt", "fl oz/cwt"], LITRES_PER_FLUID_OUNCE / KG_PER_LB, 1),
                 (&["mL/100 kg"], 1e-3, 0),
             ],
+            Self::Liquid => &[
+                (&["L/m³", "l"], 1.0, 2),
+                (&["gal/yd³", "gal", "gallons"], LITRES_PER_GALLON / M3_PER_YD3, 1),
+                (&["oz/yd³", "oz", "fl oz", "fl oz/yd³"], LITRES_PER_FLUID_OUNCE / M3_PER_YD3, 1),
+                (&["mL/m³", "ml"], 1e-3, 0),
+            ],
+            Self::Temperature => &[(&["°C", "C"], 1.0, 1), (&["°F", "F"], DEGREE_FAHRENHEIT, 0)],
+            Self::TemperatureRise => {
+                &[(&["K", "°C", "C"], 1.0, 1), (&["°F", "F"], DEGREE_FAHRENHEIT, 0)]
+            }
             Self::Strength => &[
                 (&["MPa", "N/mm²"], 1.0, 1),
                 (&["psi"], MPA_PER_PSI, 0),
@@ -116,7 +151,11 @@ impl Dimension {
             ],
             Self::Cost => &[(&["/m³"], 1.0, 2), (&["/yd³"], 1.0 / M3_PER_YD3, 2)],
             Self::Percent => &[(&["%"], 1.0, 2)],
-            Self::Days => &[(&["days", "day", "d"], 1.0, 1)],
+            Self::Days => &[
+                (&["days", "day", "d"], 1.0, 2),
+                (&["days"], 1.0, 2),
+                (&["hours", "hour", "h", "hr", "hrs"], 1.0 / 24.0, 1),
+            ],
             Self::Ratio => &[(&[""], 1.0, 3)],
             Self::Count => &[(&[""], 1.0, 0)],
         }
@@ -142,7 +181,8 @@ impl Dimension {
         let named =
             known.iter().find(|unit| unit.0.iter().any(|known| fold(known) == fold(spelling)));
         named.map(|unit| unit.1).ok_or_else(|| {
-            let symbols: Vec<&str> = known.iter().map(|unit| unit.0[0]).collect();
+            let mut symbols: Vec<&str> = known.iter().map(|unit| unit.0[0]).collect();
+            symbols.dedup();
             match symbols[0] {
                 "" => format!("expected a plain number, found the unit `{spelling}`"),
                 _ => format!("expected a unit of {}, found `{spelling}`", symbols.join(" or ")),
@@ -150,11 +190,16 @@ impl Dimension {
         })
     }
 
+    /// Where zero lies on the scale of a unit of this size. Only Fahrenheit's is not SI's.
+    fn zero(self, size: f64) -> f64 {
+        if self == Self::Temperature && size != 1.0 { 32.0 } else { 0.0 }
+    }
+
     /// An SI value as a number in `units`, without trailing zeros.
     pub(crate) fn number(self, value: f64, units: Units) -> String {
         let (_, size, decimals) = *self.unit(units);
         let small = self == Self::Content && (value / size).abs() < 20.0;
-        trimmed(value / size, decimals + usize::from(small))
+        trimmed(value / size + self.zero(size), decimals + usize::from(small))
     }
 
     /// An SI value in `units`, with the unit's symbol.
@@ -173,7 +218,7 @@ pub fn trimmed(value: f64, decimals: usize) -> String {
     rounded(value, decimals).to_string()
 }
 
-/// A number, or a string with its unit: `120`, `"120 mm"`, `"3/4 in"`.
+/// A number, or a string with its unit: `120`, `"120 mm"`, `"3/4 in"`, or a sieve: `"No. 4"`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Amount {
     value: f64,
@@ -186,12 +231,17 @@ impl Amount {
         if !self.value.is_finite() {
             return Err(format!("expected a finite number, found {}", self.value));
         }
-        Ok(self.value
-            * if self.unit.is_empty() {
-                dimension.size(units)
-            } else {
-                dimension.size_of(&self.unit)?
-            })
+        let size = if self.unit.is_empty() {
+            dimension.size(units)
+        } else {
+            dimension.size_of(&self.unit)?
+        };
+        Ok((self.value - dimension.zero(size)) * size)
+    }
+
+    /// Its number, if its unit has one of these spellings.
+    pub(crate) fn count_of(&self, spellings: &[&str]) -> Option<f64> {
+        spellings.contains(&fold(&self.unit).as_str()).then_some(self.value)
     }
 
     pub(crate) fn bare(&self) -> Option<f64> {
@@ -210,6 +260,14 @@ impl FromStr for Amount {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim();
+        let folded = fold(text);
+        let sieve = ["#", "no.", "no"].iter().find_map(|prefix| folded.strip_prefix(prefix));
+        if let Some(number) =
+            sieve.filter(|number| number.starts_with(|c: char| c.is_ascii_digit()))
+        {
+            let value = choose("sieve number", number, &NUMBERED_SIEVES)?;
+            return Ok(Self { value, unit: "mm".to_owned() });
+        }
         let numeric = |c: char| c.is_ascii_digit() || ".,/ +-".contains(c);
         let digits = &text[..text.find(|c| !numeric(c)).unwrap_or(text.len())];
         // A last stroke belongs to a unit such as /m3.
@@ -233,6 +291,21 @@ impl fmt::Display for Amount {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(format!("{} {}", self.value, self.unit).trim_end())
     }
+}
+
+/// An age in days as people say it: in hours, if it is a short one with a fraction.
+pub fn age_text(days: f64) -> String {
+    if days < 3.0 && days.fract() != 0.0 {
+        format!("{} hours", trimmed(24.0 * days, 1))
+    } else {
+        Dimension::Days.show(days, Units::Si)
+    }
+}
+
+/// An age in days, from that or from a string such as `"16 h"`.
+pub fn days<'de, D: serde::Deserializer<'de>, T: From<f64>>(source: D) -> Result<T, D::Error> {
+    let amount: Amount = serde::Deserialize::deserialize(source)?;
+    amount.si(Dimension::Days, Units::Si).map(T::from).map_err(serde::de::Error::custom)
 }
 
 crate::text::spelled!(Amount, "A number, or a string with its unit.");

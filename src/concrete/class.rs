@@ -39,6 +39,9 @@ const EN_CLASSES: [[f64; 2]; 16] = [
     [100.0, 115.0],
 ];
 
+/// The classes that BS 8500 and Italy's annex add. They take no part in converting strengths.
+const NATIONAL_CLASSES: [[f64; 2]; 2] = [[28.0, 35.0], [32.0, 40.0]];
+
 /// A strength on another specimen, interpolated between EN 206's pairs.
 pub fn convert(strength: f64, from: Specimen, to: Specimen) -> f64 {
     let (from, to) = (from as usize, to as usize);
@@ -79,7 +82,13 @@ pub struct StrengthClass {
 impl StrengthClass {
     /// The characteristic strength in MPa on a specimen.
     pub fn on(self, specimen: Specimen) -> f64 {
-        convert(self.strength, self.specimen, specimen)
+        let is_its_pair =
+            |pair: &&[f64; 2]| self.spelling == Spelling::European && pair[0] == self.strength;
+        let national = NATIONAL_CLASSES.iter().find(is_its_pair);
+        national.map_or_else(
+            || convert(self.strength, self.specimen, specimen),
+            |pair| pair[specimen as usize],
+        )
     }
 
     /// The specimen that the class is stated on. EN 206's are stated on cylinders first.
@@ -112,7 +121,9 @@ impl StrengthClass {
         };
         let given: Vec<f64> =
             numbers.split('/').map(|number| number.parse().unwrap_or(f64::NAN)).collect();
-        if let Some(pair) = EN_CLASSES.iter().find(|pair| given == pair[..]) {
+        if let Some(pair) =
+            EN_CLASSES.iter().chain(&NATIONAL_CLASSES).find(|pair| given == pair[..])
+        {
             return Ok(class(pair));
         }
         let names = |fits: &dyn Fn(&[f64; 2]) -> bool| -> Vec<String> {

@@ -11,7 +11,7 @@ pub const USUAL_AGGREGATE_DENSITY: f64 = 2650.0;
 named! {
     /// What a material is.
     Kind, "kind" {
-        /// A recipe uses one cement.
+        /// A recipe uses one cement, unless the job allows a blend.
         Cement = "cement",
         /// Fly ash.
         FlyAsh = "fly_ash",
@@ -128,6 +128,19 @@ pub enum Dose {
     Mass(f64),
     /// % of the binder.
     OfBinder(f64),
+    /// An entrainer's that the spec does not state.
+    Typical,
+}
+
+impl Dose {
+    /// In % of the binder, unless it is a mass.
+    pub fn of_binder(self) -> Option<f64> {
+        match self {
+            Self::Mass(_) => None,
+            Self::OfBinder(percent) => Some(percent),
+            Self::Typical => Some(0.2),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -168,7 +181,13 @@ pub struct Material {
     pub min: Option<f64>,
     pub max: Option<f64>,
     pub least: Option<f64>,
+    /// Whether a job must ask for it, and whether this one does not.
+    pub is_optional: bool,
+    pub is_withheld: bool,
     pub water_demand: Option<f64>,
+    /// % of its mass. Alkali is as Na₂O equivalent.
+    pub chloride: Option<f64>,
+    pub alkali: Option<f64>,
     pub properties: Properties,
 }
 
@@ -191,6 +210,39 @@ impl Material {
     pub fn cement_type(&self) -> Option<&CementType> {
         match &self.properties {
             Properties::Cement { cement_type, .. } => Some(cement_type),
+            _ => None,
+        }
+    }
+
+    /// Whether the job is as if the plant did not have it.
+    pub fn is_removed(&self) -> bool {
+        self.max == Some(0.0) || self.is_withheld
+    }
+
+    pub fn is_forced(&self) -> bool {
+        self.min > Some(0.0) && !self.is_withheld
+    }
+
+    /// Whether it is a cement that entrains air.
+    pub fn entrains_air(&self) -> bool {
+        self.cement_type().is_some_and(|cement_type| cement_type.entrains_air)
+    }
+
+    /// The % of the water that a reducer saves at its largest dose.
+    pub fn water_reduction(&self) -> Option<f64> {
+        match self.properties {
+            Properties::Reducer { water_reduction, .. } => Some(water_reduction),
+            _ => None,
+        }
+    }
+
+    /// The doses, in % of the binder, at which it can still be doing what the stated one does.
+    /// An entrainer's is set by trial, and varies widely with the ash and the weather.
+    pub fn credible_dose(&self) -> Option<[f64; 2]> {
+        let factor = if self.kind == Kind::AirEntrainer { 3.0 } else { 2.0 };
+        match self.properties {
+            Properties::Dosed(Dose::OfBinder(dose)) => Some([dose / factor, dose * factor]),
+            Properties::Dosed(Dose::Typical) => Some([0.005, 1.0]),
             _ => None,
         }
     }

@@ -7,17 +7,21 @@ mod class;
 mod consistency;
 pub(crate) mod envelope;
 mod grading;
+pub(crate) mod heat;
 mod material;
+pub(crate) mod maturity;
 mod mix;
 pub(crate) mod water_demand;
 
 pub use bolomey::Bolomey;
 pub use cement::CementType;
-pub(crate) use cement::{CEMENT_CLASSES, CementFamily, USUAL_CEMENT_CLASS, class_in_name};
+pub(crate) use cement::{
+    CEMENT_CLASSES, CementFamily, USUAL_CEMENT_CLASS, class_in_name, class_of_name,
+};
 pub(crate) use class::{MATURE_AGE, Spelling, convert};
 pub use class::{Specimen, StrengthClass};
 pub use consistency::Consistency;
-pub(crate) use consistency::Wetness;
+pub(crate) use consistency::{Wetness, slump_of_flow};
 pub use envelope::Curve;
 pub(crate) use grading::Grading;
 pub(crate) use material::{Aggregate, Dose, Material, Properties};

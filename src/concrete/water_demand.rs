@@ -26,6 +26,53 @@ const CRUSHED: f64 = 1.15;
 /// A reducer's stated saving is taken to be for a mix of this much water and binder.
 const REFERENCE_WATER: f64 = 200.0;
 const REFERENCE_BINDER: f64 = 350.0;
+/// Stern's index holds for this much powder, in kg. Public sets of slumps show that each kilogram more
+/// asks for only 0 to 0.12 L, where his index gives 0.3.
+pub const USUAL_POWDER: f64 = 320.0;
+const FURTHER_POWDER: f64 = 0.08;
+/// This share of a reducer's largest dose gives this share of its saving: about the square root.
+const KNEE: (f64, f64) = (0.5, 0.72);
+
+/// The litres that a kilogram of a reducer saves, up to `knee` kg and beyond that.
+#[derive(Clone, Copy, Debug)]
+pub struct DoseCurve {
+    pub knee: f64,
+    pub at_first: f64,
+    pub beyond: f64,
+    /// % of the binder.
+    pub max_dose: f64,
+}
+
+impl DoseCurve {
+    pub fn new(max_dose: f64, water_reduction: f64) -> Self {
+        let (mean, (dose, saving)) = (-reducer_index(max_dose, water_reduction), KNEE);
+        let knee = dose * max_dose / 100.0 * REFERENCE_BINDER;
+        Self {
+            knee,
+            at_first: mean * saving / dose,
+            beyond: mean * (1.0 - saving) / (1.0 - dose),
+            max_dose,
+        }
+    }
+
+    /// None for other materials, and for a reducer with an index of its own.
+    pub fn of(material: &Material) -> Option<Self> {
+        match material.properties {
+            Properties::Reducer { max_dose, water_reduction, .. }
+                if material.water_demand.is_none() =>
+            {
+                Some(Self::new(max_dose, water_reduction))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The litres by which each kilogram of powder beyond [`USUAL_POWDER`] falls short of Stern's index,
+/// and by which each one missing from it saves less.
+pub fn powder_relief(wetness: Wetness) -> f64 {
+    powder_index(wetness) - FURTHER_POWDER
+}
 
 fn read(row: &[f64; 5], wetness: Wetness) -> f64 {
     wetness.between(|step| {
@@ -53,7 +100,7 @@ pub fn reducer_index(max_dose: f64, water_reduction: f64) -> f64 {
     -water_reduction * REFERENCE_WATER / (max_dose * REFERENCE_BINDER)
 }
 
-/// Litres of mixing water that a kilogram of a material asks for. Negative for a reducer.
+/// Stern's litres for a kilogram of a material. A reducer's is negative, and its mean over all its doses.
 pub fn index(material: &Material, wetness: Wetness) -> f64 {
     material.water_demand.unwrap_or_else(|| match &material.properties {
         Properties::Aggregate(aggregate) => {

@@ -1,6 +1,6 @@
 //! The cheapest recipe and its proof alone, which the explanations and the studies ask for many times.
 
-use super::answer::{Design, Designed, Outcome, Proof, Refusal};
+use super::answer::{Coverage, Design, Designed, Outcome, Proof, Refusal};
 use super::rounding;
 use super::search::{Formulation, Search, optimise};
 use crate::error::Result;
@@ -16,20 +16,20 @@ pub struct Exact {
 
 pub fn solve(formulations: &[Formulation<'_>]) -> Result<Outcome> {
     let settings = &formulations[0].candidate.job.settings;
-    let Search { best, bound, status, nodes } = optimise(formulations, settings, None)?;
+    let Search { best, bound, status, nodes } = optimise(formulations, settings)?;
     let Some(optimum) = best else {
         let is_proven = status == Status::Infeasible;
-        return Ok(if is_proven {
-            Outcome::Refused(Refusal::default())
-        } else {
-            Outcome::OutOfBudget
-        });
+        return Ok(if is_proven { Outcome::Refused(Box::default()) } else { Outcome::OutOfBudget });
     };
     let Some(rounded) = rounding::round(&formulations[optimum.chosen], &optimum.kg) else {
         return Ok(Outcome::Unweighable);
     };
     let gap = (optimum.objective - bound) / optimum.objective.abs().max(1e-5);
-    let proof = Proof { optimum: optimum.objective, bound, gap, nodes };
+    let mut sizes = Vec::from_iter(formulations.iter().rev().map(|each| each.candidate.size()));
+    sizes.dedup();
+    let cements = formulations[0].candidate.job.needs.cements;
+    let covers = Coverage { candidates: formulations.len(), cements, sizes };
+    let proof = Proof { optimum: optimum.objective, bound, gap, nodes, covers };
     Ok(Outcome::Designed(Box::new(Designed { status, optimum, rounded, proof, explanation: None })))
 }
 
@@ -42,13 +42,8 @@ impl Job {
 
     /// The optimum before rounding, if there is one.
     pub(crate) fn optimum(&self) -> Option<Exact> {
-        self.optimum_below(None)
-    }
-
-    pub(super) fn optimum_below(&self, rival: Option<f64>) -> Option<Exact> {
         let job = self.on_the_clock();
-        let Search { best, bound, .. } =
-            optimise(&Formulation::all(&job), &job.settings, rival).ok()?;
+        let Search { best, bound, .. } = optimise(&Formulation::all(&job), &job.settings).ok()?;
         best.map(|best| Exact { kg: best.kg, objective: best.objective, bound })
     }
 

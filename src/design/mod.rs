@@ -7,12 +7,13 @@ mod cheapest;
 mod check;
 mod explanation;
 mod limits;
+mod record;
 mod rounding;
 mod search;
 
 pub use answer::{
-    Alternative, BatchLine, Blend, Design, LimitState, Line, MarginCost, ModelLabel, Neighbour,
-    Proof, Reasons, Remedy, Strength, Summary, Ticket, Unused, Verdict,
+    Alternative, BatchLine, Blend, Coverage, Design, LimitState, Line, MarginCost, ModelLabel,
+    Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Unused, Verdict,
 };
 pub use limits::LimitKind;
 

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::job::Job;
 use super::limits::{Quantity, Side};
 use super::materials;
+use super::strength::Assurance;
 use crate::concrete::{Consistency, StrengthClass};
 use crate::text::typed;
 use crate::units::{Dimension, Units, rounded};
@@ -27,8 +28,11 @@ pub enum SpecEdit {
     Material(String, Value),
     Class(StrengthClass),
     Consistency(Consistency),
-    /// In mm.
-    MaxAggregate(f64),
+    Cements(usize),
+    /// An optional material, by its index.
+    With(usize),
+    Trial,
+    NoUses,
     NoSulfates,
     NoLimits,
     NoEnvelope,
@@ -65,9 +69,16 @@ impl SpecEdit {
             Self::Material(id, keys) => return (format!("materials.{id}"), keys.clone()),
             Self::Class(class) => ("concrete.class", json!(class)),
             Self::Consistency(consistency) => ("concrete.consistency", json!(consistency)),
-            Self::MaxAggregate(size) => {
-                ("concrete.max_aggregate", Dimension::Length.show(*size, Units::Si).into())
+            Self::Cements(most) => ("concrete.cements", json!(most)),
+            Self::With(index) => {
+                let stock = job.materials().iter().enumerate();
+                let with = stock.filter(|(each, material)| {
+                    each == index || material.is_optional && !material.is_withheld
+                });
+                ("concrete.with", with.map(|(_, material)| material.id.as_str()).collect())
             }
+            Self::Trial => ("concrete.assurance", json!(Assurance::Trial)),
+            Self::NoUses => ("concrete.use", json!([])),
             Self::NoSulfates => ("concrete.sulfates", false.into()),
             Self::NoLimits => ("limits", json!({})),
             Self::NoEnvelope => ("grading", json!({})),
@@ -119,14 +130,15 @@ impl Job {
             SpecEdit::Bound(BoundKey::Least(index), kg) => stock[index].least = Some(kg),
             SpecEdit::Bound(BoundKey::MeanStrength, mean) => needs.strength.mean = Some(mean),
             SpecEdit::Material(ref id, ref keys) => {
-                stock.extend(
-                    typed(keys).and_then(|spec| materials::read(id, &spec, Units::Si, None)),
-                );
+                stock.extend(typed(keys).and_then(|spec| materials::read(id, &spec, Units::Si)));
                 self.recipe.iter_mut().for_each(|recipe| recipe.resize(stock.len(), 0.0));
             }
             SpecEdit::Class(class) => needs.ask_for(class),
             SpecEdit::Consistency(class) => (needs.consistency, needs.slump) = (class, None),
-            SpecEdit::MaxAggregate(size) => needs.max_aggregate = Some(size),
+            SpecEdit::Cements(most) => needs.cements = most,
+            SpecEdit::With(index) => stock[index].is_withheld = false,
+            SpecEdit::Trial => needs.strength.assurance = Assurance::Trial,
+            SpecEdit::NoUses => needs.uses.clear(),
             SpecEdit::NoSulfates => needs.sulfates = false,
             SpecEdit::NoLimits => needs.limits.clear(),
             SpecEdit::NoEnvelope => needs.envelope = Default::default(),

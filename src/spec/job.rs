@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use super::measured;
 use super::objective::Objective;
 use super::plant::Plant;
 use super::requirements::Requirements;
 use super::schema::Spec;
 use super::strength::StrengthTarget;
-use crate::concrete::{Material, Spelling};
+use super::{measured, recipe};
+use crate::concrete::{Material, Specimen, Spelling, convert};
 use crate::error::{Result, ensure, within};
 use crate::model::Model;
 use crate::solver::Settings;
@@ -96,7 +96,11 @@ impl Job {
         Ok(Self {
             needs: Requirements::new(&spec, &plant)?,
             objective: Objective::new(&spec.objective, &plant)?,
-            recipe: recipe(&spec, &plant)?,
+            recipe: spec
+                .recipe
+                .as_ref()
+                .map(|lines| recipe::masses("recipe", lines, &plant, spec.input_units()))
+                .transpose()?,
             practice: None,
             batch: batch(&spec)?,
             settings: settings(&spec).map_err(|error| error.under("solver"))?,
@@ -167,22 +171,26 @@ impl Job {
         self.needs.strength.targets(self.needs.class, self.needs.standard.target(), &self.model)
     }
 
+    /// The specimen that its reports give strengths on.
+    pub(crate) fn display_specimen(&self) -> Specimen {
+        let of_class =
+            self.needs.class.map(|class| class.specimen()).filter(|&each| each == Specimen::Cube);
+        of_class.or(self.needs.standard.specimen).unwrap_or(self.model.specimen())
+    }
+
+    /// A strength on the model's specimen as the job's reports print it.
+    pub(crate) fn show_strength(&self, strength: f64) -> String {
+        let specimen = self.display_specimen();
+        format!(
+            "{} on {specimen}s",
+            self.show(Dimension::Strength, convert(strength, self.model.specimen(), specimen))
+        )
+    }
+
     /// An SI value as the job's reports print it.
     pub(crate) fn show(&self, dimension: Dimension, value: f64) -> String {
         dimension.show(value, self.labels.display_units)
     }
-}
-
-fn recipe(spec: &Spec, plant: &Plant) -> Result<Option<Vec<f64>>> {
-    let Some(lines) = &spec.recipe else { return Ok(None) };
-    let mut masses = vec![0.0; plant.materials.len()];
-    for (id, amount) in lines {
-        let key = format!("recipe.{id}");
-        let index = plant.index_of(&key, id)?;
-        let units = (Dimension::Content, spec.input_units());
-        masses[index] = measured(&key, Some(amount), units, 0.0..=10_000.0)?.unwrap_or(0.0);
-    }
-    Ok(Some(masses))
 }
 
 fn batch(spec: &Spec) -> Result<Option<Batching>> {

@@ -32,6 +32,8 @@ const KG: Scale = (Dimension::Content, 10_000.0);
 const LITRES: Scale = (Dimension::Share, 1000.0);
 const RATIO: Scale = (Dimension::Ratio, 10.0);
 const PERCENT: Scale = (Dimension::Percent, 100.0);
+const TRACE: Scale = (Dimension::Percent, 10.0);
+const KELVIN: Scale = (Dimension::TemperatureRise, 200.0);
 const COUNT: Scale = (Dimension::Count, 100.0);
 const MONEY: Scale = (Dimension::Cost, 1e11);
 
@@ -74,6 +76,14 @@ quantities! {
     Mortar = "mortar", "mortar", LITRES, BOTH;
     Paste = "paste", "paste", LITRES, BOTH;
     Fines = "fines", "fines", KG, BOTH;
+    FineMortar = "fine_mortar", "powder and sand under 0.25 mm", KG, BOTH;
+    WaterPowder = "water_powder", "water/powder ratio by volume", RATIO, BOTH;
+    Stone = "stone", "aggregate over 4 mm", LITRES, BOTH;
+    RecycledShare = "recycled_share", "recycled aggregate, of the coarse", PERCENT, BOTH;
+    Chloride = "chloride", "chloride, of the binder that counts", TRACE, MAX;
+    Alkali = "alkali", "alkali as Na2O", KG, MAX;
+    TemperatureRise = "temperature_rise", "adiabatic rise of temperature", KELVIN, MAX;
+    Reducers = "reducers", "water reducers in use", COUNT, MAX;
     Bins = "bins", "aggregates in use", COUNT, MAX;
     Co2 = "co2", "CO2e", KG, BOTH;
     Cost = "cost", "cost", MONEY, BOTH;
@@ -82,6 +92,10 @@ quantities! {
 impl Quantity {
     pub fn all() -> impl Iterator<Item = Self> {
         TABLE.iter().map(|row| row.0)
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|quantity| quantity.name() == name)
     }
 
     pub fn name(self) -> &'static str {
@@ -109,8 +123,7 @@ impl Quantity {
         ensure!(sides.contains(&side), key, "`{name}` takes only a `{}`", sides[0].key());
         let is_whole = dimension != Dimension::Count || value.fract() == 0.0;
         ensure!(is_whole, key, "expected a whole number, found {value}");
-        let is_bare_share =
-            dimension == Dimension::Percent && amount.and_then(Amount::bare).is_some();
+        let is_bare_share = (dimension, most) == PERCENT && amount.and_then(Amount::bare).is_some();
         let is_fraction = is_bare_share && value > 0.0 && value < 1.0;
         ensure!(
             !is_fraction,
@@ -131,7 +144,7 @@ pub struct UserLimit {
 
 impl UserLimit {
     pub fn new(name: &str, spec: &LimitSpec, units: Units) -> Result<Self> {
-        let Some(quantity) = Quantity::all().find(|quantity| quantity.name() == name) else {
+        let Some(quantity) = Quantity::named(name) else {
             let known = Vec::from_iter(Quantity::all().map(Quantity::name));
             return Err(Error::invalid(
                 format_args!("limits.{name}"),

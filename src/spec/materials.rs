@@ -7,32 +7,19 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::measured;
+use super::recipe::percent_of_binder;
 use super::schema::{MaterialSpec, PriceUnit, RecycledSpec};
 use crate::concrete::{
     Aggregate, CementType, Dose, Grading, Kind, Material, Properties, Recycled, Shape,
     USUAL_CEMENT_CLASS, class_in_name,
 };
 use crate::error::{Error, Result, ensure, ensure_at_most, within};
-use crate::text::{Source, fold, typed, unknown};
+use crate::text::{Source, typed, unknown};
 use crate::units::{Amount, Dimension, Units};
 
 const MOST_MATERIALS: usize = 100;
-const DEFAULT_SIZE: f64 = 16.0;
-
-/// The sieves that ASTM E11 numbers, in mm.
-const NUMBERED_SIEVES: [(&str, f64); 11] = [
-    ("4", 4.75),
-    ("8", 2.36),
-    ("10", 2.0),
-    ("16", 1.18),
-    ("20", 0.85),
-    ("30", 0.6),
-    ("40", 0.425),
-    ("50", 0.3),
-    ("60", 0.25),
-    ("100", 0.15),
-    ("200", 0.075),
-];
+/// The d and D of a coarse aggregate that states none, in mm.
+const USUAL_GRAVEL: (f64, f64) = (4.0, 16.0);
 
 pub struct SamplePlant {
     pub tree: Value,
@@ -58,13 +45,12 @@ pub fn unknown_material<'a>(key: &str, id: &str, known: impl Iterator<Item = &'a
 pub fn validate(
     specs: &IndexMap<String, MaterialSpec>,
     units: Units,
-    max_aggregate: Option<f64>,
     notes: &mut Vec<(usize, String)>,
 ) -> Result<Vec<Material>> {
     ensure_at_most("materials", specs.len(), MOST_MATERIALS)?;
     let mut materials = Vec::with_capacity(specs.len());
     for (index, (id, spec)) in specs.iter().enumerate() {
-        let material = read(id, spec, units, max_aggregate)?;
+        let material = read(id, spec, units)?;
         notes.extend(assumptions(spec, &material).into_iter().map(|note| (index, note)));
         materials.push(material);
     }
@@ -76,22 +62,11 @@ pub fn validate(
         "materials",
         "there is no material of kind `sand` or `coarse`"
     );
-    let mut forced =
-        materials.iter().filter(|each| each.kind == Kind::Cement && each.min > Some(0.0));
-    if let (Some(first), Some(second)) = (forced.next(), forced.next()) {
-        let message = format!("a recipe uses one cement, and `{}` has a `min` too", first.id);
-        return Err(Error::invalid(format_args!("materials.{}.min", second.id), message));
-    }
     Ok(materials)
 }
 
-pub fn read(
-    id: &str,
-    spec: &MaterialSpec,
-    units: Units,
-    max_aggregate: Option<f64>,
-) -> Result<Material> {
-    let reader = Reader { spec, units, default_size: max_aggregate.unwrap_or(DEFAULT_SIZE) };
+pub fn read(id: &str, spec: &MaterialSpec, units: Units) -> Result<Material> {
+    let reader = Reader { spec, units };
     reader.material(id).map_err(|error| error.under(format_args!("materials.{id}")))
 }
 
@@ -111,6 +86,12 @@ fn assumptions(spec: &MaterialSpec, material: &Material) -> Vec<String> {
             }
         }
         Properties::Aggregate(aggregate) => {
+            if material.kind == Kind::Coarse && spec.size.is_none() && spec.passing.is_none() {
+                note("size", format!("is taken as {}/{} mm", USUAL_GRAVEL.0, USUAL_GRAVEL.1));
+            }
+            if let Some(kind) = aggregate.recycled.filter(|_| spec.recycled.is_none()) {
+                note("recycled", format!("is taken as recycled of type {kind} by its name"));
+            }
             if spec.shape.is_none() && aggregate.shape == Shape::Crushed {
                 note("shape", "is taken as crushed by its name".to_owned());
             }
@@ -143,11 +124,6 @@ fn named_class(spec: &MaterialSpec) -> Option<f64> {
 
 /// A sieve's opening in mm, from `4`, `0,5`, `3/8 in`, `No. 4` or `#4`.
 pub fn sieve(name: &str, units: Units) -> Result<f64> {
-    let folded = fold(name);
-    if let Some(number) = ["#", "no.", "no"].iter().find_map(|prefix| folded.strip_prefix(prefix)) {
-        return crate::text::choose("sieve number", number, &NUMBERED_SIEVES)
-            .map_err(|cause| Error::invalid(name, cause));
-    }
     let amount: Amount = name.parse().map_err(|cause| Error::invalid(name, cause))?;
     ensure!(
         units == Units::Si || amount.bare().is_none(),
@@ -161,8 +137,6 @@ pub fn sieve(name: &str, units: Units) -> Result<f64> {
 struct Reader<'a> {
     spec: &'a MaterialSpec,
     units: Units,
-    /// The size D of a coarse aggregate that states none.
-    default_size: f64,
 }
 
 fn required<T>(key: &str, value: Option<T>) -> Result<T> {
@@ -176,14 +150,8 @@ fn share_of_binder(
     density: f64,
     range: RangeInclusive<f64>,
 ) -> Result<Option<f64>> {
-    let percent = dose.map(|dose| {
-        let by_volume =
-            |_| dose.si(Dimension::Dose, Units::Si).map(|litres| litres * density / 1000.0);
-        dose.si(Dimension::Percent, Units::Si)
-            .or_else(by_volume)
-            .map_err(|cause| Error::invalid(key, cause))
-    });
-    let percent = percent.transpose()?;
+    let percent = dose.map(|dose| percent_of_binder(dose, density)).transpose();
+    let percent = percent.map_err(|cause| Error::invalid(key, cause))?;
     within(key, percent, range).map(|()| percent)
 }
 
@@ -194,6 +162,8 @@ impl Reader<'_> {
         self.refuse_foreign_keys(kind)?;
         let density = self.density(kind)?;
         within("price", spec.listing.price.or(spec.price), 0.0..=1e10)?;
+        within("chloride", spec.chloride, 0.0..=70.0)?;
+        within("alkali", spec.alkali, 0.0..=50.0)?;
         within("co2", spec.co2, -5000.0..=100_000.0)?;
         if let Some(co2) = spec.co2.filter(|&co2| kind == Kind::Cement && co2 > 0.0 && co2 < 2.0) {
             return Err(Error::invalid(
@@ -246,7 +216,11 @@ impl Reader<'_> {
             min,
             max,
             least,
+            is_optional: spec.optional == Some(true),
+            is_withheld: spec.optional == Some(true),
             water_demand: spec.water_demand,
+            chloride: spec.chloride,
+            alkali: spec.alkali,
             properties: match kind {
                 Kind::Cement => self.cement()?,
                 Kind::Sand | Kind::Coarse => Properties::Aggregate(self.aggregate(kind)?),
@@ -400,10 +374,7 @@ impl Reader<'_> {
                 Grading::of_size(least, most)
             }
             (None, None) if kind == Kind::Sand => Grading::typical_sand(),
-            (None, None) => Grading::of_size(
-                if self.default_size <= 8.0 { 2.0 } else { 4.0 },
-                self.default_size,
-            ),
+            (None, None) => Grading::of_size(USUAL_GRAVEL.0, USUAL_GRAVEL.1),
         };
         let key = if spec.passing.is_some() { "passing" } else { "size" };
         ensure!(
@@ -468,7 +439,7 @@ impl Reader<'_> {
         match (self.content("kg", &self.spec.kg)?, dose) {
             (Some(kg), None) => Ok(Dose::Mass(kg)),
             (None, Some(dose)) => Ok(Dose::OfBinder(dose)),
-            (None, None) if kind == Kind::AirEntrainer => Ok(Dose::OfBinder(0.2)),
+            (None, None) if kind == Kind::AirEntrainer => Ok(Dose::Typical),
             _ => {
                 Err(Error::invalid("kg", "a material of kind `other` needs either `kg` or `dose`"))
             }

@@ -10,10 +10,12 @@ mod objective;
 mod plant;
 mod price;
 mod price_list;
+mod recipe;
 mod requirements;
 mod schema;
 mod strength;
 mod study;
+mod uses;
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -29,13 +31,15 @@ pub(crate) use objective::Objective;
 pub(crate) use plant::Plant;
 #[cfg(feature = "serve")]
 pub(crate) use price_list::ListedPrice;
-pub(crate) use requirements::Requirements;
+pub(crate) use requirements::SIZE_TOLERANCE;
 pub use schema::{
     BatchSpec, ConcreteSpec, Goal, GradingSpec, LimitSpec, MaterialSpec, ObjectiveSpec, PriceUnit,
     RecycledSpec, SecondStrength, SolverSpec, Spec,
 };
+pub use strength::Assurance;
 pub(crate) use strength::StrengthTarget;
 pub use study::{OrderBookSpec, PriceRange, RiskSpec, StudySpec};
+pub use uses::Use;
 
 use crate::error::{Error, Result, ensure};
 use crate::units::{Amount, Dimension, Units};

@@ -1,10 +1,15 @@
 //! A plant's materials, validated and in SI.
 
+use statrs::function::factorial::binomial;
+
 use super::materials::{self, sample_plant, unknown_material};
 use super::schema::Spec;
 use crate::concrete::{Kind, Material};
 use crate::error::{Error, Result};
 use crate::units::Units;
+
+/// The sets of cements that one design may have to try.
+pub const MOST_BLENDS: usize = 400;
 
 /// What a plant has in stock.
 #[derive(Clone, Debug)]
@@ -26,16 +31,29 @@ impl Plant {
         let stated = spec.origin.material_units.or(spec.units).filter(|_| !is_built_in);
         let (units, mut assumptions) = (stated.unwrap_or(Units::Si), Vec::new());
         let specs = spec.materials.as_ref().unwrap_or_else(|| sample_plant());
-        let max_aggregate =
-            super::Requirements::max_aggregate(&spec.concrete, spec.units.unwrap_or(Units::Si))?;
-        Ok(Self {
-            materials: materials::validate(specs, units, max_aggregate, &mut assumptions)?,
+        let mut plant = Self {
+            materials: materials::validate(specs, units, &mut assumptions)?,
             assumptions,
             currency: spec.currency.clone().or(is_built_in.then(|| "EUR".to_owned())),
             units,
             is_sample: is_built_in || spec.origin.sample_prices,
             unlisted: spec.origin.unlisted.clone(),
-        })
+        };
+        for id in &spec.concrete.with {
+            let index = plant.index_of("concrete.with", id)?;
+            plant.materials[index].is_withheld = false;
+        }
+        Ok(plant)
+    }
+
+    /// The most cements in a recipe, up to `wanted`, at which the sets to try stay few enough.
+    pub fn blends_within_limit(&self, wanted: usize) -> usize {
+        let stock =
+            self.of_kind(Kind::Cement).filter(|&index| !self.materials[index].is_removed()).count();
+        let sets = |most: usize| {
+            (1..=most.min(stock)).map(|size| binomial(stock as u64, size as u64)).sum::<f64>()
+        };
+        (1..=wanted).rev().find(|&most| sets(most) <= MOST_BLENDS as f64).unwrap_or(1)
     }
 
     /// The place of the material that the spec names at `key`.
@@ -54,7 +72,7 @@ impl Plant {
 
     /// An unknown total must not pass for a small one.
     pub fn require_co2(&self, cause: &str) -> Result<()> {
-        match self.materials.iter().find(|each| each.co2.is_none() && each.max != Some(0.0)) {
+        match self.materials.iter().find(|each| each.co2.is_none() && !each.is_removed()) {
             Some(material) => Err(Error::invalid(
                 format_args!("materials.{}.co2", material.id),
                 format!("this key is missing, and `{cause}` needs it for every material"),

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::envelope::Envelope;
-use super::limits::{Quantity, UserLimit};
+use super::limits::{Quantity, Side, UserLimit};
 use super::measured;
-use super::plant::Plant;
+use super::plant::{MOST_BLENDS, Plant};
 use super::schema::{ConcreteSpec, Spec};
 use super::strength::StrengthNeeds;
-use crate::concrete::{Consistency, Material, Specimen, StrengthClass, Wetness, air};
+use super::uses::Use;
+use crate::concrete::{Consistency, Kind, Material, Specimen, StrengthClass, Wetness, air};
 use crate::error::{Error, Result, ensure, within};
 use crate::standards::{Exposure, Standard, by_size};
 use crate::units::{Dimension, Units};
@@ -17,6 +18,9 @@ use crate::units::{Dimension, Units};
 pub const AIR_MARGIN: f64 = 1.5;
 /// Inch sizes fall a hair above the metric ones that stand for them.
 pub const SIZE_TOLERANCE: f64 = 1.02;
+/// In mm, unless the job says otherwise. Larger stone blocks between the bars.
+const LARGEST_IN_SELF_COMPACTING: f64 = 22.4;
+const MOST_CEMENTS: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Requirements {
@@ -33,6 +37,11 @@ pub struct Requirements {
     pub max_aggregate: Option<f64>,
     /// % of the volume, where the spec gives it.
     pub air: Option<f64>,
+    /// The most in one recipe.
+    pub cements: usize,
+    pub uses: Vec<Use>,
+    pub is_reinforced: bool,
+    pub is_prestressed: bool,
     pub envelope: Envelope,
     pub limits: Vec<UserLimit>,
     pub advice: bool,
@@ -40,11 +49,6 @@ pub struct Requirements {
 }
 
 impl Requirements {
-    pub fn max_aggregate(spec: &ConcreteSpec, units: Units) -> Result<Option<f64>> {
-        let length = (Dimension::Length, units);
-        measured("concrete.max_aggregate", spec.max_aggregate.as_ref(), length, 4.0..=150.0)
-    }
-
     pub fn new(spec: &Spec, plant: &Plant) -> Result<Self> {
         let (concrete, units) = (&spec.concrete, spec.input_units());
         let limits = spec.limits.iter().map(|(name, limit)| UserLimit::new(name, limit, units));
@@ -62,14 +66,28 @@ impl Requirements {
             named.map_or_else(|| Ok(Standard::implied_by(concrete.class)), Standard::load)?;
         let slump = slump(concrete, units)?;
         let consistency = concrete.consistency.or(slump.map(Consistency::of_slump));
+        let by_use = || concrete.uses.iter().find_map(|each| each.consistency());
+        let consistency = consistency.or_else(by_use).unwrap_or(Consistency::S3);
+        let length = (Dimension::Length, units);
+        let max_aggregate = measured(
+            "concrete.max_aggregate",
+            concrete.max_aggregate.as_ref(),
+            length,
+            4.0..=150.0,
+        )?;
         let mut needs = Self {
             exposures: exposures(concrete, &standard)?.into(),
             standard,
             class: None,
             raised: None,
-            consistency: consistency.unwrap_or(Consistency::S3),
+            consistency,
             slump,
-            max_aggregate: Self::max_aggregate(concrete, units)?,
+            max_aggregate: max_aggregate
+                .or(consistency.is_self_compacting().then_some(LARGEST_IN_SELF_COMPACTING)),
+            cements: most_cements(concrete, plant)?,
+            uses: concrete.uses.clone(),
+            is_reinforced: concrete.reinforced.unwrap_or(true),
+            is_prestressed: concrete.prestressed.unwrap_or(false),
             air: stated_air(concrete)?,
             strength: StrengthNeeds::new(concrete, units)?,
             envelope: Envelope::new(&spec.grading, units)
@@ -79,14 +97,27 @@ impl Requirements {
             sulfates: concrete.sulfates.unwrap_or(true),
         };
         concrete.class.into_iter().for_each(|class| needs.ask_for(class));
-        needs.envelope.bands(needs.largest_size(plant))?;
+        // An envelope that is built in for some sizes only must suit one in stock.
+        let stock = plant
+            .materials
+            .iter()
+            .filter(|each| needs.is_usable(each))
+            .filter_map(Material::aggregate);
+        let mut sizes = Vec::from_iter(stock.map(|aggregate| aggregate.grading.size()));
+        sizes.sort_by(f64::total_cmp);
+        let fits = sizes.into_iter().map(|size| needs.envelope.bands(size).map(drop));
+        fits.reduce(|smaller, larger| smaller.or(larger)).transpose()?;
         Ok(needs)
     }
 
-    pub fn largest_size(&self, plant: &Plant) -> f64 {
-        let usable = plant.materials.iter().filter(|material| self.is_usable(material));
-        let sizes = usable.filter_map(Material::aggregate).map(|each| each.grading.size());
-        sizes.reduce(f64::max).unwrap_or(16.0)
+    /// The class in MPa on cylinders, or what an outright mean suggests of it.
+    pub fn class_strength(&self) -> f64 {
+        let by_mean = || self.strength.mean.unwrap_or_default() - 8.0;
+        self.class.map_or_else(by_mean, |class| class.on(Specimen::Cylinder))
+    }
+
+    pub fn own_bound(&self, quantity: Quantity, side: Side) -> Option<f64> {
+        self.limits.iter().find(|limit| limit.quantity == quantity)?.bounds[side as usize]
     }
 
     /// Sets the class, or the exposures' least class if that is higher.
@@ -94,7 +125,9 @@ impl Requirements {
         let strength = |class: StrengthClass| class.on(Specimen::Cylinder);
         let (mut class, mut cause) = (asked, None);
         for (name, exposure) in self.exposures.iter() {
-            let leasts = &exposure.class;
+            let with_air = exposure.class_with_air.as_slice();
+            let leasts =
+                if with_air.is_empty() || !self.is_in_frost() { &exposure.class } else { with_air };
             let same_spelling = leasts.iter().find(|least| least.spelling() == asked.spelling());
             if let Some(&least) = same_spelling.or(leasts.first())
                 && strength(least) > strength(class)
@@ -125,7 +158,7 @@ impl Requirements {
     }
 
     pub fn is_usable(&self, material: &Material) -> bool {
-        !self.is_oversize(material) && material.max != Some(0.0)
+        !self.is_oversize(material) && !material.is_removed()
     }
 
     /// Whether an exposure asks for entrained air.
@@ -145,7 +178,26 @@ impl Requirements {
                 by_size(&exposure.target_air, size).map(|target| target - AIR_MARGIN);
             Some((by_size(&exposure.least_air, size).or(below_target)?, exposure.source.as_str()))
         });
-        leasts.max_by(|a, b| a.0.total_cmp(&b.0))
+        let flowing =
+            self.standard.air.as_ref().filter(|_| self.consistency.least_saving().is_some());
+        let (least, source) = leasts.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some((least + flowing.map_or(0.0, |rule| rule.when_flowing), source))
+    }
+
+    /// The standard's limits on chloride in this job, each with its source.
+    pub fn chloride_limits(&self) -> impl Iterator<Item = (f64, &str)> {
+        let by_steel = self.standard.chloride.iter().filter_map(|rule| {
+            let unstressed = if self.is_reinforced { rule.reinforced } else { rule.plain };
+            Some((
+                rule.prestressed.filter(|_| self.is_prestressed).or(unstressed)?,
+                rule.source.as_str(),
+            ))
+        });
+        by_steel.chain(
+            self.exposures
+                .iter()
+                .filter_map(|(_, each)| Some((each.chloride?, each.source.as_str()))),
+        )
     }
 
     /// The air to aim at, in % of the volume.
@@ -153,6 +205,29 @@ impl Requirements {
         let by_exposure = || self.least_air(size).map(|least| least.0 + AIR_MARGIN);
         self.air.or_else(by_exposure).unwrap_or(air::entrapped(size))
     }
+}
+
+fn most_cements(spec: &ConcreteSpec, plant: &Plant) -> Result<usize> {
+    let (key, given) = ("concrete.cements", spec.cements.unwrap_or(1.0));
+    let most = given as usize;
+    ensure!(
+        given.fract() == 0.0 && (1..=MOST_CEMENTS).contains(&most),
+        key,
+        "expected a whole number from 1 to {MOST_CEMENTS}, found {given}"
+    );
+    ensure!(
+        plant.blends_within_limit(most) == most,
+        key,
+        "the plant's cements make more than {MOST_BLENDS} such blends; allow fewer, or remove some with `max = 0`"
+    );
+    let cements = plant.of_kind(Kind::Cement).map(|index| &plant.materials[index]);
+    if let Some(extra) = cements.filter(|cement| cement.is_forced()).nth(most) {
+        let message = format!(
+            "a recipe uses at most {most} cement(s), and more than that have a `min`; see `{key}`"
+        );
+        return Err(Error::invalid(format_args!("materials.{}.min", extra.id), message));
+    }
+    Ok(most)
 }
 
 fn stated_air(spec: &ConcreteSpec) -> Result<Option<f64>> {

@@ -5,10 +5,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::strength::Assurance;
+use super::uses::Use;
 use crate::concrete::envelope::Curve;
 use crate::concrete::{CementType, Consistency, Kind, Recycled, Shape, StrengthClass};
 use crate::text::{named, number, numbers, one_or_many, text_or_number};
-use crate::units::{Amount, KG_PER_LB, LITRES_PER_GALLON, Units};
+use crate::units::{Amount, KG_PER_LB, LITRES_PER_GALLON, Units, days};
 
 /// A job to design for, with the same keys as a spec file.
 ///
@@ -96,12 +98,27 @@ pub struct ConcreteSpec {
     #[serde(deserialize_with = "number")]
     pub air: Option<f64>,
     /// The days at which the class must be reached. The default is 28.
-    #[serde(deserialize_with = "number")]
+    #[serde(deserialize_with = "days")]
     pub age: Option<f64>,
-    /// The plant's standard deviation: MPa. The default is 4, or IS 10262's by grade.
+    /// The plant's standard deviation: MPa. Without it, the standard's target for a plant without records holds.
     pub std_dev: Option<Amount>,
+    /// The % of results that must reach the class, the model's doubt included, or "trial". The default is 95.
+    pub assurance: Option<Assurance>,
+    /// What it is for. Each use adds a few limits.
+    #[serde(rename = "use", deserialize_with = "one_or_many")]
+    #[schemars(extend("type" = ["array", "string"]))]
+    pub uses: Vec<Use>,
+    /// The most cements in one recipe. The default is 1.
+    #[serde(deserialize_with = "number")]
+    pub cements: Option<f64>,
+    /// The ids of the optional materials that this job uses.
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(extend("type" = ["array", "string"]))]
+    pub with: Vec<String>,
     /// The default is true.
     pub reinforced: Option<bool>,
+    /// Prestressed concrete may hold less chloride. The default is false.
+    pub prestressed: Option<bool>,
     /// Whether chemical attack is by sulfates, and so needs a resisting cement. The default is true.
     pub sulfates: Option<bool>,
     /// The required mean strength outright, on the model's specimen, in place of any margin: MPa.
@@ -116,8 +133,13 @@ pub struct ConcreteSpec {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SecondStrength {
-    /// Days.
+    /// Days, or a string such as "16 h".
+    #[serde(deserialize_with = "days")]
+    #[schemars(extend("type" = ["number", "string"]))]
     pub age: f64,
+    /// Of the concrete until then, in °C. The default is 20.
+    #[serde(default)]
+    pub temperature: Option<Amount>,
     /// A class, or a strength such as "15 MPa" on cylinders or "20 MPa cube".
     pub class: StrengthClass,
 }
@@ -184,9 +206,9 @@ pub struct SolverSpec {
     /// The relative gap to prove. The default is 1e-4.
     #[serde(deserialize_with = "number")]
     pub gap: Option<f64>,
-    /// The most nodes for one cement. The default is two million.
+    /// The most nodes for one candidate. The default is two million.
     pub node_limit: Option<u64>,
-    /// The most seconds for one cement.
+    /// The most seconds for all the searches of a design.
     #[serde(deserialize_with = "number")]
     pub time_limit: Option<f64>,
 }
@@ -260,10 +282,18 @@ pub struct MaterialSpec {
     pub co2: Option<f64>,
     /// The least to use: kg/m³.
     pub min: Option<Amount>,
-    /// The most to use: kg/m³.
+    /// The most to use: kg/m³. Zero removes it.
     pub max: Option<Amount>,
     /// Use none, or at least this: kg/m³.
     pub least: Option<Amount>,
+    /// Whether it is used only in the jobs that name it in `concrete.with`.
+    pub optional: Option<bool>,
+    /// Chloride, as % of its mass.
+    #[serde(deserialize_with = "number")]
+    pub chloride: Option<f64>,
+    /// Na₂O equivalent, as % of its mass.
+    #[serde(deserialize_with = "number")]
+    pub alkali: Option<f64>,
     /// Litres for a kilogram, in place of the table's index.
     #[serde(deserialize_with = "number")]
     pub water_demand: Option<f64>,

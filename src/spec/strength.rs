@@ -1,55 +1,127 @@
 //! What a spec asks of the strength, and the targets that follow under a standard and a model.
 
+use std::fmt;
+use std::str::FromStr;
+
+use statrs::distribution::{ContinuousCDF, Normal};
+
 use super::measured;
 use super::schema::ConcreteSpec;
-use crate::concrete::{MATURE_AGE, StrengthClass};
+use crate::concrete::{MATURE_AGE, StrengthClass, maturity};
 use crate::error::{Result, within};
 use crate::model::Model;
 use crate::standards::TargetRule;
-use crate::units::{Dimension, Units};
+use crate::text::{fold, spelled};
+use crate::units::{Amount, Dimension, Units, rounded};
 
-/// 95 % of a normal distribution lies above this many deviations below its mean.
-const Z_95: f64 = 1.645;
+/// How sure a recipe must be to reach its class.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Assurance {
+    /// This % of results reach the class, the model's doubt included.
+    Percent(f64),
+    /// The best estimate of the mean reaches the standard's target: a mix to cast and test.
+    Trial,
+}
+
+impl Default for Assurance {
+    fn default() -> Self {
+        Self::Percent(95.0)
+    }
+}
+
+impl Assurance {
+    /// The normal deviate of its share.
+    pub(crate) fn z(self) -> Option<f64> {
+        let Self::Percent(percent) = self else { return None };
+        Some(rounded(Normal::standard().inverse_cdf(percent / 100.0), 3))
+    }
+}
+
+impl FromStr for Assurance {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Self, String> {
+        let percent =
+            text.parse::<Amount>().and_then(|amount| amount.si(Dimension::Percent, Units::Si));
+        match percent {
+            Ok(percent) if (50.0..=99.9).contains(&percent) => Ok(Self::Percent(percent)),
+            _ if fold(text) == "trial" => Ok(Self::Trial),
+            _ => Err(format!("expected a per cent from 50 to 99.9, or \"trial\", found `{text}`")),
+        }
+    }
+}
+
+impl fmt::Display for Assurance {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Percent(percent) => percent.fmt(out),
+            Self::Trial => out.write_str("trial"),
+        }
+    }
+}
+
+spelled!(Assurance, "The % of results that must reach the class, or \"trial\".", "95", "trial");
 
 #[derive(Clone, Debug)]
 pub struct StrengthNeeds {
     /// Days.
     pub age: f64,
     pub std_dev: Option<f64>,
+    pub assurance: Assurance,
     /// The mean, where the spec sets it outright in place of any margin.
     pub mean: Option<f64>,
-    pub second: Option<(f64, StrengthClass)>,
+    pub second: Option<SecondNeed>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SecondNeed {
+    /// Days, and °C if the concrete is not cured at 20.
+    pub age: f64,
+    pub temperature: Option<f64>,
+    pub class: StrengthClass,
 }
 
 /// What a recipe must reach at one age, in MPa on the model's specimen.
 #[derive(Clone, Copy, Debug)]
 pub struct StrengthTarget {
     pub age: f64,
+    /// The days at 20 °C that the age is sure to be worth.
+    pub equivalent_age: f64,
     pub class: Option<StrengthClass>,
     /// The standard's target mean, or the one set outright.
     pub mean: f64,
     pub is_outright: bool,
+    /// Whether the standard deviation is the plant's own.
+    pub has_records: bool,
     pub std_dev: f64,
     /// The class must lie this many deviations, the model's doubt included, below the prediction.
-    pub z: f64,
+    pub z: Option<f64>,
 }
 
 impl StrengthNeeds {
     pub fn new(spec: &ConcreteSpec, units: Units) -> Result<Self> {
         let stress = (Dimension::Strength, units);
-        let second = spec.second_strength.as_ref().map(|second| (second.age, second.class));
         within("concrete.age", spec.age, 0.25..=3650.0)?;
-        within("concrete.second_strength.age", second.map(|second| second.0), 0.25..=3650.0)?;
+        let second = spec.second_strength.as_ref().map(|second| {
+            within("age", Some(second.age), 0.125..=3650.0)?;
+            let curing = (Dimension::Temperature, units);
+            let temperature =
+                measured("temperature", second.temperature.as_ref(), curing, 0.0..=80.0)?;
+            Ok(SecondNeed { age: second.age, temperature, class: second.class })
+        });
         Ok(Self {
             age: spec.age.unwrap_or(MATURE_AGE),
             std_dev: measured("concrete.std_dev", spec.std_dev.as_ref(), stress, 0.0..=15.0)?,
+            assurance: spec.assurance.unwrap_or_default(),
             mean: measured(
                 "concrete.mean_strength",
                 spec.mean_strength.as_ref(),
                 stress,
                 1.0..=200.0,
             )?,
-            second,
+            second: second
+                .transpose()
+                .map_err(|error: crate::error::Error| error.under("concrete.second_strength"))?,
         })
     }
 
@@ -60,33 +132,38 @@ impl StrengthNeeds {
         rule: TargetRule,
         model: &Model,
     ) -> Vec<StrengthTarget> {
-        let specimen = model.specimen();
-        let of_class = |class: StrengthClass, age: f64| {
+        let (specimen, records) = (model.specimen(), self.std_dev.or(model.std_dev()));
+        let outright = StrengthTarget {
+            age: self.age,
+            equivalent_age: self.age,
+            class: None,
+            mean: self.mean.unwrap_or_default(),
+            is_outright: true,
+            has_records: records.is_some(),
+            std_dev: 0.0,
+            z: self.assurance.z(),
+        };
+        let of_class = |class: StrengthClass| {
             // Scatter shrinks with strength, so an early strength takes its share of the class's.
-            let main = main.unwrap_or(class);
-            let share = (class.on(specimen) / main.on(specimen)).min(1.0);
-            let std_dev = self.std_dev.unwrap_or(rule.usual_std_dev(main));
-            let mean = share * rule.mean(if share < 1.0 { main } else { class }, std_dev, specimen);
-            let class = Some(class);
+            let scale = main.filter(|main| main.on(specimen) > class.on(specimen)).unwrap_or(class);
+            let share = class.on(specimen) / scale.on(specimen);
             StrengthTarget {
-                age,
-                class,
-                mean,
+                class: Some(class),
+                mean: share * rule.mean(scale, records, specimen),
                 is_outright: false,
-                std_dev: share * std_dev,
-                z: Z_95,
+                std_dev: share * records.unwrap_or(rule.usual_std_dev(scale)),
+                ..outright
             }
         };
-        let by_class = main.map(|class| of_class(class, self.age));
-        let outright = self.mean.map(|mean| StrengthTarget {
-            age: self.age,
-            class: main,
-            mean,
-            is_outright: true,
-            std_dev: by_class.map_or(0.0, |target| target.std_dev),
-            z: Z_95,
+        let first = match (main.map(of_class), self.mean) {
+            (Some(target), Some(mean)) => StrengthTarget { mean, is_outright: true, ..target },
+            (target, _) => target.unwrap_or(outright),
+        };
+        let second = self.second.map(|SecondNeed { age, temperature, class }| StrengthTarget {
+            age,
+            equivalent_age: temperature.map_or(age, |celsius| maturity::sure_age(age, celsius)),
+            ..of_class(class)
         });
-        let second = self.second.map(|(age, class)| of_class(class, age));
-        outright.or(by_class).into_iter().chain(second).collect()
+        [first].into_iter().chain(second).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! Standards as data: a TOML file for each standard and edition, of the shape that users' own
 //! annexes have too.
 
+mod provisions;
 mod target;
 
 use std::path::Path;
@@ -9,9 +10,11 @@ use std::sync::{Arc, LazyLock};
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+use provisions::{AdditionRule, AirRule, ByCement, CementUse, ChlorideRule, RecycledRule};
+pub(crate) use provisions::{FinesRule, covers};
 pub(crate) use target::TargetRule;
 
-use crate::concrete::{CementFamily, Ingredient, Spelling, StrengthClass};
+use crate::concrete::{Ingredient, Specimen, Spelling, StrengthClass};
 use crate::error::{Error, Result, ensure, within};
 use crate::text::{Source, fold, unknown};
 
@@ -43,9 +46,9 @@ pub struct Credit {
     /// In the water/cement ratio, and in the least cement unless `k_for_content` says otherwise.
     pub k: f64,
     pub k_for_content: Option<f64>,
-    /// How much counts, as a share of the cement, by its family. A family not named earns none.
+    /// How much counts, as a share of the cement, by its type. A cement not named earns none.
     /// Left out, all of it counts.
-    pub cap: Option<IndexMap<CementFamily, f64>>,
+    pub cap: Option<ByCement>,
     /// The most that counts, in kg/m³.
     pub most: Option<f64>,
 }
@@ -68,6 +71,14 @@ pub struct Exposure {
     /// One class, or the same class in several spellings.
     #[serde(deserialize_with = "crate::text::one_or_many")]
     pub class: Vec<StrengthClass>,
+    /// In its place where another exposure makes the concrete air-entrained.
+    pub class_with_air: Option<StrengthClass>,
+    /// The most cement, below high strength.
+    pub most_cement: Option<f64>,
+    /// % of the binder.
+    pub chloride: Option<f64>,
+    /// Additions that do not count as cement here.
+    pub no_credit: Vec<Ingredient>,
     /// The least cement with additions counted, and the least cement by itself.
     pub cement: Option<f64>,
     pub cement_alone: Option<f64>,
@@ -101,6 +112,14 @@ pub struct Standard {
     pub cement_by_size: Vec<(f64, f64)>,
     pub credit: IndexMap<Ingredient, Credit>,
     pub exposure: IndexMap<String, Exposure>,
+    /// What its users test and report strengths on, unless that is their choice.
+    pub specimen: Option<Specimen>,
+    pub air: Option<AirRule>,
+    pub additions: Option<AdditionRule>,
+    pub cement_use: Vec<CementUse>,
+    pub chloride: Option<ChlorideRule>,
+    pub fines: Vec<FinesRule>,
+    pub recycled: Option<RecycledRule>,
 }
 
 /// The entry of a table by size that applies to aggregate of `size` mm.
@@ -177,6 +196,13 @@ impl Standard {
         if !own.cement_by_size.is_empty() {
             merged.cement_by_size = own.cement_by_size;
         }
+        merged.specimen = own.specimen.or(merged.specimen);
+        merged.air = own.air.or(merged.air);
+        merged.additions = own.additions.or(merged.additions);
+        merged.chloride = own.chloride.or(merged.chloride);
+        merged.recycled = own.recycled.or(merged.recycled);
+        merged.cement_use.extend(own.cement_use);
+        merged.fines.splice(0..0, own.fines);
         merged.credit.extend(own.credit);
         for (name, exposure) in own.exposure {
             let name = base.exposure(&name).map_or(name.clone(), |(known, _)| known.to_owned());
@@ -203,8 +229,7 @@ impl Standard {
                 key,
                 "expected fly_ash, slag or silica_fume"
             );
-            let caps = credit.cap.iter().flatten().map(|(_, &cap)| cap);
-            for factor in caps.chain([credit.k]).chain(credit.k_for_content) {
+            for factor in [credit.k].into_iter().chain(credit.k_for_content) {
                 within(&key, Some(factor), 0.0..=4.0)?;
             }
             within(&format!("{key}.most"), credit.most, 0.0..=1000.0)?;
@@ -215,6 +240,8 @@ impl Standard {
                 within(&key("water_cement"), limits.water_cement, 0.2..=1.5)?;
                 within(&key("cement"), limits.cement, 0.0..=800.0)?;
                 within(&key("cement_alone"), limits.cement_alone, 0.0..=800.0)?;
+                within(&key("most_cement"), limits.most_cement, 100.0..=1000.0)?;
+                within(&key("chloride"), limits.chloride, 0.0..=10.0)?;
                 for (field, table) in
                     [("least_air", &limits.least_air), ("target_air", &limits.target_air)]
                 {
@@ -233,6 +260,6 @@ impl Standard {
                     .try_for_each(|share| within(&key("shares"), Some(share.max), 0.0..=100.0))?;
             }
         }
-        Ok(())
+        self.validate_provisions()
     }
 }

@@ -9,7 +9,7 @@ named! {
     TargetRule, "target rule" {
         /// Twice the standard deviation, and at least 6 MPa.
         En206 = "EN 206",
-        /// The required average strength from a known standard deviation.
+        /// The required average strength, with or without a known standard deviation.
         Aci301 = "ACI 301",
         /// The larger of 1.65 standard deviations and a fixed margin.
         Is10262 = "IS 10262",
@@ -33,8 +33,38 @@ impl TargetRule {
         }
     }
 
-    /// The target mean in MPa on `specimen`.
-    pub fn mean(self, class: StrengthClass, std_dev: f64, specimen: Specimen) -> f64 {
+    /// The target mean in MPa on `specimen`, from the plant's standard deviation if it has records.
+    pub fn mean(self, class: StrengthClass, records: Option<f64>, specimen: Specimen) -> f64 {
+        match records {
+            None if self == Self::Aci301 => {
+                convert(aci_without_records(class), Specimen::Cylinder, specimen)
+            }
+            _ => self.mean_at(class, records.unwrap_or(self.usual_std_dev(class)), specimen),
+        }
+    }
+
+    /// The mean that a recipe's own `count` results must have. EN 206's margin is only for the initial
+    /// test, after which its criterion of conformity holds; ACI 301 raises a deviation from under 30 tests.
+    pub fn mean_in_production(
+        self,
+        class: StrengthClass,
+        std_dev: f64,
+        count: usize,
+        specimen: Specimen,
+    ) -> f64 {
+        let shortfalls = [(15.0, 0.08), (20.0, 0.05), (25.0, 0.03)];
+        let raises = shortfalls
+            .map(|(from, step)| step * (1.0 - (count as f64 - from) / 5.0).clamp(0.0, 1.0));
+        match self {
+            Self::En206 => class.on(specimen) + 1.48 * std_dev,
+            Self::Aci301 => {
+                self.mean_at(class, (1.0 + raises.iter().sum::<f64>()) * std_dev, specimen)
+            }
+            Self::Is10262 => self.mean_at(class, std_dev, specimen),
+        }
+    }
+
+    fn mean_at(self, class: StrengthClass, std_dev: f64, specimen: Specimen) -> f64 {
         match self {
             Self::En206 => class.on(specimen) + (2.0 * std_dev).max(6.0),
             Self::Aci301 => {
@@ -62,4 +92,18 @@ impl TargetRule {
 /// IS 10262's figure for grades up to M15, M25 and M60, and above.
 fn by_grade(class: StrengthClass, figures: [f64; 4]) -> f64 {
     figures[[15.0, 25.0, 60.0].iter().filter(|&&grade| class.on(Specimen::Cube) > grade).count()]
+}
+
+/// In MPa on cylinders.
+fn aci_without_records(class: StrengthClass) -> f64 {
+    let (unit, [low, high], [small, usual, large]) = match class.spelling() {
+        Spelling::Psi => (MPA_PER_PSI, [3000.0, 5000.0], [1000.0, 1200.0, 700.0]),
+        _ => (1.0, [21.0, 35.0], [7.0, 8.3, 5.0]),
+    };
+    let specified = crate::units::rounded(class.on(Specimen::Cylinder) / unit, 6);
+    unit * match specified {
+        _ if specified < low => specified + small,
+        _ if specified <= high => specified + usual,
+        _ => 1.1 * specified + large,
+    }
 }

@@ -138,6 +138,11 @@ pub fn full_key(key: &str) -> String {
         "standard",
         "reinforced",
         "mean_strength",
+        "assurance",
+        "use",
+        "with",
+        "cements",
+        "prestressed",
     ];
     if of_concrete.contains(&key) { format!("concrete.{key}") } else { key.to_owned() }
 }

@@ -1,20 +1,23 @@
 //! The parts of an answer that follow from a job and a recipe.
 
+use statrs::distribution::{ContinuousCDF, Normal};
+
 use super::parts::{Blend, LimitState, Line, ModelLabel, Strength, Summary};
 use super::{Design, Verdict, remarks};
 use crate::concrete::envelope::SIEVES;
 use crate::design::limits::{Bound, Candidate, Expression, Limit, LimitKind, StrengthCondition};
 use crate::design::search::Formulation;
+use crate::model::response::OwnResults;
 use crate::spec::Side;
 use crate::units::rounded;
 
 /// Its size and air are those of the candidate with the largest aggregate.
 pub fn without_recipe(formulations: &[Formulation<'_>], status: Verdict) -> Design {
     let candidates = formulations.iter().rev().map(|each| &each.candidate);
-    let largest = candidates.max_by(|a, b| a.size.total_cmp(&b.size));
+    let largest = candidates.max_by(|a, b| a.size().total_cmp(&b.size()));
     let candidate = largest.unwrap_or(&formulations[0].candidate);
     Design {
-        air: candidate.job.needs.target_air(candidate.size),
+        air: candidate.job.needs.target_air(candidate.size()),
         ..of_job(candidate, status, None)
     }
 }
@@ -34,6 +37,7 @@ pub fn with_recipe(formulation: &Formulation<'_>, status: Verdict, kg: &[f64]) -
     };
     design.notes.extend(remarks::notes_on_recipe(formulation, kg));
     design.warnings.extend(remarks::richness(candidate, kg));
+    design.warnings.extend(remarks::unknown_contents(formulation, kg));
     design
 }
 
@@ -65,7 +69,10 @@ fn of_job(candidate: &Candidate<'_>, status: Verdict, kg: Option<&[f64]>) -> Des
             exposure: needs.exposures.iter().map(|(name, _)| name.clone()).collect(),
             consistency: needs.consistency,
             slump: needs.slump,
-            aggregate_size: candidate.size,
+            aggregate_size: candidate.size(),
+            assurance: needs.strength.assurance,
+            uses: needs.uses.clone(),
+            specimen: job.display_specimen(),
             objective: job.objective.goal(),
             carbon_price: job.objective.carbon_price(),
             sample_prices: job.plant.is_sample,
@@ -79,9 +86,11 @@ fn of_job(candidate: &Candidate<'_>, status: Verdict, kg: Option<&[f64]>) -> Des
         water_cement: None,
         strength: strengths.next().expect("a job has a class or a mean strength"),
         second_strength: strengths.next(),
+        trial: None,
         proof: None,
         limits: Vec::new(),
         conflict: Vec::new(),
+        conflict_is_irreducible: None,
         remedies: Vec::new(),
         highest_class: None,
         saving: None,
@@ -109,8 +118,27 @@ pub fn strength(
         required,
         predicted: kg.map(|kg| condition.mean(kg)),
         interval: kg.and_then(|kg| condition.response.interval(kg)),
+        chance: kg
+            .zip(condition.characteristic)
+            .and_then(|(kg, class)| condition.response.chance(kg, class, condition.target.std_dev)),
+        own_results: None,
         specimen: candidate.job.model.specimen(),
         age: condition.target.age,
+    }
+}
+
+/// A strength as a recipe's own results show it.
+pub fn measured_strength(predicted: Strength, own: OwnResults, required: f64) -> Strength {
+    let scatter = own.std_dev.and_then(|std_dev| Normal::new(own.mean, std_dev).ok());
+    Strength {
+        required,
+        predicted: Some(own.mean),
+        interval: scatter.map(|scatter| [0.05, 0.95].map(|share| scatter.inverse_cdf(share))),
+        chance: scatter
+            .zip(predicted.characteristic)
+            .map(|(scatter, class)| 100.0 * scatter.sf(class)),
+        own_results: Some(own.count),
+        ..predicted
     }
 }
 
@@ -120,13 +148,16 @@ pub fn limit_states(
     kg: &[f64],
     optimum: Option<&[f64]>,
 ) -> Vec<LimitState> {
+    let point = formulation.candidate.point(kg);
+    let optimum = optimum.map(|optimum| formulation.candidate.point(optimum));
     let state = |limit: &Limit<'_>| {
-        let binding =
-            optimum.and_then(|optimum| limit.binding_side(formulation.value(limit, optimum)));
+        let binding = optimum
+            .as_ref()
+            .and_then(|optimum| limit.binding_side(formulation.value(limit, optimum)));
         limit_state(
             &formulation.candidate,
             limit,
-            Some((kg, formulation.value(limit, kg))),
+            Some((kg, formulation.value(limit, &point))),
             binding,
         )
     };
@@ -176,9 +207,10 @@ pub fn limit_state(
 }
 
 fn lines(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Line> {
-    let materials = candidate.job.materials().iter().zip(kg).zip(&candidate.water_indices);
-    let used = materials.filter(|((_, kg), _)| **kg > 0.0);
-    used.map(|((material, &kg), &water_demand)| Line {
+    let point = candidate.point(kg);
+    let used =
+        candidate.job.materials().iter().zip(kg).enumerate().filter(|(_, (_, kg))| **kg > 0.0);
+    used.map(|(index, (material, &kg))| Line {
         id: material.id.clone(),
         kind: material.kind,
         name: material.label().to_owned(),
@@ -187,7 +219,7 @@ fn lines(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Line> {
         litres: kg * material.litres_per_kg(),
         cost: rounded(kg * material.price, 9),
         co2: material.co2.map(|co2| rounded(kg * co2, 9)),
-        water_demand,
+        water_demand: candidate.water.index_at(candidate, index, &point),
         quantity: rounded(kg / material.stock_unit.0, 12),
         unit: material.stock_unit.1.clone(),
     })
@@ -200,12 +232,12 @@ fn blend(candidate: &Candidate<'_>, kg: &[f64]) -> Option<Blend> {
         return None;
     }
     let passing = |sieve: f64| candidate.passing(sieve).value(kg);
-    let bands = needs.envelope.bands(candidate.size).unwrap_or_default();
+    let bands = needs.envelope.bands(candidate.size()).unwrap_or_default();
     let cumulative = bands.iter().filter(|(band, _)| band.above.is_none());
     let envelope = Vec::from_iter(cumulative.map(|(band, _)| [band.sieve, band.min, band.max]));
     let mut sieves: Vec<f64> = SIEVES
         .into_iter()
-        .filter(|&sieve| sieve < 1.9 * candidate.size)
+        .filter(|&sieve| sieve < 1.9 * candidate.size())
         .chain(envelope.iter().map(|band| band[0]))
         .collect();
     sieves.sort_by(f64::total_cmp);

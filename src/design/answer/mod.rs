@@ -13,8 +13,8 @@ use serde_json::Value;
 pub(super) use assembly::{limit_state, limit_states, strength};
 pub(super) use outcome::{Checked, Designed, Explanation, Outcome, Refusal, ShadowPrice};
 pub use parts::{
-    Alternative, BatchLine, Blend, LimitState, Line, MarginCost, ModelLabel, Neighbour, Proof,
-    Reasons, Remedy, Strength, Summary, Ticket, Unused,
+    Alternative, BatchLine, Blend, Coverage, LimitState, Line, MarginCost, ModelLabel, Neighbour,
+    Proof, Reasons, Remedy, Strength, Summary, Ticket, Unused,
 };
 
 use crate::concrete::StrengthClass;
@@ -36,6 +36,9 @@ pub enum Verdict {
     Pass,
     /// The checked recipe breaks a rule, misses its yield or lies outside the model's domain.
     Fail,
+    /// The checked recipe meets every rule and, by our best estimate, the standard's target, but
+    /// too little is known to assure its class.
+    Unproven,
 }
 
 impl Verdict {
@@ -46,7 +49,7 @@ impl Verdict {
 
     /// Its name in JSON.
     pub fn name(self) -> &'static str {
-        ["optimal", "feasible", "infeasible", "unknown", "pass", "fail"][self as usize]
+        ["optimal", "feasible", "infeasible", "unknown", "pass", "fail", "unproven"][self as usize]
     }
 }
 
@@ -100,12 +103,19 @@ pub struct Design {
     /// At the second age, if the job has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub second_strength: Option<Strength>,
+    /// The cheapest recipe whose mean, by our best estimate, reaches the standard's target: the one to
+    /// cast and test first. None for a `brief` spec, and where the job's own recipe is that one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trial: Option<Alternative>,
     /// What is proven of the objective. For a check, of the cheapest recipe for the same job.
     pub proof: Option<Proof>,
     /// Every limit. When infeasible, those of the conflict.
     pub limits: Vec<LimitState>,
-    /// When infeasible, the names of limits that clash, none of which can be left out.
+    /// When infeasible, the names of limits that clash.
     pub conflict: Vec<String>,
+    /// When infeasible, whether it is proven that none of them can be left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conflict_is_irreducible: Option<bool>,
     /// When infeasible, changes that were each solved and shown to give a recipe.
     pub remedies: Vec<Remedy>,
     /// When the strength is out of reach, the highest class that is not.
@@ -143,6 +153,8 @@ impl Design {
     /// One line on why there is no recipe, or on why the checked one fails. Empty on success.
     pub fn shortfall(&self) -> String {
         match (self.status, self.highest_class) {
+            (Verdict::Infeasible, _) if self.trial.is_some() => "no recipe can be assured yet: cast the trial recipe, and calibrate on its results".to_owned(),
+            (Verdict::Unproven, _) => "the recipe meets the standard's target by our best estimate, but its class is not assured".to_owned(),
             (Verdict::Infeasible, Some(class)) => {
                 format!("no recipe: the highest class in reach is {class}")
             }

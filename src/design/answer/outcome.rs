@@ -8,11 +8,12 @@ use crate::concrete::StrengthClass;
 use crate::design::rounding::Rounded;
 use crate::design::search::{Formulation, Optimum};
 use crate::error::Result;
+use crate::model::response::OwnResults;
 use crate::solver::Status;
 
 pub enum Outcome {
     Designed(Box<Designed>),
-    Refused(Refusal),
+    Refused(Box<Refusal>),
     Checked(Box<Checked>),
     /// The search stopped with no recipe, and with none ruled out.
     OutOfBudget,
@@ -32,7 +33,7 @@ pub struct Explanation {
     /// One for each limit of the chosen formulation.
     pub prices: Vec<ShadowPrice>,
     pub reasons: Reasons,
-    pub warnings: Vec<String>,
+    pub trial: Option<Design>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -46,6 +47,8 @@ pub struct ShadowPrice {
 #[derive(Default)]
 pub struct Refusal {
     pub conflict: Vec<LimitState>,
+    pub is_irreducible: bool,
+    pub trial: Option<Design>,
     pub remedies: Vec<Remedy>,
     pub highest_class: Option<StrengthClass>,
 }
@@ -58,8 +61,10 @@ pub struct Checked {
     pub litres: f64,
     pub verdict: Verdict,
     pub limits: Vec<LimitState>,
+    /// The results that its strength was judged on, and the mean that they had to reach.
+    pub own: Option<(OwnResults, f64)>,
     /// The best design for the same job.
-    pub cheapest: Design,
+    pub cheapest: Option<Design>,
     pub warnings: Vec<String>,
     pub notes: Vec<String>,
 }
@@ -72,11 +77,13 @@ impl Outcome {
         match self {
             Self::Designed(designed) => designed.into_design(formulations),
             Self::Checked(checked) => checked.into_design(&formulations[0]),
-            Self::Refused(Refusal { conflict, remedies, highest_class }) => Ok(Design {
-                conflict: conflict.iter().map(|limit| limit.name.clone()).collect(),
-                limits: conflict,
-                remedies,
-                highest_class,
+            Self::Refused(refusal) => Ok(Design {
+                conflict: refusal.conflict.iter().map(|limit| limit.name.clone()).collect(),
+                conflict_is_irreducible: Some(refusal.is_irreducible),
+                limits: refusal.conflict,
+                trial: refusal.trial.map(Alternative::from),
+                remedies: refusal.remedies,
+                highest_class: refusal.highest_class,
                 ..without_recipe(Verdict::Infeasible)
             }),
             Self::OutOfBudget => Ok(without_recipe(Verdict::Unknown)),
@@ -100,12 +107,15 @@ impl Designed {
         if self.rounded.is_in_finer_steps {
             design.notes.push("The limits leave no room for whole units of mass, so the recipe is in finer steps.".to_owned());
         }
-        if let Some(Explanation { prices, reasons, warnings }) = self.explanation {
+        design.warnings.extend(self.rounded.notable_excess.map(|excess| {
+            format!("The limits leave so little room that the nearest weighable recipe is {:.1} % over the optimum.", 100.0 * excess)
+        }));
+        if let Some(Explanation { prices, reasons, trial }) = self.explanation {
             for (limit, price) in design.limits.iter_mut().zip(prices) {
                 (limit.price, limit.kink) = (price.saving, price.is_at_kink);
             }
             design.reasons = Some(reasons);
-            design.warnings.extend(warnings);
+            design.trial = trial.map(Alternative::from);
         }
         add_ticket(chosen.candidate.job, kg, &mut design).map(|()| design)
     }
@@ -114,18 +124,19 @@ impl Designed {
 impl Checked {
     fn into_design(self, formulation: &Formulation<'_>) -> Result<Design> {
         let judged = assembly::with_recipe(formulation, self.verdict, &self.kg);
-        let saving = judged
-            .cost
-            .zip(self.cheapest.cost)
-            .map(|(own, least)| crate::units::rounded(own - least, 9));
+        let saving =
+            |cheapest: &Design| Some(crate::units::rounded(judged.cost? - cheapest.cost?, 9));
         let mut design = Design {
             yield_litres: Some(self.litres),
             limits: self.limits,
-            saving: Some(saving),
-            proof: self.cheapest.proof.clone(),
-            cheapest: Some(Alternative::from(self.cheapest)),
+            saving: self.cheapest.as_ref().map(saving),
+            proof: self.cheapest.as_ref().and_then(|cheapest| cheapest.proof.clone()),
+            cheapest: self.cheapest.map(Alternative::from),
             ..judged
         };
+        if let Some((own, required)) = self.own {
+            design.strength = assembly::measured_strength(design.strength, own, required);
+        }
         design.warnings.extend(self.warnings);
         design.notes.extend(self.notes);
         add_ticket(formulation.candidate.job, &self.kg, &mut design).map(|()| design)

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Design, Verdict};
 use crate::concrete::{Consistency, Kind, Specimen, StrengthClass};
 use crate::design::limits::LimitKind;
-use crate::spec::Goal;
+use crate::spec::{Assurance, Goal, Use};
 use crate::units::{Dimension, Units};
 
 /// Which model gave the strengths.
@@ -44,8 +44,15 @@ pub struct Summary {
     /// In mm, if the job gave it in place of a class.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slump: Option<f64>,
-    /// The largest aggregate in stock that is allowed, in mm.
+    /// The recipe's largest aggregate in mm, or without a recipe the largest that is allowed.
     pub aggregate_size: f64,
+    /// The % of results that must reach the class, or "trial".
+    pub assurance: Assurance,
+    /// What the concrete is for.
+    #[serde(rename = "use", skip_serializing_if = "Vec::is_empty")]
+    pub uses: Vec<Use>,
+    /// The specimen that reports give strengths on.
+    pub specimen: Specimen,
     /// What is minimised.
     pub objective: Goal,
     /// Currency for a tonne of CO2e, which the objective includes.
@@ -76,7 +83,7 @@ pub struct Line {
     pub cost: f64,
     /// kg of CO2e.
     pub co2: Option<f64>,
-    /// Litres of water that a kilogram of it asks for.
+    /// Litres of water that each kilogram of it asks for, on average in this recipe.
     pub water_demand: f64,
     /// Its amount in `unit`.
     pub quantity: f64,
@@ -88,7 +95,7 @@ pub struct Line {
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Strength {
-    /// What 95 % of results must reach.
+    /// The class: what the assured share of results must reach.
     pub characteristic: Option<f64>,
     /// The mean that the model must predict.
     pub required: f64,
@@ -96,6 +103,11 @@ pub struct Strength {
     pub predicted: Option<f64>,
     /// The range of 90 % of results, by the model's held-out error.
     pub interval: Option<[f64; 2]>,
+    /// The % of results that are expected to reach the class, the model's doubt included.
+    pub chance: Option<f64>,
+    /// For a check that went by the recipe's own results, how many. `predicted` is then their mean.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_results: Option<usize>,
     /// What all of these refer to.
     pub specimen: Specimen,
     /// Days.
@@ -112,8 +124,22 @@ pub struct Proof {
     pub bound: f64,
     /// Their difference, as a share of the optimum.
     pub gap: f64,
-    /// The nodes searched, over all cements.
+    /// The nodes searched, over all candidates.
     pub nodes: u64,
+    /// The recipes that the bound holds for.
+    pub covers: Coverage,
+}
+
+/// The choices that a proof ranges over.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// The combinations of cements, aggregate and entrainer that were solved.
+    pub candidates: usize,
+    /// The most cements in one recipe.
+    pub cements: usize,
+    /// The largest sizes of aggregate that were tried, in mm.
+    pub sizes: Vec<f64>,
 }
 
 /// A limit, and how the recipe stands against it.
@@ -158,6 +184,10 @@ pub struct Alternative {
     pub cost: Option<f64>,
     /// Its water/cement ratio.
     pub water_cement: Option<f64>,
+    /// Its air, in % of the volume.
+    pub air: f64,
+    /// Its largest aggregate, in mm.
+    pub aggregate_size: f64,
     /// Its strengths, by its own model.
     pub strength: Strength,
 }
@@ -291,7 +321,15 @@ impl LimitState {
 
 impl From<Design> for Alternative {
     fn from(design: Design) -> Self {
-        let Design { status, recipe, cost, water_cement, strength, .. } = design;
-        Self { status, recipe, cost, water_cement, strength }
+        let Design { status, recipe, cost, water_cement, air, strength, job, .. } = design;
+        Self {
+            status,
+            recipe,
+            cost,
+            water_cement,
+            air,
+            aggregate_size: job.aggregate_size,
+            strength,
+        }
     }
 }

@@ -1,13 +1,15 @@
 //! An answer's warnings, which must be heeded, and its notes, which say what was assumed.
 
-use crate::concrete::{Kind, Properties, USUAL_CEMENT_CLASS};
+use crate::concrete::{Kind, Material, Properties, USUAL_CEMENT_CLASS};
 use crate::design::limits::{Candidate, LimitId};
 use crate::design::search::Formulation;
-use crate::spec::Job;
+use crate::spec::{Job, Quantity};
 use crate::units::Dimension;
 
 /// Above any of these masses of cement, binder and water, a mix is rich.
 const RICH: [(&str, f64); 3] = [("cement", 450.0), ("binder", 480.0), ("water", 200.0)];
+/// % of the binder.
+const USUAL_CHLORIDE: f64 = 0.4;
 
 pub fn warnings_on_job(job: &Job) -> Vec<String> {
     let unlisted = Some(job.plant.unlisted.join(", ")).filter(|ids| !ids.is_empty());
@@ -39,6 +41,25 @@ pub fn notes_on_recipe(formulation: &Formulation<'_>, kg: &[f64]) -> Vec<String>
     let assumptions = candidate.job.plant.assumptions.iter().filter(|(index, _)| kg[*index] > 0.0);
     let mut notes = Vec::from_iter(assumptions.map(|(_, note)| note.clone()));
     notes.extend(overruled_limits(formulation));
+    let job = candidate.job;
+    let states_chloride =
+        job.materials().iter().zip(kg).any(|(each, &kg)| kg > 0.0 && each.chloride.is_some());
+    // Ordinary materials meet the usual limit with room to spare, so only a stricter one is worth a word.
+    let strictest = job
+        .needs
+        .chloride_limits()
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .filter(|limit| limit.0 < USUAL_CHLORIDE && !states_chloride);
+    notes.extend(strictest.map(|(most, source)| format!("Chloride is limited to {most:.2} % of the binder ({source}). Give the materials' `chloride` to have it checked.")));
+    for target in candidate
+        .strengths
+        .iter()
+        .map(|each| each.target)
+        .filter(|each| each.equivalent_age != each.age)
+    {
+        let [age, worth] = [target.age, target.equivalent_age].map(crate::units::age_text);
+        notes.push(format!("At the stated temperature, {age} count as {worth} at 20 °C: the least that any usual binder gains. Confirm it on specimens cured with the concrete."));
+    }
     for note in candidate.strengths.iter().flat_map(|strength| strength.response.notes(kg)) {
         if !notes.contains(&note) {
             notes.push(note);
@@ -70,6 +91,29 @@ fn overruled_limits(formulation: &Formulation<'_>) -> Vec<String> {
     notes
 }
 
+/// A limit on chloride or alkali cannot see what a material does not state.
+pub fn unknown_contents(formulation: &Formulation<'_>, kg: &[f64]) -> Vec<String> {
+    let materials = formulation.candidate.job.materials();
+    let warning = |quantity: Quantity, is_unknown: fn(&Material) -> bool| {
+        formulation.limits.iter().find(|limit| limit.id == LimitId::Named(quantity))?;
+        let used = materials.iter().zip(kg).filter(|(each, kg)| **kg > 0.0 && is_unknown(each));
+        let ids = Vec::from_iter(used.map(|(each, _)| each.id.as_str())).join(", ");
+        (!ids.is_empty()).then(|| {
+            format!(
+                "The sum of {} leaves out {ids}, for which the spec gives none.",
+                quantity.name()
+            )
+        })
+    };
+    // Drinking water brings next to none of either, and the limits on alkali do not count the aggregate's.
+    let chloride =
+        warning(Quantity::Chloride, |each| each.chloride.is_none() && each.kind != Kind::Water);
+    let alkali = warning(Quantity::Alkali, |each| {
+        each.alkali.is_none() && (each.kind.is_binder() || each.kind.is_admixture())
+    });
+    chloride.into_iter().chain(alkali).collect()
+}
+
 pub fn richness(candidate: &Candidate<'_>, kg: &[f64]) -> Option<String> {
     let job = candidate.job;
     let masses =
@@ -84,7 +128,7 @@ pub fn richness(candidate: &Candidate<'_>, kg: &[f64]) -> Option<String> {
     let helps = [
         (job.plant.of_kind(Kind::WaterReducer).next().is_none(), "a water reducer"),
         (candidate.cements.iter().any(is_weak), "a stronger cement"),
-        (candidate.size < 22.0, "larger aggregate"),
+        (candidate.size() < 22.0, "larger aggregate"),
         (job.needs.consistency.wetness() > 2, "a stiffer consistency"),
         (!job.model.is_calibrated(), "calibrating the model to your own results"),
     ];
@@ -94,7 +138,10 @@ pub fn richness(candidate: &Candidate<'_>, kg: &[f64]) -> Option<String> {
     } else {
         format!(" What would help: {}.", helps.join(", "))
     };
-    (!excesses.is_empty()).then(|| {
+    // A high strength or self-compaction is rich by nature, and whoever orders it knows.
+    let is_expected =
+        job.needs.class_strength() >= 55.0 || job.needs.consistency.is_self_compacting();
+    (!excesses.is_empty() && !is_expected).then(|| {
         format!("This mix is rich ({}), so expect heat and shrinkage.{advice}", excesses.join(", "))
     })
 }

@@ -1,7 +1,7 @@
-//! Puts a recipe beside others: Bolomey's, one without the model's margin, and real mixes.
+//! Puts a recipe beside others: the trial recipe, Bolomey's, and real mixes.
 
 use crate::concrete::{Ingredient, MATURE_AGE, TestResult, convert};
-use crate::design::answer::{self, Alternative, MarginCost, Neighbour, Strength};
+use crate::design::answer::{self, Alternative, Design, MarginCost, Neighbour, Strength};
 use crate::design::limits::Candidate;
 use crate::design::search::Optimum;
 use crate::model::Model;
@@ -9,6 +9,16 @@ use crate::model::response::Level;
 use crate::spec::{BoundKey, Job, SpecEdit};
 
 const AGES: [f64; 7] = [1.0, 3.0, 7.0, 14.0, 28.0, 56.0, 90.0];
+
+/// The recipe at the standard's own target by our best estimate, unless the job asks for just that.
+pub fn trial(job: &Job) -> Option<Design> {
+    let has_assurance =
+        job.strength_targets().iter().any(|each| each.z.is_some() && !each.is_outright);
+    has_assurance
+        .then(|| job.edited(&[SpecEdit::Trial]).cheapest().ok())
+        .flatten()
+        .filter(|trial| trial.cost.is_some())
+}
 
 pub fn classical(job: &Job) -> Option<Alternative> {
     if !job.model.is_network() || job.strength_targets().iter().any(|each| each.age != MATURE_AGE) {
@@ -21,7 +31,11 @@ pub fn classical(job: &Job) -> Option<Alternative> {
     classical.cheapest().ok().map(Into::into)
 }
 
-pub fn margin(candidate: &Candidate<'_>, optimum: &Optimum) -> Option<MarginCost> {
+pub fn margin(
+    candidate: &Candidate<'_>,
+    optimum: &Optimum,
+    trial: Option<&Design>,
+) -> Option<MarginCost> {
     let (job, strength) = (candidate.job, &candidate.strengths[0]);
     let optimum_at = |mean: f64| {
         let job = job.edited(&[SpecEdit::Bound(BoundKey::MeanStrength, mean)]);
@@ -34,13 +48,13 @@ pub fn margin(candidate: &Candidate<'_>, optimum: &Optimum) -> Option<MarginCost
     let uncalibrated_mean = job.model.is_calibrated().then(|| {
         let mut other = job.variant();
         other.model = Model::builtin();
-        let mean =
-            Candidate::of_recipe(&other, &optimum.kg).strengths[0].required_mean(Some(&optimum.kg));
+        let mean = Candidate::of_recipe(&other, &optimum.kg)[0].strengths[0]
+            .required_mean(Some(&optimum.kg));
         convert(mean, other.model.specimen(), job.model.specimen())
     });
     Some(MarginCost {
         standard_mean,
-        possible_saving: (optimum.objective - optimum_at(standard_mean)?).max(0.0),
+        possible_saving: (optimum.objective - trial?.proof.as_ref()?.optimum).max(0.0),
         uncalibrated_mean,
         saved: uncalibrated_mean.and_then(optimum_at).map(|dearer| dearer - optimum.objective),
     })
@@ -62,7 +76,7 @@ pub fn ages(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Strength> {
         let response =
             job.model.response(job.materials(), &candidate.cements, age, &candidate.conditions);
         let (predicted, interval) = (Some(response.value(Level::Mean, kg)), response.interval(kg));
-        Strength { age, predicted, interval, ..main.clone() }
+        Strength { age, predicted, interval, chance: None, ..main.clone() }
     };
     AGES.into_iter().filter(|age| (youngest..=oldest).contains(age)).map(at_age).collect()
 }

@@ -3,7 +3,6 @@
 mod comparisons;
 mod prices;
 mod remedies;
-mod sizes;
 mod unused;
 
 use super::answer::{self, Designed, Explanation, Reasons, Refusal};
@@ -15,26 +14,29 @@ pub fn explain(formulations: &[Formulation<'_>], designed: &mut Designed) {
     let chosen = &formulations[optimum.chosen];
     let job = chosen.candidate.job;
     let is_by_cost = job.objective.goal() == Goal::Cost;
+    let trial = comparisons::trial(job);
     let reasons = Reasons {
         classical: comparisons::classical(job),
-        margin: comparisons::margin(&chosen.candidate, optimum),
+        margin: comparisons::margin(&chosen.candidate, optimum, trial.as_ref()),
         unused: if is_by_cost { unused::unused(formulations, optimum) } else { Vec::new() },
         neighbours: comparisons::neighbours(&chosen.candidate, kg),
         ages: comparisons::ages(&chosen.candidate, kg),
     };
     let prices = prices::shadow_prices(chosen, &optimum.kg);
-    let warnings = Vec::from_iter(sizes::cheaper_size(job, optimum.objective));
-    designed.explanation = Some(Explanation { prices, reasons, warnings });
+    designed.explanation = Some(Explanation { prices, reasons, trial });
 }
 
 pub fn explain_refusal(formulations: &[Formulation<'_>], refusal: &mut Refusal) {
-    let conflict = conflict::irreducible(formulations);
+    let conflict::Conflict { limits: conflict, is_irreducible } =
+        conflict::irreducible(formulations);
+    refusal.is_irreducible = is_irreducible;
     let states = conflict.iter().map(|(owner, limit)| {
         answer::limit_state(&formulations[*owner].candidate, limit, None, None)
     });
     refusal.conflict = states.collect();
     if !formulations[0].candidate.job.labels.is_brief {
         let limits = Vec::from_iter(conflict.into_iter().map(|(_, limit)| limit));
+        refusal.trial = comparisons::trial(formulations[0].candidate.job);
         remedies::add_remedies(formulations, &limits, refusal);
     }
 }

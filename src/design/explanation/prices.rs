@@ -7,7 +7,7 @@ use good_lp::{
 
 use crate::design::answer::ShadowPrice;
 use crate::design::limits::{Expression as Measured, Limit, LimitKind};
-use crate::design::search::Formulation;
+use crate::design::search::{Formulation, LinearRow};
 use crate::solver::{self, Settings};
 use crate::spec::Side;
 
@@ -22,9 +22,9 @@ pub fn shadow_prices(formulation: &Formulation<'_>, optimum: &[f64]) -> Vec<Shad
     let mut prices = vec![ShadowPrice::default(); formulation.limits.len()];
     let Some(base) = local_cost(formulation, optimum) else { return prices };
     let duals = duals(formulation, optimum);
-    let mut moved = formulation.clone();
+    let (mut moved, point) = (formulation.clone(), formulation.candidate.point(optimum));
     for (index, (limit, price)) in formulation.limits.iter().zip(&mut prices).enumerate() {
-        let side = limit.binding_side(formulation.value(limit, optimum));
+        let side = limit.binding_side(formulation.value(limit, &point));
         let Some((side, bound)) = side.and_then(|side| Some((side, limit.bound(side)?))) else {
             price.saving = Some(0.0);
             continue;
@@ -63,10 +63,7 @@ pub fn shadow_prices(formulation: &Formulation<'_>, optimum: &[f64]) -> Vec<Shad
 /// The optimum near `kg` with the same materials in or out, which is quick to prove closely.
 fn local_cost(formulation: &Formulation<'_>, kg: &[f64]) -> Option<f64> {
     let mut problem = formulation.problem();
-    let counted = std::mem::take(&mut problem.groups)
-        .into_iter()
-        .flat_map(|group| group.variables)
-        .collect::<Vec<_>>();
+    let counted = Vec::from_iter(problem.groups.iter().flat_map(|group| group.variables.clone()));
     for (index, (variable, &kg)) in problem.variables.iter_mut().zip(kg).enumerate() {
         let stays_out = kg == 0.0 && (variable.least.is_some() || counted.contains(&index));
         let reach = if stays_out { 0.0 } else { 8.0 + 0.02 * kg };
@@ -92,13 +89,14 @@ fn duals(formulation: &Formulation<'_>, kg: &[f64]) -> Option<Vec<f64>> {
     let mut model = variables.minimise(total(&formulation.costs)).using(microlp);
 
     let mut rows = formulation.rows_at(kg);
-    rows.retain(|row| !(formulation.limits[row.limit].is_equality() && row.side == Side::Min));
+    let is_equality =
+        |row: &LinearRow| row.limit.is_some_and(|index| formulation.limits[index].is_equality());
+    rows.retain(|row| !(is_equality(row) && row.side == Side::Min));
     let handles: Vec<_> = rows
         .iter()
         .map(|row| {
             let excess = (total(&row.excess.terms) + row.excess.constant) * row.side.outward();
-            let equality = formulation.limits[row.limit].is_equality();
-            model.add_constraint(if equality {
+            model.add_constraint(if is_equality(row) {
                 constraint::eq(excess, 0.0)
             } else {
                 constraint::leq(excess, 0.0)
@@ -109,7 +107,9 @@ fn duals(formulation: &Formulation<'_>, kg: &[f64]) -> Option<Vec<f64>> {
     let values = solution.compute_dual();
     let mut duals = vec![0.0; formulation.limits.len()];
     for (row, handle) in rows.iter().zip(handles) {
-        duals[row.limit] -= values.dual(handle) * row.per_unit;
+        if let Some(limit) = row.limit {
+            duals[limit] -= values.dual(handle) * row.per_unit;
+        }
     }
     Some(duals)
 }

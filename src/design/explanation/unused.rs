@@ -22,7 +22,8 @@ pub fn unused(formulations: &[Formulation<'_>], optimum: &Optimum) -> Vec<Unused
     rivals[..=optimum.chosen].rotate_right(1);
     let left_out = job.materials().iter().enumerate().filter(|&(index, material)| {
         optimum.kg[index] == 0.0
-            && material.kind != Kind::AirEntrainer
+            && (material.kind != Kind::AirEntrainer
+                || formulations.iter().any(|each| each.candidate.may_use(index)))
             && job.needs.is_usable(material)
     });
     left_out

@@ -2,7 +2,8 @@
 //! standard. An optimiser sits on a band's edge, so both edges must be castable.
 
 use super::candidate::Candidate;
-use crate::concrete::{CementFamily, Kind, Material};
+use super::provisions::most_recycled;
+use crate::concrete::{CementFamily, Consistency, Ingredient, Kind, Recycled};
 use crate::spec::Quantity;
 use crate::spec::Side::{self, Max, Min};
 
@@ -36,69 +37,134 @@ const BY_SIZE: [Bands; 5] = [
 ];
 /// From K1 and K2, through S1, to S5.
 const LEAST_WATER: [f64; 7] = [125.0, 135.0, 145.0, 155.0, 160.0, 165.0, 170.0];
-const PASSING_HALF: [f64; 2] = [55.0, 78.0];
-const PASSING_QUARTER: [f64; 2] = [38.0, 62.0];
+/// The least % of the aggregate that passes a half and a quarter of its largest size.
+const PASSING_HALF: f64 = 55.0;
+const PASSING_QUARTER: f64 = 38.0;
+/// Where the middle sizes are missing, sand fills this many % more of the aggregate than it otherwise
+/// may, and the mortar grows by these litres.
+const GAP_SAND: f64 = 10.0;
+const GAP_MORTAR: f64 = 80.0;
+/// From the first class strength to the second, in MPa, the paste grows rich enough to flow on less
+/// water, and needs more fines: by these kilograms in all.
+const HIGH_STRENGTH: [f64; 2] = [40.0, 80.0];
+const HIGH_STRENGTH_WATER: f64 = 30.0;
+const HIGH_STRENGTH_FINES: f64 = 100.0;
 /// Additions weaken the surface against frost and salt.
 const MOST_ADDITIONS_IN_FROST: f64 = 30.0;
+const MOST_ADDITIONS_TO_A_BLEND: f64 = 20.0;
 const MOST_SILICA_FUME: f64 = 11.0;
-/// The least saving that makes S4 and S5 flow without bleeding.
-const LEAST_SAVING_TO_FLOW: f64 = 12.0;
+/// % of the coarse aggregate, where no standard says.
+const MOST_RECYCLED: f64 = 30.0;
 
 /// A quantity, a side, its value, and the reason.
 pub type Advice = (Quantity, Side, f64, &'static str);
 
 pub fn advice(candidate: &Candidate<'_>) -> Vec<Advice> {
     let needs = &candidate.job.needs;
-    let mut advice = Vec::new();
-    if needs.consistency.needs_reducer() {
+    let flow = needs.consistency.least_saving();
+    let mut advice =
+        Vec::from_iter(flow.map(|least| {
+            (Quantity::WaterSaving, Min, least, "flow beyond S3 needs a water reducer")
+        }));
+    let reducers = candidate.indices(|kind| kind == Kind::WaterReducer);
+    let forced =
+        reducers.iter().filter(|&&index| candidate.job.materials()[index].is_forced()).count();
+    if reducers.len() > forced + 1 {
         advice.push((
-            Quantity::WaterSaving,
-            Min,
-            LEAST_SAVING_TO_FLOW,
-            "S4 and S5 need a water reducer",
+            Quantity::Reducers,
+            Max,
+            forced as f64 + 1.0,
+            "savings of two reducers do not add up",
         ));
     }
     if !needs.advice {
         return advice;
     }
 
-    let bands = &BY_SIZE[BY_SIZE.partition_point(|bands| bands.up_to < candidate.size)];
-    let least_water = (needs.wetness().between(|step| LEAST_WATER[step]) + bands.extra_least_water)
-        * candidate.water_factor();
+    let (bands, source) = match needs.consistency.is_self_compacting() {
+        true => (self_compacting(needs.consistency), "advice on self-compacting concrete"),
+        false => (placeability(candidate), "advice on placeability"),
+    };
+    for (quantity, [min, max]) in bands {
+        let sides = [(Min, min), (Max, max)].into_iter().filter(|side| side.1.is_finite());
+        advice.extend(sides.map(|(side, value)| (quantity, side, value, source)));
+    }
+    advice.extend(additions(candidate));
+    let has_recycled = !candidate.sum(|each| f64::from(each.is_recycled())).is_zero();
+    if has_recycled && most_recycled(candidate, Recycled::A).is_none() {
+        advice.push((Quantity::RecycledShare, Max, MOST_RECYCLED, "advice on recycled aggregate"));
+    }
+    advice
+}
+
+fn placeability(candidate: &Candidate<'_>) -> Vec<(Quantity, [f64; 2])> {
+    let needs = &candidate.job.needs;
+    let bands = &BY_SIZE[BY_SIZE.partition_point(|bands| bands.up_to < candidate.size())];
+    let [from, to] = HIGH_STRENGTH;
+    let richness = ((needs.class_strength() - from) / (to - from)).clamp(0.0, 1.0);
+    let least_water = needs.wetness().between(|step| LEAST_WATER[step]) + bands.extra_least_water;
+    let least_water = (least_water - richness * HIGH_STRENGTH_WATER) * candidate.water.factor;
     // A plant that places a drier mix today may go on doing so, but no drier.
     let least_water =
         candidate.job.practice.map_or(least_water, |today| today.water.min(least_water));
+
+    let gap = f64::from(candidate.aggregates.is_gap_graded);
+    let widened = |[min, max]: [f64; 2], more: f64| [min, (max + more).round()];
     let mut placeability = vec![
         (Quantity::Water, [least_water.round(), bands.most_water]),
-        (Quantity::SandShare, bands.sand_share),
-        (Quantity::Mortar, bands.mortar),
-        (Quantity::Fines, bands.fines),
+        (Quantity::SandShare, widened(bands.sand_share, gap * (GAP_SAND + 2.0))),
+        (Quantity::Mortar, widened(bands.mortar, gap * GAP_MORTAR)),
+        (Quantity::Fines, widened(bands.fines, richness * HIGH_STRENGTH_FINES)),
     ];
-    if needs.envelope.is_empty() && has_several_coarse_sizes(candidate) {
-        placeability.push((Quantity::PassingHalf, PASSING_HALF));
-        placeability
-            .extend((candidate.size > 16.0).then_some((Quantity::PassingQuarter, PASSING_QUARTER)));
+    if candidate.aggregates.is_gap_graded {
+        placeability.push((
+            Quantity::PassingHalf,
+            [PASSING_HALF.min(bands.sand_share[1] + GAP_SAND), f64::INFINITY],
+        ));
+    } else if needs.envelope.is_empty() {
+        placeability.push((Quantity::PassingHalf, [PASSING_HALF, f64::INFINITY]));
+        placeability.extend(
+            (candidate.size() > 16.0)
+                .then_some((Quantity::PassingQuarter, [PASSING_QUARTER, f64::INFINITY])),
+        );
     }
-    for (quantity, [min, max]) in placeability {
-        advice.extend([
-            (quantity, Min, min, "advice on placeability"),
-            (quantity, Max, max, "advice on placeability"),
-        ]);
-    }
+    placeability
+}
 
-    let has = |kinds: &[Kind]| {
-        candidate.job.materials().iter().any(|material| kinds.contains(&material.kind))
-    };
-    let has_additions = has(&[Kind::FlyAsh, Kind::Slag, Kind::SilicaFume]);
+/// The middle of EFNARC's typical ranges (2005), with more powder and less stone for more flow.
+fn self_compacting(class: Consistency) -> Vec<(Quantity, [f64; 2])> {
+    let step = f64::from(class as u8 - Consistency::SF1 as u8);
+    vec![
+        (Quantity::Water, [160.0, 210.0]),
+        (Quantity::Fines, [450.0 + 30.0 * step, 600.0]),
+        (Quantity::Paste, [320.0 + 10.0 * step, 380.0]),
+        (Quantity::WaterPowder, [0.85, 1.1]),
+        (Quantity::Stone, [270.0, 340.0 - 10.0 * step]),
+        (Quantity::PassingHalf, [60.0, f64::INFINITY]),
+    ]
+}
+
+fn additions(candidate: &Candidate<'_>) -> Vec<Advice> {
+    let needs = &candidate.job.needs;
     let is_blended = candidate.family() == CementFamily::Blended;
+    let has_slow_additions = candidate.has(Kind::FlyAsh) || candidate.has(Kind::Slag);
+    let has_additions = has_slow_additions || candidate.has(Kind::SilicaFume);
+    // A blended cement takes additions only where the standard counts them.
+    let is_credited = [Ingredient::FlyAsh, Ingredient::Slag]
+        .into_iter()
+        .any(|each| candidate.credit_cap(each) != Some(0.0));
+    let is_self_compacting = needs.consistency.is_self_compacting();
+    let to_a_blend =
+        if is_credited || is_self_compacting { MOST_ADDITIONS_TO_A_BLEND } else { 0.0 };
     let caps = [
-        (Quantity::BlendAdditions, 0.0, is_blended && has_additions),
-        (Quantity::Additions, 1.0, !is_blended && has(&[Kind::FlyAsh, Kind::Slag])),
-        (Quantity::SilicaFumeCement, MOST_SILICA_FUME, !is_blended && has(&[Kind::SilicaFume])),
+        (Quantity::BlendAdditions, to_a_blend, is_blended && has_additions),
+        (Quantity::Additions, if is_self_compacting { 2.0 } else { 1.0 }, has_slow_additions),
+        (Quantity::SilicaFumeCement, MOST_SILICA_FUME, candidate.has(Kind::SilicaFume)),
     ];
-    for (quantity, most, _) in caps.into_iter().filter(|&(.., applies)| applies) {
-        advice.push((quantity, Max, most, "advice on additions"));
-    }
+    let caps = caps.into_iter().filter(|&(.., applies)| applies);
+    let mut advice = Vec::from_iter(
+        caps.map(|(quantity, most, _)| (quantity, Max, most, "advice on additions")),
+    );
     if needs.is_in_frost() && has_additions {
         advice.push((
             Quantity::AdditionShare,
@@ -108,14 +174,4 @@ pub fn advice(candidate: &Candidate<'_>) -> Vec<Advice> {
         ));
     }
     advice
-}
-
-fn has_several_coarse_sizes(candidate: &Candidate<'_>) -> bool {
-    let job = candidate.job;
-    let coarse = job
-        .materials()
-        .iter()
-        .filter(|each| each.kind == Kind::Coarse && job.needs.is_usable(each));
-    let mut coarse = coarse.filter_map(Material::aggregate);
-    coarse.any(|aggregate| aggregate.grading.size() < 0.75 * candidate.size)
 }

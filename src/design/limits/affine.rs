@@ -2,16 +2,19 @@
 
 use crate::lanes::{add_scaled, dot};
 
-/// `terms` · kg + `constant`, with a term for each material.
-#[derive(Clone, Debug, PartialEq)]
+/// `terms` · kg + `constant`, with a term for each of a candidate's unknowns.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Affine {
     pub terms: Vec<f64>,
     pub constant: f64,
 }
 
 impl Affine {
-    pub fn value(&self, kg: &[f64]) -> f64 {
-        dot(&self.terms, kg) + self.constant
+    /// A function of the materials alone may be given their kilograms alone.
+    pub fn value(&self, point: &[f64]) -> f64 {
+        let shared = self.terms.len().min(point.len());
+        debug_assert!(self.terms[shared..].iter().all(|&term| term == 0.0));
+        dot(&self.terms[..shared], &point[..shared]) + self.constant
     }
 
     pub fn is_zero(&self) -> bool {
@@ -62,7 +65,7 @@ impl Fraction {
             functions.iter().map(|function| function.value(kg)).reduce(f64::min).unwrap_or(1.0)
         };
         let top = least(&self.top);
-        if top == 0.0 { 0.0 } else { top / least(&self.bottom) }
+        if top == 0.0 { 0.0 } else { top / least(&self.bottom).max(1e-9) }
     }
 
     /// For each pairing of a top with a bottom: top − `bound` × bottom, and that bottom.

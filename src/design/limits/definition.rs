@@ -32,8 +32,8 @@ pub enum Source<'a> {
     Key(BoundKey),
     /// A material's index, and one of its keys.
     Material(usize, &'static str),
-    /// The attack in this exposure.
-    Sulfates(&'a str),
+    /// A rule, and the exposure class that it holds in.
+    InExposure(&'a str, &'a str),
 }
 
 impl<'a> From<&'a str> for Source<'a> {
@@ -48,7 +48,7 @@ impl Source<'_> {
             Self::Text(text) => text.to_owned(),
             Self::Key(key) => key.name(job),
             Self::Material(index, key) => format!("materials.{}.{key}", job.materials()[index].id),
-            Self::Sulfates(exposure) => format!("sulfate attack in {exposure}"),
+            Self::InExposure(rule, exposure) => format!("{rule} in {exposure}"),
         }
     }
 }
@@ -87,6 +87,8 @@ pub enum Expression {
     InUse(Vec<usize>),
     /// A material's mass, which may also be zero.
     UnlessUnused(usize),
+    /// The lesser of two sums of unknowns, which a limit keeps at zero.
+    Apart(Vec<usize>, Vec<usize>),
 }
 
 #[derive(Clone, Debug)]
@@ -145,11 +147,14 @@ impl<'a> Limit<'a> {
     }
 
     pub fn is_discrete(&self) -> bool {
-        matches!(self.expression, Expression::InUse(_) | Expression::UnlessUnused(_))
+        !matches!(self.expression, Expression::Fraction(_) | Expression::Strength(_))
     }
 
     /// The side that an optimum with this value sits on, if any.
     pub fn binding_side(&self, value: f64) -> Option<Side> {
+        if matches!(self.expression, Expression::Apart(..)) {
+            return None;
+        }
         let is_near =
             |bound: &Bound<'_>| (value - bound.value).abs() <= 2e-4 * bound.value.abs() + 1e-6;
         self.sides().find(|(_, bound)| is_near(bound)).map(|(side, _)| side)

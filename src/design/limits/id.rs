@@ -1,5 +1,6 @@
 //! Which limit is which, and what users call it.
 
+use crate::concrete::Kind;
 use crate::spec::{Job, Quantity};
 
 /// The same limit has the same id in every candidate of a job.
@@ -10,9 +11,7 @@ pub enum LimitId {
     /// The job's first or second strength.
     Strength(usize),
     Named(Quantity),
-    Air {
-        has_entrainer: bool,
-    },
+    Air,
     /// One of an exposure's caps on additions.
     ShareCap {
         exposure: usize,
@@ -23,15 +22,53 @@ pub enum LimitId {
         sieve: f64,
         above: Option<f64>,
     },
-    SulfateResistance,
-    /// These three are of a material, by its index.
+    Provision(Provision),
+    /// These four are of a material, by its index.
     Amount(usize),
     Dose(usize),
     Least(usize),
+    Saving(usize),
     Domain {
         name: String,
         label: String,
     },
+}
+
+/// The limits that are one of a kind, and that a spec's `[limits]` cannot name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provision {
+    SulfateResistance,
+    CementType,
+    SlagAlone,
+    AshWithFume,
+    Fines,
+    RecycledVolume,
+    RecycledB,
+    LargestSize,
+    LargerStone,
+    ForcedStone,
+    UnaskedAir,
+}
+
+impl Provision {
+    /// Its name and its label.
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::SulfateResistance => {
+                ("sulfate_resistance", "cement that does not resist sulfates")
+            }
+            Self::CementType => ("cement_type", "cement that the exposure does not allow"),
+            Self::SlagAlone => ("slag_alone", "slag together with ash or silica fume"),
+            Self::AshWithFume => ("ash_with_fume", "ash beyond what may go with silica fume"),
+            Self::Fines => ("fines_allowed", "fines, of the most that the standard allows"),
+            Self::RecycledVolume => ("recycled_volume", "recycled aggregate, of all by volume"),
+            Self::RecycledB => ("recycled_type_b", "share of recycled aggregate of type B"),
+            Self::LargestSize => ("largest_size", "aggregate of the largest size"),
+            Self::LargerStone => ("larger_stone", "larger stone, too little to count"),
+            Self::ForcedStone => ("larger_stone_required", "larger stone that has a `min`"),
+            Self::UnaskedAir => ("unasked_air", "entraining agent that the job does not call for"),
+        }
+    }
 }
 
 impl LimitId {
@@ -45,8 +82,9 @@ impl LimitId {
             Self::Strength(0) => "strength",
             Self::Strength(_) => "second_strength",
             Self::Named(quantity) => quantity.name(),
-            Self::Air { .. } => "air",
-            Self::SulfateResistance => "sulfate_resistance",
+            Self::Air => "air",
+            Self::Provision(provision) => provision.words().0,
+            Self::Saving(index) => return of_material(index, ".water_reduction"),
             Self::ShareCap { exposure, cap } => {
                 return format!(
                     "{}.{}",
@@ -73,13 +111,22 @@ impl LimitId {
             Self::Volume => "volume with air",
             Self::WaterDemand => "water minus its demand",
             Self::Named(quantity) => quantity.label(),
-            Self::Air { has_entrainer: true } => "air",
-            Self::Air { has_entrainer: false } => "air, without an air entrainer",
-            Self::SulfateResistance => "cement that does not resist sulfates",
+            Self::Air
+                if job.materials().iter().any(|each| {
+                    !each.is_removed() && (each.kind == Kind::AirEntrainer || each.entrains_air())
+                }) =>
+            {
+                "air"
+            }
+            Self::Air => "air, without an air entrainer",
+            Self::Provision(provision) => provision.words().1,
             Self::Amount(index) => material(index),
             Self::Domain { ref label, .. } => label,
             Self::Strength(index) => {
-                return format!("mean strength at {} days", job.strength_targets()[index].age);
+                return format!(
+                    "mean strength at {}",
+                    crate::units::age_text(job.strength_targets()[index].age)
+                );
             }
             Self::ShareCap { exposure, cap } => {
                 let names = capped(job, exposure, cap).replace('_', " ").replace('+', " + ");
@@ -89,6 +136,7 @@ impl LimitId {
             Self::Grading { sieve, above: Some(above) } => {
                 return format!("aggregate from {above} to {sieve} mm");
             }
+            Self::Saving(index) => return format!("water saved by {}", material(index)),
             Self::Dose(index) => return format!("dose of {}", material(index)),
             Self::Least(index) => return format!("{}, if used", material(index)),
         };

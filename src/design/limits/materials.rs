@@ -1,10 +1,11 @@
-//! The limits on one material's amount and dose.
+//! The limits on single materials: amounts, doses, and those that keep a recipe true to its choices.
 
 use super::affine::Fraction;
 use super::candidate::Candidate;
+use super::choices::{REAL_SHARE, size_of};
 use super::definition::{Bound, Expression, Limit, LimitKind, Source};
-use super::id::LimitId;
-use crate::concrete::{Dose, Kind, Properties};
+use super::id::{LimitId, Provision};
+use crate::concrete::{Dose, Kind, Material, Properties};
 use crate::spec::BoundKey;
 use crate::spec::Side::{Max, Min};
 use crate::units::Dimension;
@@ -12,49 +13,152 @@ use crate::units::Dimension;
 /// A dose in % of the binder may be off by what one step of 0.01 kg is of a lean mix.
 const DOSE_TOLERANCE: f64 = 0.005;
 
-pub fn limits_on<'a>(candidate: &Candidate<'a>, index: usize) -> impl Iterator<Item = Limit<'a>> {
-    let (needs, material) = (&candidate.job.needs, &candidate.job.materials()[index]);
-    let dose = || {
+pub fn limits_on<'a>(candidate: &Candidate<'a>, index: usize) -> Vec<Limit<'a>> {
+    let material = &candidate.job.materials()[index];
+    let is_required =
+        material.is_forced() || material.kind == Kind::Other && !material.is_removed();
+    if !candidate.may_use(index) && !is_required {
+        return Vec::new();
+    }
+    [
+        amount(candidate, index),
+        dose(candidate, index),
+        least(candidate, index),
+        saving(candidate, index),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+fn amount<'a>(candidate: &Candidate<'a>, index: usize) -> Option<Limit<'a>> {
+    let material = &candidate.job.materials()[index];
+    let min = material.min.filter(|_| material.is_forced());
+    let mut bounds =
+        Vec::from_iter([(Min, min), (Max, material.max)].into_iter().filter_map(|(side, kg)| {
+            Some((side, Bound::from_spec(kg?, BoundKey::Amount(index, side))))
+        }));
+    if candidate.job.needs.is_oversize(material) {
+        bounds.push((Max, Bound::rule(0.0, "concrete.max_aggregate")));
+    }
+    if material.is_withheld {
+        bounds.push((
+            Max,
+            Bound::fixed(0.0, LimitKind::Advice, "optional, and not in concrete.with"),
+        ));
+    } else if let Properties::Dosed(Dose::Mass(kg)) = material.properties {
+        bounds
+            .extend([Min, Max].map(|side| (side, Bound::rule(kg, Source::Material(index, "kg")))));
+    }
+    let limit = (!bounds.is_empty())
+        .then(|| Limit::on(LimitId::Amount(index), Dimension::Content, candidate.mass(index)))?;
+    Some(bounds.into_iter().fold(limit, |limit, (side, bound)| limit.with(side, bound)))
+}
+
+fn dose<'a>(candidate: &Candidate<'a>, index: usize) -> Option<Limit<'a>> {
+    let limit = || {
         let share = Fraction::percent(candidate.mass(index), candidate.binder());
         Limit::on(LimitId::Dose(index), Dimension::Percent, share)
     };
-
-    let mut amount = Limit::on(LimitId::Amount(index), Dimension::Content, candidate.mass(index));
-    amount.bounds = [(Min, material.min.filter(|&min| min > 0.0)), (Max, material.max)]
-        .map(|(side, kg)| Some(Bound::from_spec(kg?, BoundKey::Amount(index, side))));
-    if needs.is_oversize(material) {
-        amount.tighten(Max, Bound::rule(0.0, "concrete.max_aggregate"));
-    }
-    let mut more = None;
-    match material.properties {
-        Properties::Cement { ref cement_type, .. }
-            if needs.sulfates && candidate.may_use(index) =>
-        {
-            let mut exposures = needs.exposures.iter();
-            let unmet = exposures
-                .find(|(_, each)| each.sulfate_resistance > cement_type.sulfate_resistance);
-            more = unmet.map(|(name, _)| {
-                Limit::on(LimitId::SulfateResistance, Dimension::Content, candidate.mass(index))
-                    .with(Max, Bound::rule(0.0, Source::Sulfates(name)))
-            });
-        }
+    match candidate.job.materials()[index].properties {
         Properties::Reducer { max_dose, .. } => {
-            more =
-                Some(dose().with(Max, Bound::rule(max_dose, Source::Material(index, "max_dose"))));
+            Some(limit().with(Max, Bound::rule(max_dose, Source::Material(index, "max_dose"))))
         }
-        Properties::Dosed(Dose::OfBinder(share))
-            if material.kind == Kind::Other || candidate.entrainer == Some(index) =>
-        {
-            more = Some(dose().equal_to(share, DOSE_TOLERANCE, Source::Material(index, "dose")));
-        }
-        Properties::Dosed(Dose::Mass(kg)) => {
-            amount = amount.between(kg, kg, LimitKind::Rule, Source::Material(index, "kg"));
-        }
-        _ => {}
+        Properties::Dosed(dose) => Some(limit().equal_to(
+            dose.of_binder()?,
+            DOSE_TOLERANCE,
+            Source::Material(index, "dose"),
+        )),
+        _ => None,
     }
-    let least = material.least.filter(|&least| least > 0.0).map(|least| {
+}
+
+fn least<'a>(candidate: &Candidate<'a>, index: usize) -> Option<Limit<'a>> {
+    let (material, key) = (&candidate.job.materials()[index], BoundKey::Least(index));
+    let advised = || {
+        let kg = least_worth_weighing(material, candidate.cements.len())
+            .filter(|_| candidate.job.needs.advice && !material.is_forced())?;
+        Some(Bound {
+            key: Some(key),
+            ..Bound::fixed(kg, LimitKind::Advice, "advice against traces")
+        })
+    };
+    let bound = material
+        .least
+        .map(|kg| Bound::from_spec(kg, key))
+        .or_else(advised)
+        .filter(|bound| bound.value > 0.0)?;
+    Some(
         Limit::new(LimitId::Least(index), Dimension::Content, Expression::UnlessUnused(index))
-            .with(Min, Bound::from_spec(least, BoundKey::Least(index)))
+            .with(Min, bound),
+    )
+}
+
+/// In kg/m³. Less than this is lost in a plant's weighing, and not worth a silo or a bin.
+fn least_worth_weighing(material: &Material, cements: usize) -> Option<f64> {
+    match (material.kind, &material.properties) {
+        (Kind::FlyAsh | Kind::Slag | Kind::Filler, _) => Some(20.0),
+        (Kind::SilicaFume, _) => Some(10.0),
+        (Kind::Sand | Kind::Coarse, _) => Some(75.0),
+        (Kind::Cement, _) if cements > 1 => Some(30.0),
+        // A sixth of the largest dose, on 300 kg of binder.
+        (_, Properties::Reducer { max_dose, .. }) => Some(crate::units::rounded(max_dose / 2.0, 2)),
+        _ => None,
+    }
+}
+
+/// A reducer saves no more than its data says. The named limit on all of them holds the best one to that.
+fn saving<'a>(candidate: &Candidate<'a>, index: usize) -> Option<Limit<'a>> {
+    let most = candidate.job.materials()[index]
+        .water_reduction()
+        .filter(|&own| Some(own) < candidate.best_reduction())?;
+    let (_, saving) = candidate.water.savings.iter().find(|(reducer, _)| *reducer == index)?;
+    let share = Fraction::percent(saving.clone(), candidate.water.gross.clone());
+    let bound = Bound::fixed(most, LimitKind::Equation, Source::Material(index, "water_reduction"));
+    Some(Limit::on(LimitId::Saving(index), Dimension::Percent, share).with(Max, bound))
+}
+
+/// A recipe has a real share of its largest size and none above it, and entrains air only if asked to.
+pub fn true_to_choices<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
+    let (size, needs) = (candidate.size(), &candidate.job.needs);
+    let mut limits = Vec::new();
+    let mut share = |provision: Provision, (side, percent), chosen: &dyn Fn(&Material) -> bool| {
+        let (top, all) = (candidate.sum(|each| f64::from(chosen(each))), candidate.aggregate());
+        let is_trivial = if side == Min { top == all } else { top.is_zero() };
+        let bound = Bound::fixed(percent, LimitKind::Advice, "what counts as the largest size");
+        limits.extend((!is_trivial).then(|| {
+            Limit::on(
+                LimitId::Provision(provision),
+                Dimension::Percent,
+                Fraction::percent(top, all),
+            )
+            .with(side, bound)
+        }));
+    };
+    let is_larger = |each: &Material| size_of(each) > size && !needs.is_oversize(each);
+    share(Provision::LargestSize, (Min, REAL_SHARE), &|each| size_of(each) >= size);
+    share(Provision::LargerStone, (Max, 0.0), &|each| is_larger(each) && !each.is_forced());
+    share(Provision::ForcedStone, (Max, REAL_SHARE - 0.01), &|each| {
+        is_larger(each) && each.is_forced()
     });
-    [Some(amount), more, least].into_iter().flatten()
+
+    let materials = candidate.job.materials();
+    let by_cement = candidate.cements.iter().all(|&index| materials[index].entrains_air());
+    let wanted = candidate
+        .entrainer
+        .filter(|_| needs.needs_entrained_air() && !by_cement)
+        .map(|index| &materials[index].id);
+    let unasked = candidate.sum(|each| {
+        let makes_air = each.kind == Kind::AirEntrainer && Some(&each.id) != wanted
+            || each.entrains_air() && !by_cement;
+        f64::from(makes_air && !each.is_forced())
+    });
+    if !unasked.is_zero() {
+        let bound = Bound::fixed(0.0, LimitKind::Advice, "the job's air");
+        limits.push(
+            Limit::on(LimitId::Provision(Provision::UnaskedAir), Dimension::Content, unasked)
+                .with(Max, bound),
+        );
+    }
+    limits
 }

@@ -4,17 +4,20 @@
 mod advice;
 mod affine;
 mod candidate;
+mod choices;
 mod definition;
 mod id;
 mod materials;
+mod provisions;
 mod quantities;
 mod rules;
 mod strength;
+mod water;
 
 pub use affine::{Affine, Fraction};
 pub use candidate::Candidate;
 pub use definition::{Bound, Expression, Limit, LimitKind};
-pub use id::LimitId;
+pub use id::{LimitId, Provision};
 pub use strength::StrengthCondition;
 
 use crate::concrete::Kind;
@@ -32,6 +35,8 @@ pub fn all<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
     limits.extend(named(candidate));
     limits.extend(rules::air(candidate));
     limits.extend(rules::share_caps(candidate));
+    limits.extend(provisions::all(candidate));
+    limits.extend(materials::true_to_choices(candidate));
     limits.extend(envelope(candidate));
     for index in 0..candidate.job.materials().len() {
         limits.extend(materials::limits_on(candidate, index));
@@ -52,13 +57,12 @@ pub fn weighing_steps(job: &Job) -> Vec<f64> {
 }
 
 fn equations<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
-    let surplus_water =
-        candidate.mass_of(Kind::Water).plus(-1.0, &candidate.water_demand(|index| index));
+    let surplus_water = candidate.mass_of(Kind::Water).plus(-1.0, &candidate.water.net());
     let volume = Limit::on(LimitId::Volume, Dimension::Share, candidate.volume());
     let water = Limit::on(LimitId::WaterDemand, Dimension::Content, surplus_water);
     vec![
         volume.equal_to(1000.0, VOLUME_TOLERANCE, "the volume equation"),
-        water.equal_to(0.0, WATER_TOLERANCE, "Stern's water indices"),
+        water.equal_to(0.0, WATER_TOLERANCE, "the water demand"),
     ]
 }
 
@@ -73,21 +77,44 @@ fn strengths<'a>(candidate: &Candidate<'a>) -> impl Iterator<Item = Limit<'a>> {
     })
 }
 
-/// The named quantities. The spec replaces advice, but can only tighten a rule.
+/// The named quantities. A use replaces advice, and the spec replaces both, but can only tighten a
+/// standard's rule.
 fn named<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
     let mut bounds = rules::named(candidate);
-    let mut advised = advice::advice(candidate);
-    for &UserLimit { quantity, bounds: own } in &candidate.job.needs.limits {
-        for (side, value) in Side::BOTH.into_iter().zip(own) {
-            let Some(value) = value else { continue };
-            advised.retain(|advice| (advice.0, advice.1) != (quantity, side));
-            bounds.push((quantity, side, Bound::from_spec(value, BoundKey::Limit(quantity, side))));
+    let needs = &candidate.job.needs;
+    let own = needs.limits.iter().flat_map(|&UserLimit { quantity, bounds }| {
+        Side::BOTH.into_iter().zip(bounds).filter_map(move |(side, value)| {
+            Some((quantity, side, Bound::from_spec(value?, BoundKey::Limit(quantity, side))))
+        })
+    });
+    let movable = |kind: LimitKind| {
+        move |(quantity, side, value, source): advice::Advice| {
+            (
+                quantity,
+                side,
+                Bound {
+                    value,
+                    kind,
+                    source: source.into(),
+                    key: Some(BoundKey::Limit(quantity, side)),
+                },
+            )
         }
+    };
+    let of_uses = needs
+        .uses
+        .iter()
+        .flat_map(|each| each.bounds(candidate.size()))
+        .map(movable(LimitKind::Rule));
+    let advised = advice::advice(candidate).into_iter().map(movable(LimitKind::Advice));
+    let mut chosen = Vec::from_iter(own);
+    for defaults in [Vec::from_iter(of_uses), Vec::from_iter(advised)] {
+        let is_open = |default: &(Quantity, Side, Bound<'a>)| {
+            chosen.iter().all(|each| (each.0, each.1) != (default.0, default.1))
+        };
+        chosen.extend(Vec::from_iter(defaults.into_iter().filter(is_open)));
     }
-    bounds.extend(advised.into_iter().map(|(quantity, side, value, source)| {
-        let key = Some(BoundKey::Limit(quantity, side));
-        (quantity, side, Bound { value, kind: LimitKind::Advice, source: source.into(), key })
-    }));
+    bounds.extend(chosen);
     bounds.sort_by_key(|bound| bound.0 as usize);
     let limit = |own: &[(Quantity, Side, Bound<'a>)]| {
         let quantity = own[0].0;
@@ -103,7 +130,7 @@ fn named<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
 
 fn envelope<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
     let mut limits: Vec<Limit<'a>> = Vec::new();
-    for (band, source) in candidate.job.needs.envelope.bands(candidate.size).unwrap_or_default() {
+    for (band, source) in candidate.job.needs.envelope.bands(candidate.size()).unwrap_or_default() {
         let id =
             LimitId::Grading { sieve: crate::units::rounded(band.sieve, 3), above: band.above };
         let share = candidate.sum(|material| {

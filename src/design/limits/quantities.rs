@@ -3,7 +3,7 @@
 use super::affine::{Affine, Fraction};
 use super::candidate::Candidate;
 use super::definition::Expression;
-use crate::concrete::{CementFamily, Kind, Material};
+use crate::concrete::{CementFamily, Ingredient, Kind, Material, heat};
 use crate::spec::Quantity;
 use crate::standards::Credit;
 
@@ -22,10 +22,9 @@ impl Candidate<'_> {
             Quantity::Binder => self.binder().into(),
             Quantity::Water => self.mass_of(Kind::Water).into(),
             Quantity::WaterBinder => Fraction::over(self.sum(Material::water_share), self.binder()),
-            Quantity::WaterSaving => Fraction::percent(
-                self.water_demand(|index| (-index).max(0.0)),
-                self.water_demand(|index| index.max(0.0)),
-            ),
+            Quantity::WaterSaving => {
+                Fraction::percent(self.water.saving(), self.water.gross.clone())
+            }
             Quantity::Additions => {
                 let ash_cap = if self.family() == CementFamily::Portland { 0.33 } else { 0.25 };
                 let load =
@@ -43,8 +42,8 @@ impl Candidate<'_> {
             Quantity::SlagShare => of_binder(self.mass_of(Kind::Slag)),
             Quantity::SilicaFumeShare => of_binder(self.mass_of(Kind::SilicaFume)),
             Quantity::SandShare => self.passing(2.0),
-            Quantity::PassingHalf => self.passing(self.size / 2.0),
-            Quantity::PassingQuarter => self.passing(self.size / 4.0),
+            Quantity::PassingHalf => self.passing(self.size() / 2.0),
+            Quantity::PassingQuarter => self.passing(self.size() / 4.0),
             Quantity::FinenessModulus => self.fineness_modulus(),
             Quantity::Mortar => {
                 let under_2_mm = |each: &Material| {
@@ -53,8 +52,28 @@ impl Candidate<'_> {
                 self.litres(under_2_mm).shifted(10.0 * self.entrained_air()).into()
             }
             Quantity::Paste => self.litres(|each| f64::from(!each.kind.is_aggregate())).into(),
-            Quantity::Fines => {
-                self.sum(|each| f64::from(each.kind.is_powder()) + each.passing(0.125)).into()
+            Quantity::Fines => self.fines(0.125).into(),
+            Quantity::FineMortar => self.fines(0.25).into(),
+            Quantity::WaterPowder => {
+                let powder =
+                    self.litres(|each| f64::from(each.kind.is_powder()) + each.passing(0.125));
+                Fraction::over(self.sum(Material::water_share), powder)
+            }
+            Quantity::Stone => {
+                self.litres(|each| f64::from(each.kind.is_aggregate()) - each.passing(4.0)).into()
+            }
+            Quantity::RecycledShare => Fraction::percent(
+                self.sum(|each| f64::from(each.is_recycled())),
+                self.mass_of(Kind::Coarse),
+            ),
+            Quantity::Chloride => Fraction {
+                top: vec![self.sum(|each| each.chloride.unwrap_or(0.0))],
+                bottom: self.credited_cement(|_| 1.0),
+            },
+            Quantity::Alkali => self.sum(|each| each.alkali.unwrap_or(0.0) / 100.0).into(),
+            Quantity::TemperatureRise => self.sum(heat::temperature_rise).into(),
+            Quantity::Reducers => {
+                return Expression::InUse(self.indices(|kind| kind == Kind::WaterReducer));
             }
             Quantity::Bins => return Expression::InUse(self.indices(Kind::is_aggregate)),
             Quantity::Co2 => self.sum(|each| each.co2.unwrap_or(0.0)).into(),
@@ -72,13 +91,43 @@ impl Candidate<'_> {
         self.litres(|_| 1.0).shifted(10.0 * self.conditions.air)
     }
 
-    pub fn weighted(&self, terms: Vec<f64>) -> Affine {
-        Affine { terms, constant: 0.0 }
+    /// From a term for each material.
+    pub fn weighted(&self, terms: impl IntoIterator<Item = f64>) -> Affine {
+        let terms = terms
+            .into_iter()
+            .enumerate()
+            .map(|(index, term)| if self.may_use(index) { term } else { 0.0 });
+        Affine { terms: terms.chain(self.hinges.iter().map(|_| 0.0)).collect(), constant: 0.0 }
     }
 
-    /// The sum over the materials of their mass times a figure.
+    /// The sum over the materials that it may use of their mass times a figure.
     pub fn sum(&self, term: impl Fn(&Material) -> f64) -> Affine {
-        self.weighted(self.job.materials().iter().map(term).collect())
+        self.weighted(self.job.materials().iter().map(term))
+    }
+
+    /// The mass of the powder, and of the aggregate that passes a sieve.
+    pub fn fines(&self, sieve: f64) -> Affine {
+        self.sum(|each| f64::from(each.kind.is_powder()) + each.passing(sieve))
+    }
+
+    pub fn has(&self, kind: Kind) -> bool {
+        self.job.plant.of_kind(kind).any(|index| self.may_use(index))
+    }
+
+    /// The % of the water that the best of its reducers can save.
+    pub fn best_reduction(&self) -> Option<f64> {
+        let reducers = self.water.savings.iter().map(|&(index, _)| &self.job.materials()[index]);
+        reducers.filter_map(Material::water_reduction).reduce(f64::max)
+    }
+
+    /// The share of the cement up to which the standard counts an addition. None if all of it counts.
+    pub fn credit_cap(&self, addition: Ingredient) -> Option<f64> {
+        let needs = &self.job.needs;
+        let is_barred = needs.exposures.iter().any(|(_, each)| each.no_credit.contains(&addition));
+        match needs.standard.credit.get(&addition).filter(|_| !is_barred) {
+            Some(credit) => credit.cap.as_ref().map(|caps| caps.least_of(self.cement_types())),
+            None => Some(0.0),
+        }
     }
 
     pub fn constant(&self, value: f64) -> Affine {
@@ -105,11 +154,9 @@ impl Candidate<'_> {
 
     pub fn indices(&self, chosen: impl Fn(Kind) -> bool) -> Vec<usize> {
         let materials = self.job.materials();
-        (0..materials.len()).filter(|&index| chosen(materials[index].kind)).collect()
-    }
-
-    pub fn water_demand(&self, part: impl Fn(f64) -> f64) -> Affine {
-        Affine { terms: self.water_indices.iter().copied().map(part).collect(), constant: 0.0 }
+        (0..materials.len())
+            .filter(|&index| self.may_use(index) && chosen(materials[index].kind))
+            .collect()
     }
 
     pub fn water_cement(&self) -> Fraction {
@@ -141,8 +188,7 @@ impl Candidate<'_> {
         let cement = self.mass_of(Kind::Cement);
         let mut sums = vec![cement.clone()];
         for (&addition, credit) in &self.job.needs.standard.credit {
-            let cap =
-                credit.cap.as_ref().map(|caps| caps.get(&self.family()).copied().unwrap_or(0.0));
+            let cap = self.credit_cap(addition);
             let mass = self.sum(|material| f64::from(material.kind.ingredient() == Some(addition)));
             if mass.is_zero() || cap == Some(0.0) {
                 continue;

@@ -4,11 +4,15 @@ use super::affine::Fraction;
 use super::candidate::Candidate;
 use super::definition::{Bound, Limit, LimitKind};
 use super::id::LimitId;
-use crate::concrete::Properties;
+use super::provisions::most_recycled;
+use crate::concrete::{Kind, Recycled};
 use crate::spec::Side::{Max, Min};
 use crate::spec::{Quantity, Side};
 use crate::standards::by_size;
 use crate::units::Dimension;
+
+/// EN 206's high-strength concrete starts at this class, in MPa on cylinders.
+const HIGH_STRENGTH: f64 = 55.0;
 
 /// What the standard, and the reducers' data, fix of the named quantities.
 pub fn named<'a>(candidate: &Candidate<'a>) -> Vec<(Quantity, Side, Bound<'a>)> {
@@ -17,7 +21,7 @@ pub fn named<'a>(candidate: &Candidate<'a>) -> Vec<(Quantity, Side, Bound<'a>)> 
     let mut rule = |quantity: Quantity, side: Side, value: Option<f64>, source: &'a str| {
         rules.extend(value.map(|value| (quantity, side, Bound::rule(value, source))));
     };
-    let for_size = by_size(&needs.standard.cement_by_size, candidate.size).unwrap_or(0.0);
+    let for_size = by_size(&needs.standard.cement_by_size, candidate.size()).unwrap_or(0.0);
     for (_, exposure) in needs.exposures.iter() {
         let source = &exposure.source;
         rule(Quantity::WaterCement, Max, exposure.water_cement, source);
@@ -28,19 +32,36 @@ pub fn named<'a>(candidate: &Candidate<'a>) -> Vec<(Quantity, Side, Bound<'a>)> 
             source,
         );
         rule(Quantity::Cement, Min, exposure.cement_alone, source);
+        rule(
+            Quantity::Cement,
+            Max,
+            exposure.most_cement.filter(|_| needs.class_strength() < HIGH_STRENGTH),
+            source,
+        );
     }
     if let Some((most, source)) = &needs.standard.most_cement {
         rule(Quantity::Cement, Max, Some(*most), source);
     }
+    if let Some(additions) =
+        needs.standard.additions.as_ref().filter(|_| candidate.has(Kind::SilicaFume))
+    {
+        rule(Quantity::SilicaFumeCement, Max, additions.most_fume, &additions.source);
+    }
+    let has_recycled = !candidate.sum(|each| f64::from(each.is_recycled())).is_zero();
+    if let Some(recycled) =
+        needs.standard.recycled.as_ref().filter(|rule| has_recycled && !rule.by_volume)
+    {
+        rule(Quantity::RecycledShare, Max, most_recycled(candidate, Recycled::A), &recycled.source);
+    }
+    if !candidate.sum(|each| f64::from(each.chloride.is_some())).is_zero() {
+        needs
+            .chloride_limits()
+            .for_each(|(most, source)| rule(Quantity::Chloride, Max, Some(most), source));
+    }
 
-    let usable = candidate.job.materials().iter().filter(|material| needs.is_usable(material));
-    let reductions = usable.filter_map(|material| match material.properties {
-        Properties::Reducer { water_reduction, .. } => Some(water_reduction),
-        _ => None,
-    });
     let most = |most: f64| Bound::fixed(most, LimitKind::Equation, "the reducer's water_reduction");
     rules.extend(
-        reductions.reduce(f64::max).map(|saving| (Quantity::WaterSaving, Max, most(saving))),
+        candidate.best_reduction().map(|saving| (Quantity::WaterSaving, Max, most(saving))),
     );
     rules
 }
@@ -49,10 +70,12 @@ pub fn named<'a>(candidate: &Candidate<'a>) -> Vec<(Quantity, Side, Bound<'a>)> 
 pub fn air<'a>(candidate: &Candidate<'a>) -> Option<Limit<'a>> {
     let needs = &candidate.job.needs;
     let asked = needs.air.filter(|_| needs.needs_entrained_air()).map(|air| (air, "concrete.air"));
-    let (least, source) = needs.least_air(candidate.size).or(asked)?;
-    let id = LimitId::Air { has_entrainer: candidate.entrainer.is_some() };
+    let (least, source) = needs.least_air(candidate.size()).or(asked)?;
+    let id = LimitId::Air;
     let limit = Limit::on(id, Dimension::Percent, candidate.constant(candidate.conditions.air));
-    Some(limit.with(Min, Bound::rule(least, source)))
+    let range = needs.standard.air.as_ref().filter(|_| needs.is_in_frost());
+    let most = range.map(|rule| Bound::rule(least + rule.range, source));
+    Some(Limit { bounds: [Some(Bound::rule(least, source)), most], ..limit })
 }
 
 pub fn share_caps<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
@@ -60,7 +83,7 @@ pub fn share_caps<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
     for (exposure, (_, rules)) in candidate.job.needs.exposures.iter().enumerate() {
         for (cap, share) in rules.shares.iter().enumerate() {
             let additions = candidate.sum(|material| match material.cement_type() {
-                Some(cement_type) => cement_type.holds.total(&share.of),
+                Some(cement_type) => cement_type.holds(&share.of),
                 None => f64::from(
                     material.kind.ingredient().is_some_and(|each| share.of.contains(&each)),
                 ),

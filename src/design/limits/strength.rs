@@ -45,7 +45,7 @@ impl StrengthCondition {
 
     fn assured(&self) -> Option<(Level, f64)> {
         let StrengthTarget { z, std_dev, .. } = self.target;
-        Some((Level::Assured { z, std_dev }, self.characteristic?))
+        Some((Level::Assured { z: z?, std_dev }, self.characteristic?))
     }
 
     pub fn value(&self, kg: &[f64]) -> f64 {

@@ -7,9 +7,8 @@ mod nearest;
 
 use self::Freedom::{LooserEquations, MoreAggregates, SameMaterials};
 use self::nearest::NearestSearch;
-use super::limits::weighing_steps;
+use super::limits::{LimitId, weighing_steps};
 use super::search::{Formulation, LinearRow};
-use crate::concrete::Material;
 use crate::lanes::dot;
 use crate::solver::{self, Problem, Row, Settings, Variable};
 
@@ -17,6 +16,8 @@ pub struct Rounded {
     pub kg: Vec<f64>,
     /// Whether the limits left room for it only in fractions of the usual steps.
     pub is_in_finer_steps: bool,
+    /// The share by which it costs more than the optimum, if that is over 1 %.
+    pub notable_excess: Option<f64>,
 }
 
 /// One search of the steps around a centre.
@@ -79,16 +80,20 @@ pub fn round(formulation: &Formulation<'_>, optimum: &[f64]) -> Option<Rounded> 
         };
         let recipe =
             NearestSearch::new(formulation, &rows, &centre, &steps, attempt.reach).nearest(cost)?;
-        Some(Rounded { kg: recipe, is_in_finer_steps: fineness > 1.0 })
+        let excess = (dot(&formulation.costs, &recipe) - cost) / cost.abs().max(1e-9);
+        let notable_excess = Some(excess).filter(|&excess| excess > MOST_EXTRA_COST);
+        Some(Rounded { kg: recipe, is_in_finer_steps: fineness > 1.0, notable_excess })
     });
-    let mut first = None;
+    let mut least_dear: Option<Rounded> = None;
     for recipe in recipes {
-        if dot(&formulation.costs, &recipe.kg) <= cost + MOST_EXTRA_COST * cost.abs() {
+        if recipe.notable_excess.is_none() {
             return Some(recipe);
         }
-        first.get_or_insert(recipe);
+        if least_dear.as_ref().is_none_or(|best| recipe.notable_excess < best.notable_excess) {
+            least_dear = Some(recipe);
+        }
     }
-    first
+    least_dear
 }
 
 /// The cheapest point near the optimum with room to round in each inequality.
@@ -100,29 +105,30 @@ fn backed_away(
     Attempt { margin, freedom, .. }: Attempt,
 ) -> Option<Vec<f64>> {
     let job = formulation.candidate.job;
-    let may_enter = |material: &Material| {
-        material.kind.is_aggregate() && job.needs.is_usable(material) && material.least.is_none()
+    let may_enter = |index: usize| {
+        let has_least = formulation.limits.iter().any(|limit| limit.id == LimitId::Least(index));
+        job.materials()[index].kind.is_aggregate()
+            && formulation.candidate.may_use(index)
+            && !has_least
     };
-    let moves: Vec<bool> = job
-        .materials()
-        .iter()
-        .zip(optimum)
-        .map(|(material, &kg)| kg > 0.0 || freedom >= MoreAggregates && may_enter(material))
-        .collect();
+    let moves =
+        |index: usize| optimum[index] > 0.0 || freedom >= MoreAggregates && may_enter(index);
+    let moves = Vec::from_iter((0..optimum.len()).map(moves));
     let variable = |((&kg, whole_step), &moves): ((&f64, f64), &bool)| {
         let reach = if moves { (TRUST * whole_step).max(0.3 * kg.min(10.0)) } else { 0.0 };
         Variable { name: String::new(), min: (kg - reach).max(0.0), max: kg + reach, least: None }
     };
     let row = |row: &LinearRow| {
-        let limit = &formulation.limits[row.limit];
+        let limit = row.limit.map(|index| &formulation.limits[index]);
         let moving = row.excess.terms.iter().zip(steps).zip(&moves).filter(|(_, moves)| **moves);
         let worst: f64 = moving.map(|((term, step), _)| term.abs() * step / 2.0).sum();
-        let width = match &limit.bounds {
-            [Some(min), Some(max)] => (max.value - min.value) * row.per_unit,
+        let width = match limit.map(|limit| limit.bounds) {
+            None => 0.0,
+            Some([Some(min), Some(max)]) => (max.value - min.value) * row.per_unit,
             _ => f64::INFINITY,
         };
         let give = if freedom == LooserEquations {
-            LOOSENING * limit.tolerance * row.per_unit
+            LOOSENING * limit.map_or(0.0, |limit| limit.tolerance) * row.per_unit
         } else {
             0.0
         };

@@ -57,9 +57,10 @@ impl<'a> NearestSearch<'a> {
         choices.sort_by_key(|(index, _)| materials[*index].kind.is_admixture());
 
         let (mut terms, mut floor) = (Vec::new(), Vec::new());
-        for row in rows {
+        // The last test is of the limits themselves, so a recipe may cross a hinge.
+        for (row, limit) in rows.iter().filter_map(|row| Some((row, row.limit?))) {
             let outward = row.side.outward();
-            let allowance = formulation.limits[row.limit].tolerance * row.per_unit + 1e-9;
+            let allowance = formulation.limits[limit].tolerance * row.per_unit + 1e-9;
             let (mut least, mut most) = (
                 outward * row.excess.constant - allowance,
                 outward * row.excess.constant - allowance,

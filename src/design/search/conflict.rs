@@ -2,7 +2,7 @@
 
 use super::formulation::Formulation;
 use crate::design::limits::{Bound, Limit, LimitId};
-use crate::solver::{self, Settings};
+use crate::solver::{self, Settings, Status};
 use crate::spec::Side;
 
 /// A search for any recipe at all stops here, and its limit then stays in the conflict.
@@ -13,15 +13,24 @@ pub type Member = (LimitId, Side);
 
 /// Whether it is proven that no formulation has a recipe.
 pub fn is_infeasible(formulations: &[Formulation<'_>]) -> bool {
-    formulations.iter().all(|formulation| {
+    feasibility(formulations) == Status::Infeasible
+}
+
+/// The first status that is not `Infeasible`, if there is one.
+fn feasibility(formulations: &[Formulation<'_>]) -> Status {
+    let status = |formulation: &Formulation<'_>| {
         let own = &formulation.candidate.job.settings;
         let settings = Settings { node_limit: NODE_LIMIT.min(own.node_limit), ..own.clone() };
         // Any recipe will do, so costs would only make the search go on.
         let mut problem = formulation.problem();
         problem.objective.fill(0.0);
-        solver::solve(&problem, &settings)
-            .is_ok_and(|outcome| outcome.status == solver::Status::Infeasible)
-    })
+        solver::solve(&problem, &settings).map_or(Status::Unknown, |outcome| outcome.status)
+    };
+    formulations
+        .iter()
+        .map(status)
+        .find(|&status| status != Status::Infeasible)
+        .unwrap_or(Status::Infeasible)
 }
 
 /// Sets one side of a limit in every formulation that has the limit.
@@ -36,12 +45,19 @@ pub fn rebound<'a>(
         .for_each(|limit| change(&mut limit.bounds[*side as usize]));
 }
 
-/// The limits of an irreducible conflict, each with only the sides that take part, and
-/// with the index of a formulation that has it.
+pub struct Conflict<'a> {
+    /// Each with only the sides that take part, and with the index of a formulation that has it.
+    /// Where the candidates' bounds differ, it has the loosest.
+    pub limits: Vec<(usize, Limit<'a>)>,
+    /// False if a search ran out of budget, so that a limit may be in it needlessly.
+    pub is_irreducible: bool,
+}
+
+/// An irreducible infeasible subset, by Junker's QuickXplain.
 ///
 /// Limits are dropped for as long as the rest still clash. Those that a user can do least about go
 /// first, so that the ones left are the ones worth naming.
-pub fn irreducible<'a>(formulations: &[Formulation<'a>]) -> Vec<(usize, Limit<'a>)> {
+pub fn irreducible<'a>(formulations: &[Formulation<'a>]) -> Conflict<'a> {
     let is_crossed = |limit: &&Limit<'_>| matches!(&limit.bounds, [Some(min), Some(max)] if min.value > max.value);
     let crossed = formulations[0].limits.iter().filter(is_crossed).find(|limit| {
         formulations
@@ -49,7 +65,7 @@ pub fn irreducible<'a>(formulations: &[Formulation<'a>]) -> Vec<(usize, Limit<'a
             .all(|each| each.limits.iter().filter(is_crossed).any(|own| own.id == limit.id))
     });
     if let Some(limit) = crossed {
-        return vec![(0, limit.clone())];
+        return Conflict { limits: vec![(0, limit.clone())], is_irreducible: true };
     }
 
     // Discrete choices make every proof dearer, and are seldom to blame.
@@ -71,28 +87,43 @@ pub fn irreducible<'a>(formulations: &[Formulation<'a>]) -> Vec<(usize, Limit<'a
     }
     members.sort_by_key(|(_, rank)| *rank);
     let members: Vec<Member> = members.into_iter().map(|(member, _)| member).collect();
-    drop_needless(&mut kept, &members);
+    let is_irreducible = drop_needless(&mut kept, &members);
 
     let mut conflict: Vec<(usize, Limit<'a>)> = Vec::new();
     for (owner, formulation) in kept.into_iter().enumerate() {
         for limit in formulation.limits.into_iter().filter(|limit| limit.sides().next().is_some()) {
-            if conflict.iter().all(|(_, known)| known.id != limit.id) {
+            let Some((_, known)) = conflict.iter_mut().find(|(_, known)| known.id == limit.id)
+            else {
                 conflict.push((owner, limit));
+                continue;
+            };
+            for (side, bound) in limit.sides() {
+                if known
+                    .bound(side)
+                    .is_none_or(|old| (bound.value - old.value) * side.outward() > 0.0)
+                {
+                    known.bounds[side as usize] = Some(*bound);
+                }
             }
         }
     }
-    conflict
+    Conflict { limits: conflict, is_irreducible }
 }
 
-/// Drops all of `members` if the rest still clash, and otherwise tries each half.
-fn drop_needless<'a>(kept: &mut Vec<Formulation<'a>>, members: &[Member]) {
+/// Drops all of `members` if the rest still clash, and otherwise tries each half. Returns whether
+/// each one that stays is proven to be needed.
+fn drop_needless(kept: &mut Vec<Formulation<'_>>, members: &[Member]) -> bool {
     let mut without = kept.clone();
     members.iter().for_each(|member| rebound(&mut without, member, |bound| *bound = None));
-    if is_infeasible(&without) {
-        *kept = without;
-    } else if members.len() > 1 {
-        let (first, second) = members.split_at(members.len() / 2);
-        drop_needless(kept, first);
-        drop_needless(kept, second);
+    match feasibility(&without) {
+        Status::Infeasible => {
+            *kept = without;
+            true
+        }
+        status if members.len() <= 1 => status != Status::Unknown,
+        _ => {
+            let (first, second) = members.split_at(members.len() / 2);
+            drop_needless(kept, first) & drop_needless(kept, second)
+        }
     }
 }

@@ -23,19 +23,25 @@ impl<'a> Formulation<'a> {
         Candidate::all(job).into_iter().map(Self::new).collect()
     }
 
-    pub fn value(&self, limit: &Limit<'_>, kg: &[f64]) -> f64 {
+    /// At a [point](Candidate::point).
+    pub fn value(&self, limit: &Limit<'_>, point: &[f64]) -> f64 {
+        let total = |unknowns: &[usize]| unknowns.iter().map(|&index| point[index]).sum::<f64>();
         match limit.expression {
-            Expression::Fraction(ref fraction) => fraction.value(kg),
-            Expression::Strength(index) => self.candidate.strengths[index].value(kg),
-            Expression::InUse(ref materials) => {
-                materials.iter().filter(|&&index| kg[index] > 0.0).count() as f64
+            Expression::Fraction(ref fraction) => fraction.value(point),
+            Expression::Strength(index) => {
+                self.candidate.strengths[index].value(&point[..self.costs.len()])
             }
-            Expression::UnlessUnused(index) => kg[index],
+            Expression::InUse(ref materials) => {
+                materials.iter().filter(|&&index| point[index] > 0.0).count() as f64
+            }
+            Expression::UnlessUnused(index) => point[index],
+            Expression::Apart(ref these, ref those) => total(these).min(total(those)),
         }
     }
 
     pub fn is_met_by(&self, kg: &[f64]) -> bool {
-        self.limits.iter().all(|limit| limit.broken_side(self.value(limit, kg)).is_none())
+        let point = self.candidate.point(kg);
+        self.limits.iter().all(|limit| limit.broken_side(self.value(limit, &point)).is_none())
     }
 
     /// Without names, which only an exported problem needs.
@@ -46,12 +52,19 @@ impl<'a> Formulation<'a> {
     pub fn named_problem(&self) -> Problem {
         let job = self.candidate.job;
         let mut problem = self.build(&|limit| limit.id.name(job));
-        for (variable, material) in problem.variables.iter_mut().zip(job.materials()) {
-            variable.name.clone_from(&material.id);
-        }
-        let cements =
-            self.candidate.cements.iter().map(|&index| job.materials()[index].id.as_str());
-        problem.name = Vec::from_iter(cements).join("+");
+        let hinges = ["above", "below"].into_iter().flat_map(|side| {
+            (1..=self.candidate.hinges.len()).map(move |number| format!("{side} bend {number}"))
+        });
+        let names = job.materials().iter().map(|material| material.id.clone()).chain(hinges);
+        problem.variables.iter_mut().zip(names).for_each(|(variable, name)| variable.name = name);
+        let id = |&index: &usize| job.materials()[index].id.as_str();
+        let [cements, entrainer] =
+            [&self.candidate.cements[..], self.candidate.entrainer.as_slice()]
+                .map(|each| Vec::from_iter(each.iter().map(id)).join("+"));
+        let gap = if self.candidate.aggregates.is_gap_graded { ", gap-graded" } else { "" };
+        problem.name = format!("{cements}, {} mm{gap} {entrainer}", self.candidate.size())
+            .trim_end()
+            .to_owned();
         problem
     }
 
@@ -66,12 +79,35 @@ impl<'a> Formulation<'a> {
             objective: self.costs.clone(),
             ..Problem::default()
         };
+        self.add_hinges(&mut problem);
         for limit in &self.limits {
             for (side, bound) in limit.sides() {
                 self.add_bound(&mut problem, &name_of(limit), limit, side, bound.value);
             }
         }
         problem
+    }
+
+    /// A hinge is the positive part of its excess: excess = above − below, with one of the two at zero.
+    fn add_hinges(&self, problem: &mut Problem) {
+        let (hinges, first) = (&self.candidate.hinges, self.costs.len());
+        for side in [1, 0] {
+            let variable = |max: f64| Variable { name: String::new(), min: 0.0, max, least: None };
+            problem.variables.extend(hinges.iter().map(|hinge| variable(hinge.reach[side])));
+        }
+        problem.objective.resize(problem.variables.len(), 0.0);
+        for (index, hinge) in hinges.iter().enumerate() {
+            let (above, below, mut balance) =
+                (first + index, first + hinges.len() + index, hinge.excess.clone());
+            balance.terms.resize(problem.variables.len(), 0.0);
+            (balance.terms[above], balance.terms[below]) = (-1.0, 1.0);
+            add_row(problem, "", balance, &Side::BOTH);
+            problem.groups.push(Group {
+                name: String::new(),
+                variables: vec![above, below],
+                at_most: 1,
+            });
+        }
     }
 
     fn add_bound(
@@ -100,6 +136,15 @@ impl<'a> Formulation<'a> {
                 variables: materials.clone(),
                 at_most: bound as usize,
             }),
+            Expression::Apart(ref these, ref those) => {
+                let pairs =
+                    these.iter().flat_map(|&one| those.iter().map(move |&other| vec![one, other]));
+                problem.groups.extend(pairs.map(|variables| Group {
+                    name: name.to_owned(),
+                    variables,
+                    at_most: 1,
+                }));
+            }
             Expression::UnlessUnused(index) => problem.variables[index].least = Some(bound),
         }
     }
@@ -107,8 +152,13 @@ impl<'a> Formulation<'a> {
 
 fn add_demand(problem: &mut Problem, name: &str, demand: Demand) {
     match demand {
-        Demand::Network(network) => {
-            problem.networks.push(NetworkConstraint { name: name.to_owned(), ..network })
+        Demand::Network(mut network) => {
+            let sums = network
+                .inputs
+                .iter_mut()
+                .flat_map(|input| [Some(&mut input.a), input.over.as_mut()]);
+            sums.flatten().for_each(|terms| terms.resize(problem.variables.len(), 0.0));
+            problem.networks.push(NetworkConstraint { name: name.to_owned(), ..network });
         }
         Demand::Rows(rows) => {
             for row in rows {
@@ -122,6 +172,7 @@ fn add_demand(problem: &mut Problem, name: &str, demand: Demand) {
 /// Requires `excess` ≥ 0 for a minimum and ≤ 0 for a maximum. A row on one material that agrees
 /// with that material's bounds becomes a bound.
 fn add_row(problem: &mut Problem, name: &str, mut excess: Affine, sides: &[Side]) {
+    excess.terms.resize(problem.variables.len(), 0.0);
     for (term, variable) in excess.terms.iter_mut().zip(&problem.variables) {
         *term = if variable.max == 0.0 { 0.0 } else { *term + 0.0 };
     }

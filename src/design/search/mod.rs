@@ -27,23 +27,19 @@ pub struct Search {
     pub nodes: u64,
 }
 
-/// Solves each formulation, with the best so far as a cut-off. With a `rival`, only what beats that
-/// cost is sought.
-pub fn optimise(
-    formulations: &[Formulation<'_>],
-    settings: &Settings,
-    rival: Option<f64>,
-) -> Result<Search> {
+/// Solves each formulation, with the best so far as a cut-off.
+pub fn optimise(formulations: &[Formulation<'_>], settings: &Settings) -> Result<Search> {
     let (mut best, mut bound, mut proven, mut nodes) = (None, f64::INFINITY, true, 0);
-    let mut rival = rival;
+    let mut rival = None;
     for (chosen, formulation) in formulations.iter().enumerate() {
         let outcome = solver::solve_below(&formulation.problem(), settings, rival)?;
         bound = bound.min(outcome.bound.unwrap_or(f64::INFINITY));
         proven &= outcome.status.is_proven();
         nodes += outcome.nodes;
-        if let Some((kg, objective)) = outcome.x.zip(outcome.objective)
+        if let Some((mut kg, objective)) = outcome.x.zip(outcome.objective)
             && rival.is_none_or(|rival| objective < rival)
         {
+            kg.truncate(formulation.costs.len());
             (best, rival) = (Some(Optimum { chosen, kg, objective }), Some(objective));
             bound = bound.min(objective);
         }

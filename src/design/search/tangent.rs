@@ -8,10 +8,13 @@ use crate::spec::Side;
 
 /// The step of a slope by differences, in MPa.
 const NUDGE: f64 = 1e-4;
+/// In kg. Nearer than this is noise.
+const AT_THE_BEND: f64 = 1e-7;
 
-/// One side of a limit as `excess` ≤ 0, or ≥ 0 for a minimum.
+/// One side of a limit, in the materials alone, as `excess` ≤ 0, or ≥ 0 for a minimum.
 pub struct LinearRow {
-    pub limit: usize,
+    /// None for a row that keeps the recipe on its side of a hinge.
+    pub limit: Option<usize>,
     pub side: Side,
     pub excess: Affine,
     /// How much of `excess` one unit of the limit is, at the recipe.
@@ -21,19 +24,33 @@ pub struct LinearRow {
 impl Formulation<'_> {
     /// Every limit but those that count materials as linear rows, with a network by its tangent at `kg`.
     pub fn rows_at(&self, kg: &[f64]) -> Vec<LinearRow> {
-        let mut rows = Vec::new();
+        let (point, mut rows) = (self.candidate.point(kg), Vec::new());
         for (limit, each) in self.limits.iter().enumerate() {
             for (side, bound) in each.sides() {
-                let excesses = self.excesses(&each.expression, bound.value, kg).into_iter();
-                rows.extend(excesses.map(|(excess, per_unit)| LinearRow {
-                    limit,
-                    side,
-                    excess,
-                    per_unit,
-                }));
+                for (excess, per_unit) in self.excesses(&each.expression, bound.value, &point) {
+                    rows.push(LinearRow {
+                        limit: Some(limit),
+                        side,
+                        excess: self.without_hinges(excess, &point),
+                        per_unit,
+                    });
+                }
             }
         }
+        for (hinge, &above) in self.candidate.hinges.iter().zip(&point[kg.len()..]) {
+            let side = if above > AT_THE_BEND { Side::Min } else { Side::Max };
+            rows.push(LinearRow { limit: None, side, excess: hinge.excess.clone(), per_unit: 0.0 });
+        }
         rows
+    }
+
+    /// Puts in each hinge's place the piece of it that holds at `point`.
+    fn without_hinges(&self, mut function: Affine, point: &[f64]) -> Affine {
+        let weights = function.terms.split_off(self.costs.len());
+        let hinges = self.candidate.hinges.iter().zip(weights).zip(&point[self.costs.len()..]);
+        hinges
+            .filter(|(_, above)| **above > AT_THE_BEND)
+            .fold(function, |function, ((hinge, weight), _)| function.plus(weight, &hinge.excess))
     }
 
     fn excesses(&self, expression: &Expression, bound: f64, kg: &[f64]) -> Vec<(Affine, f64)> {
@@ -45,11 +62,13 @@ impl Formulation<'_> {
         };
         match *expression {
             Expression::Fraction(ref fraction) => of_fraction(fraction),
-            Expression::Strength(index) => self.strength_excesses(index, bound, kg),
+            Expression::Strength(index) => {
+                self.strength_excesses(index, bound, &kg[..self.costs.len()])
+            }
             Expression::UnlessUnused(index) if kg[index] > 0.0 => {
                 of_fraction(&self.candidate.mass(index).into())
             }
-            Expression::UnlessUnused(_) | Expression::InUse(_) => Vec::new(),
+            _ => Vec::new(),
         }
     }
 

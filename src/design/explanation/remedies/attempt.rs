@@ -1,11 +1,15 @@
 //! Tries changes to a job.
 
-use crate::design::answer::Remedy;
+use crate::design::answer::{Design, Remedy};
 use crate::spec::{Job, SpecEdit};
 
 /// The remedy, if the job has a recipe after these edits.
 pub fn attempt(job: &Job, change: String, edits: &[SpecEdit]) -> Option<Remedy> {
-    let design = job.edited(edits).cheapest().ok()?;
+    offer(job, change, edits, job.edited(edits).cheapest().ok()?)
+}
+
+/// The remedy, if the design that these edits lead to has a recipe.
+pub fn offer(job: &Job, change: String, edits: &[SpecEdit], design: Design) -> Option<Remedy> {
     let set = edits.iter().map(|edit| edit.as_key(job)).collect();
     Some(Remedy { change, set, cost: design.cost?, recipe: design.recipe })
 }

@@ -5,8 +5,12 @@ use serde_json::{Value, json};
 use super::attempt::attempt;
 use crate::concrete::{Kind, Material, Properties, USUAL_CEMENT_CLASS};
 use crate::design::answer::Remedy;
+use crate::design::limits::{Limit, LimitId, Provision};
 use crate::spec::{Job, SpecEdit};
 use crate::units::rounded;
+
+/// A reducer that saves less than this % of the water is no superplasticiser.
+const HIGH_RANGE: f64 = 20.0;
 
 struct Offer {
     words: &'static str,
@@ -15,8 +19,8 @@ struct Offer {
 }
 
 /// Each alone or, if none is enough, all together.
-pub fn added(job: &Job, needs_resisting_cement: bool) -> Vec<Remedy> {
-    let offers = offers(job, needs_resisting_cement);
+pub fn added(job: &Job, conflict: &[Limit<'_>]) -> Vec<Remedy> {
+    let offers = offers(job, conflict);
     let alone: Vec<Remedy> = offers.chunks(1).filter_map(|offer| with(job, offer)).collect();
     if alone.is_empty() && offers.len() > 1 { Vec::from_iter(with(job, &offers)) } else { alone }
 }
@@ -27,7 +31,8 @@ fn with(job: &Job, offers: &[Offer]) -> Option<Remedy> {
     attempt(job, format!("add {words}"), &Vec::from_iter(edits))
 }
 
-fn offers(job: &Job, needs_resisting_cement: bool) -> Vec<Offer> {
+fn offers(job: &Job, conflict: &[Limit<'_>]) -> Vec<Offer> {
+    let is_by = |id: LimitId| conflict.iter().any(|limit| limit.id == id);
     let of_kind = |kind: Kind| job.materials().iter().filter(move |material| material.kind == kind);
     let lacks = |kind: Kind| !of_kind(kind).any(|material| job.needs.is_usable(material));
     let is_weak = |cement: &Material| matches!(cement.properties, Properties::Cement { class, .. } if class < USUAL_CEMENT_CLASS);
@@ -41,7 +46,8 @@ fn offers(job: &Job, needs_resisting_cement: bool) -> Vec<Offer> {
         keys["per"] = "t".into();
         offers.push(Offer { words, id: format!("typical_{id}"), keys });
     };
-    if lacks(Kind::WaterReducer) {
+    let reducers = of_kind(Kind::WaterReducer).filter(|each| !each.is_removed());
+    if reducers.filter_map(Material::water_reduction).all(|saving| saving < HIGH_RANGE) {
         let keys = json!({ "kind": "water_reducer", "density": 1.08, "co2": 1880, "max_dose": 1.5, "water_reduction": 30 });
         offer("a superplasticiser", "superplasticiser", 10.0, keys);
     }
@@ -49,14 +55,32 @@ fn offers(job: &Job, needs_resisting_cement: bool) -> Vec<Offer> {
         let keys = json!({ "kind": "air_entrainer", "density": 1.02, "co2": 530 });
         offer("an air entrainer", "air_entrainer", 8.0, keys);
     }
-    if needs_resisting_cement {
+    if is_by(LimitId::Provision(Provision::SulfateResistance)) {
         let keys =
             json!({ "kind": "cement", "type": "CEM I 42.5 SR", "density": 3.15, "co2": 860 });
         offer("a sulfate-resisting cement", "sr_cement", 1.15, keys);
     }
-    if of_kind(Kind::Cement).all(is_weak) {
+    if is_by(LimitId::Strength(0)) && lacks(Kind::SilicaFume) {
+        offer(
+            "silica fume",
+            "silica_fume",
+            3.3,
+            json!({ "kind": "silica_fume", "density": 2.2, "co2": 30 }),
+        );
+    }
+    if job.needs.consistency.is_self_compacting() && lacks(Kind::Filler) {
+        offer(
+            "a limestone filler",
+            "filler",
+            0.27,
+            json!({ "kind": "filler", "density": 2.7, "co2": 40 }),
+        );
+    }
+    if of_kind(Kind::Cement).filter(|each| !each.is_removed()).all(is_weak)
+        || is_by(LimitId::Provision(Provision::CementType))
+    {
         let keys = json!({ "kind": "cement", "type": "CEM I 42.5", "density": 3.1, "co2": 840 });
-        offer("a cement of class 42.5", "cement", 1.15, keys);
+        offer("a CEM I of class 42.5", "cement", 1.15, keys);
     }
     if lacks(Kind::Sand) {
         offer("a sand", "sand", 0.08, json!({ "kind": "sand", "density": 2.65, "co2": 3 }));

@@ -5,13 +5,12 @@ mod loosening;
 mod materials;
 
 use self::attempt::{attempt, first_success};
-use super::sizes::smaller_sizes;
-use crate::concrete::StrengthClass;
+use crate::concrete::{Kind, StrengthClass};
 use crate::design::answer::{Refusal, Remedy};
-use crate::design::limits::{Candidate, Limit, LimitId};
+use crate::design::limits::{Candidate, Limit, LimitId, Provision};
 use crate::design::search::Formulation;
-use crate::spec::{BoundKey, Job, SpecEdit};
-use crate::units::{Dimension, Units};
+use crate::spec::{Assurance, BoundKey, Job, SpecEdit};
+use crate::units::Dimension;
 
 pub fn add_remedies(
     formulations: &[Formulation<'_>],
@@ -20,7 +19,8 @@ pub fn add_remedies(
 ) {
     let job = formulations[0].candidate.job;
     let one = |words: String, edit: SpecEdit| attempt(job, words, &[edit]);
-    let is_by_sulfates = conflict.iter().any(|limit| limit.id == LimitId::SulfateResistance);
+    let is_by_sulfates =
+        conflict.iter().any(|limit| limit.id == LimitId::Provision(Provision::SulfateResistance));
     let remedies = &mut refusal.remedies;
     for limit in conflict {
         remedies.extend(
@@ -29,7 +29,7 @@ pub fn add_remedies(
                 .filter_map(|(side, bound)| loosening::loosened(formulations, limit, side, bound)),
         );
     }
-    remedies.extend(materials::added(job, is_by_sulfates));
+    remedies.extend(materials::added(job, conflict));
     if is_by_sulfates {
         let words = "set concrete.sulfates = false, if the attack is not by sulfates";
         remedies.extend(one(words.to_owned(), SpecEdit::NoSulfates));
@@ -37,21 +37,49 @@ pub fn add_remedies(
     remedies.extend(job.needs.consistency.stiffer().find_map(|stiffer| {
         one(format!("make it stiffer: {stiffer}"), SpecEdit::Consistency(stiffer))
     }));
-    remedies.extend(smaller_sizes(job).into_iter().find_map(|size| {
-        let words = format!("use aggregate to {} only", Dimension::Length.show(size, Units::Si));
-        one(words, SpecEdit::MaxAggregate(size))
-    }));
+    let blends = job.needs.cements + 1;
+    if job.plant.of_kind(Kind::Cement).nth(blends - 1).is_some()
+        && job.plant.blends_within_limit(blends) == blends
+    {
+        remedies.extend(one(format!("blend {blends} cements"), SpecEdit::Cements(blends)));
+    }
+    for (index, material) in job
+        .materials()
+        .iter()
+        .enumerate()
+        .filter(|(_, each)| each.is_withheld && each.kind != Kind::Other)
+    {
+        remedies.extend(one(format!("use {}", material.label()), SpecEdit::With(index)));
+    }
     refusal.highest_class = highest_class(job);
     remedies.extend(
         refusal
             .highest_class
             .and_then(|class| one(format!("lower the class to {class}"), SpecEdit::Class(class))),
     );
-    remedies.extend(trial_mix(&formulations[0].candidate));
+    match &refusal.trial {
+        Some(trial) => remedies.extend(attempt::offer(
+            job,
+            "cast the trial mix, and calibrate on its results".to_owned(),
+            &[SpecEdit::Trial],
+            trial.clone(),
+        )),
+        None => remedies.extend(strongest_trial(&formulations[0].candidate)),
+    }
+    if remedies.is_empty() && job.needs.strength.assurance != Assurance::Trial {
+        // No one change assures the class, but one may give a mix to cast and test.
+        let mut as_trials = materials::added(&job.edited(&[SpecEdit::Trial]), conflict);
+        for remedy in &mut as_trials {
+            remedy.change += ", for a trial mix";
+            remedy.set.extend([SpecEdit::Trial.as_key(job)]);
+        }
+        remedies.extend(as_trials);
+    }
     if remedies.is_empty() {
         // Several conflicts at once: no single change helps.
         let sweeping = [
             ("remove the spec's [limits]", SpecEdit::NoLimits),
+            ("drop the limits of its use", SpecEdit::NoUses),
             ("remove the grading envelope", SpecEdit::NoEnvelope),
             ("drop the advice on placeability and additions", SpecEdit::NoAdvice),
         ];
@@ -69,23 +97,16 @@ fn highest_class(job: &Job) -> Option<StrengthClass> {
     })
 }
 
-/// A mix at the standard's own target mean, without the margin for the model's error. If even that
-/// is out of reach, the strongest mix that is still predicted above the characteristic strength.
-fn trial_mix(candidate: &Candidate<'_>) -> Option<Remedy> {
+/// Where even the standard's target is out of reach, the strongest mix that is still predicted above the class.
+fn strongest_trial(candidate: &Candidate<'_>) -> Option<Remedy> {
     let (job, strength) = (candidate.job, &candidate.strengths[0]);
-    let target = Some(strength.target.mean).filter(|&mean| mean < strength.required_mean(None))?;
-    let (size, floor) =
-        (Dimension::Strength.size(job.labels.display_units), strength.characteristic?);
-    let means = (0..).map(|step| target - f64::from(step));
+    let floor = strength.characteristic.filter(|_| !strength.target.is_outright)?;
+    let size = Dimension::Strength.size(job.labels.display_units);
+    let means = (1..).map(|step| strength.target.mean - f64::from(step));
     first_success(&Vec::from_iter(means.take_while(|&mean| mean > floor)), |&mean| {
-        let aim = if mean == target {
-            "the standard's own target mean"
-        } else {
-            "the highest mean in reach"
-        };
-        let (shown, specimen) = (job.show(Dimension::Strength, mean), job.model.specimen());
         let words = format!(
-            "cast this trial mix, aimed at {aim} ({shown} on {specimen}s), and calibrate on its results"
+            "cast this trial mix, aimed at the highest mean in reach ({}), and calibrate on its results",
+            job.show_strength(mean)
         );
         attempt(
             job,

@@ -1,0 +1,15 @@
+//! The age at 20 °C that curing at another temperature is worth, by Arrhenius's law.
+
+/// The activation energy over the gas constant, in K. EN 1992-1-1, B.10 has 4000; binders range from
+/// about that for Portland cement to 7200 with much slag.
+const ACTIVATION: [f64; 2] = [4000.0, 7200.0];
+/// Concrete that is cured hot hardens sooner but less, so more heat than this earns nothing. In °C.
+const HOTTEST: f64 = 50.0;
+
+/// The less favourable of the equivalent ages that binders have: slag's in the cold, and Portland
+/// cement's in the heat.
+pub fn sure_age(days: f64, celsius: f64) -> f64 {
+    let warmth = 1.0 / 293.15 - 1.0 / (273.15 + celsius.min(HOTTEST));
+    let [slow, quick] = ACTIVATION.map(|energy| (energy * warmth).exp());
+    days * slow.min(quick)
+}

@@ -1,0 +1,160 @@
+//! The limits from a standard's rules on cements, additions, fines and recycled aggregate.
+
+use super::affine::{Affine, Fraction};
+use super::candidate::{Bend, Candidate, Hinge};
+use super::definition::{Bound, Expression, Limit, Source};
+use super::id::{LimitId, Provision};
+use crate::concrete::{CementType, Kind, Material, Recycled, Specimen};
+use crate::spec::Side::Max;
+use crate::standards::{FinesRule, covers};
+use crate::units::Dimension;
+
+/// No recipe has more of any powder than this, in kg.
+const MOST_POWDER: f64 = 3400.0;
+/// In mm. Up to this size, concrete needs more fines.
+const FINE_GRAINED: f64 = 8.2;
+
+pub fn all<'a>(candidate: &Candidate<'a>) -> impl Iterator<Item = Limit<'a>> {
+    cements(candidate)
+        .into_iter()
+        .chain(additions(candidate))
+        .chain(fines(candidate))
+        .chain(recycled(candidate))
+}
+
+pub fn hinges(candidate: &Candidate<'_>) -> impl Iterator<Item = Hinge> {
+    let cement = || candidate.mass_of(Kind::Cement);
+    let rising = fines_rule(candidate).filter(|rule| rule.base.is_some());
+    let of_cement = rising.map(|rule| Hinge {
+        bend: Bend::Cement,
+        excess: cement().shifted(-rule.from_cement),
+        reach: [rule.from_cement, MOST_POWDER],
+    });
+    let has_both = candidate.has(Kind::FlyAsh) && candidate.has(Kind::SilicaFume);
+    let rule = candidate.job.needs.standard.additions.as_ref().filter(|_| has_both);
+    let of_ash = rule.and_then(|rule| rule.ash_with_fume.as_ref()).map(|shares| {
+        let load = candidate.mass_of(Kind::FlyAsh).plus(3.0, &candidate.mass_of(Kind::SilicaFume));
+        let excess = load.plus(-shares.least_of(candidate.cement_types()), &cement());
+        Hinge { bend: Bend::Ash, excess, reach: [MOST_POWDER; 2] }
+    });
+    of_cement.into_iter().chain(of_ash)
+}
+
+/// None of a cement that an exposure does not allow.
+fn cements<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
+    let needs = &candidate.job.needs;
+    let none_of = |provision: Provision, cause: &dyn Fn(&CementType) -> Option<Source<'a>>| {
+        let source = candidate.cement_types().find_map(cause)?;
+        let barred = candidate.sum(|each| f64::from(each.cement_type().and_then(cause).is_some()));
+        Some(
+            Limit::on(LimitId::Provision(provision), Dimension::Content, barred)
+                .with(Max, Bound::rule(0.0, source)),
+        )
+    };
+    let by_sulfates = |cement: &CementType| {
+        let mut exposures = needs.exposures.iter().filter(|_| needs.sulfates);
+        let (name, _) =
+            exposures.find(|(_, each)| each.sulfate_resistance > cement.sulfate_resistance)?;
+        Some(Source::InExposure("sulfate attack", name))
+    };
+    let by_type = |cement: &CementType| {
+        needs.exposures.iter().find_map(|(name, _)| {
+            let rule = needs.standard.cement_use.iter().find(|rule| rule.bars(cement, name))?;
+            Some(Source::InExposure(&rule.source, name))
+        })
+    };
+    none_of(Provision::SulfateResistance, &by_sulfates)
+        .into_iter()
+        .chain(none_of(Provision::CementType, &by_type))
+        .collect()
+}
+
+fn additions<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
+    let Some(rule) = &candidate.job.needs.standard.additions else { return Vec::new() };
+    let apart = |provision: Provision, these: Vec<usize>, those: Vec<usize>| {
+        let applies = !these.is_empty() && !those.is_empty();
+        let limit = Limit::new(
+            LimitId::Provision(provision),
+            Dimension::Content,
+            Expression::Apart(these, those),
+        );
+        applies.then(|| limit.with(Max, Bound::rule(0.0, rule.source.as_str())))
+    };
+    let slags = candidate.indices(|kind| rule.slag_alone && kind == Kind::Slag);
+    let pozzolans = candidate.indices(|kind| matches!(kind, Kind::FlyAsh | Kind::SilicaFume));
+    let (excess_ash, fumes) = (
+        Vec::from_iter(candidate.unknown_of(Bend::Ash)),
+        candidate.indices(|kind| kind == Kind::SilicaFume),
+    );
+    apart(Provision::SlagAlone, slags, pozzolans)
+        .into_iter()
+        .chain(apart(Provision::AshWithFume, excess_ash, fumes))
+        .collect()
+}
+
+fn fines_rule<'a>(candidate: &Candidate<'a>) -> Option<&'a FinesRule> {
+    let needs = &candidate.job.needs;
+    // Self-compacting concrete lives on its fines, and has rules of its own.
+    let mut rules = needs.standard.fines.iter().filter(|_| !needs.consistency.is_self_compacting());
+    rules.find(|rule| {
+        let is_strong_enough = rule
+            .from_class
+            .is_none_or(|least| needs.class_strength() >= least.on(Specimen::Cylinder));
+        is_strong_enough
+            && (rule.exposures.is_empty()
+                || needs.exposures.iter().any(|(name, _)| covers(&rule.exposures, name)))
+    })
+}
+
+fn fines<'a>(candidate: &Candidate<'a>) -> Option<Limit<'a>> {
+    let rule = fines_rule(candidate)?;
+    let more = if candidate.size() <= FINE_GRAINED { rule.fine_grained } else { 0.0 };
+    let mut allowances = vec![candidate.constant(rule.most + more)];
+    if let Some((base, extra_cement)) = rule.base.zip(candidate.unknown_of(Bend::Cement)) {
+        let by_cement = candidate.mass(extra_cement).shifted(base + more);
+        let pozzolans =
+            candidate.sum(|each| f64::from(matches!(each.kind, Kind::FlyAsh | Kind::SilicaFume)));
+        allowances
+            .extend([by_cement.clone().plus(1.0, &pozzolans), by_cement.shifted(rule.pozzolan)]);
+    }
+    let share = Fraction { top: vec![candidate.fines(0.125).times(100.0)], bottom: allowances };
+    let limit = Limit::on(LimitId::Provision(Provision::Fines), Dimension::Percent, share);
+    Some(limit.with(Max, Bound::rule(100.0, rule.source.as_str())))
+}
+
+/// The most recycled aggregate of a type, or of a better one, that the standard allows in this job.
+pub fn most_recycled(candidate: &Candidate<'_>, kind: Recycled) -> Option<f64> {
+    let (needs, rule) = (&candidate.job.needs, candidate.job.needs.standard.recycled.as_ref()?);
+    let is_too_strong = rule
+        .up_to
+        .get(&kind)
+        .is_some_and(|most| needs.class_strength() > most.on(Specimen::Cylinder));
+    let shares = needs.exposures.iter().map(|(name, _)| rule.share(name, kind));
+    shares.chain(is_too_strong.then_some(0.0)).reduce(f64::min)
+}
+
+/// Beside the named limit on the share of the coarse aggregate's mass.
+fn recycled<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
+    let Some(rule) = &candidate.job.needs.standard.recycled else { return Vec::new() };
+    let limit = |provision: Provision, kind: Recycled| {
+        let share = |each: &Material| {
+            f64::from(each.aggregate().is_some_and(|each| each.recycled >= Some(kind)))
+        };
+        let (top, bottom): (Affine, Affine) = match rule.by_volume {
+            true => (
+                candidate.litres(share),
+                candidate.litres(|each| f64::from(each.kind.is_aggregate())),
+            ),
+            false => (candidate.sum(share), candidate.mass_of(Kind::Coarse)),
+        };
+        let most = most_recycled(candidate, kind).filter(|_| !top.is_zero())?;
+        let limit = Limit::on(
+            LimitId::Provision(provision),
+            Dimension::Percent,
+            Fraction::percent(top, bottom),
+        );
+        Some(limit.with(Max, Bound::rule(most, rule.source.as_str())))
+    };
+    let by_volume = rule.by_volume.then(|| limit(Provision::RecycledVolume, Recycled::A)).flatten();
+    by_volume.into_iter().chain(limit(Provision::RecycledB, Recycled::B)).collect()
+}
