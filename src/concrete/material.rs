@@ -169,6 +169,8 @@ pub struct Material {
     pub id: String,
     pub name: Option<String>,
     pub code: Option<String>,
+    pub source: Option<String>,
+    pub co2_source: Option<String>,
     pub kind: Kind,
     pub density: f64,
     /// For a kilogram.

@@ -1,6 +1,6 @@
 //! The cheapest recipe and its proof alone, which the explanations and the studies ask for many times.
 
-use super::answer::{Coverage, Design, Designed, Outcome, Proof, Refusal};
+use super::answer::{Coverage, Design, Designed, Outcome, Proof};
 use super::rounding;
 use super::search::{Formulation, Search, optimise};
 use crate::error::Result;

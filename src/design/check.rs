@@ -1,6 +1,6 @@
 //! Judges an existing recipe by the limits that a design would have to meet.
 
-use super::answer::{self, Checked, Design, LimitState, Outcome, Verdict};
+use super::answer::{self, Checked, Design, LimitState, Outcome};
 use super::limits::{Candidate, LimitId, LimitKind, VOLUME_TOLERANCE};
 use super::record::{self, Record};
 use super::search::Formulation;

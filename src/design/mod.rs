@@ -2,6 +2,7 @@
 //!
 //! Each folder uses only those before it: `limits`, `search`, `rounding`, `answer`, `explanation`.
 
+mod adjust;
 mod answer;
 mod cheapest;
 mod check;
@@ -11,9 +12,11 @@ mod record;
 mod rounding;
 mod search;
 
+#[cfg(feature = "report")]
+pub(crate) use answer::Paperwork;
 pub use answer::{
-    Alternative, BatchLine, Blend, Coverage, Design, LimitState, Line, MarginCost, ModelLabel,
-    Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Unused, Verdict,
+    Adjustment, Alternative, BatchLine, Blend, Coverage, Design, LimitState, Line, MarginCost,
+    ModelLabel, Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Unused, Verdict,
 };
 pub use limits::LimitKind;
 

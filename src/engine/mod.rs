@@ -101,6 +101,7 @@ impl Engine {
             Request::Design(spec) => design(spec, Job::design),
             Request::Check(spec) => design(spec, Job::check),
             Request::Table(request) => Ok(Answer::Table(Box::new(self.run_on_table(request)?))),
+            Request::Adjust(spec) => design(spec, Job::adjust),
             Request::Study(spec) => {
                 let started = Instant::now();
                 let mut in_time = |_| match self.time_limit {

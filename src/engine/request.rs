@@ -19,6 +19,8 @@ named! {
         Design = "design",
         /// Judge the spec's `recipe`.
         Check = "check",
+        /// Correct the spec's `recipe` for what was `measured` on a batch of it.
+        Adjust = "adjust",
         /// Run the spec's `study`.
         Study = "study",
         /// Say how a laboratory table is read, with every question and every suspect result.
@@ -39,6 +41,7 @@ impl Command {
     pub const ALL: &[Self] = &[
         Self::Design,
         Self::Check,
+        Self::Adjust,
         Self::Study,
         Self::Table,
         Self::Calibrate,
@@ -54,7 +57,7 @@ impl Command {
         output: &mut SchemaGenerator,
     ) -> (Schema, Schema) {
         match self {
-            Self::Design | Self::Check => {
+            Self::Design | Self::Check | Self::Adjust => {
                 (input.subschema_for::<Spec>(), output.subschema_for::<Design>())
             }
             Self::Table => TableTask::Read.schemas(input, output),
@@ -75,6 +78,8 @@ pub enum Request {
     Design(Document),
     /// Judge the spec's `recipe`.
     Check(Document),
+    /// Correct the spec's `recipe` for what was `measured` on a batch of it.
+    Adjust(Document),
     /// Run the spec's `study`, and keep its rows.
     Study(Document),
     /// Read a laboratory table, fit a model to it, or judge it.
@@ -106,6 +111,7 @@ impl Request {
         Ok(match command {
             Command::Design => Self::Design(body),
             Command::Check => Self::Check(body),
+            Command::Adjust => Self::Adjust(body),
             Command::Study => Self::Study(body),
             Command::Table => Self::Table(on_table(TableTask::Read)?),
             Command::Calibrate => Self::Table(on_table(TableTask::Calibrate)?),
@@ -121,7 +127,7 @@ impl Request {
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Answer {
-    /// Of a design or a check.
+    /// Of a design, a check or an adjustment.
     Design(Box<Design>),
     /// Of a study.
     Study(Box<StudyResult>),

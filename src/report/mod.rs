@@ -46,6 +46,8 @@ enum Block {
     Paragraphs(Vec<String>),
     List(Vec<String>),
     Warnings(Vec<String>),
+    /// Changes in words, each with the spec keys that make it.
+    Remedies(Vec<(String, serde_json::Map<String, serde_json::Value>)>),
     /// Lines that must not be wrapped.
     Code(Vec<String>),
     Charts(Vec<Chart>),
@@ -99,6 +101,7 @@ impl Block {
             | Self::List(texts)
             | Self::Warnings(texts)
             | Self::Code(texts) => texts.is_empty(),
+            Self::Remedies(remedies) => remedies.is_empty(),
             Self::Charts(charts) => charts.is_empty(),
             Self::Signatures(lines) => lines.is_empty(),
         }

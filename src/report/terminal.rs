@@ -51,6 +51,9 @@ fn text(block: &Block, indent: &str) -> Option<String> {
             lines.iter().map(|line| format!("{indent}{}", printable(line))).collect()
         }
         Block::List(texts) => each(texts, "- "),
+        Block::Remedies(remedies) => {
+            each(&Vec::from_iter(remedies.iter().map(|(text, _)| text.clone())), "- ")
+        }
         Block::Warnings(texts) => each(texts, "WARNING: "),
         Block::Charts(_) | Block::Signatures(_) => return None,
     };

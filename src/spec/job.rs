@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use super::fresh::Measurements;
 use super::objective::Objective;
 use super::plant::Plant;
 use super::requirements::Requirements;
@@ -43,6 +44,7 @@ pub struct Job {
     pub(crate) objective: Objective,
     pub(crate) model: Model,
     pub(crate) recipe: Option<Vec<f64>>,
+    pub(crate) measured: Measurements,
     pub(crate) practice: Option<Practice>,
     pub(crate) batch: Option<Batching>,
     pub(crate) settings: Settings,
@@ -101,6 +103,7 @@ impl Job {
                 .as_ref()
                 .map(|lines| recipe::masses("recipe", lines, &plant, spec.input_units()))
                 .transpose()?,
+            measured: Measurements::new(&spec.measured, spec.input_units())?,
             practice: None,
             batch: batch(&spec)?,
             settings: settings(&spec).map_err(|error| error.under("solver"))?,

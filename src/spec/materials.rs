@@ -207,6 +207,8 @@ impl Reader<'_> {
             id: id.to_owned(),
             name: spec.name.clone(),
             code: spec.code.clone(),
+            source: spec.source.clone(),
+            co2_source: spec.co2_source.clone(),
             kind,
             density,
             price,

@@ -3,6 +3,7 @@
 mod document;
 mod edit;
 mod envelope;
+mod fresh;
 mod job;
 mod limits;
 mod materials;
@@ -15,6 +16,7 @@ mod requirements;
 mod schema;
 mod strength;
 mod study;
+mod submittal;
 mod uses;
 
 use std::fmt::Display;
@@ -23,6 +25,8 @@ use std::ops::RangeInclusive;
 pub use document::Document;
 pub(crate) use document::FILE_KEYS;
 pub(crate) use edit::{BoundKey, SpecEdit};
+pub use fresh::MeasuredSpec;
+pub(crate) use fresh::Measurements;
 pub use job::Job;
 pub(crate) use job::{Batching, Practice};
 pub(crate) use limits::{Quantity, Side, UserLimit};
@@ -38,7 +42,8 @@ pub use schema::{
 };
 pub use strength::Assurance;
 pub(crate) use strength::StrengthTarget;
-pub use study::{OrderBookSpec, PriceRange, RiskSpec, StudySpec};
+pub use study::{CatalogueSpec, OrderBookSpec, PriceRange, RiskSpec, StudySpec};
+pub use submittal::SubmittalSpec;
 pub use uses::Use;
 
 use crate::error::{Error, Result, ensure};

@@ -12,7 +12,7 @@ use super::uses::Use;
 use crate::concrete::{Consistency, Kind, Material, Specimen, StrengthClass, Wetness, air};
 use crate::error::{Error, Result, ensure, within};
 use crate::standards::{Exposure, Standard, by_size};
-use crate::units::{Dimension, Units};
+use crate::units::{Amount, Dimension, Units};
 
 /// Air is aimed this far above a standard's minimum, and may lie this far from its target.
 pub const AIR_MARGIN: f64 = 1.5;
@@ -64,7 +64,12 @@ impl Requirements {
         let named = concrete.standard.as_deref();
         let standard =
             named.map_or_else(|| Ok(Standard::implied_by(concrete.class)), Standard::load)?;
-        let slump = slump(concrete, units)?;
+        let slump = slump("concrete.slump", concrete.slump.as_ref(), units)?;
+        ensure!(
+            slump.is_none() || concrete.consistency.is_none(),
+            "concrete.slump",
+            "give `consistency` or `slump`, not both"
+        );
         let consistency = concrete.consistency.or(slump.map(Consistency::of_slump));
         let by_use = || concrete.uses.iter().find_map(|each| each.consistency());
         let consistency = consistency.or_else(by_use).unwrap_or(Consistency::S3);
@@ -256,22 +261,13 @@ fn exposures(spec: &ConcreteSpec, standard: &Standard) -> Result<Vec<(String, Ex
     Ok(exposures)
 }
 
-fn slump(spec: &ConcreteSpec, units: Units) -> Result<Option<f64>> {
-    let slump =
-        measured("concrete.slump", spec.slump.as_ref(), (Dimension::Length, units), 0.0..=300.0)?;
-    ensure!(
-        slump.is_none() || spec.consistency.is_none(),
-        "concrete.slump",
-        "give `consistency` or `slump`, not both"
-    );
-    if let Some(bare) =
-        spec.slump.as_ref().and_then(|slump| slump.bare()).filter(|_| units == Units::Si)
-    {
+pub fn slump(key: &str, given: Option<&Amount>, units: Units) -> Result<Option<f64>> {
+    if let Some(bare) = given.and_then(Amount::bare).filter(|_| units == Units::Si) {
         ensure!(
-            bare == 0.0 || bare >= 10.0,
-            "concrete.slump",
-            "a bare slump is in mm; write \"{bare} in\" or \"{bare} cm\" if you mean that"
+            bare <= 0.0 || bare >= 10.0,
+            key,
+            "a bare slump is in mm; write \"{bare} mm\", \"{bare} cm\" or \"{bare} in\""
         );
     }
-    Ok(slump)
+    measured(key, given, (Dimension::Length, units), 0.0..=300.0)
 }

@@ -56,6 +56,10 @@ pub struct Spec {
     pub prices: Option<String>,
     /// An existing recipe to check: kg/m³ by material id.
     pub recipe: Option<IndexMap<String, Amount>>,
+    /// What was measured on a batch of `recipe`, for `adjust`.
+    pub measured: super::MeasuredSpec,
+    /// The heading of the page for the client.
+    pub submittal: super::SubmittalSpec,
     /// A batch to weigh out.
     pub batch: BatchSpec,
     /// The gap and the budgets of the search.
@@ -280,6 +284,10 @@ pub struct MaterialSpec {
     /// kg of CO2e for a tonne.
     #[serde(deserialize_with = "number")]
     pub co2: Option<f64>,
+    /// Its supplier or quarry, for the submittal.
+    pub source: Option<String>,
+    /// Where `co2` is from, such as the number of an EPD.
+    pub co2_source: Option<String>,
     /// The least to use: kg/m³.
     pub min: Option<Amount>,
     /// The most to use: kg/m³. Zero removes it.

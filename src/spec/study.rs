@@ -23,6 +23,23 @@ pub struct StudySpec {
     pub order_book: Option<OrderBookSpec>,
     /// The path of a table of today's recipes, to check and to redesign.
     pub audit: Option<String>,
+    /// A list of products, each with its recipe and its selling price.
+    pub catalogue: Option<CatalogueSpec>,
+}
+
+/// A list of products, each with its recipe and its selling price.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CatalogueSpec {
+    /// The path of a table, or a list of tables: a `name`, and spec keys. A list of classes or of
+    /// consistencies stands for a product of each.
+    pub products: Value,
+    /// The cost of batching one m³.
+    pub production: Option<f64>,
+    /// The cost of delivering one m³.
+    pub haulage: Option<f64>,
+    /// % of the selling price.
+    pub margin: Option<f64>,
 }
 
 /// Uncertain prices.

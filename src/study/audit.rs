@@ -103,7 +103,7 @@ impl Plan for Audit {
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
         let (mut passing, mut failing, mut saved, mut to_comply) = (0, 0, 0.0, 0.0);
-        let mut without_redesign = 0;
+        let (mut unproven, mut without_redesign) = (0, 0);
         in_batches(
             self.cases(),
             |index| self.row(&self.products[index]),
@@ -116,6 +116,7 @@ impl Plan for Audit {
                         Some(Verdict::Pass) => {
                             (passing, saved) = (passing + 1, saved + yearly.unwrap_or(0.0).max(0.0))
                         }
+                        Some(Verdict::Unproven) => unproven += 1,
                         Some(_) => {
                             (failing, to_comply) = (failing + 1, to_comply - yearly.unwrap_or(0.0))
                         }
@@ -128,11 +129,12 @@ impl Plan for Audit {
         let figures = [
             Figure::plain("recipes", self.cases()),
             Figure::plain("pass", passing),
+            Figure::plain("unproven", unproven),
             Figure::plain("fail", failing),
             Figure::plain("left_out_of_the_totals", without_redesign),
             Figure::new("saving_a_year_on_those_that_pass", saved, Unit::Total),
             Figure::new("cost_a_year_to_mend_those_that_fail", to_comply, Unit::Total),
         ];
-        Ok(Findings::new(passing + failing > 0, figures))
+        Ok(Findings::new(passing + unproven + failing > 0, figures))
     }
 }

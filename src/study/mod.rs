@@ -1,7 +1,8 @@
-//! Many designs: sweeps, the carbon front, price risk, the order book and audits.
+//! Many designs: sweeps, the carbon front, price risk, the order book, audits and catalogues.
 
 mod audit;
 mod cases;
+mod catalogue;
 mod figures;
 mod front;
 mod order_book;
@@ -30,7 +31,7 @@ pub use writing::RowFormat;
 use crate::design::Design;
 use crate::error::{Error, Result};
 use crate::model::Model;
-use crate::spec::Document;
+use crate::spec::{Document, StudySpec};
 use crate::units::Units;
 
 /// Cases are solved this many at a time, and then handed over in order.
@@ -113,39 +114,38 @@ impl Study {
         base.set("brief", true.into())?;
         let base = cases::Base::new(base, model, time_limit);
         let is_sweep = !study.vary.is_empty() || study.scenarios.is_some();
-        let plan: Result<Box<dyn Plan>> = match (
+        let kinds = [
             is_sweep,
-            study.pareto,
-            &study.risk,
-            &study.order_book,
-            &study.audit,
-        ) {
-            (true, None, None, None, None) => {
-                sweep::Sweep::new(base.clone(), &study).map(|plan| Box::new(plan) as _)
+            study.pareto.is_some(),
+            study.risk.is_some(),
+            study.order_book.is_some(),
+            study.audit.is_some(),
+            study.catalogue.is_some(),
+        ];
+        let plan = match &study {
+            _ if kinds.into_iter().filter(|&is_given| is_given).count() != 1 => {
+                Err(Error::invalid(
+                    "study",
+                    "expected exactly one kind of study: `vary` and `scenarios`, `pareto`, `risk`, `order_book`, `audit` or `catalogue`",
+                ))
             }
-            (false, Some(points), None, None, None) => {
-                front::Front::new(&base, points).map(|plan| Box::new(plan) as _)
+            StudySpec { pareto: Some(points), .. } => boxed(front::Front::new(&base, *points)),
+            StudySpec { risk: Some(risk), .. } => boxed(risk::Risk::new(&base, risk)),
+            StudySpec { order_book: Some(book), .. } => {
+                boxed(order_book::OrderBook::new(&base, book))
             }
-            (false, None, Some(risk), None, None) => {
-                risk::Risk::new(&base, risk).map(|plan| Box::new(plan) as _)
+            StudySpec { audit: Some(table), .. } => boxed(audit::Audit::new(&base, table)),
+            StudySpec { catalogue: Some(list), .. } => {
+                boxed(catalogue::Catalogue::new(&base, list))
             }
-            (false, None, None, Some(book), None) => {
-                order_book::OrderBook::new(&base, book).map(|plan| Box::new(plan) as _)
-            }
-            (false, None, None, None, Some(table)) => {
-                audit::Audit::new(&base, table).map(|plan| Box::new(plan) as _)
-            }
-            _ => Err(Error::invalid(
-                "study",
-                "expected exactly one kind of study: `vary` and `scenarios`, `pareto`, `risk`, `order_book` or `audit`",
-            )),
+            _ => boxed(sweep::Sweep::new(base.clone(), &study)),
         };
         let plan = plan.map_err(|error| document.locate(error))?;
         let currency = spec.currency.or(spec.materials.is_none().then(|| "EUR".to_owned()));
         Ok(Self { files: base.files(), plan, name: spec.name, currency })
     }
 
-    /// `sweep`, `pareto`, `risk`, `order_book` or `audit`.
+    /// `sweep`, `pareto`, `risk`, `order_book`, `audit` or `catalogue`.
     pub fn kind(&self) -> &'static str {
         self.plan.kind()
     }
@@ -197,6 +197,10 @@ impl Study {
     pub(crate) fn units(&self) -> Units {
         self.plan.stock().units.unwrap_or(Units::Si)
     }
+}
+
+fn boxed(plan: Result<impl Plan + 'static>) -> Result<Box<dyn Plan>> {
+    Ok(Box::new(plan?))
 }
 
 /// Works on `0..count` in parallel, a batch at a time, and hands over each batch in order with its share.

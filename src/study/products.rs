@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde_json::{Map, Value};
 
-use super::cases::{Base, changes_of, full_key, pairs, words};
+use super::cases::{Base, Changes, changes_of, full_key, pairs, words};
 use crate::error::{Error, Result, ensure, ensure_at_most};
 use crate::lab::NamedTable;
 use crate::spec::{Job, measured};
@@ -11,6 +11,8 @@ use crate::text::{fold, unknown};
 use crate::units::{Amount, Dimension};
 
 const MOST_PRODUCTS: usize = 20_000;
+/// The keys of a product that may hold a list, for a product of each value.
+const LISTS: [&str; 2] = ["class", "consistency"];
 
 #[derive(Clone)]
 pub struct Product {
@@ -18,6 +20,23 @@ pub struct Product {
     /// m³.
     pub volume: Option<f64>,
     pub job: Job,
+    /// The keys that it sets.
+    changes: Changes,
+}
+
+impl Product {
+    /// The same for two products only if they are the same concrete, once their classes are raised.
+    pub fn identity(&self) -> String {
+        let needs = &self.job.needs;
+        let is_read_below = |key: &str| {
+            ["concrete.class", "concrete.exposure", "concrete.consistency"].contains(&key)
+        };
+        let others = self.changes.iter().filter(|(key, _)| !is_read_below(key));
+        let mut parts = Vec::from_iter(others.map(|(key, value)| format!("{key}={value}")));
+        parts.extend(needs.exposures.iter().map(|(name, _)| name.clone()));
+        parts.sort();
+        format!("{:?} {} {parts:?}", needs.class, needs.consistency)
+    }
 }
 
 /// `key` is where the spec names them.
@@ -36,8 +55,17 @@ pub fn read(base: &Base, given: &Value, key: &str) -> Result<Vec<Product>> {
         }
         _ => return Err(Error::invalid(key, "expected the path of a table, or a list of tables")),
     };
+    let rows = LISTS.into_iter().try_fold(rows, |rows, list| {
+        let count = rows
+            .iter()
+            .map(|(_, keys)| keys.get(list).and_then(Value::as_array).map_or(1, Vec::len))
+            .sum();
+        ensure_at_most(key, count, MOST_PRODUCTS)?;
+        Ok(Vec::from_iter(rows.into_iter().flat_map(|(place, keys)| {
+            one_for_each(keys, list).into_iter().map(move |keys| (place, keys))
+        })))
+    })?;
     ensure!(!rows.is_empty(), key, "there are no products");
-    ensure_at_most(key, rows.len(), MOST_PRODUCTS)?;
     let product = |(place, keys): (usize, Map<String, Value>)| {
         let name =
             if file.is_some() { format!("line {place}") } else { format!("product {}", place + 1) };
@@ -51,6 +79,19 @@ pub fn read(base: &Base, given: &Value, key: &str) -> Result<Vec<Product>> {
     products.into_iter().collect()
 }
 
+/// A product for each value in the list at `key`, with that value after its name.
+fn one_for_each(keys: Map<String, Value>, key: &str) -> Vec<Map<String, Value>> {
+    let Some(Value::Array(values)) = keys.get(key) else { return vec![keys] };
+    let with = |value: &Value| {
+        let mut own = keys.clone();
+        let name = own.get("name").into_iter().chain([value]).map(words);
+        own.insert("name".to_owned(), Vec::from_iter(name).join(" ").into());
+        own.insert(key.to_owned(), value.clone());
+        own
+    };
+    values.iter().map(with).collect()
+}
+
 fn product(base: &Base, mut keys: Map<String, Value>, unnamed: String) -> Result<Product> {
     let name = keys.shift_remove("name").map_or(unnamed, |name| words(&name));
     let volume: Option<Amount> = keys
@@ -58,7 +99,8 @@ fn product(base: &Base, mut keys: Map<String, Value>, unnamed: String) -> Result
         .map(|volume| crate::text::typed(&volume))
         .transpose()
         .map_err(|error| error.under("volume"))?;
-    let job = base.job(pairs(&changes_of(&keys)))?;
+    let changes = changes_of(&keys);
+    let job = base.job(pairs(&changes))?;
     Ok(Product {
         name,
         volume: measured(
@@ -68,6 +110,7 @@ fn product(base: &Base, mut keys: Map<String, Value>, unnamed: String) -> Result
             0.0..=1e9,
         )?,
         job,
+        changes,
     })
 }
 
@@ -80,7 +123,7 @@ fn bare(header: &str) -> &str {
 fn own_key(header: &str) -> Option<String> {
     let key = bare(header).to_lowercase().replace([' ', '-'], "_");
     match key.as_str() {
-        "name" | "product" | "mix" | "recipe" => Some("name".to_owned()),
+        "name" | "product" | "mix" | "recipe" | "code" | "mix_code" => Some("name".to_owned()),
         "volume" | "annual_volume" | "yearly_volume" | "m3" | "m³" => Some("volume".to_owned()),
         "strength_class" => Some(full_key("class")),
         "exposure_class" | "exposure_classes" => Some(full_key("exposure")),

@@ -6,6 +6,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use mixwright::TableOptions;
 use mixwright::model::Method;
 
+use crate::design::{AdjustArguments, DesignArguments};
+use crate::job::JobArguments;
 use crate::output::Output;
 
 /// The provably cheapest concrete recipe for a target class.
@@ -16,7 +18,7 @@ use crate::output::Output;
     after_help = "\
 Start with:  mixwright design C30/37 --exposure XC4,XF1 --consistency S3
 
-Exit codes: 0 done; 1 no recipe was found, or the checked recipe fails; 2 bad input or usage."
+Exit codes: 0 done; 1 no recipe was found, or the checked recipe fails or is unproven; 2 bad input or usage."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -34,7 +36,9 @@ pub enum Command {
     Design(DesignArguments),
     /// Judge a spec's [recipe] against every limit, and show what the optimum would save
     Check(JobArguments),
-    /// Run a spec's [study]: a sweep, the carbon front, price risk, an order book or an audit
+    /// Correct a spec's [recipe] for a batch's measured slump or flow, air and density
+    Adjust(AdjustArguments),
+    /// Run a spec's [study]: a catalogue, a sweep, the carbon front, price risk, an order book or an audit
     Study(JobArguments),
     /// Predict the strength of each mix in a CSV file or a workbook
     Predict(UseArguments),
@@ -82,61 +86,6 @@ pub enum Schema {
     Spec,
     Design,
     Problem,
-}
-
-#[derive(Args)]
-pub struct DesignArguments {
-    #[command(flatten)]
-    pub job: JobArguments,
-    /// Also write the problems as they are solved, a JSON line for each cement
-    #[arg(long, value_name = "FILE")]
-    pub emit_problem: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct JobArguments {
-    /// A spec in TOML or JSON (- for standard input), or a class such as C30/37, "4000 psi" or M30
-    #[arg(value_name = "SPEC_OR_CLASS")]
-    pub target: String,
-    /// The strength class, in place of the spec's
-    #[arg(long)]
-    pub class: Option<String>,
-    /// Exposure classes, such as XC4,XF1
-    #[arg(long, value_delimiter = ',', value_name = "CLASSES")]
-    pub exposure: Vec<String>,
-    /// S1 to S5, or K1 to K5 [default: S3]
-    #[arg(long, conflicts_with = "slump", value_name = "CLASS")]
-    pub consistency: Option<String>,
-    /// The slump in mm, or with its unit: "4 in"
-    #[arg(long)]
-    pub slump: Option<String>,
-    /// The largest aggregate allowed, in mm or with its unit
-    #[arg(long, value_name = "SIZE")]
-    pub max_aggregate: Option<String>,
-    /// "EN 206", "DIN 1045-2", "ACI 318", "IS 456", or the file of an annex
-    #[arg(long)]
-    pub standard: Option<String>,
-    /// A file of materials, in place of the spec's or the sample plant's
-    #[arg(long, value_name = "FILE")]
-    pub materials: Option<String>,
-    /// An ERP's price list, matched by each material's code
-    #[arg(long, value_name = "FILE")]
-    pub prices: Option<String>,
-    /// builtin, bolomey, feret, ziolkowski-2019, or a model file
-    #[arg(long, value_name = "NAME_OR_FILE")]
-    pub model: Option<String>,
-    /// Add a batch ticket for this volume: m³ (yd³ if the spec's units are US), or with its unit: "9 yd3"
-    #[arg(long, value_name = "M3", allow_negative_numbers = true)]
-    pub volume: Option<String>,
-    /// Split the batch into equal loads of at most this volume; alone, a ticket for one load
-    #[arg(long, value_name = "M3")]
-    pub mixer: Option<String>,
-    /// Leave out the reasons: prices of limits, entry prices, comparisons and remedies
-    #[arg(long)]
-    pub brief: bool,
-    /// Override any spec key, such as materials.cem_i.price=160; repeatable
-    #[arg(long, value_name = "KEY=VALUE")]
-    pub set: Vec<String>,
 }
 
 #[derive(Args)]

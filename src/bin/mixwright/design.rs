@@ -1,25 +1,58 @@
-//! `design` and `check`.
+//! `design`, `check` and `adjust`.
 
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use clap::Args;
+use clap::builder::Resettable;
 use mixwright::erp::Bill;
-use mixwright::{Design, Document, Job};
+use mixwright::{Design, Document, Job, Report};
 
 use crate::Ending;
-use crate::arguments::{DesignArguments, JobArguments};
 use crate::files;
+use crate::job::{JobArguments, read_document};
 use crate::output::{Format, Output};
 
-/// All but the workbook.
-const FORMATS: &[Format] = Format::ALL.split_at(Format::ALL.len() - 1).0;
-/// More than any spec may hold, so that the library is the one to refuse it.
-const LARGEST_INPUT: u64 = 8 << 20;
+const FORMATS: &[Format] = &[
+    Format::Table,
+    Format::Json,
+    Format::Csv,
+    Format::Html,
+    Format::Submittal,
+    Format::Bom,
+    Format::Odoo,
+    Format::Erpnext,
+];
+
+#[derive(Args)]
+pub struct DesignArguments {
+    #[command(flatten)]
+    job: JobArguments,
+    /// Also write the problems as they are solved, a JSON line for each candidate
+    #[arg(long, value_name = "FILE")]
+    emit_problem: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(mut_arg("slump", |flag| flag.help("The batch's measured slump in mm, or with its unit")))]
+#[command(mut_arg("consistency", |flag| flag.conflicts_with(Resettable::Reset)))]
+pub struct AdjustArguments {
+    #[command(flatten)]
+    job: JobArguments,
+    /// The batch's measured flow in mm, in place of its slump
+    #[arg(long, conflicts_with = "slump")]
+    flow: Option<String>,
+    /// Its measured air, in % of the volume
+    #[arg(long, value_name = "PERCENT")]
+    air: Option<String>,
+    /// Its measured density in kg/m³, or with its unit: "145 lb/ft3"
+    #[arg(long)]
+    density: Option<String>,
+}
 
 pub fn design(arguments: &DesignArguments, output: &Output) -> Result<Ending> {
     let format = output.format(FORMATS)?;
-    let (document, job) = read_job(&arguments.job, output)?;
+    let (document, job) = read_job(read_document(&arguments.job)?, format, output)?;
     let design = job.design().map_err(|error| document.locate(error))?;
     if let Some(file) = &arguments.emit_problem {
         files::ensure_writable(
@@ -37,8 +70,25 @@ pub fn design(arguments: &DesignArguments, output: &Output) -> Result<Ending> {
 
 pub fn check(arguments: &JobArguments, output: &Output) -> Result<Ending> {
     let format = output.format(FORMATS)?;
-    let (document, job) = read_job(arguments, output)?;
+    let (document, job) = read_job(read_document(arguments)?, format, output)?;
     write(&job.check().map_err(|error| document.locate(error))?, format, output)
+}
+
+pub fn adjust(mut arguments: AdjustArguments, output: &Output) -> Result<Ending> {
+    let (format, slump) = (output.format(FORMATS)?, arguments.job.slump.take());
+    let mut document = read_document(&arguments.job)?;
+    for (name, value) in [
+        ("slump", slump),
+        ("flow", arguments.flow),
+        ("air", arguments.air),
+        ("density", arguments.density),
+    ] {
+        value.into_iter().try_for_each(|value| {
+            document.set_from(&format!("measured.{name}"), value.into(), &format!("--{name}"))
+        })?;
+    }
+    let (document, job) = read_job(document, format, output)?;
+    write(&job.adjust().map_err(|error| document.locate(error))?, format, output)
 }
 
 fn write(design: &Design, format: Format, output: &Output) -> Result<Ending> {
@@ -48,12 +98,15 @@ fn write(design: &Design, format: Format, output: &Output) -> Result<Ending> {
             design.write_csv(&mut text)?;
             output.write_text(text)?;
         }
+        (Format::Submittal, _) => Report::submittal(design)
+            .iter()
+            .try_for_each(|page| output.write_text(page.to_html()))?,
         (_, Some(layout)) => {
             output.write_text(Bill::new(&design.product(), design).to_csv(layout))?
         }
         _ => output.write_result(format, design)?,
     }
-    if format == Format::Csv || format.layout().is_some() {
+    if matches!(format, Format::Csv | Format::Submittal) || format.layout().is_some() {
         design.warnings.iter().for_each(|warning| crate::say(format_args!("warning: {warning}")));
     }
     if design.status.is_success() {
@@ -65,62 +118,11 @@ fn write(design: &Design, format: Format, output: &Output) -> Result<Ending> {
     Ok(Ending::NoRecipe)
 }
 
-fn read_job(arguments: &JobArguments, output: &Output) -> Result<(Document, Job)> {
-    let document = read_document(arguments)?;
+fn read_job(mut document: Document, format: Format, output: &Output) -> Result<(Document, Job)> {
+    if format == Format::Submittal {
+        document.set("brief", false.into())?;
+    }
     output.spare(&document.files())?;
     let job = document.job()?;
     Ok((document, job))
-}
-
-pub fn read_document(arguments: &JobArguments) -> Result<Document> {
-    let target = &arguments.target;
-    let mut document = if target == "-" {
-        Document::parse(
-            &io::read_to_string(io::stdin().take(LARGEST_INPUT)).context("standard input")?,
-        )?
-    } else if names_a_file(target) {
-        Document::read(target)?
-    } else {
-        let mut document = Document::default();
-        document.set_from("concrete.class", target.as_str().into(), "the command line")?;
-        document
-    };
-    let exposure = (!arguments.exposure.is_empty()).then(|| arguments.exposure.join(","));
-    let flags = [
-        ("--class", "concrete.class", &arguments.class),
-        ("--exposure", "concrete.exposure", &exposure),
-        ("--consistency", "concrete.consistency", &arguments.consistency),
-        ("--slump", "concrete.slump", &arguments.slump),
-        ("--max-aggregate", "concrete.max_aggregate", &arguments.max_aggregate),
-        ("--standard", "concrete.standard", &arguments.standard.as_ref().map(from_here)),
-        ("--materials", "materials", &arguments.materials.as_ref().map(from_here)),
-        ("--prices", "prices", &arguments.prices.as_ref().map(from_here)),
-        ("--model", "model", &arguments.model.as_ref().map(from_here)),
-        ("--volume", "batch.volume", &arguments.volume),
-        ("--mixer", "batch.mixer", &arguments.mixer),
-    ];
-    for (flag, key, value) in flags {
-        value.iter().try_for_each(|value| document.set_from(key, value.as_str().into(), flag))?;
-    }
-    if arguments.brief {
-        document.set_from("brief", true.into(), "--brief")?;
-    }
-    arguments.set.iter().try_for_each(|assignment| document.assign(assignment, "--set"))?;
-    Ok(document)
-}
-
-/// A class such as C30/37 looks like a path too, so only an existing file or a word for an ending counts.
-fn names_a_file(target: &str) -> bool {
-    let ending = Path::new(target).extension().and_then(|ending| ending.to_str());
-    Path::new(target).exists()
-        || ending.is_some_and(|ending| ending.starts_with(char::is_alphabetic))
-}
-
-/// A file named on the command line is relative to the working directory, not to the spec.
-pub fn from_here(name: impl AsRef<str>) -> String {
-    let name = name.as_ref();
-    let absolute = std::path::absolute(name).ok().filter(|_| names_a_file(name));
-    absolute
-        .as_ref()
-        .map_or_else(|| name.to_owned(), |path: &PathBuf| path.to_string_lossy().into_owned())
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod design;
 mod files;
+mod job;
 mod lab;
 mod output;
 mod progress;
@@ -45,6 +46,7 @@ fn run(cli: Cli) -> anyhow::Result<Ending> {
     match cli.command {
         Command::Design(arguments) => design::design(&arguments, &cli.output),
         Command::Check(arguments) => design::check(&arguments, &cli.output),
+        Command::Adjust(arguments) => design::adjust(arguments, &cli.output),
         Command::Study(arguments) => study::study(&arguments, &cli.output),
         Command::Stream(arguments) => stream::stream(&arguments, &cli.output),
         Command::Predict(arguments) => lab::predict(&arguments, &cli.output),

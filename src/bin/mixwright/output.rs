@@ -17,6 +17,8 @@ pub enum Format {
     Json,
     Csv,
     Html,
+    /// A page for the client, with no price in it
+    Submittal,
     /// A study as a workbook
     Xlsx,
     /// A bill of materials as plain CSV
@@ -28,7 +30,7 @@ pub enum Format {
 }
 
 impl Format {
-    pub const ALL: [Self; 8] = [
+    pub const OF_A_STUDY: [Self; 8] = [
         Self::Table,
         Self::Json,
         Self::Csv,

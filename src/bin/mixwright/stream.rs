@@ -7,7 +7,7 @@ use mixwright::{Document, Engine};
 
 use crate::Ending;
 use crate::arguments::StreamArguments;
-use crate::design::from_here;
+use crate::job::from_here;
 use crate::output::{Format, Output};
 
 /// More than any spec may hold, so that the library is the one to refuse it.

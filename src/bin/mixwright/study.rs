@@ -4,13 +4,13 @@ use anyhow::{Result, bail};
 use mixwright::study::{Findings, RowFormat};
 use mixwright::{Report, Study};
 
-use crate::arguments::JobArguments;
+use crate::job::{JobArguments, read_document};
 use crate::output::{Format, Output};
 use crate::{Ending, progress};
 
 pub fn study(arguments: &JobArguments, output: &Output) -> Result<Ending> {
-    let format = output.format(&Format::ALL)?;
-    let study = Study::new(&crate::design::read_document(arguments)?)?;
+    let format = output.format(&Format::OF_A_STUDY)?;
+    let study = Study::new(&read_document(arguments)?)?;
     output.spare(study.files())?;
     if format == Format::Xlsx && output.file.is_none() {
         bail!("a workbook needs a file: add -o FILE.xlsx");

@@ -95,6 +95,8 @@ fn of_job(candidate: &Candidate<'_>, status: Verdict, kg: Option<&[f64]>) -> Des
         highest_class: None,
         saving: None,
         cheapest: None,
+        adjustment: None,
+        paperwork: None,
         batch: Vec::new(),
         ticket: None,
         grading: None,
@@ -206,7 +208,7 @@ pub fn limit_state(
     state
 }
 
-fn lines(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Line> {
+pub fn lines(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Line> {
     let point = candidate.point(kg);
     let used =
         candidate.job.materials().iter().zip(kg).enumerate().filter(|(_, (_, kg))| **kg > 0.0);

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod outcome;
+mod paperwork;
 mod parts;
 mod remarks;
 mod ticket;
@@ -10,11 +11,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-pub(super) use assembly::{limit_state, limit_states, strength};
+pub(super) use assembly::{limit_state, limit_states, lines, strength};
 pub(super) use outcome::{Checked, Designed, Explanation, Outcome, Refusal, ShadowPrice};
+pub(crate) use paperwork::Paperwork;
 pub use parts::{
-    Alternative, BatchLine, Blend, Coverage, LimitState, Line, MarginCost, ModelLabel, Neighbour,
-    Proof, Reasons, Remedy, Strength, Summary, Ticket, Unused,
+    Adjustment, Alternative, BatchLine, Blend, Coverage, LimitState, Line, MarginCost, ModelLabel,
+    Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Unused,
 };
 
 use crate::concrete::StrengthClass;
@@ -127,6 +129,9 @@ pub struct Design {
     /// For a check, the cheapest recipe at the checked recipe's own water demand.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cheapest: Option<Alternative>,
+    /// For `adjust`, the batch that was measured and what was changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adjustment: Option<Adjustment>,
     /// What to weigh for the whole batch, corrected for moisture.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub batch: Vec<BatchLine>,
@@ -142,6 +147,9 @@ pub struct Design {
     pub warnings: Vec<String>,
     /// What was assumed or changed.
     pub notes: Vec<String>,
+    /// None for a `brief` spec.
+    #[serde(skip)]
+    pub(crate) paperwork: Option<Box<Paperwork>>,
 }
 
 impl Design {

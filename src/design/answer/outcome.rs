@@ -1,6 +1,7 @@
 //! How a job ended. Each ending holds only what it has, and becomes a [`Design`] at the very end.
 
 use super::assembly;
+use super::paperwork::Paperwork;
 use super::parts::{Alternative, LimitState, Proof, Reasons, Remedy};
 use super::ticket::add_ticket;
 use super::{Design, Verdict};
@@ -117,7 +118,7 @@ impl Designed {
             design.reasons = Some(reasons);
             design.trial = trial.map(Alternative::from);
         }
-        add_ticket(chosen.candidate.job, kg, &mut design).map(|()| design)
+        with_papers(design, chosen, kg)
     }
 }
 
@@ -139,6 +140,13 @@ impl Checked {
         }
         design.warnings.extend(self.warnings);
         design.notes.extend(self.notes);
-        add_ticket(formulation.candidate.job, &self.kg, &mut design).map(|()| design)
+        with_papers(design, formulation, &self.kg)
     }
+}
+
+/// Adds the batch ticket, and what a submittal needs.
+fn with_papers(mut design: Design, formulation: &Formulation<'_>, kg: &[f64]) -> Result<Design> {
+    let job = formulation.candidate.job;
+    design.paperwork = (!job.labels.is_brief).then(|| Box::new(Paperwork::new(formulation, kg)));
+    add_ticket(job, kg, &mut design).map(|()| design)
 }

@@ -204,6 +204,22 @@ pub struct Remedy {
     pub cost: f64,
     /// That recipe.
     pub recipe: Vec<Line>,
+    #[serde(skip)]
+    pub(crate) is_lower_class: bool,
+    #[serde(skip)]
+    pub(crate) is_outright_mean: bool,
+}
+
+/// How a recipe was corrected for a batch's measurements.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Adjustment {
+    /// The recipe that was batched.
+    pub as_cast: Vec<Line>,
+    /// The litres that it really made.
+    pub batch_yield: f64,
+    /// Each correction, in words.
+    pub steps: Vec<String>,
 }
 
 /// One material of a batch, as it is weighed today.

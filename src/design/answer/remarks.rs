@@ -94,9 +94,10 @@ fn overruled_limits(formulation: &Formulation<'_>) -> Vec<String> {
 /// A limit on chloride or alkali cannot see what a material does not state.
 pub fn unknown_contents(formulation: &Formulation<'_>, kg: &[f64]) -> Vec<String> {
     let materials = formulation.candidate.job.materials();
-    let warning = |quantity: Quantity, is_unknown: fn(&Material) -> bool| {
+    let warning = |quantity: Quantity| {
         formulation.limits.iter().find(|limit| limit.id == LimitId::Named(quantity))?;
-        let used = materials.iter().zip(kg).filter(|(each, kg)| **kg > 0.0 && is_unknown(each));
+        let used =
+            materials.iter().zip(kg).filter(|(each, kg)| **kg > 0.0 && leaves_out(quantity, each));
         let ids = Vec::from_iter(used.map(|(each, _)| each.id.as_str())).join(", ");
         (!ids.is_empty()).then(|| {
             format!(
@@ -105,13 +106,18 @@ pub fn unknown_contents(formulation: &Formulation<'_>, kg: &[f64]) -> Vec<String
             )
         })
     };
-    // Drinking water brings next to none of either, and the limits on alkali do not count the aggregate's.
-    let chloride =
-        warning(Quantity::Chloride, |each| each.chloride.is_none() && each.kind != Kind::Water);
-    let alkali = warning(Quantity::Alkali, |each| {
-        each.alkali.is_none() && (each.kind.is_binder() || each.kind.is_admixture())
-    });
-    chloride.into_iter().chain(alkali).collect()
+    [Quantity::Chloride, Quantity::Alkali].into_iter().filter_map(warning).collect()
+}
+
+/// Whether a material may hold chloride, or else alkali, that it does not state. Drinking water
+/// brings next to none of either, and the limits on alkali do not count the aggregate's.
+pub fn leaves_out(quantity: Quantity, material: &Material) -> bool {
+    match quantity {
+        Quantity::Chloride => material.chloride.is_none() && material.kind != Kind::Water,
+        _ => {
+            material.alkali.is_none() && (material.kind.is_binder() || material.kind.is_admixture())
+        }
+    }
 }
 
 pub fn richness(candidate: &Candidate<'_>, kg: &[f64]) -> Option<String> {

@@ -2,6 +2,7 @@
 
 pub mod conflict;
 mod formulation;
+mod projection;
 mod tangent;
 
 pub use formulation::Formulation;

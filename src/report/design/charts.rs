@@ -6,23 +6,26 @@ use crate::report::chart::{Chart, Marks};
 use crate::units::Dimension;
 
 impl Sheet<'_> {
+    pub fn grading_chart(&self) -> Option<Chart> {
+        let blend = self.design.grading.as_ref()?;
+        let curve = Marks::Line(blend.passing.iter().map(|&point| point.into()).collect());
+        let chart = Chart::new("Grading", "Sieve, mm", "Passing, %").doubling();
+        Some(chart.with("blend", curve).with("envelope", Marks::Band(blend.envelope.clone())))
+    }
+
     pub fn charts(&self, reasons: &Reasons) -> Vec<Chart> {
         let design = self.design;
-        let grading = design.grading.as_ref().map(|blend| {
-            let curve = Marks::Line(blend.passing.iter().map(|&point| point.into()).collect());
-            Chart::new("Grading", "Sieve, mm", "Passing, %")
-                .doubling()
-                .with("blend", curve)
-                .with("envelope", Marks::Band(blend.envelope.clone()))
-        });
-        let size = Dimension::Strength.size(self.units);
+        let grading = self.grading_chart();
+        let shown = |strength: f64| {
+            self.on_display_specimen(strength) / Dimension::Strength.size(self.units)
+        };
         let ages = (reasons.ages.len() > 1).then(|| {
             let mean =
-                reasons.ages.iter().filter_map(|at| Some((at.age, at.predicted? / size))).collect();
+                reasons.ages.iter().filter_map(|at| Some((at.age, shown(at.predicted?)))).collect();
             let band = reasons
                 .ages
                 .iter()
-                .filter_map(|at| at.interval.map(|[low, high]| [at.age, low / size, high / size]))
+                .filter_map(|at| at.interval.map(|[low, high]| [at.age, shown(low), shown(high)]))
                 .collect();
             let chart =
                 Chart::new("Strength by age", "Days", Dimension::Strength.symbol(self.units))

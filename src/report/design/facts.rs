@@ -1,31 +1,20 @@
 //! What is said of a recipe in a line each: its strength, proof, model and blend.
 
 use super::Sheet;
-use crate::concrete::{Specimen, convert};
-use crate::design::{Reasons, Strength, Verdict};
+use crate::concrete::Kind;
+use crate::design::{Alternative, Coverage, Reasons, Strength, Verdict};
 use crate::report::fixed;
-use crate::units::{Dimension, trimmed};
+use crate::spec::Assurance;
+use crate::units::{Dimension, age_text, trimmed};
+
+/// A smaller difference of cost is lost in rounding.
+const NOTABLE_SAVING: f64 = 0.005;
 
 impl Sheet<'_> {
     pub fn facts(&self, reasons: &Reasons) -> Vec<(String, String)> {
         let design = self.design;
-        let failures = design.limits.iter().filter(|limit| limit.fails());
-        let failures = Vec::from_iter(failures.map(|limit| limit.label.as_str())).join("; ");
-        let credited = design
-            .recipe
-            .iter()
-            .any(|line| line.kind.is_binder() && line.kind != crate::concrete::Kind::Cement);
         let facts = [
-            (
-                "Result",
-                (!self.is_designed()).then(|| match design.status {
-                    Verdict::Pass if design.limits.iter().all(|limit| limit.met) => {
-                        "PASS: the recipe meets every limit".to_owned()
-                    }
-                    Verdict::Pass => "PASS on the rules, but see the limits not met".to_owned(),
-                    _ => format!("FAIL: {failures}"),
-                }),
-            ),
+            ("Result", self.verdict()),
             (
                 "Yield",
                 design
@@ -33,88 +22,139 @@ impl Sheet<'_> {
                     .filter(|_| !self.is_designed())
                     .map(|litres| self.show(Dimension::Share, litres)),
             ),
-            (
-                "w/c",
-                design.water_cement.map(|ratio| {
-                    fixed(ratio, 3)
-                        + if credited {
-                            ", with the additions that the standard credits"
-                        } else {
-                            ""
-                        }
-                }),
-            ),
+            ("w/c", self.water_cement()),
             ("Strength", Some(self.strength(&design.strength))),
             ("", design.second_strength.as_ref().map(|strength| self.strength(strength))),
+            ("Trial", self.cheaper_trial().map(|trial| self.trial(trial))),
+            ("Next", self.next_step()),
             ("Proof", self.proof().filter(|_| self.is_designed())),
             ("Saving", design.saving.map(|saving| self.saving(saving))),
-            (
-                "Bolomey",
-                reasons.classical.as_ref().map(|classical| {
-                    match (classical.cost, classical.water_cement) {
-                        (Some(cost), Some(ratio)) => format!(
-                            "the classical method gives {} at w/c {}",
-                            self.money(cost),
-                            fixed(ratio, 3)
-                        ),
-                        _ => {
-                            "the classical method finds no recipe within the same limits".to_owned()
-                        }
-                    }
-                }),
-            ),
+            ("Bolomey", reasons.classical.as_ref().map(|classical| self.classical(classical))),
             ("Model", Some(self.model())),
             ("Margin", self.margin(reasons)),
         ];
         facts.into_iter().filter_map(|(name, fact)| Some((name.to_owned(), fact?))).collect()
     }
 
-    fn strength(&self, strength: &Strength) -> String {
-        let show = |value: f64| self.show(Dimension::Strength, value);
-        let characteristic = strength
-            .characteristic
-            .map(|value| format!(" to be safe for {}", show(value)))
-            .unwrap_or_default();
-        let predicted = show(strength.predicted.unwrap_or_default());
-        let is_by_cubes =
-            self.design.job.class.is_some_and(|class| class.specimen() == Specimen::Cube);
-        let on_cubes = strength
-            .predicted
-            .filter(|_| is_by_cubes && strength.specimen != Specimen::Cube)
-            .map(|predicted| {
-                format!(
-                    "; {} predicted on cubes",
-                    show(convert(predicted, strength.specimen, Specimen::Cube))
-                )
-            })
-            .unwrap_or_default();
+    fn verdict(&self) -> Option<String> {
+        let limits = &self.design.limits;
+        let failures = Vec::from_iter(
+            limits.iter().filter(|limit| limit.fails()).map(|limit| limit.label.as_str()),
+        );
+        Some(match self.design.status {
+            Verdict::Pass if limits.iter().all(|limit| limit.met) => "PASS: the recipe meets every limit".to_owned(),
+            Verdict::Pass => "PASS on the rules, but see the limits not met".to_owned(),
+            Verdict::Unproven => "UNPROVEN: it meets every rule, and by our best estimate the standard's target, but its class is not assured".to_owned(),
+            Verdict::Fail => format!("FAIL: {}", failures.join("; ")),
+            _ => return None,
+        })
+    }
+
+    pub fn water_cement(&self) -> Option<String> {
+        let has_additions = self
+            .design
+            .recipe
+            .iter()
+            .any(|line| line.kind.is_binder() && line.kind != Kind::Cement);
+        let credits =
+            if has_additions { ", with the additions that the standard credits" } else { "" };
+        self.design.water_cement.map(|ratio| fixed(ratio, 3) + credits)
+    }
+
+    pub fn strength(&self, strength: &Strength) -> String {
+        let mean = self.strength_value(strength.predicted.unwrap_or_default());
+        let basis = strength
+            .own_results
+            .map_or("predicted".to_owned(), |count| format!("in its own {count} results"));
+        let (required, age) = (self.strength_value(strength.required), age_text(strength.age));
+        let chance = strength
+            .chance
+            .map(|chance| format!("; {} of results should reach the class", percent(chance)));
         format!(
-            "{predicted} predicted; {} required{characteristic} ({}s, {} days){on_cubes}",
-            show(strength.required),
-            strength.specimen,
-            strength.age
+            "{mean} {basis}, {required} required ({}s, {age}){}",
+            self.design.job.specimen,
+            chance.unwrap_or_default()
         )
+    }
+
+    /// The trial recipe, unless the assured one is as cheap.
+    pub fn cheaper_trial(&self) -> Option<&Alternative> {
+        let is_cheaper = |trial: &&Alternative| {
+            trial
+                .cost
+                .zip(self.design.cost)
+                .is_none_or(|(trial, assured)| trial < assured * (1.0 - NOTABLE_SAVING))
+        };
+        self.design.trial.as_ref().filter(is_cheaper)
+    }
+
+    pub fn trial(&self, trial: &Alternative) -> String {
+        let (cost, ratio) = (
+            self.money(trial.cost.unwrap_or_default()),
+            fixed(trial.water_cement.unwrap_or_default(), 3),
+        );
+        let chance = trial.strength.chance.map(|chance| {
+            format!(
+                "; until it is tested, only {} of results can be expected to reach the class",
+                percent(chance)
+            )
+        });
+        let target = self.strength_value(trial.strength.required);
+        format!(
+            "{cost} at w/c {ratio}, aimed at the standard's target of {target}{}",
+            chance.unwrap_or_default()
+        )
+    }
+
+    pub fn next_step(&self) -> Option<String> {
+        let step = match (self.design.job.assurance, self.cheaper_trial()) {
+            _ if !self.is_designed() => return None,
+            (Assurance::Trial, _) => {
+                "this is a trial recipe, and its class is not assured: cast and test it"
+            }
+            (_, Some(_)) if self.design.cost.is_none() => "cast and test this trial recipe",
+            (_, Some(_)) => "to earn that saving, cast and test the trial recipe",
+            (_, None) => "confirm it in a trial batch",
+        };
+        Some(format!("{step}, then calibrate on the results"))
+    }
+
+    fn classical(&self, classical: &Alternative) -> String {
+        match classical.cost.zip(classical.water_cement) {
+            Some((cost, ratio)) => format!(
+                "the classical method gives {} at w/c {}",
+                self.money(cost),
+                fixed(ratio, 3)
+            ),
+            None => "the classical method finds no recipe within the same limits".to_owned(),
+        }
     }
 
     fn proof(&self) -> Option<String> {
         let proof = self.design.proof.as_ref()?;
-        let carbon = self
-            .design
-            .job
-            .carbon_price
-            .map(|price| format!(" with CO2e at {price} a tonne"))
-            .unwrap_or_default();
-        let claim = if self.design.status == Verdict::Optimal {
-            "optimal"
-        } else {
-            "NOT proven, as the search ran out of budget"
+        let carbon =
+            self.design.job.carbon_price.map(|price| format!(" with CO2e at {price} a tonne"));
+        let claim = match self.design.status {
+            Verdict::Optimal => "optimal",
+            _ => "NOT proven, as the search ran out of budget",
         };
         Some(format!(
-            "{claim}: {} before rounding{carbon}, and no recipe is below {} (gap {} %)",
+            "{claim}: {} before rounding{}, and no recipe {} is below {} (gap {} %)",
             self.objective(proof.optimum),
+            carbon.unwrap_or_default(),
+            self.coverage(&proof.covers),
             self.objective(proof.bound),
             trimmed(100.0 * proof.gap, 3)
         ))
+    }
+
+    fn coverage(&self, covers: &Coverage) -> String {
+        let cements = match covers.cements {
+            1 => "one cement".to_owned(),
+            most => format!("up to {most} cements"),
+        };
+        let sizes = if covers.sizes.len() > 1 { " and any size of aggregate in stock" } else { "" };
+        format!("with {cements}{sizes}")
     }
 
     fn saving(&self, saving: Option<f64>) -> String {
@@ -139,35 +179,28 @@ impl Sheet<'_> {
             .map_or("not calibrated".to_owned(), |data| format!("calibrated to {data}"));
         let error = model
             .rmse
-            .map(|rmse| format!("; held-out error {}", self.show(Dimension::Strength, rmse)))
-            .unwrap_or_default();
-        format!("{} {}, from {}; {calibration}{error}", model.name, model.hash, model.data)
+            .map(|rmse| format!("; held-out error {}", self.show(Dimension::Strength, rmse)));
+        format!(
+            "{} {}, from {}; {calibration}{}",
+            model.name,
+            model.hash,
+            model.data,
+            error.unwrap_or_default()
+        )
     }
 
+    /// What calibration has saved. What it still could is the trial recipe's line.
     fn margin(&self, reasons: &Reasons) -> Option<String> {
         let margin = reasons.margin.as_ref()?;
-        let show = |strength: f64| self.show(Dimension::Strength, strength);
-        Some(match (margin.uncalibrated_mean, margin.saved) {
-            (Some(mean), Some(saved)) if saved >= 0.0 => format!(
-                "at the built-in model's error {} would be required; calibration saves {}",
-                show(mean),
-                self.objective(saved)
-            ),
-            (Some(mean), None) => format!(
-                "at the built-in model's error {} would be required, which no recipe reaches",
-                show(mean)
-            ),
-            _ if margin.possible_saving < 0.005 => format!(
-                "the standard alone asks for {}; the margin above that costs nothing here",
-                show(margin.standard_mean)
-            ),
-            _ => format!(
-                "the standard alone asks for {}; {} could save up to {}",
-                show(margin.standard_mean),
-                if margin.uncalibrated_mean.is_some() { "more results" } else { "calibration" },
-                self.objective(margin.possible_saving)
-            ),
-        })
+        let needed = format!(
+            "without your results, {} would be required",
+            self.strength_value(margin.uncalibrated_mean?)
+        );
+        match margin.saved {
+            Some(saved) => (saved >= 0.0)
+                .then(|| format!("{needed}; calibration saves {}", self.objective(saved))),
+            None => Some(format!("{needed}, which no recipe reaches")),
+        }
     }
 
     pub fn blend(&self) -> Vec<(String, String)> {
@@ -184,4 +217,9 @@ impl Sheet<'_> {
         });
         facts.map(|(name, fact)| (name.to_owned(), fact)).collect()
     }
+}
+
+/// A chance is never certain.
+fn percent(chance: f64) -> String {
+    if chance > 99.0 { "over 99 %".to_owned() } else { format!("{chance:.0} %") }
 }

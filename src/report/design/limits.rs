@@ -1,7 +1,7 @@
 //! The limits with their prices, and the materials left out.
 
 use super::Sheet;
-use crate::design::{LimitState, Reasons};
+use crate::design::{LimitState, Reasons, Verdict};
 use crate::report::{Table, brief, capitalised};
 use crate::spec::Goal;
 use crate::units::{Dimension, Units};
@@ -9,14 +9,16 @@ use crate::units::{Dimension, Units};
 impl Sheet<'_> {
     pub fn limits(&self, chosen: impl Fn(&LimitState) -> bool) -> Table {
         let row = |limit: &LimitState| {
-            let effect = if limit.fails() {
+            let effect = if limit.fails() && self.design.status == Verdict::Unproven {
+                "unproven"
+            } else if limit.fails() {
                 "fails"
             } else if limit.met {
                 ""
             } else {
                 "warns"
             };
-            let value = limit.unit.number(limit.value.unwrap_or_default(), self.units);
+            let value = self.of_limit(limit, limit.value.unwrap_or_default());
             vec![
                 effect.to_owned(),
                 capitalised(&limit.label),
@@ -50,6 +52,12 @@ impl Sheet<'_> {
             Dimension::Cost
         };
         let step = step * limit.unit.size(self.units);
+        // A step on the specimen that is shown is a smaller or larger one on the model's.
+        let scale = limit
+            .value
+            .filter(|_| limit.unit == Dimension::Strength)
+            .map(|mean| mean / self.on_display_specimen(mean));
+        let price = price * scale.unwrap_or(1.0);
         let kink = if limit.kink { ", kink" } else { "" };
         let step_text = self.show(limit.unit, step);
         format!(

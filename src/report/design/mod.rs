@@ -6,6 +6,7 @@ mod limits;
 mod numbers;
 mod recipes;
 mod refusal;
+mod submittal;
 mod ticket;
 
 use super::{Block, Report};
@@ -20,7 +21,7 @@ struct Sheet<'a> {
 
 impl From<&Design> for Report {
     fn from(design: &Design) -> Self {
-        let sheet = Sheet { design, units: design.job.units };
+        let sheet = Sheet::new(design);
         let mut report =
             Self::new(design.name.clone().unwrap_or("Concrete mix".to_owned()), sheet.job());
         report.add("", [Block::Warnings(design.warnings.clone())]);
@@ -33,13 +34,21 @@ impl From<&Design> for Report {
     }
 }
 
-impl Sheet<'_> {
+impl<'a> Sheet<'a> {
+    fn new(design: &'a Design) -> Self {
+        Self { design, units: design.job.units }
+    }
+
     fn add_recipe(&self, report: &mut Report) {
         let design = self.design;
         let checked = !self.is_designed();
         let no_reasons = Reasons::default();
         let reasons = design.reasons.as_ref().unwrap_or(&no_reasons);
         report.add("", [Block::Table(self.recipe()), Block::Facts(self.facts(reasons))]);
+        report.add(
+            "Corrections",
+            design.adjustment.iter().map(|each| Block::List(each.steps.clone())),
+        );
         self.add_ticket(report);
         if checked {
             report.add("Limits not met", [Block::Table(self.limits(|limit| !limit.met))]);
@@ -64,7 +73,10 @@ impl Sheet<'_> {
         );
         let mut notes = self.notes();
         if !checked {
-            notes.push("This is a trial mix: cast and test it before production. Aggregates are saturated surface-dry.".to_owned());
+            notes.push(
+                "Cast and test any recipe before production. Aggregates are saturated surface-dry."
+                    .to_owned(),
+            );
         }
         report.add("Notes", [Block::List(notes)]);
         report.add_detail("", [Block::Signatures(vec!["Designed by", "Approved by", "Date"])]);
@@ -79,7 +91,14 @@ impl Sheet<'_> {
     }
 
     fn is_designed(&self) -> bool {
-        !matches!(self.design.status, Verdict::Pass | Verdict::Fail)
+        !matches!(self.design.status, Verdict::Pass | Verdict::Fail | Verdict::Unproven)
+    }
+
+    fn consistency(&self) -> String {
+        let job = &self.design.job;
+        job.slump.map_or(job.consistency.to_string(), |slump| {
+            format!("slump {}", self.show(Dimension::Length, slump))
+        })
     }
 
     fn job(&self) -> String {
@@ -87,9 +106,8 @@ impl Sheet<'_> {
         let parts = [
             job.class.map(|class| class.to_string()).unwrap_or_default(),
             job.exposure.join(" + "),
-            job.slump.map_or(job.consistency.to_string(), |slump| {
-                format!("slump {}", self.show(Dimension::Length, slump))
-            }),
+            self.consistency(),
+            Vec::from_iter(job.uses.iter().map(|each| each.name())).join(" + "),
             format!("aggregate to {}", self.show(Dimension::Length, job.aggregate_size)),
             job.standard.clone(),
         ];

@@ -1,81 +1,87 @@
 //! Tables of recipes: the design's own, and the real mixes nearest to it.
 
 use super::Sheet;
-use crate::design::{Line, Reasons};
+use crate::design::{Alternative, Line, Reasons};
 use crate::report::{Table, fixed};
+use crate::spec::Assurance;
 use crate::units::{Dimension, trimmed};
 
 impl Sheet<'_> {
-    /// The recipe, and beside it Bolomey's or, for a check, the cheapest.
+    /// The recipe, and beside it the trial recipe, the cheapest for a check, or the one that was cast.
     pub fn recipe(&self) -> Table {
         let design = self.design;
-        let other = design
-            .cheapest
-            .as_ref()
-            .or(design.reasons.as_ref().and_then(|reasons| reasons.classical.as_ref()));
-        let others = other.map_or(&[][..], |other| &other.recipe);
+        let others = [
+            ("Trial", self.cheaper_trial().map(|trial| &trial.recipe)),
+            ("Cheapest", design.cheapest.as_ref().map(|cheapest| &cheapest.recipe)),
+            ("As cast", design.adjustment.as_ref().map(|adjustment| &adjustment.as_cast)),
+        ];
+        let other = others.into_iter().find_map(|(title, lines)| Some((title, lines?.as_slice())));
+        let title = match design.job.assurance {
+            Assurance::Trial if self.is_designed() => "Trial ",
+            _ if self.cheaper_trial().is_some() => "Assured ",
+            _ => "",
+        };
+        self.table_of(title, &design.recipe, design.air, other.unwrap_or_default())
+    }
+
+    pub fn trial_recipe(&self, trial: &Alternative) -> Table {
+        self.table_of("Trial ", &trial.recipe, trial.air, Default::default())
+    }
+
+    fn table_of(
+        &self,
+        title: &str,
+        recipe: &[Line],
+        air: f64,
+        (other_title, others): (&str, &[Line]),
+    ) -> Table {
         let beside = |id: &str| {
             others.iter().find(|line| line.id == id).map(|line| self.mass(line)).unwrap_or_default()
-        };
-        let litres = |litres: f64| {
-            fixed(litres / Dimension::Share.size(self.units), 1 + self.units as usize)
         };
         let carbon = |co2: Option<f64>| {
             co2.map(|co2| fixed(co2 / Dimension::Content.size(self.units), 1)).unwrap_or_default()
         };
-        let total = |lines: &[Line]| match lines {
-            [] => String::new(),
-            _ => fixed(
-                lines.iter().map(|line| line.kg).sum::<f64>() / Dimension::Content.size(self.units),
-                0,
-            ),
-        };
         let blank = String::new;
-
-        let mut rows: Vec<Vec<String>> = (design.recipe.iter())
-            .map(|line| {
-                vec![
-                    line.name.clone(),
-                    self.mass(line),
-                    litres(line.litres),
-                    self.cost(line.cost),
-                    carbon(line.co2),
-                    beside(&line.id),
-                ]
-            })
-            .collect();
-        let only_there =
-            others.iter().filter(|line| design.recipe.iter().all(|own| own.id != line.id));
+        let row = |line: &Line| {
+            vec![
+                line.name.clone(),
+                self.mass(line),
+                self.litres(line.litres),
+                self.cost(line.cost),
+                carbon(line.co2),
+                beside(&line.id),
+            ]
+        };
+        let mut rows = Vec::from_iter(recipe.iter().map(row));
+        let only_there = others.iter().filter(|line| recipe.iter().all(|own| own.id != line.id));
         rows.extend(only_there.map(|line| {
             vec![line.name.clone(), blank(), blank(), blank(), blank(), self.mass(line)]
         }));
         rows.push(vec![
-            format!("Air, {} %", trimmed(design.air, 1)),
+            format!("Air, {} %", trimmed(air, 1)),
             blank(),
-            litres(10.0 * design.air),
+            self.litres(10.0 * air),
             blank(),
             blank(),
             blank(),
         ]);
-        let filled = design.recipe.iter().map(|line| line.litres).sum::<f64>() + 10.0 * design.air;
-        let cost = self.cost(design.cost.unwrap_or_default());
         rows.push(vec![
             "Total".to_owned(),
-            total(&design.recipe),
-            litres(filled),
-            cost,
-            carbon(design.co2),
-            total(others),
+            self.total_mass(recipe),
+            self.litres(recipe.iter().map(|line| line.litres).sum::<f64>() + 10.0 * air),
+            self.cost(recipe.iter().map(|line| line.cost).sum()),
+            carbon(recipe.iter().map(|line| line.co2).sum()),
+            if others.is_empty() { blank() } else { self.total_mass(others) },
         ]);
 
         let mass = self.content_unit();
         let headers = [
             "Material".to_owned(),
-            format!(">{mass}"),
+            format!(">{title}{mass}"),
             format!(">{}", Dimension::Share.symbol(self.units)),
             format!(">{}", self.money_unit()),
             format!(">CO2e {mass}"),
-            format!(">{} {mass}", if design.cheapest.is_some() { "Cheapest" } else { "Bolomey" }),
+            format!(">{other_title} {mass}"),
         ];
         Table { has_total: true, ..Table::new(&headers, rows).without_empty_columns() }
     }
@@ -95,7 +101,10 @@ impl Sheet<'_> {
                     / Dimension::Content.size(self.units);
                 trimmed(mass, usize::from(mass < 20.0))
             });
-            masses.chain([Dimension::Strength.number(neighbour.strength, self.units)]).collect()
+            masses
+                .chain([Dimension::Strength
+                    .number(self.on_display_specimen(neighbour.strength), self.units)])
+                .collect()
         };
         Table::new(&headers, reasons.neighbours.iter().map(row).collect())
     }

@@ -1,79 +1,73 @@
 //! The layout of a job that has no recipe.
 
 use super::Sheet;
-use crate::design::{Remedy, Verdict};
+use crate::design::{LimitState, Remedy, Verdict};
 use crate::report::{Block, Report, Table, capitalised};
 
 pub fn add(sheet: &Sheet<'_>, report: &mut Report) {
     let design = sheet.design;
-    let verdict = match (design.status, design.job.class, design.highest_class) {
-        (Verdict::Infeasible, Some(class), Some(highest)) => {
-            let own_limit = design.limits.iter().any(|limit| limit.source.starts_with("limits."));
-            let by_model =
-                !own_limit && design.model.calibration.is_none() && design.model.rmse.is_some();
-            let reach = if by_model { "the uncalibrated model's reach" } else { "reach" };
-            let is_allowed =
-                design.remedies.iter().any(|remedy| remedy.set.contains_key("concrete.class"));
-            let caveat = if is_allowed || design.remedies.is_empty() {
-                ""
-            } else {
-                ", which the exposure does not allow"
-            };
+    report.add("", [Block::Paragraphs(vec![verdict(sheet)])]);
+    if let Some(trial) = &design.trial {
+        let facts = [("Trial", Some(sheet.trial(trial))), ("Next", sheet.next_step())];
+        let facts = facts.into_iter().filter_map(|(name, fact)| Some((name.to_owned(), fact?)));
+        report.add("", [Block::Table(sheet.trial_recipe(trial)), Block::Facts(facts.collect())]);
+    }
+
+    let row = |limit: &LimitState| {
+        vec![capitalised(&limit.label), sheet.allowed(limit), limit.source.clone()]
+    };
+    let heading = match (design.limits.len(), design.conflict_is_irreducible) {
+        (1, _) => "This limit cannot be met",
+        (_, Some(true)) => "These limits clash, and none can be left out",
+        _ => "These limits clash",
+    };
+    let rows = design.limits.iter().map(row).collect();
+    report.add(heading, [Block::Table(Table::new(&["Limit", "Allowed", "Source"], rows))]);
+
+    let remedies = design.remedies.iter().map(|each| (remedy(sheet, each), each.set.clone()));
+    report.add("Each of these gives a recipe", [Block::Remedies(remedies.collect())]);
+    let notes = sheet.notes().into_iter().chain([format!("Model: {}.", sheet.model())]);
+    report.add("Notes", [Block::List(notes.collect())]);
+}
+
+fn verdict(sheet: &Sheet<'_>) -> String {
+    let design = sheet.design;
+    let highest = design.highest_class.map(|highest| {
+        let verb = if design.trial.is_some() { "that can be assured" } else { "in reach" };
+        let is_allowed = design.remedies.is_empty()
+            || design.remedies.iter().any(|remedy| remedy.is_lower_class);
+        format!(
+            " The highest class {verb} is {highest}{}.",
+            if is_allowed { "" } else { ", which the exposure does not allow" }
+        )
+    });
+    match (design.status, design.job.class, &design.trial) {
+        (Verdict::Infeasible, Some(class), Some(_)) => {
             format!(
-                "No recipe: {class} is out of {reach} with these materials and limits. The highest class in reach is {highest}{caveat}."
+                "No recipe can be assured to reach {class} on what is known of these materials, so this is a TRIAL recipe.{}",
+                highest.unwrap_or_default()
+            )
+        }
+        (Verdict::Infeasible, Some(class), None) if highest.is_some() => {
+            format!(
+                "No recipe: {class} is out of reach with these materials and limits.{}",
+                highest.unwrap_or_default()
             )
         }
         (Verdict::Infeasible, ..) => "No recipe meets every limit. That is proven.".to_owned(),
         _ => "No recipe was found, and none was ruled out.".to_owned(),
-    };
-    report.add("", [Block::Paragraphs(vec![verdict])]);
+    }
+}
 
-    let row = |limit: &crate::design::LimitState| {
-        vec![capitalised(&limit.label), sheet.allowed(limit), limit.source.clone()]
-    };
-    let heading = if design.limits.len() == 1 {
-        "This limit cannot be met"
-    } else {
-        "These limits clash, and none can be left out"
-    };
-    report.add(
-        heading,
-        [Block::Table(Table::new(
-            &["Limit", "Allowed", "Source"],
-            design.limits.iter().map(row).collect(),
-        ))],
-    );
-
-    let remedy = |remedy: &Remedy| {
-        let keys = remedy
-            .set
-            .iter()
-            .filter(|(_, value)| !value.is_object())
-            .map(|(key, value)| format!(" ({key} = {value})"));
-        let mut text = format!(
-            "{}{}: {}.",
-            capitalised(&remedy.change),
-            keys.collect::<String>(),
-            sheet.money(remedy.cost)
+fn remedy(sheet: &Sheet<'_>, remedy: &Remedy) -> String {
+    let keys = remedy.set.iter().filter(|(_, value)| !value.is_object());
+    let keys = String::from_iter(keys.map(|(key, value)| format!(" ({key} = {value})")));
+    let mut text = format!("{}{keys}: {}.", capitalised(&remedy.change), sheet.money(remedy.cost));
+    if remedy.is_outright_mean {
+        let lines = Vec::from_iter(
+            remedy.recipe.iter().map(|line| format!("{} {}", line.name, sheet.mass(line))),
         );
-        if remedy.set.contains_key("concrete.mean_strength") {
-            let lines: Vec<String> = remedy
-                .recipe
-                .iter()
-                .map(|line| format!("{} {}", line.name, sheet.mass(line)))
-                .collect();
-            text += &format!(" In {}: {}.", sheet.content_unit(), lines.join(", "));
-        }
-        text
-    };
-    report.add(
-        "Each of these gives a recipe",
-        [Block::List(design.remedies.iter().map(remedy).collect())],
-    );
-    report.add(
-        "Notes",
-        [Block::List(
-            sheet.notes().into_iter().chain([format!("Model: {}.", sheet.model())]).collect(),
-        )],
-    );
+        text += &format!(" In {}: {}.", sheet.content_unit(), lines.join(", "));
+    }
+    text
 }

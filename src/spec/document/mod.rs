@@ -24,7 +24,8 @@ use crate::units::Units;
 /// Deeper than any key of a spec.
 const MOST_KEY_PARTS: usize = 16;
 /// Setting one key of a pair removes the other.
-const ALTERNATIVES: [[&str; 2]; 1] = [["concrete.consistency", "concrete.slump"]];
+const ALTERNATIVES: [[&str; 2]; 2] =
+    [["concrete.consistency", "concrete.slump"], ["measured.slump", "measured.flow"]];
 
 /// The keys that can name a file.
 pub const FILE_KEYS: [&str; 7] = [

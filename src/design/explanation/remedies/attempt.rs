@@ -1,7 +1,7 @@
 //! Tries changes to a job.
 
 use crate::design::answer::{Design, Remedy};
-use crate::spec::{Job, SpecEdit};
+use crate::spec::{BoundKey, Job, SpecEdit};
 
 /// The remedy, if the job has a recipe after these edits.
 pub fn attempt(job: &Job, change: String, edits: &[SpecEdit]) -> Option<Remedy> {
@@ -11,7 +11,14 @@ pub fn attempt(job: &Job, change: String, edits: &[SpecEdit]) -> Option<Remedy> 
 /// The remedy, if the design that these edits lead to has a recipe.
 pub fn offer(job: &Job, change: String, edits: &[SpecEdit], design: Design) -> Option<Remedy> {
     let set = edits.iter().map(|edit| edit.as_key(job)).collect();
-    Some(Remedy { change, set, cost: design.cost?, recipe: design.recipe })
+    Some(Remedy {
+        change,
+        set,
+        cost: design.cost?,
+        recipe: design.recipe,
+        is_lower_class: matches!(edits, [SpecEdit::Class(_)]),
+        is_outright_mean: matches!(edits, [SpecEdit::Bound(BoundKey::MeanStrength, _)]),
+    })
 }
 
 /// The result for the first of some ever easier options that has one, by bisection.

@@ -1,0 +1,162 @@
+//! A named catalogue: the cheapest recipe for each product, and a price list from those.
+
+use std::collections::HashMap;
+use std::io;
+
+use super::cases::{Base, Stock, number, reason};
+use super::figures::{COST, Column, Figure, Key, Role, Unit};
+use super::products::{self, Product};
+use super::{Findings, Plan, Sink, StudyRow, in_batches};
+use crate::error::{Result, ensure, within};
+use crate::sheet::Cell;
+use crate::spec::CatalogueSpec;
+use crate::units::{Dimension, rounded};
+
+const KEY: &str = "study.catalogue";
+
+pub struct Catalogue {
+    products: Vec<Product>,
+    /// The products that an exposure raises to the class of another, each with that other's name.
+    merged: Vec<(String, String)>,
+    /// For a cubic metre.
+    production: f64,
+    haulage: f64,
+    /// As a share of the selling price.
+    margin: f64,
+    stock: Stock,
+}
+
+impl Catalogue {
+    pub fn new(base: &Base, spec: &CatalogueSpec) -> Result<Self> {
+        let key = |name: &str| format!("{KEY}.{name}");
+        let listed = products::read(base, &spec.products, &key("products"))?;
+        within(&key("production"), spec.production, 0.0..=1e10)?;
+        within(&key("haulage"), spec.haulage, 0.0..=1e10)?;
+        within(&key("margin"), spec.margin, 0.0..=90.0)?;
+        let margin = spec.margin.unwrap_or(0.0);
+        ensure!(
+            margin == 0.0 || margin >= 1.0,
+            key("margin"),
+            "expected per cent, such as {:.0}, found {margin}",
+            100.0 * margin
+        );
+        let is_trial = |product: &Product| product.job.needs.strength.assurance.z().is_none();
+        ensure!(
+            listed.iter().all(|product| is_trial(product) == is_trial(&listed[0])),
+            key("products"),
+            "some are assured and some are trial mixes; a catalogue is of one kind"
+        );
+        let size = Dimension::Cost.size(listed[0].job.labels.input_units);
+        let [production, haulage] =
+            [spec.production, spec.haulage].map(|cost| size * cost.unwrap_or(0.0));
+        let (products, merged) = without_duplicates(listed);
+        let stock = Stock::of(products.iter().map(|product| &product.job))?;
+        Ok(Self { products, merged, production, haulage, margin: margin / 100.0, stock })
+    }
+
+    /// The row, and the selling price.
+    fn row(&self, product: &Product) -> (StudyRow, Option<f64>) {
+        let (needs, design) = (&product.job.needs, product.job.design());
+        let solved = design.as_ref().ok();
+        let cost = solved.and_then(|design| design.cost);
+        let price = cost.map(|cost| (cost + self.production + self.haulage) / (1.0 - self.margin));
+        let exposure =
+            Vec::from_iter(needs.exposures.iter().map(|(name, _)| name.as_str())).join(" + ");
+        let labels: [Cell; 5] = [
+            product.name.as_str().into(),
+            needs.class.map(|class| class.to_string()).into(),
+            Some(exposure).filter(|names| !names.is_empty()).into(),
+            needs.consistency.name().into(),
+            number(price),
+        ];
+        let chance =
+            solved.and_then(|design| design.strength.chance).map(|chance| rounded(chance, 1));
+        let more = [
+            solved.filter(|_| cost.is_some()).map(|design| design.job.aggregate_size),
+            solved.and_then(|design| design.water_cement),
+            chance,
+        ];
+        let cells = labels
+            .into_iter()
+            .chain(self.stock.cells(solved))
+            .chain(more.map(number))
+            .chain([reason(&design)]);
+        (
+            StudyRow { label: product.name.clone(), cells: cells.collect(), design: design.ok() },
+            price,
+        )
+    }
+}
+
+/// Drops each product whose raised class makes it the same as another. One that asks for its class
+/// outright always stays, and otherwise the first does.
+fn without_duplicates(listed: Vec<Product>) -> (Vec<Product>, Vec<(String, String)>) {
+    let is_raised = |product: &Product| product.job.needs.raised.is_some();
+    let mut keepers: HashMap<String, usize> = HashMap::new();
+    for (index, product) in listed.iter().enumerate() {
+        let keeper = keepers.entry(product.identity()).or_insert(index);
+        if is_raised(&listed[*keeper]) && !is_raised(product) {
+            *keeper = index;
+        }
+    }
+    let names = Vec::from_iter(listed.iter().map(|product| product.name.clone()));
+    let (mut products, mut merged) = (Vec::new(), Vec::new());
+    for (index, product) in listed.into_iter().enumerate() {
+        match keepers[&product.identity()] {
+            keeper if keeper != index && is_raised(&product) => {
+                merged.push((product.name, names[keeper].clone()))
+            }
+            _ => products.push(product),
+        }
+    }
+    (products, merged)
+}
+
+impl Plan for Catalogue {
+    fn kind(&self) -> &'static str {
+        "catalogue"
+    }
+
+    fn columns(&self) -> Vec<Column> {
+        let before = ["name", "class", "exposure", "consistency"].map(Column::plain);
+        let price = Column::new("price", COST).plotted(Role::Y);
+        let after = ["water_cement", "chance", "reason"].map(Column::plain);
+        let size = Column::new("aggregate_size", Unit::Of(Dimension::Length));
+        [before.into(), vec![price], self.stock.columns([None; 3]), vec![size], after.into()]
+            .concat()
+    }
+
+    fn stock(&self) -> &Stock {
+        &self.stock
+    }
+
+    fn cases(&self) -> usize {
+        self.products.len()
+    }
+
+    fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
+        let mut priced = 0;
+        in_batches(
+            self.cases(),
+            |index| self.row(&self.products[index]),
+            |_, rows, share| {
+                priced += rows.iter().filter(|(_, price)| price.is_some()).count();
+                sink(rows.into_iter().map(|(row, _)| row).collect(), share)
+            },
+        )?;
+        let figures = [
+            Figure::plain("products", self.cases()),
+            Figure::plain("with_a_recipe", priced),
+            Figure::plain("assurance", self.products[0].job.needs.strength.assurance),
+            Figure::new("production", self.production, COST),
+            Figure::new("haulage", self.haulage, COST),
+            Figure::new("margin", self.margin, Unit::Fraction),
+        ];
+        let merged = self.merged.iter().map(|(name, keeper)| Figure {
+            path: vec![Key::Word("raised_to_another"), Key::Id(name.clone())],
+            value: keeper.as_str().into(),
+            unit: Unit::Plain,
+        });
+        Ok(Findings::new(priced > 0, figures.into_iter().chain(merged)))
+    }
+}
