@@ -13,6 +13,8 @@ mod terminal;
 use serde::Serialize;
 
 use chart::Chart;
+#[cfg(feature = "serve")]
+pub(crate) use design::app::Headline;
 
 /// A result laid out for reading.
 ///

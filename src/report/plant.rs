@@ -26,5 +26,12 @@ impl Report {
 fn curve(aggregate: &Material) -> Marks {
     let steps = -4 * POINTS_AN_OCTAVE..=6 * POINTS_AN_OCTAVE;
     let sieves = steps.map(|step| (f64::from(step) / f64::from(POINTS_AN_OCTAVE)).exp2());
-    Marks::Line(sieves.map(|sieve| (sieve, 100.0 * aggregate.passing(sieve))).collect())
+    let points: Vec<(f64, f64)> =
+        sieves.map(|sieve| (sieve, 100.0 * aggregate.passing(sieve))).collect();
+    // Points are drawn to whole pixels, so those along a straight stretch would make it wobble.
+    let is_corner = |&at: &usize| match points.get(at.wrapping_sub(1)).zip(points.get(at + 1)) {
+        Some((before, after)) => (before.1 + after.1 - 2.0 * points[at].1).abs() > 1e-6,
+        None => true,
+    };
+    Marks::Line((0..points.len()).filter(is_corner).map(|at| points[at]).collect())
 }

@@ -97,7 +97,7 @@ impl Guard {
 /// The app's own pages hold nothing of the folder, and so need no token.
 pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
     let mut response =
-        match guard.check(request.headers(), request.uri().path().starts_with("/api")) {
+        match guard.check(request.headers(), request.uri().path().starts_with("/api/")) {
             Ok(()) => next.run(request).await,
             Err(fault) => fault.into_response(),
         };

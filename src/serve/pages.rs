@@ -14,8 +14,33 @@ macro_rules! embedded {
     };
 }
 
-const SCRIPTS: &[(&str, &str)] = embedded!["main.js"];
-const STYLES: &[(&str, &str)] = embedded!["styles/shell.css"];
+const SCRIPTS: &[(&str, &str)] = embedded![
+    "api.js",
+    "dom.js",
+    "draft.js",
+    "forms/controls.js",
+    "forms/faults.js",
+    "forms/job.js",
+    "forms/labels.js",
+    "forms/material.js",
+    "forms/products.js",
+    "forms/schema.js",
+    "forms/sweep.js",
+    "forms/units.js",
+    "main.js",
+    "parts/dialogs.js",
+    "parts/files.js",
+    "parts/panel.js",
+    "parts/runner.js",
+    "parts/uploads.js",
+    "screens/check.js",
+    "screens/design.js",
+    "screens/plant.js",
+    "screens/studies.js",
+    "workspace.js"
+];
+const STYLES: &[(&str, &str)] =
+    embedded!["styles/forms.css", "styles/report.css", "styles/shell.css"];
 
 pub fn routes() -> Router<Arc<Context>> {
     let pages = [

@@ -2,16 +2,23 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::concrete::StrengthClass;
 use crate::serve::reply::{Reply, json};
+use crate::serve::store::SAMPLE_PLANT;
 use crate::spec::Quantity;
 use crate::standards::Standard;
+use crate::text::Source;
 use crate::units::Units;
 
-/// Each standard, with the class just above those that a form offers for it.
-const STANDARDS: [(&str, &str); 4] =
-    [("EN 206", "C90/105"), ("DIN 1045-2", "C90/105"), ("ACI 318", "12500 psi"), ("IS 456", "M85")];
+/// Each standard with an everyday class, and the class just above those that a form offers.
+const STANDARDS: [[&str; 3]; 4] = [
+    ["EN 206", "C25/30", "C90/105"],
+    ["DIN 1045-2", "C25/30", "C90/105"],
+    ["ACI 318", "4000 psi", "12500 psi"],
+    ["IS 456", "M25", "M85"],
+];
 
 /// The classes of the standards, and the names of limits.
 #[derive(Serialize, JsonSchema)]
@@ -20,6 +27,8 @@ pub struct Choices {
     engine: &'static str,
     standards: Vec<StandardChoices>,
     limits: Vec<LimitChoice>,
+    /// The keys of the plant that a spec without `materials` has.
+    sample_plant: Value,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -28,6 +37,7 @@ struct StandardChoices {
     name: &'static str,
     /// The usual strength classes, weakest first.
     classes: Vec<StrengthClass>,
+    usual_class: &'static str,
     exposures: Vec<String>,
 }
 
@@ -42,11 +52,11 @@ struct LimitChoice {
 }
 
 pub async fn list() -> Reply {
-    let standard = |(name, above): (&'static str, &str)| {
+    let standard = |[name, usual_class, above]: [&'static str; 3]| {
         let classes =
             above.parse::<StrengthClass>().ok()?.lower_classes().into_iter().rev().collect();
         let exposures = Standard::named(name)?.exposure.keys().cloned().collect();
-        Some(StandardChoices { name, classes, exposures })
+        Some(StandardChoices { name, classes, usual_class, exposures })
     };
     let limit = |quantity: Quantity| LimitChoice {
         name: quantity.name(),
@@ -57,5 +67,6 @@ pub async fn list() -> Reply {
         engine: env!("CARGO_PKG_VERSION"),
         standards: STANDARDS.into_iter().filter_map(standard).collect(),
         limits: Quantity::all().map(limit).collect(),
+        sample_plant: Source::new(None, SAMPLE_PLANT).tree().unwrap_or_default(),
     })
 }

@@ -7,7 +7,7 @@ use crate::design::Design;
 use crate::engine::Answer;
 use crate::erp::{Bill, Layout};
 use crate::error::{Error, ErrorKind, Result, ensure};
-use crate::report::Report;
+use crate::report::{Headline, Report};
 use crate::serve::reply::{CSV, HTML, JSON, Reply, json, reply};
 
 /// `json`, `html`, `csv`, `xlsx`, `submittal` and the three bills of materials are as on the command
@@ -47,6 +47,23 @@ pub struct View<'a> {
     answer: Option<&'a Answer>,
     /// The report, as a part of a page.
     html: String,
+    #[serde(flatten)]
+    headline: Headline,
+}
+
+impl<'a> View<'a> {
+    fn of(answer: &'a Answer) -> Self {
+        let headline = match answer {
+            Answer::Design(design) => design.headline(),
+            _ => Headline::default(),
+        };
+        let html = answer.report().to_fragment();
+        Self {
+            answer: Some(answer).filter(|_| !matches!(answer, Answer::Study(_))),
+            html,
+            headline,
+        }
+    }
 }
 
 pub fn render(answer: &Answer, format: Format) -> Result<Reply> {
@@ -54,12 +71,7 @@ pub fn render(answer: &Answer, format: Format) -> Result<Reply> {
     Ok(match (format, answer) {
         (Format::Json, _) => reply(JSON, answer.to_json()),
         (Format::Html, _) => page(answer.report()),
-        (Format::View, Answer::Study(_)) => {
-            json(&View { answer: None, html: answer.report().to_fragment() })
-        }
-        (Format::View, _) => {
-            json(&View { answer: Some(answer), html: answer.report().to_fragment() })
-        }
+        (Format::View, _) => json(&View::of(answer)),
         (_, Answer::Design(design)) => of_design(design, format)?,
         _ => return Err(not_offered()),
     })
@@ -70,6 +82,10 @@ fn of_design(design: &Design, format: Format) -> Result<Reply> {
     ensure!(design.status.is_success(), "format", "{}", design.shortfall());
     match (format, format.layout()) {
         (_, Some(layout)) => Ok(reply(CSV, Bill::new(&design.product(), design).to_csv(layout))),
+        (Format::Ticket, _) => {
+            ensure!(design.ticket.is_some(), "batch.volume", "a ticket needs this key");
+            Ok(reply(HTML, Report::ticket(design).to_html()))
+        }
         (Format::Csv, _) => {
             let mut text = Vec::new();
             design.write_csv(&mut text).map_err(|error| Error::new(ErrorKind::Internal, error))?;

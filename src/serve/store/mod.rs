@@ -24,11 +24,11 @@ const LARGEST_FILE: u64 = 128 << 20;
 const SPEC_ENDINGS: [&str; 2] = ["toml", "json"];
 const TABLE_ENDINGS: [&str; 8] = ["csv", "tsv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods"];
 
+pub const SAMPLE_PLANT: &str = include_str!("../../../specs/sample-plant.toml");
+
 /// What an empty folder starts with.
-const SAMPLES: [(&str, &str); 2] = [
-    ("plant.toml", include_str!("../../../specs/sample-plant.toml")),
-    ("first-job.toml", include_str!("first-job.toml")),
-];
+const SAMPLES: [(&str, &str); 2] =
+    [("plant.toml", SAMPLE_PLANT), ("first-job.toml", include_str!("first-job.toml"))];
 
 pub struct Store {
     files: Files,

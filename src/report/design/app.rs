@@ -1,0 +1,69 @@
+//! What the app shows of a design beside its report: the headline figures, and the ticket alone.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Sheet;
+use crate::design::Design;
+use crate::report::{Block, Report, fixed};
+use crate::units::Dimension;
+
+/// A design at a glance, in the units of its report.
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Headline {
+    figures: Vec<Figure>,
+    /// The recipe by material id, each mass with its unit, as a spec's `recipe` takes it.
+    masses: IndexMap<String, String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Figure {
+    label: &'static str,
+    value: String,
+    unit: String,
+}
+
+impl Design {
+    pub(crate) fn headline(&self) -> Headline {
+        let sheet = Sheet { design: self, units: self.job.units };
+        if self.recipe.is_empty() {
+            return Headline::default();
+        }
+        let content = |kg: f64| fixed(kg / Dimension::Content.size(sheet.units), 0);
+        let binder = self.recipe.iter().filter(|line| line.kind.is_binder()).map(|line| line.kg);
+        let strength =
+            self.strength.predicted.map(|mean| Dimension::Strength.number(mean, sheet.units));
+        let specimens =
+            format!("{}, {}s", Dimension::Strength.symbol(sheet.units), self.strength.specimen);
+        let figures = [
+            ("Cost", self.cost.map(|cost| sheet.cost(cost)), sheet.money_unit()),
+            ("Strength", strength, specimens),
+            ("w/c", self.water_cement.map(|ratio| fixed(ratio, 2)), "by mass".to_owned()),
+            ("Binder", Some(content(binder.sum())), sheet.content_unit().to_owned()),
+            ("CO2e", self.co2.map(content), sheet.content_unit().to_owned()),
+        ];
+        let figure =
+            |(label, value, unit)| Some(Figure { label, value: Option::from(value)?, unit });
+        let masses = self.recipe.iter().map(|line| {
+            (line.id.clone(), format!("{} {}", sheet.mass(line), sheet.content_unit()))
+        });
+        Headline {
+            figures: figures.into_iter().filter_map(figure).collect(),
+            masses: masses.collect(),
+        }
+    }
+}
+
+impl Report {
+    /// What the mixer's operator needs, and so no price.
+    pub(crate) fn ticket(design: &Design) -> Self {
+        let sheet = Sheet { design, units: design.job.units };
+        let mut report =
+            Self::new(design.name.clone().unwrap_or("Batch ticket".to_owned()), sheet.job());
+        report.add("", [Block::Warnings(design.warnings.clone())]);
+        sheet.add_ticket(&mut report);
+        report.add("", [Block::Signatures(vec!["Batched by", "Date", "Time"])]);
+        report
+    }
+}
