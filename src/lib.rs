@@ -23,6 +23,7 @@
 
 mod bindings;
 pub mod concrete;
+pub mod control;
 pub mod design;
 pub mod engine;
 pub mod erp;

@@ -204,10 +204,24 @@ fn read_table(python: Python<'_>, source: TableArguments) -> PyResult<String> {
     detached(python, || Ok(json!(table(source)?.reading()?).to_string()))
 }
 
+/// The result as JSON or as a page.
+#[pyfunction]
+fn control(
+    python: Python<'_>,
+    source: TableArguments,
+    options: &str,
+    as_page: bool,
+) -> PyResult<String> {
+    detached(python, || {
+        let control = table(source)?.control(&keywords(options)?)?;
+        Ok(if as_page { Report::from(&control).to_html() } else { json!(control).to_string() })
+    })
+}
+
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use super::{NativeEngine, NativeModel, read_table, study, train};
+    use super::{NativeEngine, NativeModel, control, read_table, study, train};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -33,6 +33,8 @@ named! {
         Predict = "predict",
         /// Measure the model's errors on a table of results.
         Evaluate = "evaluate",
+        /// Judge the conformity and the drift of a register of results.
+        Control = "control",
     }
 }
 
@@ -48,6 +50,7 @@ impl Command {
         Self::Train,
         Self::Predict,
         Self::Evaluate,
+        Self::Control,
     ];
 
     /// The JSON Schemas of its request and of its answer.
@@ -64,6 +67,7 @@ impl Command {
             Self::Calibrate => TableTask::Calibrate.schemas(input, output),
             Self::Train => TableTask::Train.schemas(input, output),
             Self::Predict => TableTask::Predict.schemas(input, output),
+            Self::Control => TableTask::Control.schemas(input, output),
             Self::Evaluate => TableTask::Evaluate.schemas(input, output),
             Self::Study => (input.subschema_for::<Spec>(), output.subschema_for::<StudyResult>()),
         }
@@ -117,6 +121,7 @@ impl Request {
             Command::Calibrate => Self::Table(on_table(TableTask::Calibrate)?),
             Command::Train => Self::Table(on_table(TableTask::Train)?),
             Command::Predict => Self::Table(on_table(TableTask::Predict)?),
+            Command::Control => Self::Table(on_table(TableTask::Control)?),
             Command::Evaluate => Self::Table(on_table(TableTask::Evaluate)?),
         })
     }
@@ -141,7 +146,7 @@ impl Answer {
         match self {
             Self::Design(design) => design.status.is_success(),
             Self::Study(result) => result.findings.succeeded,
-            Self::Table(_) => true,
+            Self::Table(answer) => answer.outcome.succeeded(),
         }
     }
 

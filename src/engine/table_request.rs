@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Engine, TableFile, TableSource};
+use crate::control::{Control, ControlOptions};
 use crate::error::{Error, Result};
-use crate::lab::{LabTable, Reading, TableOptions};
+use crate::lab::{LARGEST_TABLE, LabTable, Reading, TableOptions};
 use crate::model::train::{Trained, Training};
 use crate::model::{Calibrated, Evaluation, Model, RowPrediction};
 use crate::spec::Document;
+use crate::text::read_bytes;
 
 /// What is to be done with a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +29,8 @@ pub enum TableTask {
     Predict,
     /// Measure the model's errors on it.
     Evaluate,
+    /// Judge its conformity and drift.
+    Control,
 }
 
 /// The path of a CSV file or a workbook, or the text of a table.
@@ -66,6 +70,9 @@ struct Keys {
     #[serde(default)]
     #[schemars(with = "Map<String, Value>")]
     training: Training,
+    /// For control: how the results are judged.
+    #[serde(default)]
+    control: ControlOptions,
 }
 
 /// A piece of work on a table.
@@ -80,6 +87,8 @@ pub struct TableRequest {
     pub model: Option<Model>,
     /// What to call a fitted model, and how to fit it.
     pub training: Training,
+    /// How [`TableTask::Control`] judges the results.
+    pub control: ControlOptions,
     /// Any value, for the answer to repeat.
     pub id: Option<Value>,
 }
@@ -87,14 +96,26 @@ pub struct TableRequest {
 impl TableRequest {
     /// A request with nothing but its task and its table.
     pub fn new(task: TableTask, source: TableSource) -> Self {
-        Self { task, source, model: None, training: Training::default(), id: None }
+        Self {
+            task,
+            source,
+            model: None,
+            training: Training::default(),
+            control: ControlOptions::default(),
+            id: None,
+        }
     }
 
     pub(super) fn from_keys(task: TableTask, body: &Document) -> Result<Self> {
         let (keys, files) = (body.keys::<Keys>()?, body.resolver());
         let file = |key: TableKey, usual_name: &str| {
             Ok::<_, Error>(match key {
-                TableKey::Path(name) => TableFile::Path(files.path(name)?),
+                // Messages name the file as the request does, and not by where it lies.
+                TableKey::Path(name) => {
+                    let bytes = read_bytes(&files.path(&name)?, LARGEST_TABLE as u64);
+                    let bytes = bytes.map_err(|error| error.unplaced().in_file(&name))?;
+                    TableFile::Bytes { name: name.display().to_string(), bytes }
+                }
                 TableKey::Text { text, name } => TableFile::Bytes {
                     name: name.unwrap_or(usual_name.to_owned()),
                     bytes: text.into(),
@@ -115,7 +136,13 @@ impl TableRequest {
             recipes: keys.recipes.map(|key| file(key, "the recipes")).transpose()?,
         };
         let model = keys.model.map(model).transpose()?;
-        Ok(Self { model, training: keys.training, id: keys.id, ..Self::new(task, source) })
+        Ok(Self {
+            model,
+            training: keys.training,
+            control: keys.control,
+            id: keys.id,
+            ..Self::new(task, source)
+        })
     }
 }
 
@@ -127,6 +154,7 @@ impl TableTask {
     ) -> (Schema, Schema) {
         let answer = match self {
             Self::Read => output.subschema_for::<Reading>(),
+            Self::Control => output.subschema_for::<Control>(),
             _ => output.subschema_for::<Map<String, Value>>(),
         };
         (input.subschema_for::<Keys>(), answer)
@@ -172,9 +200,16 @@ pub enum TableOutcome {
     },
     /// The model's errors.
     Evaluated(Box<Evaluation>),
+    /// Conformity and drift.
+    Controlled(Box<Control>),
 }
 
 impl TableOutcome {
+    /// False if a mix does not conform.
+    pub fn succeeded(&self) -> bool {
+        !matches!(self, Self::Controlled(control) if !control.conforms)
+    }
+
     /// The model that was fitted, if one was.
     pub fn model(&self) -> Option<&Model> {
         match self {
@@ -202,6 +237,7 @@ impl TableOutcome {
                 crate::report::Report::of_predictions(model, predictions)
             }
             Self::Evaluated(evaluation) => evaluation.as_ref().into(),
+            Self::Controlled(control) => control.as_ref().into(),
         }
     }
 }
@@ -219,6 +255,9 @@ impl Engine {
             }
             TableTask::Train => TableOutcome::Trained(source.train(training, &|_| {})?.into()),
             TableTask::Evaluate => TableOutcome::Evaluated(source.evaluate(model)?.into()),
+            TableTask::Control => {
+                TableOutcome::Controlled(source.control(&request.control)?.into())
+            }
             TableTask::Predict => {
                 let table = Box::new(source.mixes(model)?);
                 TableOutcome::Predicted {

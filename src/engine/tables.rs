@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use crate::concrete::Ingredient;
+use crate::concrete::{Ingredient, MATURE_AGE};
+use crate::control::{Control, ControlOptions};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::{Context, LARGEST_TABLE, LabTable, Purpose, Reading, TableOptions, Usable};
 use crate::model::train::{Trained, Training, train};
 use crate::model::{Calibrated, Evaluation, Model};
 use crate::spec::Document;
+use crate::standards::Standard;
 use crate::text::read_bytes;
 
 /// A CSV file or a workbook.
@@ -116,6 +118,29 @@ impl TableSource {
     /// As for [`mixes`](Self::mixes), or the table has no strength.
     pub fn evaluate(&self, model: &Model) -> Result<Evaluation> {
         Ok(model.evaluate(self.strengths(needs_aggregate(model))?))
+    }
+
+    /// The conformity and the drift of the table's results.
+    ///
+    /// # Errors
+    /// As for [`mixes`](Self::mixes) and [`Control::new`].
+    pub fn control(&self, options: &ControlOptions) -> Result<Control> {
+        let table = self.examine(Purpose::Control, false)?.certain()?;
+        let mut options = options.clone();
+        // A table that is all of one age is of its classes' age.
+        options.class_age = options.class_age.or(self.options.age.filter(|&age| age > MATURE_AGE));
+        let spec = self.plant.as_ref().map(Document::spec).transpose()?;
+        if let Some(name) = spec.as_ref().and_then(|spec| spec.concrete.standard.as_deref()) {
+            options.standard =
+                options.standard.or_else(|| Standard::named(name)?.name.parse().ok());
+        }
+        let volume_of = |code: &str| table.recipe_called(code)?.volume;
+        let control = Control::at_plant(&table.register(), &options, table.plant(), &volume_of);
+        let mut control = control.map_err(|error| error.in_file(table.name()))?;
+        control.notes.splice(..0, table.notes());
+        (control.columns, control.currency) =
+            (table.columns(), spec.and_then(|spec| spec.currency));
+        Ok(control)
     }
 
     fn results(&self, needs_aggregate: bool) -> Result<Usable> {

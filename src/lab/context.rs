@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::header::Header;
 use super::register::NamedMass;
-use crate::concrete::{CementType, Ingredient, Kind, Material, Properties, class_in_name};
+use crate::concrete::{Ingredient, Kind, Material, Properties, class_of_name};
 use crate::text::fold;
 
 /// What a table must hold to be of use.
@@ -36,6 +36,7 @@ pub struct Recipe {
     pub masses: Vec<NamedMass>,
     pub class: Option<Arc<str>>,
     pub family: Option<Arc<str>>,
+    pub exposure: Option<Arc<str>>,
     /// m³ a year.
     pub volume: Option<f64>,
 }
@@ -127,10 +128,6 @@ impl Context {
             ..NamedMass::new(Some(name), Ingredient::Cement, 0.0)
         })
     }
-}
-
-pub fn class_of_name(name: &str) -> Option<f64> {
-    class_in_name(name).or_else(|| name.parse::<CementType>().ok()?.implied_class())
 }
 
 /// The words and numbers of a name, in lower case.

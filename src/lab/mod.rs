@@ -21,11 +21,11 @@ pub(crate) use named::NamedTable;
 pub(crate) use numbers::{is_number, median};
 pub use options::{DateOrder, Keep, TableOptions};
 pub use question::{Choice, Question};
+pub(crate) use register::Suspect;
 pub use register::{
     Detail, Fresh, FreshBatch, LeftOut, NamedMass, Observation, Register, StrengthTest, Suspicion,
     TestedMix, Usable,
 };
-pub(crate) use register::{Repeat, Suspect};
 pub use table::{ColumnUse, LabRow, LabTable, Reading};
 
 use crate::error::{Error, ErrorKind};

@@ -1,5 +1,7 @@
 //! Charts, drawn as SVG when a page is rendered.
 
+use jiff::ToSpan;
+use jiff::civil::{Date, date};
 use plotters::prelude::*;
 use serde::ser::{Error as _, Serialize, SerializeStruct, Serializer};
 
@@ -7,6 +9,7 @@ use crate::model::quantity::range;
 use crate::units::trimmed;
 
 const SIZE: (u32, u32) = (440, 280);
+const FIRST_DAY: Date = date(2000, 1, 1);
 const COLOURS: [RGBColor; 7] = [
     RGBColor(31, 95, 139),
     RGBColor(214, 118, 34),
@@ -48,6 +51,8 @@ pub struct Chart {
     axes: [String; 2],
     /// The x axis doubles with each step.
     doubling: bool,
+    /// The x axis is of [`day_number`]s.
+    dated: bool,
     /// Named bars, drawn across, in place of series.
     bars: Vec<(String, f64)>,
     series: Vec<(String, Marks)>,
@@ -59,6 +64,7 @@ impl Chart {
             title: title.to_owned(),
             axes: [x, y].map(str::to_owned),
             doubling: false,
+            dated: false,
             bars: Vec::new(),
             series: Vec::new(),
         }
@@ -70,6 +76,10 @@ impl Chart {
 
     pub fn doubling(self) -> Self {
         Self { doubling: true, ..self }
+    }
+
+    pub fn dated(self) -> Self {
+        Self { dated: true, ..self }
     }
 
     /// Adds a series. One with a name gets a key beside the title.
@@ -112,11 +122,18 @@ impl Chart {
         let x_label = |x: &f64| match self.doubling {
             true if x.fract() != 0.0 => String::new(),
             true => trimmed(x.exp2(), 3),
+            false if self.dated => FIRST_DAY.saturating_add((*x as i64).days()).to_string(),
             false => trimmed(*x, 6),
         };
         let mut mesh = chart.configure_mesh();
         mesh.x_label_formatter(&x_label)
-            .x_labels(if self.doubling { 11 } else { 8 })
+            .x_labels(if self.doubling {
+                11
+            } else if self.dated {
+                4
+            } else {
+                8
+            })
             .y_labels(8)
             .y_label_formatter(&|y| trimmed(*y, 6));
         mesh.max_light_lines(0).bold_line_style(BLACK.mix(0.08)).label_style(("sans-serif", 14));
@@ -179,6 +196,11 @@ impl Chart {
         chart.draw_series(self.bars.iter().rev().enumerate().map(bar))?;
         Ok(())
     }
+}
+
+/// A day's place on a [dated](Chart::dated) axis.
+pub fn day_number(day: Date) -> f64 {
+    (day.duration_since(FIRST_DAY).as_hours() / 24) as f64
 }
 
 fn corners(marks: &Marks) -> Vec<(f64, f64)> {

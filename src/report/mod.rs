@@ -2,6 +2,7 @@
 //! HTML. Nothing here computes.
 
 mod chart;
+mod control;
 mod design;
 mod html;
 mod model;

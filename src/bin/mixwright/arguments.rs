@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use mixwright::TableOptions;
+use mixwright::control::ControlOptions;
 use mixwright::model::Method;
 
 use crate::design::{AdjustArguments, DesignArguments};
@@ -18,7 +19,7 @@ use crate::output::Output;
     after_help = "\
 Start with:  mixwright design C30/37 --exposure XC4,XF1 --consistency S3
 
-Exit codes: 0 done; 1 no recipe was found, or the checked recipe fails or is unproven; 2 bad input or usage."
+Exit codes: 0 done; 1 no recipe was found, or the checked recipe fails or is unproven, or a mix does not conform; 2 bad input or usage."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -48,6 +49,8 @@ pub enum Command {
     Calibrate(CalibrateArguments),
     /// Measure a model's errors on a table of results
     Evaluate(UseArguments),
+    /// Judge a register of results: conformity, drift, forecasts and the next safe cut
+    Control(ControlArguments),
     /// Show a model's card: data, domain, error and equation
     Model {
         /// builtin, bolomey, feret, ziolkowski-2019, or a model file
@@ -112,6 +115,14 @@ pub struct TableArguments {
     /// A table with the masses of each mix code, for results that have only codes
     #[arg(long, value_name = "TABLE", help_heading = "Reading the table")]
     pub recipes: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ControlArguments {
+    #[command(flatten)]
+    pub options: ControlOptions,
+    #[command(flatten)]
+    pub table: TableArguments,
 }
 
 #[derive(Args)]

@@ -17,7 +17,7 @@ use vocabulary::{Meanings, meanings};
 const SPECIMEN_SIZES: [f64; 4] = [100.0, 150.0, 200.0, 300.0];
 
 /// The plain header of each role but the masses.
-const NAMES: [(&str, Role); 18] = [
+const NAMES: [(&str, Role); 19] = [
     ("age", Role::Age),
     ("strength", Role::Strength),
     ("slump", Role::Slump),
@@ -34,6 +34,7 @@ const NAMES: [(&str, Role); 18] = [
     ("mix", Role::Code),
     ("family", Role::Family),
     ("class", Role::Class),
+    ("exposure", Role::Exposure),
     ("cement_type", Role::CementName),
     ("ignore", Role::Other),
 ];

@@ -71,6 +71,7 @@ pub enum Role {
     Family,
     /// The strength class that was ordered.
     Class,
+    Exposure,
     CementName,
     /// The mass of something that is no [`Ingredient`].
     StrangeMass,
@@ -199,6 +200,9 @@ impl Evidence<'_> {
         }
         if self.names_an_ingredient() || phrase.says(Means::Property) || phrase.says(Means::Slump) {
             return None;
+        }
+        if phrase.says(Means::Exposure) {
+            return Some(Role::Exposure);
         }
         if phrase.says(Means::Class) || phrase.says(Means::Planned) && phrase.says(Means::Strength)
         {

@@ -58,6 +58,7 @@ pub enum Meaning {
     Mix,
     Family,
     Class,
+    Exposure,
     Identifier,
     /// Makes a column a label, as in "Cement type", unless it describes: "Type C fly ash".
     Label,

@@ -35,8 +35,15 @@ impl Judge<'_> {
             }
         }
         self.find_codes();
-        for role in [Role::Ticket, Role::Works, Role::Code, Role::Family, Role::Class, Role::Volume]
-        {
+        for role in [
+            Role::Ticket,
+            Role::Works,
+            Role::Code,
+            Role::Family,
+            Role::Class,
+            Role::Exposure,
+            Role::Volume,
+        ] {
             let telling = if role == Role::Class { Meaning::Class } else { Meaning::Identifier };
             self.keep_one(role, telling);
         }

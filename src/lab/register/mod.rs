@@ -115,6 +115,8 @@ pub struct Observation {
     pub family: Option<Arc<str>>,
     /// The strength class that was ordered, as it is written.
     pub class: Option<Arc<str>>,
+    /// Its exposure classes, as they are written.
+    pub exposure: Option<Arc<str>>,
     /// The name of its cement.
     pub cement: Option<Arc<str>>,
     /// Kilograms in a cubic metre, by the index of the material in [`Register::materials`].

@@ -109,6 +109,7 @@ impl LabTable {
             | Role::Code
             | Role::Family
             | Role::Class
+            | Role::Exposure
             | Role::CementName => Some(name.to_owned()),
             Role::SandOr(_) | Role::Date | Role::StrangeMass | Role::Other | Role::Unknown => None,
         }

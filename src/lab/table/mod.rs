@@ -22,7 +22,7 @@ use super::plausibility::AGES;
 use super::question::refusal;
 use super::titles::header_score;
 use crate::concrete::Ingredient::Cement;
-use crate::concrete::Specimen;
+use crate::concrete::{Material, Specimen};
 use crate::error::{Result, within};
 use crate::text::read_bytes;
 
@@ -127,6 +127,11 @@ impl LabTable {
 
     pub(crate) fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The materials that it may name.
+    pub(crate) fn plant(&self) -> &[Material] {
+        &self.context.materials
     }
 
     /// Whether its rows or its recipes give the aggregate.

@@ -8,10 +8,10 @@ use jiff::ToSpan;
 
 use super::LabTable;
 use super::cells::{Columns, start};
-use crate::concrete::CementType;
 use crate::concrete::Ingredient::{self, Cement};
+use crate::concrete::{CementType, class_of_name};
 use crate::error::Result;
-use crate::lab::context::{Purpose, Recipe, Recipes, class_of_name, code_key};
+use crate::lab::context::{Purpose, Recipe, Recipes, code_key};
 use crate::lab::header::vocabulary::{Meaning, meanings, transliterated};
 use crate::lab::header::{Role, without_unit};
 use crate::lab::plausibility::{impossible_age, impossible_air, impossible_mix};
@@ -44,11 +44,11 @@ impl<'a> Labels<'a> {
 struct Reader<'a> {
     table: &'a LabTable,
     columns: Columns,
-    /// The ticket, works, family, class and test date.
-    records: [Option<usize>; 5],
+    /// The ticket, works, family, class, exposure and test date.
+    records: [Option<usize>; 6],
     cement_columns: Vec<usize>,
-    /// For the works, code, family, class and cement.
-    labels: [Labels<'a>; 5],
+    /// For the works, code, family, class, exposure and cement.
+    labels: [Labels<'a>; 6],
     /// Each mass column's material, by the column.
     materials: Vec<usize>,
     /// The material and the name of the cement in some cells.
@@ -137,6 +137,7 @@ impl LabTable {
                 masses: sample.masses.iter().map(named).collect(),
                 class: sample.class.clone(),
                 family: sample.family.clone(),
+                exposure: sample.exposure.clone(),
                 volume: volume
                     .and_then(|column| self.value(row, column))
                     .filter(|&volume| volume > 0.0),
@@ -206,8 +207,15 @@ impl<'a> Reader<'a> {
         let mut reader = Self {
             table,
             columns: Columns::of(table),
-            records: [Role::Ticket, Role::Works, Role::Family, Role::Class, Role::TestDate]
-                .map(|role| mapping.first(role)),
+            records: [
+                Role::Ticket,
+                Role::Works,
+                Role::Family,
+                Role::Class,
+                Role::Exposure,
+                Role::TestDate,
+            ]
+            .map(|role| mapping.first(role)),
             cement_columns: mapping.with_role(Role::CementName).collect(),
             labels: Default::default(),
             materials: vec![0; mapping.columns.len()],
@@ -245,7 +253,7 @@ impl<'a> Reader<'a> {
 
     fn read(&mut self, row: usize) -> Observation {
         let table = self.table;
-        let [ticket, works, family, class, tested] = self.records;
+        let [ticket, works, family, class, exposure, tested] = self.records;
         let mut label = |kind: usize, column: Option<usize>| {
             Some(self.labels[kind].of(table.text(row, column)?))
         };
@@ -256,12 +264,14 @@ impl<'a> Reader<'a> {
             code: label(1, self.columns.code).map(|code| code.to_string()),
             family: label(2, family),
             class: label(3, class),
+            exposure: label(4, exposure),
             fresh: table.fresh(row, &self.columns),
             ..Observation::default()
         };
         if let Some(recipe) = sample.code.as_deref().and_then(|code| table.recipe_called(code)) {
             sample.class = sample.class.or_else(|| recipe.class.clone());
             sample.family = sample.family.or_else(|| recipe.family.clone());
+            sample.exposure = sample.exposure.or_else(|| recipe.exposure.clone());
         }
         self.read_masses(row, &mut sample);
         self.read_tests(row, &mut sample);
@@ -327,7 +337,7 @@ impl<'a> Reader<'a> {
         let mut material = table.context.cement(start(name));
         // Spellings that differ in case or spaces are one cement.
         let spelled_first =
-            self.labels[4].first_spelling(material.name.as_deref().unwrap_or_default());
+            self.labels[5].first_spelling(material.name.as_deref().unwrap_or_default());
         material.name = Some(spelled_first.to_string());
         let found = (self.index_of(&material), spelled_first);
         self.cements.insert(cells, found.clone());

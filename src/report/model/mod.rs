@@ -6,6 +6,8 @@ mod judging;
 mod procedure;
 mod table;
 
+pub(super) use table::column_blocks;
+
 use super::chart::{Chart, Marks};
 use super::{Block, Table, capitalised, fixed};
 use crate::model::Model;

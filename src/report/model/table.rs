@@ -62,7 +62,7 @@ impl Block {
     }
 }
 
-fn column_blocks(columns: &[ColumnUse]) -> [Block; 2] {
+pub fn column_blocks(columns: &[ColumnUse]) -> [Block; 2] {
     let (mut used, mut unused) = (Vec::new(), Vec::new());
     for ColumnUse { header, used_as, .. } in columns {
         match used_as {

@@ -26,6 +26,8 @@ __all__ = [
     "Study",
     "calibrate",
     "check",
+    "control",
+    "control_page",
     "design",
     "evaluate",
     "predict",
@@ -38,6 +40,7 @@ __version__ = _core.VERSION
 Overrides = Mapping[str, Any] | None
 _PREDICTION = ["line", "age", "measured", "predicted", "low", "high", "in_domain", "reason"]
 _OF_TRAINING = ("name", "data", "credit", "cement_class", "method", "seed")
+_OF_CONTROL = ("standard", "class", "class_age", "production", "std_dev", "overlapping")
 
 
 def _native(model: Model | PathLike) -> _core.Model:
@@ -131,3 +134,23 @@ def evaluate(table: Table, model: Model | PathLike = "builtin", **options: Any) 
 def read_table(table: Table, **options: Any) -> dict[str, Any]:
     """How a table is read: its `columns`, its open `questions`, and the rows that would be `left_out`."""
     return dict(json.loads(_core.read_table(table_source(table, options))))
+
+
+def _control(table: Table, options: dict[str, Any], as_page: bool) -> str:
+    if "class_" in options:
+        options["class"] = options.pop("class_")
+    judging = _taken(options, _OF_CONTROL)
+    return _core.control(table_source(table, options), judging, as_page)
+
+
+def control(table: Table, **options: Any) -> dict[str, Any]:
+    """The conformity and drift of a register, as the command line's JSON.
+
+    Takes `predict`'s options, and standard, class_, class_age, production, std_dev and overlapping.
+    """
+    return dict(json.loads(_control(table, options, as_page=False)))
+
+
+def control_page(table: Table, **options: Any) -> str:
+    """The same as a page of HTML, with the charts."""
+    return _control(table, options, as_page=True)

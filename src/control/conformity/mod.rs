@@ -1,0 +1,177 @@
+//! Whether results meet their class. Each standard's criteria are in a file of their own.
+
+mod aci_318;
+mod en_206;
+mod is_456;
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use en_206::{is_high_strength, membership};
+
+use super::options::{Production, Rules};
+use super::series::Entry;
+use crate::concrete::{Specimen, StrengthClass};
+use crate::text::named;
+
+/// Earlier failures of one criterion are only counted.
+const MOST_FAILURES: usize = 50;
+/// A mean that equals its limit must not fail by the rounding of a sum or of a unit.
+const ROUNDING: f64 = 1e-9;
+
+named! {
+    /// What a verdict is about.
+    Criterion, "criterion" {
+        /// Each result by itself.
+        Single = "single",
+        /// The mean of three or four consecutive results.
+        Group = "group_mean",
+        /// The mean of a period of continuous production.
+        Period = "period_mean",
+        /// The mean of one member of a family.
+        Membership = "membership",
+    }
+}
+
+/// One comparison of a result, or of a mean, with its limit.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// MPa.
+    pub value: f64,
+    /// The least that is allowed.
+    pub limit: f64,
+    /// The standard deviation that the limit rests on, if it rests on one.
+    pub std_dev: Option<f64>,
+    /// The lines of the results.
+    pub lines: Vec<usize>,
+    /// When the last of them was cast.
+    #[schemars(with = "Option<String>")]
+    pub date: Option<Date>,
+}
+
+/// One criterion, applied to all the results that it covers.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// What is compared.
+    pub criterion: Criterion,
+    /// The rule in words.
+    pub rule: String,
+    /// The standard and the clause.
+    pub clause: &'static str,
+    /// Whether no comparison failed.
+    pub passed: bool,
+    /// How many were made.
+    pub comparisons: usize,
+    /// How many failed.
+    pub failed: usize,
+    /// The one that came out worst.
+    pub worst: Comparison,
+    /// The latest 50 that failed.
+    pub failures: Vec<Comparison>,
+}
+
+/// What some results are judged against.
+#[derive(Clone, Copy, Debug)]
+pub struct Requirement {
+    pub rules: Rules,
+    pub class: StrengthClass,
+    pub specimen: Specimen,
+    pub production: Option<Production>,
+    /// The standard deviation from before the first result.
+    pub established: Option<f64>,
+    pub overlapping: bool,
+}
+
+impl Requirement {
+    pub fn characteristic(&self) -> f64 {
+        self.class.on(self.specimen)
+    }
+
+    /// A verdict for each criterion that applies to these consecutive results.
+    pub fn judge(&self, entries: &[Entry<'_>]) -> Vec<Verdict> {
+        let tallies = match self.rules {
+            Rules::En206 | Rules::Din1045 => en_206::judge(self, entries),
+            Rules::Aci318 => aci_318::judge(self, entries),
+            Rules::Is456 => is_456::judge(self, entries),
+        };
+        tallies.into_iter().filter_map(Tally::verdict).collect()
+    }
+}
+
+/// The comparisons of one criterion so far.
+struct Tally {
+    criterion: Criterion,
+    rule: String,
+    clause: &'static str,
+    comparisons: usize,
+    failed: usize,
+    worst: Option<Comparison>,
+    failures: Vec<Comparison>,
+}
+
+impl Tally {
+    fn new(criterion: Criterion, rule: impl Into<String>, clause: &'static str) -> Self {
+        Self {
+            criterion,
+            rule: rule.into(),
+            clause,
+            comparisons: 0,
+            failed: 0,
+            worst: None,
+            failures: Vec::new(),
+        }
+    }
+
+    /// Compares the mean of some results with a limit.
+    fn compare(&mut self, entries: &[Entry<'_>], limit: f64, std_dev: Option<f64>) {
+        let value = entries.iter().map(|entry| entry.strength).sum::<f64>() / entries.len() as f64;
+        let comparison = || {
+            let lines = entries.iter().map(|entry| entry.line).collect();
+            Comparison {
+                value,
+                limit,
+                std_dev,
+                lines,
+                date: entries.last().and_then(|entry| entry.date),
+            }
+        };
+        self.comparisons += 1;
+        if value < limit - ROUNDING {
+            self.failed += 1;
+            if self.failures.len() == MOST_FAILURES {
+                self.failures.remove(0);
+            }
+            self.failures.push(comparison());
+        }
+        if self.worst.as_ref().is_none_or(|worst| value - limit < worst.value - worst.limit) {
+            self.worst = Some(comparison());
+        }
+    }
+
+    fn with_each<'a>(
+        mut self,
+        groups: impl Iterator<Item = &'a [Entry<'a>]>,
+        limit: f64,
+        std_dev: Option<f64>,
+    ) -> Self {
+        groups.for_each(|group| self.compare(group, limit, std_dev));
+        self
+    }
+
+    fn verdict(self) -> Option<Verdict> {
+        let Self { criterion, rule, clause, comparisons, failed, worst, failures } = self;
+        Some(Verdict {
+            criterion,
+            rule,
+            clause,
+            passed: failed == 0,
+            comparisons,
+            failed,
+            worst: worst?,
+            failures,
+        })
+    }
+}

@@ -1,0 +1,199 @@
+//! Everything that is found of one mix.
+
+use indexmap::IndexMap;
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::conformity::{Criterion, Requirement, Verdict};
+use super::drift::Drift;
+use super::families::Family;
+use super::forecast::{self, Forecast, Gains};
+use super::options::Rules;
+use super::series::{Entry, Series};
+use super::signals::{ChartKind, Charts, Direction, Plot, Signal};
+use super::statistics::{Statistics, strengths};
+use super::trim::{self, DAMPING, NextStep};
+use crate::concrete::{Material, Specimen, StrengthClass};
+
+/// A signal belongs to a shared change if their starts are at most so many days apart.
+const SAME_CHANGE: i64 = 60;
+/// A mix that failed within so many of its latest results is not trimmed.
+const CLEAN_RECORD: usize = 35;
+
+/// One mix's results, conformity and drift. Strengths are in MPa on its `specimen`.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct MixControl {
+    /// Its code. In a table without codes: the first line of its masses, or else its class.
+    pub code: String,
+    /// The class that was ordered.
+    pub class: Option<StrengthClass>,
+    /// The class's characteristic strength.
+    pub characteristic: Option<f64>,
+    /// The standard that it is judged by.
+    pub standard: Option<Rules>,
+    /// What its strengths are taken to be measured on.
+    pub specimen: Specimen,
+    /// The cement of its latest sample.
+    pub cement: Option<String>,
+    /// The declared family that it is judged with.
+    pub family: Option<String>,
+    /// Of all the results that conformity counts.
+    #[serde(flatten)]
+    pub statistics: Statistics,
+    /// Whether it meets every criterion, over the whole table. None without a class or a result.
+    pub conforms: Option<bool>,
+    /// Each criterion that applies.
+    pub verdicts: Vec<Verdict>,
+    /// What its charts have found, by date.
+    pub signals: Vec<Signal>,
+    /// The same results by works.
+    pub works: Vec<AtWorks>,
+    /// Its samples that are still curing.
+    pub forecasts: Vec<Forecast>,
+    /// The cut that its surplus allows.
+    pub next_step: Option<NextStep>,
+    /// Each result with its date.
+    #[serde(skip)]
+    pub(crate) history: Vec<(Option<Date>, f64)>,
+    #[serde(skip)]
+    pub(crate) plots: Vec<Plot>,
+}
+
+/// One mix's results at one works.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct AtWorks {
+    /// The works.
+    pub name: String,
+    /// Of those results.
+    #[serde(flatten)]
+    pub statistics: Statistics,
+    /// Whether they conform by themselves.
+    pub conforms: Option<bool>,
+}
+
+/// What is known of a mix beside its own results.
+pub struct Surroundings<'a> {
+    pub requirement: Option<&'a Requirement>,
+    /// Its declared family, with its verdict of membership.
+    pub family: Option<(&'a Family, Option<&'a Verdict>)>,
+    pub drifts: Vec<&'a Drift>,
+    pub gains: &'a Gains<'a>,
+    pub plant: &'a [Material],
+    pub volume: Option<f64>,
+}
+
+fn all_pass(verdicts: &[Verdict]) -> Option<bool> {
+    (!verdicts.is_empty()).then(|| verdicts.iter().all(|verdict| verdict.passed))
+}
+
+impl MixControl {
+    pub(super) fn new<'a>(series: &Series<'a>, around: &Surroundings<'a>) -> Self {
+        let judge = |entries: &[Entry<'_>]| {
+            around.requirement.map(|of| of.judge(entries)).unwrap_or_default()
+        };
+        let (mut verdicts, mut family) = (judge(&series.entries), None);
+        if let Some((own, membership)) =
+            around.family.filter(|(_, verdict)| verdict.is_none_or(|verdict| verdict.passed))
+        {
+            verdicts.retain(|verdict| verdict.criterion == Criterion::Single);
+            verdicts.extend(membership.into_iter().chain(&own.verdicts).cloned());
+            family = Some(own.name.clone());
+        }
+        let trusted = series.trusted();
+        let Charts { signals, plots, present } = Charts::new(&trusted, &forecast::misses(series));
+        let mut mix = Self {
+            code: series.code.clone(),
+            class: series.class,
+            characteristic: series.characteristic(),
+            standard: series.rules.filter(|_| series.class.is_some()),
+            specimen: series.specimen,
+            cement: series.latest.cement.as_deref().map(str::to_owned),
+            family,
+            statistics: Statistics::of(&series.entries),
+            conforms: all_pass(&verdicts),
+            verdicts,
+            signals,
+            works: by_works(&series.entries, |entries| all_pass(&judge(entries))),
+            forecasts: around.gains.forecasts(series, around.requirement),
+            next_step: None,
+            history: series.entries.iter().map(|entry| (entry.date, entry.strength)).collect(),
+            plots,
+        };
+        // A shared change counts for a mix even before its own chart has shown it.
+        let since = around.drifts.iter().filter_map(|drift| drift.end.or(drift.start)).max();
+        let present = present.max(trusted.partition_point(|entry| entry.date < since));
+        if let Some(requirement) = around.requirement.filter(|_| mix.has_a_clean_record(series)) {
+            let present = strengths(&trusted[present..]);
+            mix.next_step =
+                trim::next_step(series, requirement, &present, around.plant, around.volume);
+        }
+        mix.explain_signals(series, &around.drifts);
+        mix
+    }
+
+    fn has_a_clean_record(&self, series: &Series<'_>) -> bool {
+        let latest = &series.entries[series.entries.len().saturating_sub(CLEAN_RECORD)..];
+        let mut failures = self.verdicts.iter().flat_map(|verdict| &verdict.failures);
+        !failures.any(|failure| latest.iter().any(|entry| failure.lines.contains(&entry.line)))
+            && self.forecasts.iter().all(|forecast| forecast.warning.is_none())
+    }
+
+    fn explain_signals(&mut self, series: &Series<'_>, drifts: &[&Drift]) {
+        let mean = self.statistics.mean.unwrap_or(1.0);
+        let most_cut = self.next_step.as_ref().map_or(0.0, |step| step.cement);
+        for signal in &mut self.signals {
+            let is_its_cause = |drift: &&&Drift| {
+                let apart =
+                    |(own, shared): (Date, Date)| own.duration_until(shared).as_hours().abs() / 24;
+                drift.direction == signal.direction
+                    && signal.date >= drift.start
+                    && signal
+                        .start
+                        .zip(drift.start)
+                        .is_none_or(|starts| apart(starts) <= SAME_CHANGE)
+            };
+            if let Some(drift) =
+                drifts.iter().filter(|_| signal.chart == ChartKind::Mean).rfind(is_its_cause)
+            {
+                // All the mixes together date it better than one does.
+                (signal.shared, signal.start) = (Some(drift.shared.clone()), drift.start);
+                let first = series
+                    .entries
+                    .iter()
+                    .find(|entry| entry.date >= drift.start && drift.start.is_some());
+                signal.start_line = first.map_or(signal.start_line, |entry| entry.line);
+            }
+            let lacking = match (signal.chart, signal.direction) {
+                (ChartKind::Mean, _) => Some(-signal.size),
+                // The margin over the class is about twice the standard deviation.
+                (ChartKind::Range, Direction::Up) => Some(2.0 * signal.size),
+                _ => None,
+            };
+            let kg = |lacking: f64| {
+                (DAMPING * lacking * trim::kg_per_mpa(series.recipe, mean)).round().max(-most_cut)
+                    + 0.0
+            };
+            signal.correction = lacking.filter(|_| signal.lasted).map(kg);
+        }
+    }
+}
+
+fn by_works(
+    entries: &[Entry<'_>],
+    conforms: impl Fn(&[Entry<'_>]) -> Option<bool>,
+) -> Vec<AtWorks> {
+    let mut works: IndexMap<&str, Vec<Entry<'_>>> = IndexMap::new();
+    for entry in entries {
+        entry.sample.works.iter().for_each(|name| works.entry(name).or_default().push(*entry));
+    }
+    works.sort_unstable_keys();
+    let at_works = |(name, own): (&str, Vec<Entry<'_>>)| AtWorks {
+        name: name.to_owned(),
+        statistics: Statistics::of(&own),
+        conforms: conforms(&own),
+    };
+    works.into_iter().map(at_works).collect()
+}

@@ -1,0 +1,202 @@
+//! Production control: whether a register's results conform, how they drift, and what to do next.
+//!
+//! Every strength here is as it was measured. None is corrected for air, age or specimen.
+
+mod conformity;
+mod cusum;
+mod drift;
+mod families;
+mod forecast;
+mod mixes;
+mod options;
+mod series;
+mod signals;
+mod statistics;
+mod trim;
+mod works;
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use conformity::{Comparison, Criterion, Verdict};
+pub use drift::{Drift, Shared};
+pub use families::Family;
+pub use forecast::Forecast;
+pub use mixes::{AtWorks, MixControl};
+pub use options::{ControlOptions, Production, Rules};
+pub use signals::{ChartKind, Direction, Signal};
+pub use statistics::Statistics;
+pub use trim::NextStep;
+pub use works::Works;
+
+use crate::concrete::{MATURE_AGE, Material, Spelling};
+use crate::error::{Error, ErrorKind, Result, within};
+use crate::lab::{ColumnUse, LeftOut, Register, Suspicion, median};
+use conformity::Requirement;
+use forecast::Gains;
+use mixes::Surroundings;
+use series::{Series, Sorted};
+
+/// A suspect result at the age of its class.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Doubt {
+    /// Its line in the file.
+    pub line: usize,
+    /// What is suspect about it.
+    pub kind: Suspicion,
+    /// The same in words.
+    pub reason: String,
+    /// Whether conformity and the statistics count it all the same. The charts never do.
+    pub counted: bool,
+}
+
+/// What a register shows.
+///
+/// ```
+/// use mixwright::control::ControlOptions;
+/// use mixwright::{TableFile, TableSource};
+///
+/// let bytes = "mix,class,strength\nA,C20/25,30\nA,C20/25,32\nA,C20/25,35".into();
+/// let table = TableSource::new(TableFile::Bytes { name: "cubes".into(), bytes });
+/// let control = table.control(&ControlOptions::default())?;
+/// assert_eq!(control.mixes[0].conforms, Some(true));
+/// # Ok::<(), mixwright::Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Control {
+    /// `mixwright-control/1`.
+    pub format: &'static str,
+    /// The table's name.
+    pub source: String,
+    /// False if any mix does not conform.
+    pub conforms: bool,
+    /// The age in days at which the classes hold.
+    pub class_age: f64,
+    /// In the order in which the table first names them.
+    pub mixes: Vec<MixControl>,
+    /// The families that the table declares, or that its mixes could form.
+    pub families: Vec<Family>,
+    /// By name.
+    pub works: Vec<Works>,
+    /// The changes that several mixes share, by date.
+    pub drifts: Vec<Drift>,
+    /// The suspect results.
+    pub suspects: Vec<Doubt>,
+    /// The strengths that could not be read.
+    pub left_out: Vec<LeftOut>,
+    /// The currency of the savings.
+    pub currency: Option<String>,
+    /// What each column was taken for.
+    pub columns: Vec<ColumnUse>,
+    /// What was assumed.
+    pub notes: Vec<String>,
+}
+
+impl Control {
+    /// Judges a register by itself. [`TableSource::control`](crate::TableSource::control) adds the
+    /// savings, from a plant's prices and its recipes' volumes.
+    ///
+    /// # Errors
+    /// An option is out of range, a class cannot be read, or there is no result to judge.
+    pub fn new(register: &Register, options: &ControlOptions) -> Result<Self> {
+        Self::at_plant(register, options, &[], &|_| None)
+    }
+
+    pub(crate) fn at_plant(
+        register: &Register,
+        options: &ControlOptions,
+        plant: &[Material],
+        volume_of: &(dyn Fn(&str) -> Option<f64> + Sync),
+    ) -> Result<Self> {
+        within("class_age", options.class_age, 1.0..=365.0)?;
+        let (class_age, established) =
+            (options.class_age.unwrap_or(MATURE_AGE), options.established()?);
+        let recipes = register.recipes();
+        let Sorted { series, doubts } = series::sort(register, &recipes, options, class_age)?;
+        if series.iter().all(|own| own.entries.is_empty() && own.early.is_empty()) {
+            let cause = register
+                .unread
+                .first()
+                .map(|row| format!("; on line {}, {}", row.line, row.reason));
+            let message = format!(
+                "there is no result at {class_age} days or before{}",
+                cause.unwrap_or_default()
+            );
+            return Err(Error::new(ErrorKind::Invalid, message));
+        }
+        let requirement = |own: &Series<'_>| {
+            let &ControlOptions { production, overlapping, .. } = options;
+            Some(Requirement {
+                rules: own.rules?,
+                class: own.class?,
+                specimen: own.specimen,
+                production,
+                established,
+                overlapping,
+            })
+        };
+        let requirements = Vec::from_iter(series.iter().map(requirement));
+        let (drifts, (families, gains)) = rayon::join(
+            || drift::find(&series),
+            || (families::judge(&series, &requirements), Gains::new(&series, class_age)),
+        );
+        let mut family_of = HashMap::new();
+        for family in families.iter().filter(|family| family.declared) {
+            family_of.extend(
+                family.memberships.iter().map(|(mix, verdict)| (*mix, (family, verdict.as_ref()))),
+            );
+        }
+        let mix = |(index, own): (usize, &Series<'_>)| {
+            let around = Surroundings {
+                requirement: requirements[index].as_ref(),
+                family: family_of.get(&index).copied(),
+                drifts: drifts
+                    .iter()
+                    .filter(|drift| drift.members.binary_search(&index).is_ok())
+                    .collect(),
+                gains: &gains,
+                plant,
+                volume: volume_of(&own.code),
+            };
+            MixControl::new(own, &around)
+        };
+        let mixes: Vec<MixControl> = series.par_iter().enumerate().map(mix).collect();
+        Ok(Self {
+            format: "mixwright-control/1",
+            source: register.source.clone(),
+            conforms: mixes.iter().all(|mix| mix.conforms != Some(false)),
+            class_age,
+            works: works::summarise(&mixes),
+            notes: notes(register, &mixes),
+            mixes,
+            families,
+            drifts,
+            suspects: doubts,
+            left_out: register.unread.clone(),
+            currency: None,
+            columns: Vec::new(),
+        })
+    }
+}
+
+fn notes(register: &Register, mixes: &[MixControl]) -> Vec<String> {
+    let is_european =
+        |mix: &MixControl| mix.class.is_some_and(|class| class.spelling() == Spelling::European);
+    let undated = register.observations.iter().filter(|sample| sample.date.is_none()).count();
+    let without_class = mixes.iter().filter(|mix| mix.class.is_none()).count();
+    let notes = [
+        (register.specimen.is_none() && mixes.iter().any(is_european)).then(|| {
+            "The table does not say cube or cylinder, so EN 206's classes are judged on cubes, which have the higher limit; the option `specimen` changes that.".to_owned()
+        }),
+        (undated > 0).then(|| format!("{undated} samples have no date, and are taken in the order of their lines.")),
+        (without_class > 0).then(|| {
+            format!("{without_class} mixes have no class, so their conformity is not judged; add a column `class`, or use the option of that name.")
+        }),
+    ];
+    notes.into_iter().flatten().collect()
+}

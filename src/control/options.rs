@@ -1,0 +1,83 @@
+//! How a register is to be judged.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::concrete::{Spelling, StrengthClass};
+use crate::error::{Result, within};
+use crate::text::named;
+use crate::units::{Amount, Dimension, Units};
+
+named! {
+    /// The standards whose rules of conformity are known.
+    Rules, "standard" {
+        /// EN 206:2013, clause 8.2.1.
+        En206 = "EN 206" | "EN 206:2013" | "EN 206:2013+A2:2021",
+        /// The same, with DIN's least standard deviation and its criteria for high strength.
+        Din1045 = "DIN 1045-2" | "DIN 1045-2:2008",
+        /// ACI 318-19, section 26.12.3.
+        Aci318 = "ACI 318" | "ACI 318-19",
+        /// IS 456:2000, clause 16.
+        Is456 = "IS 456" | "IS 456:2000",
+    }
+}
+
+impl Rules {
+    pub(super) fn implied_by(class: StrengthClass) -> Self {
+        match class.spelling() {
+            Spelling::European => Self::En206,
+            Spelling::Psi | Spelling::Megapascal => Self::Aci318,
+            Spelling::Indian => Self::Is456,
+        }
+    }
+
+    pub(super) fn is_european(self) -> bool {
+        matches!(self, Self::En206 | Self::Din1045)
+    }
+}
+
+named! {
+    /// EN 206's two stages of production.
+    Production, "stage of production" {
+        /// Until there are 35 results: judged in groups of three.
+        Initial = "initial",
+        /// From then on: judged in periods of 15 results.
+        Continuous = "continuous",
+    }
+}
+
+/// What a register does not say of how it is judged. The default suits most.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None))]
+#[non_exhaustive]
+pub struct ControlOptions {
+    /// "EN 206", "DIN 1045-2", "ACI 318" or "IS 456" [default: the plant's, or by the spelling of each class]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub standard: Option<Rules>,
+    /// The class of every mix that states none
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub class: Option<StrengthClass>,
+    /// The age at which the classes hold [default: 28]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DAYS"))]
+    pub class_age: Option<f64>,
+    /// initial or continuous, for the whole table [default: initial for each mix's first 35 results]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "STAGE"))]
+    pub production: Option<Production>,
+    /// The standard deviation that was established before the table begins, in MPa or with its unit
+    #[cfg_attr(feature = "cli", arg(long, value_name = "MPA"))]
+    pub std_dev: Option<Amount>,
+    /// Under EN 206 and DIN, judge every 3 or 15 consecutive results, and not only separate groups
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub overlapping: bool,
+}
+
+impl ControlOptions {
+    /// The established standard deviation in MPa.
+    pub(super) fn established(&self) -> Result<Option<f64>> {
+        let in_mpa = self.std_dev.as_ref().map(|amount| amount.si(Dimension::Strength, Units::Si));
+        let in_mpa =
+            in_mpa.transpose().map_err(|cause| crate::error::Error::invalid("std_dev", cause))?;
+        within("std_dev", in_mpa, 0.1..=30.0).map(|()| in_mpa)
+    }
+}

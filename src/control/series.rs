@@ -1,0 +1,240 @@
+//! Sorts a register's results into one series for each mix, in the order of casting.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use jiff::civil::Date;
+
+use super::Doubt;
+use super::options::{ControlOptions, Rules};
+use crate::concrete::{Specimen, Spelling, StrengthClass};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lab::{Observation, Register, StrengthTest, Suspect, Suspicion, TestedMix};
+
+/// One sample's strength at the age of its class, as it was measured.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'a> {
+    pub sample: &'a Observation,
+    pub line: usize,
+    /// Its day of casting or, if it has none, that of the row above.
+    pub date: Option<Date>,
+    pub strength: f64,
+    pub specimens: &'a [f64],
+    /// False for a result far from its mix's, which conformity counts and the charts do not.
+    pub is_trusted: bool,
+}
+
+/// One sample's strength at an earlier age, with its result if that has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Early {
+    pub line: usize,
+    pub date: Option<Date>,
+    pub age: f64,
+    pub strength: f64,
+    pub later: Option<f64>,
+    /// Whether a result is still to come from this sample, and this is its latest test.
+    pub is_pending: bool,
+}
+
+#[derive(Debug)]
+pub struct Series<'a> {
+    pub code: String,
+    pub class: Option<StrengthClass>,
+    pub rules: Option<Rules>,
+    pub specimen: Specimen,
+    /// Its latest sample, which says what it is made of today.
+    pub latest: &'a Observation,
+    pub recipe: Option<&'a TestedMix>,
+    pub entries: Vec<Entry<'a>>,
+    pub early: Vec<Early>,
+}
+
+impl<'a> Series<'a> {
+    pub fn trusted(&self) -> Vec<Entry<'a>> {
+        self.entries.iter().copied().filter(|entry| entry.is_trusted).collect()
+    }
+
+    /// The characteristic strength on the table's specimen.
+    pub fn characteristic(&self) -> Option<f64> {
+        Some(self.class?.on(self.specimen))
+    }
+}
+
+pub struct Sorted<'a> {
+    pub series: Vec<Series<'a>>,
+    pub doubts: Vec<Doubt>,
+}
+
+pub fn sort<'a>(
+    register: &'a Register,
+    (recipes, recipe_of): &'a (Vec<TestedMix>, Vec<Option<usize>>),
+    options: &ControlOptions,
+    class_age: f64,
+) -> Result<Sorted<'a>> {
+    let samples = &register.observations;
+    let mut last_date = samples.iter().find_map(|sample| sample.date);
+    let dates = Vec::from_iter(samples.iter().map(|sample| {
+        last_date = sample.date.or(last_date);
+        last_date
+    }));
+    let (mut series, series_of) = name_series(register, recipe_of, options)?;
+    let mut suspects: HashMap<(usize, usize), Suspect> = register
+        .suspects(&series_of)
+        .into_iter()
+        .map(|each| ((each.sample, each.test), each))
+        .collect();
+    let mut order = Vec::from_iter(0..samples.len());
+    order.sort_by_key(|&index| dates[index]);
+    let mut doubts = Vec::new();
+    for index in order {
+        let (sample, date) = (&samples[index], dates[index]);
+        let Some(own) = series_of[index].map(|own| &mut series[own]) else { continue };
+        (own.latest, own.recipe) =
+            (sample, recipe_of[index].map(|recipe| &recipes[recipe]).or(own.recipe));
+        // A test that is a day early or a tenth late is still of that age.
+        let off = |test: &usize| sample.tests[*test].age - class_age;
+        let at_age = (0..sample.tests.len()).filter(|test| {
+            (-1.0_f64.min(0.05 * class_age)..=0.11 * class_age).contains(&off(test))
+        });
+        let at_age = at_age.min_by(|a, b| off(a).abs().total_cmp(&off(b).abs()));
+        let mut later = None;
+        if let Some(test) = at_age {
+            let (line, result) = (sample.line_of(test), &sample.tests[test]);
+            let suspect = suspects.remove(&(index, test));
+            let is_trusted = suspect.is_none();
+            let doubt = doubt_of(sample, line, result, suspect, own.rules)
+                .filter(|_| !register.keeps_line(line));
+            if doubt.as_ref().is_none_or(|doubt| doubt.counted) {
+                let (strength, specimens) = (result.mean(), &result.specimens[..]);
+                own.entries.push(Entry { sample, line, date, strength, specimens, is_trusted });
+                later = is_trusted.then_some(strength);
+            }
+            doubts.extend(doubt);
+        }
+        let is_early = |test: &usize| Some(*test) != at_age && off(test) < 0.0;
+        let early = (0..sample.tests.len()).filter(is_early).filter(|&test| {
+            // An early result that is far too low is the very thing to warn of.
+            suspects
+                .get(&(index, test))
+                .is_none_or(|suspect| suspect.kind == Suspicion::Outlier && at_age.is_none())
+        });
+        let oldest = early.clone().max_by(|a, b| off(a).total_cmp(&off(b)));
+        own.early.extend(early.map(|test| Early {
+            line: sample.line_of(test),
+            date,
+            age: sample.tests[test].age,
+            strength: sample.tests[test].mean(),
+            later,
+            is_pending: at_age.is_none() && Some(test) == oldest,
+        }));
+    }
+    doubts.sort_by_key(|doubt| doubt.line);
+    Ok(Sorted { series, doubts })
+}
+
+/// Only what the standard disregards is left out of conformity, with a row entered twice and a
+/// result so high that it could hide a failure. A low result may be true, so it counts.
+fn doubt_of(
+    sample: &Observation,
+    line: usize,
+    test: &StrengthTest,
+    suspect: Option<Suspect>,
+    rules: Option<Rules>,
+) -> Option<Doubt> {
+    let ((least, most), mean) = (test.extremes(), test.mean());
+    let is_invalid = match rules {
+        Some(Rules::Aci318) => false,
+        Some(Rules::Is456) => (most - mean).max(mean - least) > 0.15 * mean + 1e-9,
+        _ => most - least > 0.15 * mean + 1e-9,
+    };
+    let Some(Suspect { kind, reason, expected, .. }) = suspect else {
+        let reason = format!(
+            "its specimens gave {least:.1} and {most:.1} MPa, further apart than the standard allows"
+        );
+        return is_invalid.then_some(Doubt {
+            line,
+            kind: Suspicion::Specimens,
+            reason,
+            counted: false,
+        });
+    };
+    let is_copy = sample.repeats.is_some_and(|repeat| repeat.is_copy);
+    let is_inflated = most > 2.0 * expected.unwrap_or(least);
+    Some(Doubt { line, kind, reason, counted: !(is_invalid || is_copy || is_inflated) })
+}
+
+/// A mix is a code or else a recipe, and in either case of one class.
+fn name_series<'a>(
+    register: &'a Register,
+    recipe_of: &[Option<usize>],
+    options: &ControlOptions,
+) -> Result<(Vec<Series<'a>>, Vec<Option<usize>>)> {
+    let mut classes: HashMap<&str, StrengthClass> = HashMap::new();
+    let mut class_of_code: HashMap<&str, StrengthClass> = HashMap::new();
+    for sample in &register.observations {
+        let Some(text) = sample.class.as_deref() else { continue };
+        let class = match classes.get(text) {
+            Some(class) => *class,
+            None => {
+                let fault = |cause| Error::new(ErrorKind::Invalid, cause).on_line(sample.line);
+                *classes.entry(text).or_insert(read_class(text, register.specimen).map_err(fault)?)
+            }
+        };
+        sample.code.iter().for_each(|code| _ = class_of_code.entry(code).or_insert(class));
+    }
+    let mut series = IndexMap::new();
+    let mut series_of = Vec::with_capacity(recipe_of.len());
+    for (sample, recipe) in register.observations.iter().zip(recipe_of) {
+        let code = sample.code.as_deref();
+        let own = sample.class.as_deref().map(|text| classes[text]);
+        let class = own.or_else(|| class_of_code.get(code?).copied()).or(options.class);
+        let recipe = recipe.filter(|_| code.is_none());
+        let entry =
+            series.entry((code, recipe, class.map(|class| class.on(Specimen::Cube).to_bits())));
+        series_of.push(Some(entry.index()));
+        entry.or_insert_with(|| {
+            // Cubes have the higher limit, so they are the safe reading of a European class.
+            let usual = class
+                .filter(|class| class.spelling() != Spelling::European)
+                .map(StrengthClass::specimen);
+            let name =
+                code.map(str::to_owned).or(recipe.map(|_| format!("mix of line {}", sample.line)));
+            Series {
+                code: name
+                    .or(class.map(|class| class.to_string()))
+                    .unwrap_or_else(|| "all".to_owned()),
+                class,
+                rules: options.standard.or(class.map(Rules::implied_by)),
+                specimen: register.specimen.or(usual).unwrap_or(Specimen::Cube),
+                latest: sample,
+                recipe: None,
+                entries: Vec::new(),
+                early: Vec::new(),
+            }
+        });
+    }
+    Ok((series.into_values().collect(), series_of))
+}
+
+/// A class as registers write it: with its exposure after it, or as a number on their own specimen.
+fn read_class(
+    text: &str,
+    specimen: Option<Specimen>,
+) -> std::result::Result<StrengthClass, String> {
+    let ends = text.match_indices([' ', ',', ';', '-', '(']).map(|(at, _)| at).rev();
+    let whole = text.parse::<StrengthClass>();
+    let shortened = || ends.clone().find_map(|end| text[..end].parse().ok());
+    let number = text
+        .trim_start_matches(['C', 'B', 'H', 'c', 'b', 'h', 'С', 'В', '-', ' '])
+        .replace(',', ".");
+    let bare = || match number.parse::<f64>().ok()? {
+        psi if psi >= 1000.0 => format!("{psi} psi").parse().ok(),
+        mpa => format!("{mpa} MPa {}", specimen?).parse().ok(),
+    };
+    whole.or_else(|cause| {
+        shortened().or_else(bare).ok_or_else(|| match number.parse::<f64>() {
+            Ok(_) => format!("the class `{text}` could be on cubes or on cylinders; say which with the option `specimen`"),
+            Err(_) => cause,
+        })
+    })
+}

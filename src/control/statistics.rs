@@ -1,0 +1,70 @@
+//! The mean and the scatter of some results.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::series::Entry;
+
+/// The mean difference of two results of a normal distribution, in standard deviations.
+pub const MEAN_RANGE: f64 = 1.128;
+
+/// Of some results, in MPa on the table's specimen.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// How many there are.
+    pub results: usize,
+    /// Their mean.
+    pub mean: Option<f64>,
+    /// Their standard deviation, with n − 1.
+    pub std_dev: Option<f64>,
+    /// The lowest.
+    pub least: Option<f64>,
+    /// The pooled standard deviation of the specimens of one test, which testing alone causes.
+    pub within_test: Option<f64>,
+}
+
+impl Statistics {
+    pub(super) fn of(entries: &[Entry<'_>]) -> Self {
+        let strengths = strengths(entries);
+        let tests = entries.iter().filter(|entry| entry.specimens.len() > 1);
+        let freedom: usize = tests.clone().map(|entry| entry.specimens.len() - 1).sum();
+        let squares: f64 = tests.map(|entry| squares(entry.specimens)).sum();
+        Self {
+            results: entries.len(),
+            mean: (!entries.is_empty()).then(|| mean(&strengths)),
+            std_dev: std_dev(&strengths),
+            least: strengths.iter().copied().reduce(f64::min),
+            within_test: (freedom > 0).then(|| (squares / freedom as f64).sqrt()),
+        }
+    }
+}
+
+pub fn strengths(entries: &[Entry<'_>]) -> Vec<f64> {
+    entries.iter().map(|entry| entry.strength).collect()
+}
+
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// The sum of the squared deviations from the mean.
+pub fn squares(values: &[f64]) -> f64 {
+    let mean = mean(values);
+    values.iter().map(|value| (value - mean).powi(2)).sum()
+}
+
+pub fn std_dev(values: &[f64]) -> Option<f64> {
+    (values.len() > 1).then(|| (squares(values) / (values.len() - 1) as f64).sqrt())
+}
+
+/// The differences of consecutive values, without their signs.
+pub fn ranges(values: &[f64]) -> Vec<f64> {
+    values.array_windows().map(|[a, b]| (a - b).abs()).collect()
+}
+
+/// The standard deviation that the differences of consecutive values show. A shift of the mean
+/// enters only one of them.
+pub fn short_term_std_dev(values: &[f64]) -> Option<f64> {
+    (values.len() > 1).then(|| mean(&ranges(values)) / MEAN_RANGE)
+}

@@ -1,0 +1,115 @@
+//! What has changed, and what may be changed.
+
+use super::{Block, Sheet, first_of, fixed, table, when};
+use crate::control::{Direction, Drift, Shared};
+
+fn label(shared: &Shared) -> String {
+    match shared {
+        Shared::Cement(name) => format!("the cement {name}"),
+        Shared::Works(name) => format!("the works {name}"),
+        Shared::Everything => "all mixes".to_owned(),
+    }
+}
+
+impl Sheet<'_> {
+    pub(super) fn drifts(&self) -> Block {
+        Block::List(first_of(self.control.drifts.iter().map(|drift| {
+            let Drift { percent, results, mixes, .. } = drift;
+            format!(
+                "The results of {} {} by {:.0} % from {}{}: {results} results of {}.{}",
+                label(&drift.shared),
+                if drift.direction == Direction::Up { "rose" } else { "fell" },
+                percent.abs(),
+                when(drift.start, drift.start_line),
+                drift.end.map(|end| format!(" to {end}")).unwrap_or_default(),
+                if mixes.len() > 10 { format!("{} mixes", mixes.len()) } else { mixes.join(", ") },
+                drift
+                    .date
+                    .map(|date| format!(" Their chart signalled it with the sample of {date}."))
+                    .unwrap_or_default(),
+            )
+        })))
+    }
+
+    pub(super) fn signals(&self) -> [Block; 2] {
+        let all = self
+            .control
+            .mixes
+            .iter()
+            .flat_map(|mix| mix.signals.iter().map(move |signal| (mix, signal)));
+        let (mut lasting, passing): (Vec<_>, Vec<_>) = all.partition(|(_, signal)| signal.lasted);
+        lasting.sort_by_key(|(_, signal)| std::cmp::Reverse(signal.date));
+        let rows = lasting.iter().map(|(mix, signal)| {
+            vec![
+                when(signal.date, signal.line),
+                mix.code.clone(),
+                format!("{} {}", signal.chart, signal.direction),
+                when(signal.start, signal.start_line),
+                format!("{}{}", if signal.size > 0.0 { "+" } else { "" }, self.stress(signal.size)),
+                signal
+                    .correction
+                    .filter(|&kg| kg != 0.0)
+                    .map(|kg| format!("{kg:+.0}"))
+                    .unwrap_or_default(),
+                signal.shared.as_ref().map(label).unwrap_or_default(),
+            ]
+        });
+        let size = format!(">{}", self.unit());
+        let headers =
+            ["Signalled", "Mix", "Chart", "Likely from", &size, ">Cement, kg", "Shared by"];
+        let note = (!passing.is_empty())
+            .then(|| format!("{} signals did not last, and are only in the JSON.", passing.len()));
+        [
+            table(&headers, rows.take(super::MOST_LISTED * 2)),
+            Block::Paragraphs(Vec::from_iter(note)),
+        ]
+    }
+
+    pub(super) fn next_steps(&self) -> [Block; 2] {
+        let mut steps = Vec::from_iter(
+            self.control.mixes.iter().filter_map(|mix| Some((mix, mix.next_step.as_ref()?))),
+        );
+        steps.sort_by_key(|(mix, _)| &mix.code);
+        let optional = |value: Option<f64>, decimals: usize| {
+            value.map(|value| fixed(value, decimals)).unwrap_or_default()
+        };
+        let rows = steps.iter().map(|(mix, step)| {
+            vec![
+                mix.code.clone(),
+                self.stress(step.mean),
+                self.stress(step.target),
+                fixed(-step.cement, 0),
+                format!("{:+.0}", step.sand),
+                self.stress(step.expected_mean),
+                optional(step.saving, 2),
+                optional(step.tonnes_a_year, 0),
+                optional(step.saving_a_year, 0),
+                step.limited_by.clone().unwrap_or_default(),
+            ]
+        });
+        let currency = self.control.currency.as_deref().unwrap_or("Saving");
+        let (each, yearly) = (format!(">{currency}/m³"), format!(">{currency}/year"));
+        let headers = [
+            "Mix",
+            ">Mean",
+            ">Needs",
+            ">Cement, kg",
+            ">Sand, kg",
+            ">Then",
+            &each,
+            ">t/year",
+            &yearly,
+            "Held by",
+        ];
+        let notes = [
+            (!steps.is_empty()).then_some("Keep the water, and wait for 15 results before the next step."),
+            steps.iter().any(|(_, step)| !step.exposure_checked).then_some(
+                "Not every mix has its masses and known exposure classes in the table: check its water/cement ratio and least cement first.",
+            ),
+        ];
+        [
+            table(&headers, rows),
+            Block::Paragraphs(notes.into_iter().flatten().map(str::to_owned).collect()),
+        ]
+    }
+}
