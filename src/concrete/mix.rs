@@ -48,7 +48,8 @@ impl Ingredient {
     ];
     pub(crate) const BINDERS: [Self; 4] =
         [Self::Cement, Self::Slag, Self::FlyAsh, Self::SilicaFume];
-    pub(crate) const AGGREGATES: [Self; 2] = [Self::CoarseAggregate, Self::FineAggregate];
+    pub(crate) const AGGREGATES: [Self; 3] =
+        [Self::CoarseAggregate, Self::FineAggregate, Self::RecycledAggregate];
 
     /// A heading for a narrow column.
     pub fn short_label(self) -> &'static str {
@@ -107,6 +108,10 @@ impl Mix {
     /// The most by which any ingredient differs.
     pub(crate) fn distance(&self, other: &Self) -> f64 {
         self.0.iter().zip(other.0).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
+    }
+
+    pub(crate) fn dot(&self, weights: &Self) -> f64 {
+        crate::lanes::dot(&self.0, &weights.0)
     }
 
     pub(crate) fn add(&mut self, factor: f64, other: &Self) {

@@ -1,7 +1,7 @@
 //! Laboratory tables, as they are saved, into test results.
 
 mod condition;
-mod context;
+pub(crate) mod context;
 mod dates;
 mod grid;
 mod header;

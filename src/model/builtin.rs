@@ -27,7 +27,7 @@ pub fn named(name: &str) -> Option<Maker> {
 }
 
 impl Model {
-    /// The default: a monotone network trained on I-Cheng Yeh's 1,030 laboratory results.
+    /// The default: k-values and a monotone network, fitted to the results of many laboratories.
     pub fn builtin() -> Self {
         static BUILTIN: LazyLock<Model> = LazyLock::new(|| {
             Model::from_json(include_str!("data/builtin.json"))
@@ -140,8 +140,6 @@ fn ziolkowski_2019() -> Model {
         method: "on Yeh's 425 results at 28 days".to_owned(),
         rmse_28: Some(all),
         rmse: all,
-        mature: None,
-        early: None,
     };
     let domain = Domain { age: [MATURE_AGE; 2], bounds: bounds.into() };
     let file = ModelFile::new(

@@ -31,6 +31,10 @@ pub struct Card {
     pub(crate) provenance: Provenance,
     pub(crate) error: Option<HeldOutError>,
     pub(crate) calibration: Option<Calibration>,
+    /// The deviation of ln strength for an ordinary mix at 28 days, with a cement of no stated class
+    /// or the plant's usual one.
+    pub(crate) relative_error: Option<f64>,
+    pub(crate) std_dev: Option<f64>,
     pub(crate) domain: Domain,
     pub(crate) equation: Vec<String>,
     pub(crate) spreadsheet: Vec<(String, Option<String>)>,
@@ -87,6 +91,10 @@ impl Model {
             provenance: file.provenance.clone(),
             error: file.error.clone(),
             calibration: file.calibration.clone(),
+            relative_error: self
+                .layer()
+                .map(|_| self.relative_error([&self.usual_recipe(&self.middle_mix())].into_iter())),
+            std_dev: self.std_dev(),
             domain: file.domain.clone(),
             equation: self.equation(),
             spreadsheet: self.spreadsheet(),

@@ -8,6 +8,10 @@ use crate::concrete::Ingredient::{
 };
 use crate::concrete::{Mix, TestResult};
 
+/// These are bounded only in their sum.
+pub const NATURAL_AGGREGATES: [Ingredient; 2] =
+    [Ingredient::CoarseAggregate, Ingredient::FineAggregate];
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Bounds {
@@ -29,8 +33,7 @@ impl Domain {
     /// combination of ordinary amounts.
     pub fn around(results: &[TestResult]) -> Self {
         let binder = &Ingredient::BINDERS;
-        let masses =
-            Ingredient::ALL.into_iter().filter(|each| !Ingredient::AGGREGATES.contains(each));
+        let masses = Ingredient::ALL.into_iter().filter(|each| !NATURAL_AGGREGATES.contains(each));
         let share = |of: Ingredient| Quantity::new(&format!("{}_share", of.name()), &[of], binder);
         let quantities = masses.map(Quantity::mass).chain([
             Quantity::aggregate(),
@@ -66,7 +69,8 @@ impl Domain {
     /// Whether the data holds any of an ingredient.
     pub fn knows(&self, ingredient: Ingredient) -> bool {
         let alone = |of: &[Ingredient]| {
-            of == [ingredient] || of == Ingredient::AGGREGATES && of.contains(&ingredient)
+            of == [ingredient]
+                || of.starts_with(&NATURAL_AGGREGATES) && NATURAL_AGGREGATES.contains(&ingredient)
         };
         self.bounds.iter().any(|bounds| alone(&bounds.quantity.of))
     }

@@ -6,9 +6,10 @@ use serde::Serialize;
 use super::Model;
 use super::quantity::range;
 use super::statistics::mean;
+use super::strength::Recipe;
 use crate::concrete::MATURE_AGE;
 use crate::concrete::{Specimen, TestResult};
-use crate::lab::Usable;
+use crate::lab::{Detail, Usable};
 
 const MINKOWSKI_POWER: f64 = 1.5;
 
@@ -123,13 +124,16 @@ impl Errors {
 impl Model {
     /// The predicted strength of a result's mix, on the specimen that its table states.
     pub(crate) fn strength_on(&self, result: &TestResult, stated: Option<Specimen>) -> f64 {
-        self.put_on(stated, self.strength(&self.as_seen(&result.mix).0, result.age))
+        self.put_on(stated, self.strength(&result.mix, result.age))
     }
 
     /// The model's errors on a table's results.
     pub fn evaluate(&self, mut table: Usable) -> Evaluation {
-        let judged: Vec<Judged> =
-            table.results.par_iter().map(|result| self.judge(result, table.specimen)).collect();
+        let recipes = self.recipes_of(&table.mixes);
+        let judge = |(result, detail): (&TestResult, &Detail)| {
+            self.judge(result, &recipes[detail.mix], table.specimen)
+        };
+        let judged: Vec<Judged> = table.results.par_iter().zip(&table.details).map(judge).collect();
         let pairs_where = |chosen: fn(&Judged) -> bool| -> Vec<(f64, f64)> {
             let chosen = judged.iter().filter(|each| chosen(each));
             chosen.map(|each| (each.measured, each.predicted)).collect()
@@ -156,8 +160,8 @@ impl Model {
         }
     }
 
-    fn judge(&self, result: &TestResult, stated: Option<Specimen>) -> Judged {
-        let answer = self.predict(&result.mix, result.age);
+    fn judge(&self, result: &TestResult, recipe: &Recipe, stated: Option<Specimen>) -> Judged {
+        let answer = self.predict_recipe(&recipe.as_batched(&result.mix), result.age);
         let on_table = |strength: f64| self.put_on(stated, strength);
         let interval =
             answer.low.zip(answer.high).map(|(low, high)| on_table(low)..=on_table(high));

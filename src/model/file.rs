@@ -3,8 +3,11 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::curve::BinderCurve;
 use super::domain::Domain;
+use super::layer::PlantLayer;
 use super::net::Net;
+use super::released::{RELEASED_FORMAT, migrate};
 use super::water::Slump;
 use crate::concrete::bolomey::Bolomey;
 use crate::concrete::{Ingredient, Mix, Specimen, TestResult, USUAL_CEMENT_CLASS};
@@ -12,7 +15,7 @@ use crate::error::{Error, ErrorKind, Result, ensure, ensure_at_most};
 use crate::text::from_json;
 use crate::units::rounded;
 
-const FORMAT: &str = "mixwright-model/1";
+pub const FORMAT: &str = "mixwright-model/2";
 /// A model keeps at most this many results, evenly spread through its data.
 const KEPT_RECORDS: usize = 2000;
 /// Of the results, and of the losses, in a file that is read.
@@ -22,20 +25,11 @@ const MOST_BOUNDS: usize = 100;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Formula {
+    Curve(BinderCurve),
     Network(Net),
     Bolomey,
     /// Bolomey's formula with the air counted as water.
     Feret,
-}
-
-/// A model's error as a share of its prediction.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Spread {
-    /// The deviation of single results about the prediction. It sets the intervals.
-    pub total: f64,
-    /// That part of it which is not the scatter of casting and testing. It sets the margin.
-    pub own: f64,
 }
 
 /// How a model fares on results that it was not fitted to.
@@ -46,9 +40,6 @@ pub struct HeldOutError {
     /// In MPa, at 28 days and over all ages.
     pub rmse_28: Option<f64>,
     pub rmse: f64,
-    /// From 28 days on, and before. Without them a design has only its standard's margin.
-    pub mature: Option<Spread>,
-    pub early: Option<Spread>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -63,33 +54,16 @@ pub struct Provenance {
     pub warning: Option<String>,
 }
 
-/// A correction to local results: strength becomes `level` × `pivot` × (strength / `pivot`)^`slope`.
+/// Where the plant layer's results came from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Calibration {
     pub data: String,
     pub results: usize,
     pub mixes: usize,
-    pub pivot: f64,
-    pub level: f64,
-    pub slope: f64,
-    /// How uncertain the slope is, which widens the error away from the pivot.
-    pub slope_error: f64,
-    pub slumps: Vec<Slump>,
     pub bolomey: Option<Bolomey>,
-    /// Whether its results did not say cube or cylinder, and were fitted on their own scale.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub specimen_unstated: bool,
-}
-
-impl Calibration {
-    pub fn apply(&self, strength: f64) -> f64 {
-        self.level * self.pivot * (strength.max(0.0) / self.pivot).powf(self.slope)
-    }
-
-    pub fn invert(&self, strength: f64) -> f64 {
-        self.pivot * (strength / (self.level * self.pivot)).powf(self.slope.recip())
-    }
+    /// That of its results, and so of the model. None if they did not say.
+    pub specimen: Option<Specimen>,
 }
 
 /// A result behind the model: the mix, the age, the strength, and the held-out prediction.
@@ -126,7 +100,7 @@ pub struct ModelFile {
     /// Whether the results that it was trained on did not say so themselves.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub specimen_unstated: bool,
-    /// The class of the cement in the data. A weaker cement scales strength down.
+    /// The class of the cement in the data. A weaker cement scales down all formulas but the curve.
     pub cement_class: f64,
     pub error: Option<HeldOutError>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -136,6 +110,11 @@ pub struct ModelFile {
     pub coefficients: Option<Bolomey>,
     pub domain: Domain,
     pub formula: Formula,
+    /// Without one, a design has only its standard's margin.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub layer: Option<PlantLayer>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub slumps: Vec<Slump>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub losses: Vec<f64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -163,6 +142,8 @@ impl ModelFile {
             coefficients: None,
             domain,
             formula,
+            layer: None,
+            slumps: Vec::new(),
             losses: Vec::new(),
             records: Vec::new(),
         }
@@ -173,26 +154,21 @@ impl ModelFile {
         struct Header {
             format: String,
         }
-        let check_format = |format: &str| {
-            let later = format.starts_with("mixwright-model/");
-            let cause = if later { "; it is from a later mixwright, so upgrade" } else { "" };
-            ensure!(
-                format == FORMAT,
-                "format",
-                "expected a model of format `{FORMAT}`, found `{format}`{cause}"
-            );
-            Ok(())
-        };
-        let file: Self = from_json(text).map_err(|error: Error| {
-            let header = serde_json::from_str::<Header>(text).ok();
-            let other_format = header.and_then(|header| check_format(&header.format).err());
-            other_format.unwrap_or_else(|| error.because("the model file is damaged"))
-        })?;
-        check_format(&file.format)?;
-        file.validate().map_err(|error| match error.kind() {
+        let damaged = |error: Error| match error.kind() {
             ErrorKind::TooLarge => error,
             _ => error.because("the model file is damaged"),
-        })?;
+        };
+        let Header { format } = from_json(text).map_err(damaged)?;
+        let later = format.starts_with("mixwright-model/");
+        let cause = if later { "; it is from a later mixwright, so upgrade" } else { "" };
+        ensure!(
+            [FORMAT, RELEASED_FORMAT].contains(&format.as_str()),
+            "format",
+            "expected a model of format `{FORMAT}`, found `{format}`{cause}"
+        );
+        let file: Self =
+            if format == FORMAT { from_json(text) } else { migrate(text) }.map_err(damaged)?;
+        file.validate().map_err(damaged)?;
         Ok(file)
     }
 
@@ -207,11 +183,11 @@ impl ModelFile {
 
     /// Twelve hexadecimal digits of the SHA-256 of all that can change a design.
     pub fn hash(&self) -> String {
-        let spreads = self.error.as_ref().map(|error| (error.mature, error.early));
         let decisive = (
             self.specimen,
             self.cement_class,
-            spreads,
+            &self.layer,
+            &self.slumps,
             &self.calibration,
             &self.domain,
             &self.formula,
@@ -234,8 +210,16 @@ impl ModelFile {
             within("domain.bounds", bounds.max, 0.0, 1e5)?;
             within("domain.bounds", bounds.min, 0.0, bounds.max)?;
         }
-        if let Formula::Network(net) = &self.formula {
-            net.validate().map_err(|error| error.under("formula.network"))?;
+        let network = match &self.formula {
+            Formula::Curve(curve) => {
+                Some(curve.validate().map_err(|error| error.under("formula.curve")))
+            }
+            Formula::Network(net) => {
+                Some(net.validate().map_err(|error| error.under("formula.network")))
+            }
+            Formula::Bolomey | Formula::Feret => None,
+        };
+        if network.transpose()?.is_some() {
             for ingredient in [Ingredient::Cement, Ingredient::Water] {
                 ensure!(
                     self.domain.knows(ingredient),
@@ -244,19 +228,14 @@ impl ModelFile {
                 );
             }
         }
-        for spread in self.error.iter().flat_map(|error| [error.mature, error.early]).flatten() {
-            within("error", spread.total, 0.0, 100.0)?;
-            within("error", spread.own, 0.0, spread.total)?;
-        }
-        if let Some(calibration) = &self.calibration {
-            within("calibration.pivot", calibration.pivot, 0.1, 500.0)?;
-            within("calibration.level", calibration.level, 0.01, 100.0)?;
-            within("calibration.slope", calibration.slope, 0.1, 10.0)?;
-            within("calibration.slope_error", calibration.slope_error, 0.0, 10.0)?;
-            Slump::validate(&calibration.slumps)?;
-            for coefficient in calibration.bolomey.iter().flat_map(|each| [each.a1, each.a2]) {
-                within("calibration.bolomey", coefficient, 0.1, 500.0)?;
-            }
+        self.layer
+            .iter()
+            .try_for_each(PlantLayer::validate)
+            .map_err(|error| error.under("layer"))?;
+        Slump::validate(&self.slumps)?;
+        let coefficients = self.calibration.iter().filter_map(|each| each.bolomey);
+        for coefficient in coefficients.flat_map(|each| [each.a1, each.a2]) {
+            within("calibration.bolomey", coefficient, 0.1, 500.0)?;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! A model's error, from its predictions of results that it was not fitted to.
 
-use super::file::{HeldOutError, Spread};
+use super::file::HeldOutError;
 use super::statistics::root_mean_square;
 use crate::concrete::MATURE_AGE;
 use crate::concrete::TestResult;
@@ -19,18 +19,15 @@ pub struct Tested<'a> {
 
 impl Tested<'_> {
     pub fn error(self, method: String) -> HeldOutError {
-        // Designs are for 28 days, and later results would flatter the error there.
-        let mature = self
-            .spread(|age| age == MATURE_AGE)
-            .or_else(|| self.spread(|age| age >= MATURE_AGE))
-            .or_else(|| self.spread(|_| true));
-        HeldOutError {
-            method,
-            rmse_28: self.rmse_28(),
-            rmse: self.rmse(),
-            mature,
-            early: self.spread(|age| age < MATURE_AGE),
-        }
+        HeldOutError { method, rmse_28: self.rmse_28(), rmse: self.rmse() }
+    }
+
+    /// The relative error without the scatter of testing. Designs are for 28 days, and later results
+    /// would flatter the error there.
+    pub fn leftover(self) -> Option<f64> {
+        self.leftover_at(|age| age == MATURE_AGE)
+            .or_else(|| self.leftover_at(|age| age >= MATURE_AGE))
+            .or_else(|| self.leftover_at(|_| true))
     }
 
     /// In MPa, to two decimals.
@@ -47,7 +44,7 @@ impl Tested<'_> {
         root_mean_square(misses).map(|rmse| rounded(rmse, 2))
     }
 
-    fn spread(self, ages: fn(f64) -> bool) -> Option<Spread> {
+    fn leftover_at(self, ages: fn(f64) -> bool) -> Option<f64> {
         if self.pairs(ages).count() < FEWEST_FOR_A_SPREAD {
             return None;
         }
@@ -56,9 +53,13 @@ impl Tested<'_> {
             (measured - predicted) / predicted.max(0.25 * measured)
         };
         let total = root_mean_square(self.pairs(ages).map(relative))?;
-        let own =
-            own_share(total, root_mean_square(self.pairs(ages).map(|(measured, _)| measured))?);
-        Some(Spread { total: rounded(total, 3), own: rounded(own, 2).min(rounded(total, 3)) })
+        let strength = root_mean_square(self.pairs(ages).map(|(measured, _)| measured))?;
+        // At least half of the error is put down to the model.
+        Some(
+            (total * total - (LABORATORY_SCATTER / strength).powi(2))
+                .max(total * total / 4.0)
+                .sqrt(),
+        )
     }
 
     /// The measured and the predicted strengths at some ages.
@@ -67,9 +68,4 @@ impl Tested<'_> {
         all.filter(move |(result, _)| ages(result.age))
             .map(|(result, &predicted)| (result.strength, predicted))
     }
-}
-
-/// What is left of a relative error at some strength without the scatter of testing: at least half.
-pub fn own_share(total: f64, strength: f64) -> f64 {
-    (total * total - (LABORATORY_SCATTER / strength).powi(2)).max(total * total / 4.0).sqrt()
 }

@@ -1,17 +1,22 @@
-//! Strength models: a formula or a network, with its domain, its held-out error and its provenance.
+//! Strength models: a formula or a network, a plant layer that corrects it and holds its doubt, and
+//! its domain and provenance.
 
 mod builtin;
 pub(crate) mod calibrate;
 pub(crate) mod card;
+mod curve;
 pub(crate) mod domain;
 mod equation;
 pub(crate) mod evaluate;
 pub(crate) mod file;
+mod grade;
 mod held_out;
+pub(crate) mod layer;
 pub(crate) mod net;
 pub(crate) mod papers;
 pub(crate) mod predict;
 pub(crate) mod quantity;
+mod released;
 pub(crate) mod response;
 mod specimen;
 pub(crate) mod statistics;
@@ -22,17 +27,18 @@ mod water;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use calibrate::Calibrated;
+pub use calibrate::{Calibrated, Gain, OddResult, Ranged, Worth};
 pub use card::Card;
 pub use evaluate::{ErrorSpread, Errors, Evaluation};
 pub use papers::Procedure;
 pub use predict::{Prediction, RowPrediction};
-pub(crate) use strength::{Conditions, Demand};
 pub use train::{Method, Rival, Trained};
 
 use crate::error::{Error, ErrorKind, Result, ensure_at_most};
 use crate::text::{read_text, unknown};
-use file::ModelFile;
+use curve::BinderCurve;
+use file::{Formula, ModelFile};
+use layer::PlantLayer;
 
 const LARGEST_FILE: usize = 8 << 20;
 
@@ -101,6 +107,32 @@ impl Model {
     /// A fingerprint of all that can change a design.
     pub fn hash(&self) -> &str {
         &self.hash
+    }
+
+    /// The standard deviation of the plant's results in MPa, where enough of them repeat a recipe.
+    pub fn std_dev(&self) -> Option<f64> {
+        self.layer()?.std_dev
+    }
+
+    /// Whether it was adapted to a plant's own strengths.
+    pub fn is_calibrated(&self) -> bool {
+        self.file().calibration.is_some()
+    }
+
+    /// Whether it was calibrated or trained on a plant's own strengths.
+    pub(crate) fn has_own_results(&self) -> bool {
+        self.is_calibrated() || self.layer().is_some_and(PlantLayer::is_local)
+    }
+
+    pub(crate) fn layer(&self) -> Option<&PlantLayer> {
+        self.file().layer.as_ref()
+    }
+
+    fn curve(&self) -> Option<&BinderCurve> {
+        match &self.file().formula {
+            Formula::Curve(curve) => Some(curve),
+            _ => None,
+        }
     }
 
     pub(crate) fn file(&self) -> &ModelFile {

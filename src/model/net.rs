@@ -33,11 +33,18 @@ pub struct Net {
     pub output: Output,
 }
 
-/// A network at one age: `layers` + `skip` · inputs + `offset`.
-pub struct AtAge {
-    pub layers: Vec<Layer>,
-    pub skip: Vec<f64>,
-    pub offset: f64,
+impl Output {
+    /// The power of strength that it is.
+    pub fn power(self) -> f64 {
+        if self == Self::SquareRoot { 0.5 } else { 1.0 }
+    }
+
+    pub fn range(self) -> Option<[f64; 2]> {
+        match self {
+            Self::Bounded(low, high) => Some([low, high]),
+            _ => None,
+        }
+    }
 }
 
 impl Net {
@@ -64,12 +71,13 @@ impl Net {
     }
 
     pub fn strength(&self, mix: &Mix, age: f64) -> f64 {
-        let output = self.raw_output(mix, age);
-        match self.output {
-            Output::Strength => output,
-            Output::Bounded(low, high) => output.max(low).min(high),
-            Output::SquareRoot => output.max(0.0).powi(2),
-        }
+        let strength = self.strength_of(self.raw_output(mix, age));
+        self.output.range().map_or(strength, |[low, high]| strength.max(low).min(high))
+    }
+
+    /// The strength that an output stands for, before it is kept within any range.
+    pub fn strength_of(&self, output: f64) -> f64 {
+        if self.output == Output::SquareRoot { output.max(0.0).powi(2) } else { output }
     }
 
     /// The output at which the network predicts `strength`.
@@ -81,17 +89,16 @@ impl Net {
         }
     }
 
-    /// Folds the age into the biases.
-    pub fn at_age(&self, age: f64) -> AtAge {
-        let mut folded =
-            AtAge { layers: self.layers.clone(), skip: self.skip.clone(), offset: 0.0 };
+    /// The layers and the skip weights with the age folded into the biases, and a constant to add.
+    pub fn at_age(&self, age: f64) -> (Vec<Layer>, Vec<f64>, f64) {
+        let (mut layers, mut skip, mut offset) = (self.layers.clone(), self.skip.clone(), 0.0);
         if self.log_age {
-            let first = &mut folded.layers[0];
+            let first = &mut layers[0];
             for (row, bias) in first.weights.iter_mut().zip(&mut first.bias) {
                 *bias += row.pop().unwrap_or(0.0) * age.ln();
             }
-            folded.offset = folded.skip.pop().unwrap_or(0.0) * age.ln();
+            offset = skip.pop().unwrap_or(0.0) * age.ln();
         }
-        folded
+        (layers, skip, offset)
     }
 }

@@ -6,6 +6,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Model;
+use super::domain::NATURAL_AGGREGATES;
+use super::strength::Recipe;
 use crate::concrete::{Ingredient, Mix, Specimen, air};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::{LabRow, LabTable};
@@ -49,12 +51,13 @@ pub struct RowPrediction {
 impl Model {
     /// The strength of a mix at an age in days, on the model's [specimen](Self::specimen).
     pub fn predict(&self, mix: &Mix, age: f64) -> Prediction {
-        let (seen, unseen) = self.as_seen(mix);
-        let reason = unseen
-            .map(|unseen| format!("the model's data has no {unseen}"))
-            .or_else(|| self.file().domain.objection(&seen, age));
-        let predicted = Some(self.strength(&seen, age)).filter(|predicted| predicted.is_finite());
-        let interval = predicted.and_then(|predicted| self.interval(predicted, age));
+        self.predict_recipe(&self.usual_recipe(mix), age)
+    }
+
+    pub(super) fn predict_recipe(&self, recipe: &Recipe, age: f64) -> Prediction {
+        let (reason, estimate) = (self.objection(&recipe.mix, age), self.estimate(recipe, age));
+        let predicted = Some(estimate.mean).filter(|predicted| predicted.is_finite());
+        let interval = predicted.and(estimate.interval);
         Prediction {
             predicted,
             low: interval.map(|ends| ends[0]),
@@ -64,12 +67,20 @@ impl Model {
         }
     }
 
+    /// Why the model has no data for a mix, if it has none.
+    pub(super) fn objection(&self, mix: &Mix, age: f64) -> Option<String> {
+        let (seen, unseen) = self.as_seen(mix);
+        unseen
+            .map(|unseen| format!("the model's data has no {unseen}"))
+            .or_else(|| self.file().domain.objection(&seen, age))
+    }
+
     /// A mix with the powders that the model has not seen taken for sand, and the first ingredient
     /// that it has not seen.
     pub(crate) fn as_seen(&self, mix: &Mix) -> (Mix, Option<Ingredient>) {
         let (mut seen, mut first) = (*mix, None);
         let optional = Ingredient::ALL.into_iter().filter(|ingredient| {
-            mix[*ingredient] > 0.0 && !Ingredient::AGGREGATES.contains(ingredient)
+            mix[*ingredient] > 0.0 && !NATURAL_AGGREGATES.contains(ingredient)
         });
         for ingredient in optional.filter(|&ingredient| !self.knows(ingredient)) {
             if ingredient != Ingredient::Superplasticizer {
@@ -142,7 +153,7 @@ impl Model {
     pub fn require_columns(&self, table: &LabTable) -> Result<()> {
         if self.is_network() && self.knows(Ingredient::CoarseAggregate) && !table.has_aggregate() {
             let message = format!(
-                "no column gives the mass of fine_aggregate or coarse_aggregate, which the model `{}` needs; if one does, name it: --column \"HEADER=fine_aggregate\"",
+                "no column gives the mass of fine_aggregate or coarse_aggregate, which the model `{}` needs; if one does, name it with the option `column`, as \"HEADER=fine_aggregate\"",
                 self.name()
             );
             return Err(Error::new(ErrorKind::Invalid, message).in_file(table.name()));

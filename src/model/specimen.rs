@@ -13,14 +13,14 @@ const ROUNDING: f64 = 0.2;
 impl Model {
     /// The specimen that its strengths refer to: cubes, if its results did not say.
     pub fn specimen(&self) -> Specimen {
-        if self.is_specimen_unstated() { Specimen::Cube } else { self.file().specimen }
+        self.stated_specimen().unwrap_or(Specimen::Cube)
     }
 
     /// If its results did not state their specimen, what follows from that and how to state it.
     pub fn specimen_note(&self) -> Option<&'static str> {
-        self.is_specimen_unstated().then_some(
+        self.stated_specimen().is_none().then_some(
             "The model's results do not say cube or cylinder, so they count as cubes, which is safe. \
-             If they are cylinders, fit it again with --specimen cylinder for leaner mixes.",
+             If they are cylinders, state that `specimen` and fit it again, for leaner mixes.",
         )
     }
 
@@ -28,15 +28,16 @@ impl Model {
     pub fn scale_note(&self, stated: Option<Specimen>) -> Option<String> {
         let own = self.specimen();
         let of_table = stated.is_none().then(|| {
-            format!("The table does not say cube or cylinder, so strengths are the model's {own}s; --specimen converts them.")
+            format!("The table does not say cube or cylinder, so strengths are the model's {own}s; stating its `specimen` converts them.")
         });
         self.specimen_note().map(str::to_owned).or(of_table)
     }
 
     /// A calibration sets the scale, whatever that of the formula beneath it.
-    fn is_specimen_unstated(&self) -> bool {
+    fn stated_specimen(&self) -> Option<Specimen> {
         let file = self.file();
-        file.calibration.as_ref().map_or(file.specimen_unstated, |each| each.specimen_unstated)
+        let own = (!file.specimen_unstated).then_some(file.specimen);
+        file.calibration.as_ref().map_or(own, |each| each.specimen)
     }
 
     /// One of its strengths on a table's specimen. A table that states none is on the model's scale.

@@ -20,3 +20,11 @@ pub fn correlation(pairs: &[(f64, f64)]) -> f64 {
     let scale = (moment(|a, _| a * a) * moment(|_, b| b * b)).sqrt();
     if scale > 0.0 { moment(|a, b| a * b) / scale } else { 0.0 }
 }
+
+/// Of an even number, the mean of the middle two. NaN if there are no values.
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_unstable_by(f64::total_cmp);
+    let middle = values.len().saturating_sub(1) / 2..(values.len() / 2 + 1).min(values.len());
+    mean(values[middle].iter().copied())
+}

@@ -1,108 +1,202 @@
-//! Corrects the water demand by measured slumps.
+//! Corrects the water demand by measured slumps and flows.
 //!
-//! A table does not say how its aggregate is graded or shaped. So the model keeps the slumps, and
-//! each design compares them with what the tables demand for its own plant's materials.
+//! Each measured mix shows by what factor the tables miss its water. That factor goes to the
+//! materials that were in it, and to no others. A material that the table does not name is reckoned
+//! as a typical one, so that nothing depends on what else is in stock.
 
 use serde::{Deserialize, Serialize};
 
 use super::Model;
-use super::statistics::mean;
-use crate::concrete::{Grading, Ingredient, Kind, Material, Mix, Wetness, air, water_demand};
+use super::layer::matching::{Identity, is_powder};
+use crate::concrete::Ingredient::{
+    self, CoarseAggregate, FineAggregate, RecycledAggregate, Superplasticizer, Water,
+};
+use crate::concrete::water_demand::{self, DoseCurve, USUAL_POWDER};
+use crate::concrete::{Grading, Material, Mix, Wetness, air, slump_of_flow};
 use crate::error::{Result, ensure, ensure_at_most};
 use crate::lab::Usable;
+use crate::units::rounded;
 
 /// The tables are worth this many measured mixes.
-const WORTH_OF_TABLES: f64 = 1.0;
+const WORTH_OF_TABLES: f64 = 0.5;
 const FACTORS: [f64; 2] = [0.7, 1.4];
 const MOST_SLUMPS: usize = 50;
+const MOST_NAMES: usize = 30;
 /// A typical superplasticiser's most dose and the water that this saves, in %.
 const TYPICAL_REDUCER: (f64, f64) = (1.5, 30.0);
+/// Coarse aggregate of which more than this share passes 8 mm is a fine fraction, and not a mix's stone.
+const FINE_FRACTION: f64 = 0.6;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// A mix with its mean slump.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Slump {
     mix: Mix,
     mm: f64,
     entrained_air: f64,
+    /// The materials of the mix that its table named, in kg/m³.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    named: Vec<(String, Ingredient, f64)>,
 }
 
 impl Slump {
-    /// Those of a table that tell of the water demand, evenly thinned.
+    /// The mixes of a table that tell of the water demand, evenly thinned.
     pub fn sample(table: &Usable) -> Vec<Self> {
-        let measured = table.results.iter().zip(&table.details).filter_map(|(result, detail)| {
-            Some(Self { mix: result.mix, mm: detail.slump?, entrained_air: detail.entrained_air })
+        let mut sums = vec![[0.0; 3]; table.mixes.len()];
+        for batch in &table.fresh {
+            let fresh = batch.measured;
+            if let Some(mm) = fresh.slump.or(fresh.flow.map(slump_of_flow)) {
+                let entrained = fresh.air.map_or(0.0, air::entrained);
+                crate::lanes::add_scaled(&mut sums[batch.mix], 1.0, &[1.0, mm, entrained]);
+            }
+        }
+        let measured = Vec::from_iter(table.mixes.iter().zip(sums).filter(|each| each.1[0] > 0.0));
+        let thinned = measured.iter().step_by(measured.len().div_ceil(MOST_SLUMPS).max(1));
+        let slumps = thinned.map(|&(tested, [count, mm, entrained])| {
+            let named = tested
+                .materials
+                .iter()
+                .filter_map(|each| Some((each.name.clone()?, each.ingredient, each.kg)));
+            Self {
+                mix: tested.mix,
+                mm: mm / count,
+                entrained_air: entrained / count,
+                named: named.collect(),
+            }
         });
-        let mut slumps = Vec::from_iter(measured.filter(Self::is_telling));
-        slumps.dedup();
-        let step = slumps.len().div_ceil(MOST_SLUMPS).max(1);
-        slumps.into_iter().step_by(step).collect()
+        slumps.filter(Self::is_telling).collect()
     }
 
     pub fn validate(slumps: &[Self]) -> Result<()> {
-        let key = "calibration.slumps";
-        ensure!(slumps.iter().all(Self::is_telling), key, "one of them is of no real concrete");
-        ensure_at_most(key, slumps.len(), MOST_SLUMPS)
+        ensure!(
+            slumps.iter().all(Self::is_telling),
+            "slumps",
+            "one of them is of no real concrete"
+        );
+        ensure_at_most("slumps", slumps.len(), MOST_SLUMPS)
     }
 
     fn is_telling(&self) -> bool {
-        let needed = [Ingredient::Cement, Ingredient::Water, Ingredient::CoarseAggregate];
+        let masses = Ingredient::ALL.map(|each| self.mix[each]).into_iter();
         (5.0..=290.0).contains(&self.mm)
             && (0.0..=15.0).contains(&self.entrained_air)
-            && needed.into_iter().all(|each| self.mix[each] > 0.0)
-            && Ingredient::ALL.into_iter().all(|each| (0.0..1e4).contains(&self.mix[each]))
+            && [Ingredient::Cement, Water].into_iter().all(|each| self.mix[each] > 0.0)
+            && self.mix.total(&[CoarseAggregate, RecycledAggregate]) > 0.0
+            && self.named.len() <= MOST_NAMES
+            && masses.chain(self.named.iter().map(|each| each.2)).all(|kg| (0.0..1e4).contains(&kg))
     }
-}
 
-/// A table has one sand, one coarse aggregate and one reducer: each is the mean of the plant's.
-struct Indices {
-    powder: f64,
-    sand: f64,
-    coarse: f64,
-    reducer: f64,
-}
-
-impl Indices {
-    fn new(plant: &[Material], wetness: Wetness) -> Self {
-        let index = |kind: Kind, typical: f64| {
-            let own = plant.iter().filter(|material| material.kind == kind);
-            let own = mean(own.map(|material| water_demand::index(material, wetness)));
-            if own.is_nan() { typical } else { own }
+    /// The logarithm of its water over its demand. `stock` gives the materials that it names.
+    fn miss(&self, stock: &[(&Material, Identity)]) -> f64 {
+        let wetness = Wetness::of_slump(self.mm);
+        let typical_curve = DoseCurve::new(TYPICAL_REDUCER.0, TYPICAL_REDUCER.1);
+        let saved = |curve: DoseCurve, kg: f64| {
+            curve.at_first * kg.min(curve.knee) + curve.beyond * (kg - curve.knee).max(0.0)
         };
-        let of_grading = |grading: Grading| water_demand::grading_index(&grading, wetness);
-        Self {
-            powder: index(Kind::Cement, water_demand::powder_index(wetness)),
-            sand: index(Kind::Sand, of_grading(Grading::typical_sand())),
-            coarse: index(Kind::Coarse, of_grading(Grading::of_size(4.0, 16.0))),
-            reducer: index(
-                Kind::WaterReducer,
-                water_demand::reducer_index(TYPICAL_REDUCER.0, TYPICAL_REDUCER.1),
-            ),
+        let (mut unnamed, mut gross, mut saving) = (self.mix, 0.0, 0.0);
+        for (name, ingredient, kg) in &self.named {
+            let known = stock
+                .iter()
+                .find(|each| each.1.ingredient == *ingredient && each.1.is_called(name));
+            let Some((material, _)) = known else { continue };
+            unnamed[*ingredient] -= kg;
+            match DoseCurve::of(material) {
+                Some(curve) => saving += saved(curve, *kg),
+                None => gross += kg * water_demand::index(material, wetness),
+            }
         }
+        gross += Ingredient::ALL
+            .into_iter()
+            .map(|each| unnamed[each] * typical_index(each, wetness))
+            .sum::<f64>();
+        let powder: f64 = Ingredient::ALL
+            .into_iter()
+            .filter(|&each| is_powder(each))
+            .map(|each| self.mix[each])
+            .sum();
+        gross -= water_demand::powder_relief(wetness) * (powder - USUAL_POWDER);
+        saving += saved(typical_curve, unnamed[Superplasticizer]);
+        let demand = (gross - saving.min(0.4 * gross)) * air::water_factor(self.entrained_air);
+        (self.mix[Water] / demand.max(1.0)).ln()
     }
 
-    fn demand(&self, mix: &Mix) -> f64 {
-        let gross = (mix.total(&Ingredient::BINDERS) + mix[Ingredient::Filler]) * self.powder
-            + mix[Ingredient::FineAggregate] * self.sand
-            + mix[Ingredient::CoarseAggregate] * self.coarse;
-        let saving = -mix[Ingredient::Superplasticizer] * self.reducer;
-        gross - saving.min(gross * TYPICAL_REDUCER.1 / 100.0)
+    /// None if a material was not in it. Otherwise the logarithm of the index that the mix was
+    /// reckoned with over the material's own: any of a plant's sands may be the unnamed one.
+    fn holds(
+        &self,
+        material: &Material,
+        identity: &Identity,
+        stock: &[(&Material, Identity)],
+    ) -> Option<f64> {
+        let kind = identity.ingredient;
+        let named = self.named.iter().filter(|each| each.1 == kind);
+        if named.clone().any(|each| identity.is_called(&each.0) || identity.is_of_type(&each.0)) {
+            return Some(0.0);
+        }
+        // Headers such as `Gravel 8/16` tell a table's columns apart, and need not be a spec's names.
+        let is_in_stock =
+            |name: &str| is_powder(kind) || stock.iter().any(|each| each.1.is_called(name));
+        let of_others: f64 = named.filter(|each| is_in_stock(&each.0)).map(|each| each.2).sum();
+        let wetness = Wetness::of_slump(self.mm);
+        let is_whole_kind = material.kind.is_aggregate()
+            && (kind == FineAggregate || material.passing(8.0) < FINE_FRACTION);
+        let own = water_demand::index(material, wetness);
+        (self.mix[kind] - of_others > 1e-6).then(|| {
+            if is_whole_kind && own > 0.0 { (typical_index(kind, wetness) / own).ln() } else { 0.0 }
+        })
     }
+}
+
+fn typical_index(ingredient: Ingredient, wetness: Wetness) -> f64 {
+    match ingredient {
+        FineAggregate => water_demand::grading_index(&Grading::typical_sand(), wetness),
+        CoarseAggregate | RecycledAggregate => {
+            water_demand::grading_index(&Grading::of_size(4.0, 16.0), wetness)
+        }
+        Water | Superplasticizer => 0.0,
+        _ => water_demand::powder_index(wetness),
+    }
+}
+
+/// The factor that some logarithms of one give, shrunk towards the tables.
+fn shrunk(misses: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) =
+        misses.fold((0.0, WORTH_OF_TABLES), |(sum, count), miss| (sum + miss, count + 1.0));
+    (sum / count).exp()
 }
 
 impl Model {
-    /// The factor on a plant's water indices that best gives the measured mixes their water at their
-    /// slumps. Typical materials stand in for those that the plant lacks.
-    pub(crate) fn water_factor(&self, plant: &[Material]) -> Option<f64> {
-        let slumps =
-            Some(&self.file().calibration.as_ref()?.slumps).filter(|slumps| !slumps.is_empty())?;
-        let by_step = Vec::from_iter(Wetness::steps().map(|wetness| Indices::new(plant, wetness)));
-        let miss = |slump: &Slump| {
-            let demand =
-                Wetness::of_slump(slump.mm).between(|step| by_step[step].demand(&slump.mix));
-            (slump.mix[Ingredient::Water] / (demand * air::water_factor(slump.entrained_air))).ln()
+    /// The factor that measured slumps and flows put on each material's water index.
+    pub(crate) fn water_factors(&self, materials: &[Material]) -> Vec<f64> {
+        let slumps = &self.file().slumps;
+        if slumps.is_empty() {
+            return vec![1.0; materials.len()];
+        }
+        let stock = Vec::from_iter(
+            materials.iter().filter_map(|each| Some((each, Identity::of_material(each)?))),
+        );
+        let [least, most] = FACTORS.map(f64::ln);
+        let misses =
+            Vec::from_iter(slumps.iter().map(|slump| slump.miss(&stock).clamp(least, most)));
+        let factor = |material: &Material| {
+            let Some(identity) = Identity::of_material(material) else { return 1.0 };
+            let held = slumps.iter().zip(&misses);
+            rounded(
+                shrunk(held.filter_map(|(slump, miss)| {
+                    Some(miss + slump.holds(material, &identity, &stock)?)
+                })),
+                3,
+            )
         };
-        let factor =
-            (slumps.iter().map(miss).sum::<f64>() / (slumps.len() as f64 + WORTH_OF_TABLES)).exp();
-        Some(crate::units::rounded(factor.clamp(FACTORS[0], FACTORS[1]), 3))
+        materials.iter().map(factor).collect()
+    }
+
+    /// The factor on the water demand of typical materials, if any slump or flow was measured.
+    pub(super) fn typical_water_factor(&self) -> Option<f64> {
+        let slumps = Some(&self.file().slumps).filter(|slumps| !slumps.is_empty())?;
+        Some(rounded(
+            shrunk(slumps.iter().map(|slump| slump.miss(&[]))).clamp(FACTORS[0], FACTORS[1]),
+            3,
+        ))
     }
 }

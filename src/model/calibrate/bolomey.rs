@@ -1,12 +1,12 @@
 //! Fits Bolomey's coefficients to a plant's results at 28 days.
 
-use super::FEWEST_RESULTS;
 use crate::concrete::MATURE_AGE;
 use crate::concrete::bolomey::{BRANCH, Bolomey, equivalent_cement};
 use crate::concrete::{Ingredient, Shape, Specimen, TestResult, convert};
 use crate::model::statistics::mean;
 use crate::units::rounded;
 
+const FEWEST_RESULTS: usize = 3;
 /// For one branch, the mean of both is worth this many results.
 const WORTH_OF_BOTH: f64 = 3.0;
 

@@ -1,56 +1,71 @@
-//! Adapts a model to a few local results.
+//! Adapts a model to a plant's own results.
 
 mod bolomey;
-mod line;
+mod findings;
+mod known_mix;
+mod teach;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Model;
-use super::file::{Calibration, HeldOutError, ModelFile, Record, Spread};
-use super::held_out::{Tested, own_share};
+use super::file::{Calibration, ModelFile, Record};
+use super::held_out::Tested;
+use super::layer::PlantLayer;
+use super::layer::terms::Term;
 use super::specimen::known_specimen;
-use super::statistics::{mean, root_mean_square};
+use super::statistics::mean;
+use super::strength::{Recipe, Z_95};
 use super::train::Training;
-use super::train::folds::group_by_mix;
 use super::water::Slump;
-use crate::concrete::MATURE_AGE;
 use crate::concrete::bolomey::Bolomey;
-use crate::concrete::{Specimen, TestResult, convert};
+use crate::concrete::{MATURE_AGE, Specimen, TestResult};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::Usable;
 use crate::units::rounded;
-use line::{Line, PRIOR_WORTH, Point};
+pub use findings::{Gain, Ranged, Worth};
+use teach::Lesson;
+pub(super) use teach::{powders_of, teach, usable_of};
 
-const FEWEST_RESULTS: usize = 3;
-/// Materials do not make results this many times stronger or weaker than the model's.
-const LARGEST_RATIO: f64 = 3.5;
-/// The relative error taken at ages for which there are no results.
-const UNTESTED_ERROR: f64 = 0.3;
+/// Cylinders over cubes, for the prior alone: results are fitted on their own scale.
+const CYLINDER_OVER_CUBE: f64 = 0.81;
+/// The fall of ln strength with water over effective binder, by Abrams' law.
+const USUAL_SLOPE: f64 = 2.3;
 
-/// A calibrated model, and what calibration changed.
+/// A calibrated model, and what calibration found. Strengths are in MPa on the model's specimen.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Calibrated {
     /// The model.
     #[serde(skip)]
     pub model: Model,
-    /// How many results were fitted.
+    /// How many results were fitted. None were if the table has only fresh measurements.
     pub results: usize,
     /// Of how many different mixes.
     pub mixes: usize,
-    /// The factor on strength in the middle of the results.
+    /// The factor on strength, on average over those mixes.
     pub level: f64,
-    /// The power on strength about that middle.
+    /// The factor on how steeply strength falls with water over binder.
     pub slope: f64,
-    /// The RMSE in MPa before calibration.
+    /// The RMSE before calibration.
     pub rmse_before: f64,
-    /// The RMSE in MPa after it, with each mix left out of its own fit.
+    /// The RMSE after it, with each mix left out of its own fit.
     pub rmse: f64,
-    /// The relative deviation to expect of new results, before calibration.
+    /// The relative deviation to expect of new results of mixes like these, before calibration.
     pub relative_error_before: Option<f64>,
     /// The same after it.
     pub relative_error: f64,
-    /// The factor on the water demand of typical materials, from measured slumps.
+    /// The plant's standard deviation, if enough results repeat a recipe.
+    pub std_dev: Option<f64>,
+    /// What each tested cement and addition is worth.
+    pub materials: Vec<Worth>,
+    /// The gain with age.
+    pub gains: Vec<Gain>,
+    /// The kinds of material and the usual ages that keep their full doubt.
+    pub untested: Vec<String>,
+    /// Results so far from all the others that they were left out.
+    pub odd: Vec<OddResult>,
+    /// The factor on the water demand of typical materials, from measured slumps and flows.
     pub water_demand: Option<f64>,
     /// Bolomey's coefficients for 150 mm cubes, from the results at 28 days.
     pub bolomey: Option<Bolomey>,
@@ -58,166 +73,183 @@ pub struct Calibrated {
     pub table: Usable,
 }
 
-/// A line through results, all on the scale of the model that it corrects.
-struct Correction {
-    results: Vec<TestResult>,
-    mixes: usize,
-    line: Line,
-    /// The prediction for each result before the correction, and with its mix left out of it.
-    before: Vec<f64>,
-    held_out: Vec<f64>,
+/// A result that the plant's other results do not bear out.
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct OddResult {
+    /// Its line in the file.
+    pub line: usize,
+    /// Days.
+    pub age: f64,
+    /// MPa.
+    pub strength: f64,
+    /// What the others give for its mix.
+    pub expected: f64,
 }
 
 impl Model {
-    /// Adapts the model's level and slope to a table's results, replacing any earlier calibration.
-    /// The name, the data's description and the cement's class come from `training`. Measured slumps
-    /// are kept, and correct the water demand of each design.
+    /// Fits the plant layer to a table's results, from one result up, in place of any earlier
+    /// calibration. Its strengths are then on the table's specimen. Measured slumps and flows
+    /// correct the water demand of each design; a table of those alone changes no strength.
+    /// The name, the data's description and a cement's class come from `training`.
     ///
     /// # Errors
-    /// There are fewer than three results, or the model predicts no strength for them.
-    pub fn calibrate(&self, mut table: Usable, training: &Training) -> Result<Calibrated> {
+    /// The table has nothing to learn from, or its strengths are out of all proportion to the model's.
+    pub fn calibrate(&self, table: Usable, training: &Training) -> Result<Calibrated> {
         training.validate()?;
-        let cement_class = training.class_of(&table).unwrap_or(self.file().cement_class);
-        let base = Self::new(ModelFile { calibration: None, cement_class, ..self.file().clone() });
-        // Only a stated specimen is converted: a table that is silent keeps its scale.
-        let specimen =
-            table.specimen.or(known_specimen(&table).filter(|&known| known == base.specimen()));
-        let on_base_scale = |result: &TestResult| TestResult {
-            strength: convert(
-                result.strength,
-                specimen.unwrap_or(base.specimen()),
-                base.specimen(),
-            ),
-            ..*result
+        let source = table.source.clone();
+        let refused = |cause: String| Error::new(ErrorKind::Invalid, cause).in_file(&source);
+        let mut file = ModelFile {
+            name: training.name.clone(),
+            slumps: Slump::sample(&table),
+            ..self.file().clone()
         };
-        let all: Vec<TestResult> = table.results.iter().map(on_base_scale).collect();
-        let fit = Correction::fit(&base, results_to_fit(&all))
-            .map_err(|cause| Error::new(ErrorKind::Invalid, cause).in_file(&table.source))?;
-        let error = fit.error(&base, &all);
+        if table.results.is_empty() {
+            return match file.slumps.is_empty() {
+                true => Err(refused(
+                    "there is no strength, and no slump or flow of a mix with its aggregate"
+                        .to_owned(),
+                )),
+                false => Ok(Calibrated::of_water(Self::new(file), table)),
+            };
+        }
+        let specimen = known_specimen(&table);
+        let on =
+            |specimen: Specimen| if specimen == Specimen::Cube { 1.0 } else { CYLINDER_OVER_CUBE };
+        let scale = on(specimen.unwrap_or(Specimen::Cube));
+        let mut layer = self
+            .layer()
+            .filter(|_| !self.is_calibrated())
+            .map_or_else(PlantLayer::usual, PlantLayer::untaught);
+        (layer.scale, layer.scatter) =
+            (scale / on(file.specimen), PlantLayer::usual().scatter * scale / CYLINDER_OVER_CUBE);
+        file.layer = Some(layer);
+        file.cement_class = training.class_of(&table).unwrap_or(file.cement_class);
+        let base = Self::new(file.clone());
+        let lesson = teach(&base, &table, training.cement_class, 0.0).map_err(refused)?;
+
+        let (results, before, held_out) = lesson.sound_results(&table);
+        let tested = Tested { results: &results, predictions: &held_out };
+        let error = tested.error("each mix left out of its own calibration".to_owned());
+        let sound = Vec::from_iter(lesson.cells.iter().filter(|each| !each.is_odd));
         let calibration = Calibration {
             data: training.describe(&table),
-            results: fit.results.len(),
-            mixes: fit.mixes,
-            pivot: fit.line.centre.exp(),
-            level: fit.line.level.exp(),
-            slope: 1.0 + fit.line.slope,
-            slope_error: fit.line.slope_error,
-            slumps: Slump::sample(&table),
-            bolomey: bolomey::fit(&table.results, specimen.unwrap_or(Specimen::Cube), cement_class),
-            specimen_unstated: specimen.is_none(),
+            results: results.len(),
+            mixes: sound.chunk_by(|a, b| a.cell.mix == b.cell.mix).count(),
+            bolomey: bolomey::fit(&results, specimen.unwrap_or(Specimen::Cube), file.cement_class),
+            specimen,
         };
-        let file = ModelFile {
-            name: training.name.clone(),
-            error: Some(error.clone()),
-            calibration: Some(calibration.clone()),
-            records: Record::sample(&fit.results, &fit.held_out),
-            ..base.file().clone()
-        };
+        (file.error, file.records) = (Some(error.clone()), Record::sample(&results, &held_out));
+        (file.layer, file.calibration) = (Some(lesson.layer.clone()), Some(calibration.clone()));
         file.validate().map_err(|error| {
-            error
-                .because("the results are too far from the model to calibrate it")
-                .in_file(&table.source)
+            error.because("the results are too far from the model to calibrate it").in_file(&source)
         })?;
-        table.notes.extend(fit.notes(&base, all.len()));
-        let spread_before = self.file().error.as_ref().and_then(|error| error.mature);
+
         let model = Self::new(file);
-        Ok(Calibrated {
+        let some = sound.iter().step_by(sound.len().div_ceil(200).max(1));
+        let levels = some.clone().map(|each| {
+            (model.estimate(&lesson.recipes[each.cell.mix], each.cell.summary.age).mean
+                / each.before)
+                .ln()
+        });
+        let recipes = some.map(|each| &lesson.recipes[each.cell.mix]);
+        let slope = lesson.layer.belief(Term::Slope).map_or(0.0, |belief| belief.mean);
+        let mut calibrated = Calibrated {
             results: calibration.results,
             mixes: calibration.mixes,
-            level: calibration.level,
-            slope: calibration.slope,
-            rmse_before: Tested { results: &fit.results, predictions: &fit.before }.rmse(),
+            level: mean(levels).exp(),
+            slope: 1.0 - slope / USUAL_SLOPE,
+            rmse_before: Tested { predictions: &before, ..tested }.rmse(),
             rmse: error.rmse,
-            relative_error_before: spread_before.map(|spread| spread.total),
-            relative_error: error.mature.map_or(fit.line.error, |spread| spread.total),
-            water_demand: model.water_factor(&[]),
-            model,
+            relative_error_before: Some(base.relative_error(recipes.clone())),
+            relative_error: model.relative_error(recipes),
+            std_dev: model.std_dev(),
+            materials: model.worths(&lesson),
+            gains: model.gains(&lesson),
+            untested: model.gaps(),
+            odd: lesson.odd_results(&table),
             bolomey: calibration.bolomey,
-            table,
-        })
-    }
-}
-
-/// Designs are for 28 days, and a plant's cement may gain strength at another pace than the
-/// model's. So other ages are fitted only where there are too few results at that one.
-fn results_to_fit(results: &[TestResult]) -> Vec<TestResult> {
-    let up_to = |oldest: f64| {
-        let within = |result: &TestResult| (MATURE_AGE..=oldest).contains(&result.age);
-        Vec::from_iter(results.iter().copied().filter(within))
-    };
-    let mut choices = [35.0, f64::INFINITY].into_iter().map(up_to);
-    choices.find(|chosen| chosen.len() >= FEWEST_RESULTS).unwrap_or_else(|| results.to_vec())
-}
-
-impl Correction {
-    fn fit(base: &Model, results: Vec<TestResult>) -> std::result::Result<Self, String> {
-        if results.len() < FEWEST_RESULTS {
-            let count = results.len();
-            return Err(format!(
-                "calibration needs {FEWEST_RESULTS} results, and there are {count}"
-            ));
-        }
-        let before = Vec::from_iter(results.iter().map(|result| base.strength_on(result, None)));
-        if let Some(absurd) = before.iter().find(|predicted| !(0.1..1000.0).contains(*predicted)) {
-            return Err(format!(
-                "the model `{}` predicts {absurd:.1} MPa for one of the mixes, which no calibration mends",
-                base.name()
-            ));
-        }
-        let (grouped, mixes) = group_by_mix(&results);
-        let points = Point::all(&grouped, mixes, &before);
-        let ratio = mean(points.iter().map(|point| point.miss)).exp();
-        if ratio.max(ratio.recip()) > LARGEST_RATIO {
-            return Err(format!(
-                "the strengths are {ratio:.2} times the model's, which points to another unit; state it with --units"
-            ));
-        }
-        let held_out = if mixes > 1 { line::held_out(&points, mixes) } else { before.clone() };
-        Ok(Self { results, mixes, line: Line::through(&points), before, held_out })
-    }
-
-    fn error(&self, base: &Model, all: &[TestResult]) -> HeldOutError {
-        let rmse = Tested { results: &self.results, predictions: &self.held_out }.rmse();
-        let is_mature = self.results.iter().all(|result| result.age >= MATURE_AGE);
-        let at_ages = |ages: fn(f64) -> bool| self.error_at(ages, base, all);
-        let mature = if is_mature { self.line.error } else { at_ages(|age| age >= MATURE_AGE) };
-        HeldOutError {
-            method: "each mix left out of its own calibration".to_owned(),
-            rmse_28: is_mature.then_some(rmse),
-            rmse,
-            mature: Some(self.spread(mature)),
-            early: Some(self.spread(at_ages(|age| age < MATURE_AGE))),
-        }
-    }
-
-    /// The relative error at ages that were not fitted: the results' own, shrunk towards a wide prior.
-    fn error_at(&self, ages: fn(f64) -> bool, base: &Model, all: &[TestResult]) -> f64 {
-        let miss = |result: &TestResult| {
-            result.strength / self.line.strength(base.strength_on(result, None).max(0.1).ln()) - 1.0
+            ..Calibrated::of_water(model.clone(), table)
         };
-        let misses = Vec::from_iter(all.iter().filter(|result| ages(result.age)).map(miss));
-        let count = misses.len() as f64;
-        let measured = root_mean_square(misses.into_iter()).unwrap_or(0.0);
-        let squares = PRIOR_WORTH * UNTESTED_ERROR.powi(2) + count * measured.powi(2);
-        (squares / (PRIOR_WORTH + count)).sqrt().max(self.line.error)
+        calibrated.table.notes.extend(
+            base.remarks_on(&results, calibrated.table.results.len() - calibrated.odd.len()),
+        );
+        Ok(calibrated)
     }
 
-    fn spread(&self, total: f64) -> Spread {
-        let own = own_share(total, self.line.strength(self.line.centre));
-        Spread { total: rounded(total, 4), own: rounded(own, 4) }
+    /// The mean deviation of a new result of some recipes at 28 days, as a share of its strength.
+    pub(super) fn relative_error<'a>(&self, recipes: impl Iterator<Item = &'a Recipe>) -> f64 {
+        let estimates = recipes.map(|recipe| self.estimate(recipe, MATURE_AGE));
+        let errors = estimates.filter_map(|each| Some((each.interval?[1] / each.mean).ln() / Z_95));
+        rounded(mean(errors), 4)
     }
 
-    fn notes(&self, base: &Model, given: usize) -> Vec<String> {
+    fn remarks_on(&self, fitted: &[TestResult], given: usize) -> Vec<String> {
         let mut notes = Vec::new();
-        let fitted = self.results.len();
-        if fitted < given {
-            notes.push(format!("The fit is to the {fitted} results nearest 28 days; the others only set the error at their ages."));
+        if fitted.len() < given {
+            notes.push(format!(
+                "A classical formula knows only 28 days, so {} results are not used.",
+                given - fitted.len()
+            ));
         }
-        let is_outside = |result: &&TestResult| !base.predict(&result.mix, result.age).in_domain;
-        let outside = self.results.iter().filter(is_outside).count();
+        let outside =
+            fitted.iter().filter(|each| self.objection(&each.mix, each.age).is_some()).count();
         if outside > 0 {
             notes.push(format!("{outside} of the results lie outside the model's domain, which calibration does not widen."));
         }
         notes
+    }
+}
+
+impl Calibrated {
+    fn of_water(model: Model, table: Usable) -> Self {
+        Self {
+            results: 0,
+            mixes: 0,
+            level: 1.0,
+            slope: 1.0,
+            rmse_before: 0.0,
+            rmse: 0.0,
+            relative_error_before: None,
+            relative_error: 0.0,
+            std_dev: None,
+            materials: Vec::new(),
+            gains: Vec::new(),
+            untested: Vec::new(),
+            odd: Vec::new(),
+            water_demand: model.typical_water_factor(),
+            bolomey: None,
+            model,
+            table,
+        }
+    }
+}
+
+impl Lesson {
+    /// The results that were fitted, in the table's order, with each one's strength before the fit
+    /// and with its mix left out.
+    fn sound_results(&self, table: &Usable) -> (Vec<TestResult>, Vec<f64>, Vec<f64>) {
+        let mut by_result = vec![None; table.results.len()];
+        for each in self.cells.iter().filter(|each| !each.is_odd) {
+            each.cell.members.iter().for_each(|&index| by_result[index] = Some(each));
+        }
+        let judged = table.results.iter().zip(by_result);
+        judged
+            .filter_map(|(result, each)| each.map(|each| (*result, each.before, each.held_out)))
+            .collect()
+    }
+
+    fn odd_results(&self, table: &Usable) -> Vec<OddResult> {
+        let odd = self.cells.iter().filter(|each| each.is_odd).flat_map(|each| {
+            each.cell.members.iter().map(|&index| OddResult {
+                line: table.details[index].line,
+                age: table.results[index].age,
+                strength: rounded(table.results[index].strength, 2),
+                expected: rounded(each.held_out, 1),
+            })
+        });
+        let mut odd = Vec::from_iter(odd);
+        odd.sort_by_key(|each| each.line);
+        odd
     }
 }

@@ -15,16 +15,24 @@ pub use options::{Method, Training};
 pub use rivals::Rival;
 
 use super::Model;
+use super::calibrate::teach;
 use super::domain::Domain;
 use super::file::{Formula, ModelFile, Provenance, Record};
 use super::held_out::Tested;
+use super::layer::PlantLayer;
 use super::net::Net;
 use super::papers::{self, Procedure};
 use super::specimen::known_specimen;
+use super::water::Slump;
 use crate::concrete::{Specimen, TestResult, USUAL_CEMENT_CLASS};
-use crate::error::Result;
-use crate::lab::Usable;
+use crate::error::{Error, ErrorKind, Result};
+use crate::lab::{Detail, Usable};
 use crate::units::rounded;
+
+/// A free network's shape is less sure than the built-in curve's, by this factor.
+const WIDER_PRIORS: f64 = 1.5;
+/// An optimiser seeks out a network's mistakes, so its recipes err by more than mixes left out do.
+const SOUGHT_OUT: f64 = 1.25;
 
 pub type Random = Xoshiro256PlusPlus;
 /// Told the share of the whole work that has just been finished.
@@ -85,11 +93,17 @@ pub fn train(
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<Trained> {
     training.validate()?;
+    // However its batches were weighed, a recipe is one mix, and stays on one side of each split.
+    let of_recipe = |(result, detail): (&TestResult, &Detail)| TestResult {
+        mix: table.mixes[detail.mix].mix,
+        ..*result
+    };
+    let results = Vec::from_iter(table.results.iter().zip(&table.details).map(of_recipe));
     let (fit, procedure) =
-        run(&table.results, training, progress).map_err(|error| error.in_file(&table.source))?;
+        run(&results, training, progress).map_err(|error| error.in_file(&table.source))?;
     let specimen = known_specimen(&table);
-    let error =
-        Tested { results: &fit.tested, predictions: &fit.held_out }.error(fit.validation.clone());
+    let tested = Tested { results: &fit.tested, predictions: &fit.held_out };
+    let (error, leftover) = (tested.error(fit.validation.clone()), tested.leftover());
     let provenance = Provenance {
         data: format!("{} ({} results)", training.describe(&table), table.results.len()),
         method: format!("{}; seed {}", fit.method, training.seed),
@@ -97,7 +111,8 @@ pub fn train(
         warning: fit.warning,
     };
     let (scale, formula) = (specimen.unwrap_or(Specimen::Cube), Formula::Network(fit.net));
-    let file = ModelFile {
+    let mut file = ModelFile {
+        slumps: Slump::sample(&table),
         specimen_unstated: specimen.is_none(),
         cement_class: training.class_of(&table).unwrap_or(USUAL_CEMENT_CLASS),
         error: Some(error.clone()),
@@ -105,9 +120,13 @@ pub fn train(
         records: Record::sample(&fit.tested, &fit.held_out),
         ..ModelFile::new(&training.name, provenance, scale, fit.domain, formula)
     };
-    file.validate().map_err(|error| {
-        error.because("these results give no usable model").in_file(&table.source)
-    })?;
+    let unusable =
+        |error: Error| error.because("these results give no usable model").in_file(&table.source);
+    file.validate().map_err(unusable)?;
+    file.layer = leftover
+        .map(|leftover| doubt(&file, &table, training, leftover))
+        .transpose()
+        .map_err(unusable)?;
     let rivals = rivals::on(&fit.tested, specimen);
     Ok(Trained {
         model: Model::new(file),
@@ -124,6 +143,30 @@ pub fn train(
         folds: fit.folds,
         held_out: fit.held_out,
     })
+}
+
+/// The layer of a new network. It holds the error on mixes left out, grows away from the mixes in
+/// the table, and tells its named cements apart.
+fn doubt(
+    file: &ModelFile,
+    table: &Usable,
+    training: &Training,
+    leftover: f64,
+) -> Result<PlantLayer> {
+    let usual = PlantLayer::usual();
+    let untaught = PlantLayer {
+        priors: usual.priors.widened(WIDER_PRIORS),
+        leftover: SOUGHT_OUT * leftover,
+        ..usual
+    };
+    let base = Model::new(ModelFile { layer: Some(untaught.clone()), ..file.clone() });
+    let lesson = teach(&base, table, training.cement_class, untaught.leftover);
+    let mut layer = lesson.map_err(|cause| Error::new(ErrorKind::Invalid, cause))?.layer;
+    // A paper's network is to predict what its procedure gave.
+    if training.method != Method::Monotone {
+        layer.keep_only_doubt(&untaught);
+    }
+    layer.validate().map(|()| layer)
 }
 
 fn run(

@@ -48,6 +48,7 @@ pub fn train(results: &[Grouped], random: &mut impl Rng) -> (Net, Vec<f64>) {
 
     let mut masses: View = Ingredient::BINDERS.map(|binder| (Quantity::mass(binder), 1.0)).into();
     masses.extend([(Quantity::mass(Ingredient::Filler), 0.0), (Quantity::aggregate(), 0.0)]);
+    masses.push((Quantity::mass(Ingredient::RecycledAggregate), -1.0));
     masses.retain(|(quantity, _)| varies(quantity));
     masses.push((Quantity::mass(Water), -1.0));
     let mut ratios: View =

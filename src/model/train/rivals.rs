@@ -4,17 +4,14 @@ use serde::Serialize;
 
 use super::Training;
 use crate::concrete::{Ingredient, Specimen, TestResult};
-use crate::lab::Usable;
 use crate::model::Model;
+use crate::model::calibrate::usable_of;
 use crate::model::held_out::Tested;
 use crate::model::specimen::is_builtin_data;
-use crate::units::rounded;
 
 const CALIBRATED: &str = "built-in, calibrated";
 /// This many results are looked up in the built-in model's data.
 const LOOKED_UP: usize = 200;
-/// The strength in MPa at which an error is carried from one specimen to the other.
-const TYPICAL_STRENGTH: f64 = 40.0;
 
 /// One model's RMSE in MPa on the rows that the new one was tested on.
 #[derive(Clone, Debug, Serialize)]
@@ -58,9 +55,8 @@ pub fn calibration_reaches(rivals: &[Rival], rmse_28: f64) -> bool {
 }
 
 fn calibrated(results: &[TestResult], specimen: Option<Specimen>) -> Option<Rival> {
-    let table = Usable { results: results.to_vec(), specimen, ..Usable::default() };
+    let table = usable_of(results, specimen);
     let model = Model::builtin().calibrate(table, &Training::default()).ok()?.model;
-    let scale = model.put_on(specimen, TYPICAL_STRENGTH) / TYPICAL_STRENGTH;
-    let rmse_28 = model.file().error.as_ref()?.rmse_28.map(|rmse| rounded(rmse * scale, 2));
+    let rmse_28 = model.file().error.as_ref()?.rmse_28;
     Some(Rival { model: CALIBRATED.to_owned(), rmse_28, rmse: None })
 }

@@ -1,6 +1,6 @@
 //! A model's card.
 
-use super::{Facts, correlations, fit_charts, note, percent, row};
+use super::{Facts, correlations, fit_charts, note, percent, results_of_mixes, row};
 use crate::model::card::Card;
 use crate::model::card::Curve;
 use crate::model::domain::Domain;
@@ -33,13 +33,16 @@ fn summary(card: &Card) -> Block {
     facts.add("Data", card.provenance.data.clone());
     facts.add("Credit", card.provenance.credit.clone());
     facts.add("Method", card.provenance.method.clone());
-    facts.add(
-        "Strengths",
-        format!("{}s, with cement of class {}", card.specimen, card.cement_class),
-    );
+    facts.add("Strengths", format!("{}s", card.specimen));
     if let Some(error) = &card.error {
         add_error(&mut facts, error);
     }
+    facts.add(
+        "Error to expect",
+        card.relative_error
+            .map(|error| format!("{} of a result in the middle of its data", percent(error))),
+    );
+    facts.add("Standard deviation", card.std_dev.map(|std_dev| format!("{std_dev} MPa")));
     facts.add("Calibration", card.calibration.as_ref().map_or("none".to_owned(), calibration));
     facts.into()
 }
@@ -47,22 +50,10 @@ fn summary(card: &Card) -> Block {
 fn add_error(facts: &mut Facts, error: &HeldOutError) {
     let at_28 = error.rmse_28.map(|rmse| format!("{rmse} MPa at 28 days, ")).unwrap_or_default();
     facts.add("RMSE", format!("{at_28}{} MPa over all results ({})", error.rmse, error.method));
-    if let Some(spread) = error.mature {
-        let (total, own) = (percent(spread.total), percent(spread.own));
-        let uses =
-            format!("{total} for intervals; {own} without the scatter of testing, for the margin");
-        facts.add("Relative error", uses);
-    }
-    facts.add("Before 28 days", error.early.map(|spread| percent(spread.total)));
 }
 
-fn calibration(calibration: &Calibration) -> String {
-    let Calibration { data, results, mixes, level, slope, slumps, .. } = calibration;
-    let water =
-        if slumps.is_empty() { String::new() } else { format!(", and {} slumps", slumps.len()) };
-    format!(
-        "{data} ({results} results of {mixes} mixes): level × {level:.3}, slope {slope:.3}{water}"
-    )
+fn calibration(Calibration { data, results, mixes, .. }: &Calibration) -> String {
+    format!("{data} ({})", results_of_mixes(*results, *mixes))
 }
 
 fn domain(domain: &Domain) -> Block {

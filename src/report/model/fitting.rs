@@ -1,11 +1,12 @@
 //! What training and calibration found.
 
-use super::{Facts, fixed_or_empty, note, percent, warning};
+use super::{Facts, fixed_or_empty, note, percent, results_of_mixes, warning};
 use crate::concrete::bolomey::Bolomey;
-use crate::model::calibrate::Calibrated;
 use crate::model::train::Trained;
+use crate::model::{Calibrated, OddResult, Ranged};
 use crate::report::{Block, Report, Table, capitalised, fixed};
 
+const MOST_ODD_SHOWN: usize = 10;
 const CALIBRATE_INSTEAD: &str = "Calibration would serve better: the calibrated built-in model errs less on these results. \
     Use `mixwright calibrate`.";
 
@@ -51,33 +52,107 @@ fn comparison(trained: &Trained) -> Block {
 impl From<&Calibrated> for Report {
     fn from(calibrated: &Calibrated) -> Self {
         let Calibrated { model, results, mixes, .. } = calibrated;
-        let class = model.file().cement_class;
-        let mut report = Self::new(
-            format!("Calibrated {} {}", model.name(), model.hash()),
-            format!("{results} results of {mixes} mixes, with cement of class {class}"),
+        let subtitle = match results {
+            0 => "fresh concrete only, so no strength changes".to_owned(),
+            _ => format!("{}, on {}s", results_of_mixes(*results, *mixes), model.specimen()),
+        };
+        let mut report =
+            Self::new(format!("Calibrated {} {}", model.name(), model.hash()), subtitle);
+        let odd = calibrated.odd.iter().take(MOST_ODD_SHOWN).map(odd_result);
+        let more = calibrated.odd.len().checked_sub(MOST_ODD_SHOWN).filter(|&more| more > 0);
+        let odd = odd
+            .chain(more.map(|more| format!("{more} more are left out, and listed in the JSON.")));
+        report.add(
+            "",
+            [
+                warning(model),
+                Block::Warnings(odd.collect()),
+                changes(calibrated),
+                note(model.specimen_note()),
+            ],
         );
-        report.add("", [warning(model), changes(calibrated), note(model.specimen_note())]);
+        report.add("What each material is worth", worths(calibrated));
         report.add_table(&calibrated.table);
         report
     }
 }
 
+fn odd_result(OddResult { line, age, strength, expected }: &OddResult) -> String {
+    format!(
+        "Line {line} is left out: it has {strength} MPa at {age} days, where the other results give {expected} MPa."
+    )
+}
+
 fn changes(calibrated: &Calibrated) -> Block {
     let Calibrated { rmse, rmse_before, .. } = calibrated;
-    let specimen = calibrated.model.specimen();
-    let error = percent(calibrated.relative_error);
-    let before = calibrated.relative_error_before.map(|error| format!(", from {}", percent(error)));
-    let before = before.unwrap_or_default();
-    let coefficients = |Bolomey { a1, a2 }| format!("A1 = {a1} and A2 = {a2} MPa, on cubes");
     let mut facts = Facts::default();
-    facts.add("Level", format!("× {:.3}", calibrated.level));
-    facts.add("Slope", fixed(calibrated.slope, 3));
+    if calibrated.results > 0 {
+        let error = percent(calibrated.relative_error);
+        let before =
+            calibrated.relative_error_before.map(|error| format!(", from {}", percent(error)));
+        let before = before.unwrap_or_default();
+        facts.add("Level", format!("× {:.3}", calibrated.level));
+        facts.add(
+            "Slope",
+            format!("× {} on the fall of strength with water/binder", fixed(calibrated.slope, 2)),
+        );
+        if calibrated.mixes > 1 {
+            facts.add("RMSE", format!("{rmse} MPa with each mix left out, from {rmse_before} MPa"));
+        }
+        facts.add(
+            "Error to expect",
+            format!("{error} of a result near these mixes{before}; more away from them"),
+        );
+        let unknown =
+            || "not known, as that takes about 15 results that repeat a recipe".to_owned();
+        facts.add(
+            "Standard deviation",
+            calibrated.std_dev.map_or_else(unknown, |each| format!("{each} MPa")),
+        );
+    }
+    for gain in &calibrated.gains {
+        let [share, low, high] =
+            [gain.share.value, gain.share.low, gain.share.high].map(|each| (100.0 * each).round());
+        facts.add(
+            &format!("At {} days", gain.age),
+            format!("{share} % of the strength at 28 days ({low} to {high})"),
+        );
+    }
+    let untested = Some(calibrated.untested.join(", ")).filter(|list| !list.is_empty());
     facts.add(
-        "RMSE",
-        format!("{rmse} MPa on {specimen}s with each mix left out, from {rmse_before} MPa"),
+        "Untested",
+        untested.map(|list| {
+            format!("{list}, and any other cement: a recipe that rests on one gets a wider margin")
+        }),
     );
-    facts.add("Error to expect", format!("{error}{before}; it falls as results accumulate"));
-    facts.add("Water demand", calibrated.water_demand.map(|by| format!("× {by} of that of typical materials, from the slumps; a design compares with its own")));
+    facts.add(
+        "Water demand",
+        calibrated.water_demand.map(|by| {
+            format!(
+                "× {by} of that of typical materials, for the materials in the measured batches"
+            )
+        }),
+    );
+    let coefficients = |Bolomey { a1, a2 }| format!("A1 = {a1} and A2 = {a2} MPa, on cubes");
     facts.add("Bolomey", calibrated.bolomey.map(coefficients));
     facts.into()
+}
+
+fn worths(calibrated: &Calibrated) -> [Block; 2] {
+    let rows = calibrated.materials.iter().map(|worth| {
+        let Ranged { value, low, high } = worth.k;
+        let name = worth.name.clone().unwrap_or_else(|| worth.ingredient.short_label().to_owned());
+        let range = if low < high {
+            format!("{} to {}", fixed(low, 2), fixed(high, 2))
+        } else {
+            String::new()
+        };
+        vec![name, worth.results.to_string(), fixed(value, 2), range]
+    });
+    let table = Table::new(&["Material", ">Results", ">k", ">90 % range"], rows.collect());
+    let meaning = "One kilogram gives the 28-day strength of k kilograms of cement. Cements are set against the one with most results.";
+    [
+        Block::Table(table.without_empty_columns()),
+        note((!calibrated.materials.is_empty()).then_some(meaning)),
+    ]
 }

@@ -39,6 +39,11 @@ fn percent(share: f64) -> String {
     format!("{} %", trimmed(100.0 * share, 1))
 }
 
+fn results_of_mixes(results: usize, mixes: usize) -> String {
+    let (s, es) = (if results == 1 { "" } else { "s" }, if mixes == 1 { "" } else { "es" });
+    format!("{results} result{s} of {mixes} mix{es}")
+}
+
 fn fixed_or_empty(value: Option<f64>, decimals: usize) -> String {
     value.map(|value| fixed(value, decimals)).unwrap_or_default()
 }

@@ -1,13 +1,16 @@
 //! A model written out, for a reader and for a spreadsheet.
 
+mod steps;
+
 use super::Model;
 use super::file::Formula;
 use super::net::{Net, Output};
 use super::quantity::Quantity;
-use crate::concrete::Ingredient;
-use crate::concrete::air;
+use super::strength::classical_features;
 use crate::concrete::bolomey::{BRANCH, Bolomey, CREDITS};
-use crate::network::Activation;
+use crate::concrete::{Ingredient, MATURE_AGE, Shape, air};
+use crate::network::{Activation, Layer};
+use steps::{Steps, is_read_by_layer};
 
 /// Excel takes formulas of up to 8,192 characters.
 const LONGEST_FORMULA: usize = 8000;
@@ -19,6 +22,8 @@ impl Model {
     /// The ingredients that its formula takes, in the order of the spreadsheet's columns.
     pub(crate) fn ingredients(&self) -> Vec<Ingredient> {
         let takes = |ingredient: &Ingredient| match &self.file().formula {
+            Formula::Curve(_) => is_read_by_layer(ingredient),
+            Formula::Network(_) if self.has_correction() && is_read_by_layer(ingredient) => true,
             Formula::Network(net) => net
                 .inputs
                 .iter()
@@ -90,23 +95,48 @@ impl Model {
         age: &str,
         define: Define<'_>,
     ) -> String {
-        let file = self.file();
-        let strength = match &file.formula {
-            Formula::Network(net) => network(net, name_of, age, define),
-            _ => self.classical(name_of, define),
+        let cement = self.usual_powder(Ingredient::Cement).grade;
+        let needs_steps = self.curve().is_some() || self.has_correction() && self.is_network();
+        let steps = needs_steps.then(|| Steps::new(self, name_of, age, define));
+        let mut strength = match (&self.file().formula, &steps) {
+            (Formula::Curve(curve), Some(steps)) => steps.curve(curve, cement, define),
+            (Formula::Network(net), _) => network(net, name_of, age, define),
+            _ => self.classical_expression(name_of, define),
         };
-        match &file.calibration {
-            Some(each) => format!(
-                "{}*(MAX(0,{strength})/{})^{}",
-                number(each.level * each.pivot),
-                number(each.pivot),
-                number(each.slope)
-            ),
-            None => strength,
+        if let Some(layer) = self.layer().filter(|layer| layer.scale != 1.0 || layer.power != 1.0) {
+            strength = format!("{}*MAX(0,{strength})^{}", number(layer.scale), number(layer.power));
+        }
+        if let Some(layer) = self.layer().filter(|_| self.has_correction()) {
+            let shift = steps.as_ref().map_or_else(
+                || number(layer.project(&classical_features()).mean),
+                |steps| steps.shift(self, layer, name_of),
+            );
+            let shift = define("plant".to_owned(), shift);
+            strength = match self.link().0 {
+                0.0 => format!("({strength})*EXP({shift})"),
+                power => format!(
+                    "({strength})/MAX(0.01,1-{}*{shift})^{}",
+                    number(power),
+                    number(power.recip())
+                ),
+            };
+        }
+        match self.cement_factor([cement].into_iter(), MATURE_AGE) {
+            1.0 => strength,
+            factor => format!("{}*({strength})", number(factor)),
         }
     }
 
-    fn classical(&self, name_of: &dyn Fn(Ingredient) -> String, define: Define<'_>) -> String {
+    /// Whether its layer moves any prediction.
+    fn has_correction(&self) -> bool {
+        self.layer().is_some_and(|layer| layer.beliefs.iter().any(|belief| belief.mean != 0.0))
+    }
+
+    fn classical_expression(
+        &self,
+        name_of: &dyn Fn(Ingredient) -> String,
+        define: Define<'_>,
+    ) -> String {
         let (cement, mut water) = (name_of(Ingredient::Cement), name_of(Ingredient::Water));
         let credit = |(addition, k, cap)| format!("+{k}*MIN({},{cap}*{cement})", name_of(addition));
         let credits = CREDITS.map(credit).concat();
@@ -114,7 +144,7 @@ impl Model {
             water += &format!("+{}", 10.0 * air::USUAL);
         }
         let ratio = define("ratio".to_owned(), format!("({cement}{credits})/({water})"));
-        let Bolomey { a1, a2 } = self.coefficients(&self.usual_conditions());
+        let Bolomey { a1, a2 } = self.coefficients(std::iter::empty(), Shape::Rounded);
         format!("IF({ratio}<{BRANCH},{a1}*({ratio}-0.5),{a2}*({ratio}+0.5))")
     }
 }
@@ -140,20 +170,30 @@ fn network(
     };
     let inputs: Vec<String> =
         net.inputs.iter().map(input).chain(net.log_age.then(|| format!("LN({age})"))).collect();
-    let terms = |weights: &[f64], values: &[String]| -> String {
-        let used = weights.iter().zip(values).filter(|(weight, _)| **weight != 0.0);
-        used.map(|(weight, value)| {
-            format!("{}{}*{value}", if *weight < 0.0 { '-' } else { '+' }, number(weight.abs()))
-        })
-        .collect()
-    };
-    let mut values = inputs.clone();
-    for (depth, layer) in net.layers.iter().enumerate() {
+    let output = layers(&net.layers, inputs.clone(), define) + &terms(&net.skip, &inputs);
+    match net.output {
+        Output::Strength => output,
+        Output::Bounded(low, high) => format!("MIN({high},MAX({low},{output}))"),
+        Output::SquareRoot => format!("MAX(0,{output})^2"),
+    }
+}
+
+/// A weighted sum, with a sign before each term.
+fn terms(weights: &[f64], values: &[String]) -> String {
+    let used = weights.iter().zip(values).filter(|(weight, _)| **weight != 0.0);
+    used.map(|(weight, value)| {
+        format!("{}{}*{value}", if *weight < 0.0 { '-' } else { '+' }, number(weight.abs()))
+    })
+    .collect()
+}
+
+fn layers(layers: &[Layer], mut values: Vec<String>, define: Define<'_>) -> String {
+    for (depth, layer) in layers.iter().enumerate() {
         let neuron = |(index, (weights, bias)): (usize, (&Vec<f64>, &f64))| {
             let sum = number(*bias) + &terms(weights, &values);
             let value =
                 if layer.activation == Activation::Tanh { format!("TANH({sum})") } else { sum };
-            if depth + 1 == net.layers.len() {
+            if depth + 1 == layers.len() {
                 value
             } else {
                 define(format!("h{}_{}", depth + 1, index + 1), value)
@@ -161,12 +201,7 @@ fn network(
         };
         values = layer.weights.iter().zip(&layer.bias).enumerate().map(neuron).collect();
     }
-    let output = values.concat() + &terms(&net.skip, &inputs);
-    match net.output {
-        Output::Strength => output,
-        Output::Bounded(low, high) => format!("MIN({high},MAX({low},{output}))"),
-        Output::SquareRoot => format!("MAX(0,{output})^2"),
-    }
+    values.concat()
 }
 
 /// Nine significant digits, with an exponent only if it is tiny.

@@ -1,0 +1,103 @@
+//! The built-in shape of a model: each binder's k-value first, and then one falling curve.
+//!
+//! ln strength = network(x) + age terms + a recycled term, where x is the water over the effective
+//! binder Σ k · mass. A free network lets an optimiser find mixes in which slag beats cement; this
+//! shape cannot.
+
+use serde::{Deserialize, Serialize};
+
+use crate::concrete::{Ingredient, MATURE_AGE, Mix};
+use crate::error::{Result, ensure, ensure_at_most, within};
+use crate::network::{self, Layer};
+
+/// The share of a reducer that counts as water. Tables do not give its solids, so one figure serves all.
+pub const REDUCER_WATER: f64 = 0.7;
+/// The kg of aggregate that the recycled share is taken of, which keeps that share linear.
+pub const ALL_AGGREGATE: f64 = 1800.0;
+
+/// An age on the scale of EN 1992-1-1, 3.1.2, along which ln strength is nearly straight:
+/// 1 − √(28 / days), split into its part before 28 days (negative) and its part after.
+#[derive(Clone, Copy, Debug)]
+pub struct AgeScale {
+    pub early: f64,
+    pub late: f64,
+}
+
+impl AgeScale {
+    pub fn of(days: f64) -> Self {
+        let time = 1.0 - (MATURE_AGE / days).sqrt();
+        Self { early: time.min(0.0), late: time.max(0.0) }
+    }
+}
+
+/// An addition's k-value at 28 days, and the slopes of its logarithm along the [`AgeScale`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct KValue {
+    pub ingredient: Ingredient,
+    pub k: f64,
+    pub early: f64,
+    pub late: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BinderCurve {
+    pub additions: Vec<KValue>,
+    /// With `skip` · x, the logarithm of the strength at 28 days.
+    pub layers: Vec<Layer>,
+    pub skip: f64,
+    /// The gain along the [`AgeScale`] is a + b x: rich mixes gain sooner.
+    pub early: [f64; 2],
+    pub late: [f64; 2],
+    /// The change in ln strength if all aggregate is recycled.
+    pub recycled: f64,
+}
+
+impl BinderCurve {
+    pub fn validate(&self) -> Result<()> {
+        ensure_at_most("additions", self.additions.len(), Ingredient::BINDERS.len())?;
+        for &KValue { ingredient, k, early, late } in &self.additions {
+            let is_addition = Ingredient::BINDERS[1..].contains(&ingredient);
+            ensure!(is_addition, "additions", "{ingredient} is no addition");
+            [k, early, late]
+                .into_iter()
+                .try_for_each(|each| within("additions", Some(each), 0.0..=10.0))?;
+        }
+        let slopes = [self.early, self.late, [self.skip, self.recycled]];
+        for slope in slopes.into_iter().flatten() {
+            within("curve", Some(slope), -100.0..=100.0)?;
+        }
+        network::validate(&self.layers, &[], 1)
+    }
+
+    /// What a kilogram of each ingredient counts for, in kilograms of cement.
+    pub fn k_values(&self, days: f64) -> Mix {
+        let age = AgeScale::of(days);
+        let at_age = |each: &KValue| each.k * (each.early * age.early + each.late * age.late).exp();
+        let additions = self.additions.iter().map(|each| (each.ingredient, at_age(each)));
+        additions.chain([(Ingredient::Cement, 1.0)]).collect()
+    }
+
+    /// The constant and the slope in x that join the network's output at an age.
+    pub fn line(&self, days: f64) -> [f64; 2] {
+        let age = AgeScale::of(days);
+        let [constant, slope] =
+            [0, 1].map(|of| self.early[of] * age.early + self.late[of] * age.late);
+        [constant, self.skip + slope]
+    }
+
+    pub fn log_strength(&self, mix: &Mix, days: f64) -> f64 {
+        let ratio = water(mix) / mix.dot(&self.k_values(days));
+        let [constant, slope] = self.line(days);
+        network::output(&self.layers, &[slope], &[ratio]) + constant + self.recycled * recycled(mix)
+    }
+}
+
+pub fn water(mix: &Mix) -> f64 {
+    mix[Ingredient::Water] + REDUCER_WATER * mix[Ingredient::Superplasticizer]
+}
+
+pub fn recycled(mix: &Mix) -> f64 {
+    mix[Ingredient::RecycledAggregate] / ALL_AGGREGATE
+}

@@ -1,0 +1,87 @@
+//! Results gathered by mix and age. Their number narrows a cell's mean, and nothing else.
+
+use jiff::civil::Date;
+
+use super::Summary;
+use crate::concrete::MATURE_AGE;
+use crate::lab::Usable;
+use crate::model::statistics::mean;
+use crate::units::rounded;
+
+/// Ages within half this of each other in their logarithms are one: 27 to 30 days, say.
+const AGE_STEP: f64 = 0.14;
+/// A result counts half as much as one that is this many days newer.
+const HALF_LIFE: f64 = 90.0;
+const YEAR: f64 = 365.0;
+
+#[derive(Clone, Debug)]
+pub struct Cell {
+    /// Its index among the table's mixes.
+    pub mix: usize,
+    /// The indices of its results in the table.
+    pub members: Vec<usize>,
+    /// Of the last year's results.
+    pub summary: Summary,
+    /// The mean in MPa with the newest results weighing most, and how many results that is worth.
+    pub recent_mean: f64,
+    pub worth: f64,
+    /// How long before the table's newest result that mean lies.
+    pub years_old: f64,
+}
+
+pub fn age_step(days: f64) -> i32 {
+    ((days / MATURE_AGE).ln() / AGE_STEP).round() as i32
+}
+
+impl Cell {
+    /// The cells of a table, in the order of their mixes.
+    pub fn all(table: &Usable) -> Vec<Self> {
+        let newest = table.details.iter().filter_map(|detail| detail.date).max();
+        let results = table.results.iter().zip(&table.details).enumerate();
+        let keys =
+            results.map(|(index, (result, detail))| (detail.mix, age_step(result.age), index));
+        let mut keys = Vec::from_iter(keys);
+        keys.sort_unstable();
+        let cells = keys.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
+        cells.map(|cell| Self::of(table, cell.iter().map(|key| key.2).collect(), newest)).collect()
+    }
+
+    fn of(table: &Usable, members: Vec<usize>, newest: Option<Date>) -> Self {
+        let days_old = |index: usize| {
+            let dates = newest.zip(table.details[index].date);
+            dates.map_or(0.0, |(newest, date)| newest.duration_since(date).as_hours() as f64 / 24.0)
+        };
+        let dated = members.iter().map(|&index| (table.results[index].strength, days_old(index)));
+        let dated = Vec::from_iter(dated);
+        let youngest = dated.iter().map(|each| each.1).fold(f64::INFINITY, f64::min);
+        let (mut weights, mut squares, mut strength, mut days) = (0.0, 0.0, 0.0, 0.0);
+        for &(own_strength, own_days) in &dated {
+            let weight = ((youngest - own_days) / HALF_LIFE).exp2();
+            (weights, squares) = (weights + weight, squares + weight * weight);
+            (strength, days) = (strength + weight * own_strength, days + weight * own_days);
+        }
+        let last_year = dated.iter().filter(|each| each.1 <= youngest + YEAR).map(|each| each.0);
+        let (count, centre) = (last_year.clone().count(), mean(last_year.clone()));
+        let variance =
+            last_year.map(|each| (each - centre).powi(2)).sum::<f64>() / (count as f64 - 1.0);
+        Self {
+            mix: table.details[members[0]].mix,
+            summary: Summary {
+                age: rounded(mean(members.iter().map(|&index| table.results[index].age)), 3),
+                count,
+                mean: centre,
+                std_dev: (count > 1).then(|| variance.sqrt()),
+            },
+            members,
+            recent_mean: strength / weights,
+            worth: weights * weights / squares,
+            years_old: days / weights / YEAR,
+        }
+    }
+
+    /// Of the only mix, from its summary alone.
+    pub fn of_summary(summary: Summary) -> Self {
+        let (recent_mean, worth) = (summary.mean, summary.count as f64);
+        Self { mix: 0, members: Vec::new(), summary, recent_mean, worth, years_old: 0.0 }
+    }
+}

@@ -1,0 +1,203 @@
+//! The features φ of the plant layer, each with its prior deviation.
+//!
+//! At one age every feature is affine in a few [`Coordinate`]s, which are ratios of sums of masses.
+//! That is what lets the solver hold the doubt exactly.
+
+use serde::{Deserialize, Serialize};
+
+use crate::concrete::Ingredient::{self, Cement, FlyAsh, SilicaFume, Slag};
+use crate::error::{Result, within};
+use crate::model::curve::AgeScale;
+
+/// The water over effective binder about which the slope turns.
+const MIDDLE: f64 = 0.5;
+/// The ages that have a term of their own, in days. Those between share the two nearest.
+const KNOTS: [f64; 11] = [0.5, 1.0, 2.0, 3.0, 7.0, 14.0, 28.0, 56.0, 90.0, 180.0, 365.0];
+const MATURE_KNOT: usize = 6;
+
+/// A powder as the layer tells it from others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    pub ingredient: Ingredient,
+    /// Its place among the tested materials. All untested ones of a kind are one source, so that
+    /// blending them spreads no risk.
+    pub tested: Option<usize>,
+}
+
+/// A number that the layer reads from a recipe.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Coordinate {
+    /// Always 1.
+    Constant,
+    /// Over the effective binder.
+    Water,
+    /// Over the effective binder.
+    Addition(Source),
+    /// Over all cement.
+    Cement { source: Source, is_declared: bool },
+    /// The recycled share of the aggregate.
+    Recycled,
+}
+
+/// One entry of β.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Term {
+    Level,
+    /// What all cements without a class of EN 197 share.
+    Undeclared,
+    Slope,
+    Recycled,
+    Early,
+    Late,
+    SlopeEarly,
+    /// By its index in [`KNOTS`].
+    Age(usize),
+    Kind(Ingredient),
+    KindEarly(Ingredient),
+    KindLate(Ingredient),
+    Own(Source),
+    OwnEarly(Source),
+    OwnLate(Source),
+}
+
+/// How far laboratories differ from the formula, as deviations of ln strength.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Priors {
+    pub level: f64,
+    pub undeclared: f64,
+    pub cement: f64,
+    /// For a unit of water over effective binder.
+    pub slope: f64,
+    /// For a unit of each share.
+    pub slag: f64,
+    pub fly_ash: f64,
+    pub silica_fume: f64,
+    pub recycled: f64,
+    /// For a unit of the [`AgeScale`].
+    pub early: f64,
+    pub late: f64,
+}
+
+impl Coordinate {
+    /// Gives `add` each term that a unit of it bears on, with the weight.
+    pub fn terms(self, days: f64, mut add: impl FnMut(Term, f64)) {
+        let AgeScale { early, late } = AgeScale::of(days);
+        let mut add = |term: Term, weight: f64| {
+            if weight != 0.0 {
+                add(term, weight);
+            }
+        };
+        match self {
+            Self::Constant => {
+                add(Term::Level, 1.0);
+                add(Term::Slope, -MIDDLE);
+                add(Term::Early, early);
+                add(Term::Late, late);
+                add(Term::SlopeEarly, -MIDDLE * early);
+                let above = KNOTS.partition_point(|&knot| knot < days).clamp(1, KNOTS.len() - 1);
+                let (from, to) = (KNOTS[above - 1], KNOTS[above]);
+                let along = ((days / from).ln() / (to / from).ln()).clamp(0.0, 1.0);
+                for (knot, weight) in [(above - 1, 1.0 - along), (above, along)] {
+                    add(Term::Age(knot), weight * f64::from(knot != MATURE_KNOT));
+                }
+            }
+            Self::Water => {
+                add(Term::Slope, 1.0);
+                add(Term::SlopeEarly, early);
+            }
+            Self::Addition(source) => {
+                add(Term::Kind(source.ingredient), 1.0);
+                add(Term::KindEarly(source.ingredient), early);
+                add(Term::KindLate(source.ingredient), late);
+                add(Term::Own(source), 1.0);
+            }
+            Self::Cement { source, is_declared } => {
+                add(Term::Undeclared, f64::from(!is_declared));
+                add(Term::Own(source), 1.0);
+                add(Term::OwnEarly(source), early);
+                add(Term::OwnLate(source), late);
+            }
+            Self::Recycled => add(Term::Recycled, 1.0),
+        }
+    }
+}
+
+impl Term {
+    /// For the term of an age: the ages before it, at it and after it, where there are any.
+    pub fn knots(self) -> Option<(Option<f64>, f64, Option<f64>)> {
+        let Self::Age(index) = self else { return None };
+        let at = *KNOTS.get(index)?;
+        Some((index.checked_sub(1).map(|before| KNOTS[before]), at, KNOTS.get(index + 1).copied()))
+    }
+
+    pub fn is_of_age(self) -> bool {
+        use Term::{Kind, Level, Own, Recycled, Slope, Undeclared};
+        !matches!(self, Level | Undeclared | Slope | Recycled | Kind(_) | Own(_))
+    }
+
+    /// Whether it is what an untested material of this kind adds.
+    pub fn is_of_untested(self, kind: Ingredient) -> bool {
+        match self {
+            Self::Kind(of) | Self::KindEarly(of) | Self::KindLate(of) => of == kind,
+            Self::Own(source) | Self::OwnEarly(source) | Self::OwnLate(source) => {
+                source == Source { ingredient: kind, tested: None }
+            }
+            Self::Undeclared => kind == Cement,
+            Self::Recycled => kind == Ingredient::RecycledAggregate,
+            _ => false,
+        }
+    }
+}
+
+impl Priors {
+    /// Published results seldom name two cements or two ashes of one laboratory, or test many ages.
+    /// So the splits of a measured variance, and the terms for single ages, are judgements.
+    pub fn deviation(&self, term: Term) -> f64 {
+        let of_kind = |kind: Ingredient| match kind {
+            Slag => self.slag,
+            FlyAsh => self.fly_ash,
+            SilicaFume => self.silica_fume,
+            _ => 0.5 * self.slag,
+        };
+        match term {
+            Term::Level => self.level,
+            Term::Undeclared => self.undeclared,
+            Term::Slope => self.slope,
+            Term::Recycled => self.recycled,
+            Term::Early | Term::OwnEarly(_) => 0.7 * self.early,
+            Term::Late | Term::OwnLate(_) => 0.7 * self.late,
+            Term::SlopeEarly | Term::KindEarly(_) => 1.5 * self.early,
+            Term::KindLate(_) => 2.5 * self.late,
+            Term::Age(0 | 1) => 0.12,
+            Term::Age(_) => 0.04,
+            Term::Own(source) if source.ingredient == Cement => self.cement,
+            Term::Kind(kind) => 0.8 * of_kind(kind),
+            Term::Own(source) => 0.6 * of_kind(source.ingredient),
+        }
+    }
+
+    /// For a formula whose shape is less sure than the built-in one's.
+    pub fn widened(self, by: f64) -> Self {
+        Self {
+            slope: by * self.slope,
+            slag: by * self.slag,
+            fly_ash: by * self.fly_ash,
+            silica_fume: by * self.silica_fume,
+            recycled: by * self.recycled,
+            early: by * self.early,
+            late: by * self.late,
+            ..self
+        }
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        let Self { level, undeclared, cement, slope, slag, fly_ash, silica_fume, recycled, .. } =
+            *self;
+        let shape = [slope, slag, fly_ash, silica_fume, recycled, self.early, self.late];
+        let mut all = [level, undeclared, cement].into_iter().chain(shape);
+        all.try_for_each(|each| within("priors", Some(each), 1e-3..=100.0))
+    }
+}
