@@ -1,0 +1,72 @@
+//! Calibrates on simulated plants, designs C20/25 to C35/45, and counts the cubes that truly fail.
+//!
+//! `cargo bench --bench plants -- [calibrate | train | trials] [PLANTS]`
+
+mod simulation;
+
+use rayon::prelude::*;
+use simulation::{LAWS, Law, Plant, Records, Score};
+
+const CALIBRATED: [Records; 13] = [
+    Records::OneRecipe,
+    Records::WithFume,
+    Records::OneCementNamed,
+    Records::OneCementUnnamed,
+    Records::Plain,
+    Records::LateFlat,
+    Records::Typo,
+    Records::Random(3),
+    Records::Random(6),
+    Records::Random(12),
+    Records::Random(20),
+    Records::Random(24),
+    Records::Random(400),
+];
+const TRAINED: [Records; 3] =
+    [Records::Trained(5, 200), Records::Trained(30, 1), Records::Trained(200, 1)];
+
+/// Prints a line with the score under each law, and returns their sum.
+fn measure(name: &str, plants: u64, score: impl Fn(Plant) -> Score + Sync) -> Score {
+    let under = |law: Law| {
+        let scores: Vec<Score> =
+            (0..plants).into_par_iter().map(|seed| score(Plant::new(law, seed))).collect();
+        scores.into_iter().fold(Score::default(), Score::plus)
+    };
+    let scores = LAWS.map(under);
+    let total = scores.into_iter().fold(Score::default(), Score::plus);
+    print(name, scores.iter().chain([&total]));
+    total
+}
+
+fn print<'a>(name: &str, scores: impl Iterator<Item = &'a Score>) {
+    let cells = scores.map(|score| {
+        let [failing, refused, surplus] =
+            [score.failing(), score.refused(), score.surplus()].map(|share| 100.0 * share);
+        format!(" | {failing:4.1} {refused:4.1} {surplus:5.1} {:6.2}", score.cost())
+    });
+    println!("{name:18}{}", cells.collect::<String>());
+}
+
+fn main() {
+    let arguments = Vec::from_iter(std::env::args().skip(1).filter(|each| !each.starts_with("--")));
+    let plants = arguments.iter().find_map(|each| each.parse().ok()).unwrap_or(40);
+    let is_wanted = |part: &str| {
+        arguments.iter().any(|each| each == part)
+            || arguments.iter().all(|each| each.parse::<u64>().is_ok())
+    };
+    let after = |records: Records| {
+        measure(&format!("{records:?}"), plants, |mut plant| plant.score_after(records))
+    };
+    println!("{plants} plants under each of {LAWS:?}, and then all of them.");
+    println!(
+        "Each has the % of cubes failing, of jobs refused and of strength over the target, and the cost."
+    );
+    if is_wanted("calibrate") {
+        after(Records::None);
+        let all = CALIBRATED.map(after).into_iter().fold(Score::default(), Score::plus);
+        print("All calibrated", [&all].into_iter());
+    }
+    if is_wanted("train") {
+        TRAINED.into_iter().for_each(|records| _ = after(records));
+    }
+}
