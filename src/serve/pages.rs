@@ -21,6 +21,7 @@ const SCRIPTS: &[(&str, &str)] = embedded![
     "forms/controls.js",
     "forms/faults.js",
     "forms/job.js",
+    "forms/lab.js",
     "forms/labels.js",
     "forms/material.js",
     "forms/products.js",
@@ -31,11 +32,14 @@ const SCRIPTS: &[(&str, &str)] = embedded![
     "parts/dialogs.js",
     "parts/files.js",
     "parts/panel.js",
+    "parts/reading.js",
     "parts/runner.js",
     "parts/uploads.js",
     "screens/check.js",
+    "screens/control.js",
     "screens/design.js",
     "screens/plant.js",
+    "screens/results.js",
     "screens/studies.js",
     "workspace.js"
 ];

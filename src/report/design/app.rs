@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Sheet;
 use crate::design::Design;
 use crate::report::{Block, Report, fixed};
+use crate::spec::Assurance;
 use crate::units::Dimension;
 
 /// A design at a glance, in the units of its report.
@@ -26,39 +27,46 @@ struct Figure {
 
 impl Design {
     pub(crate) fn headline(&self) -> Headline {
-        let sheet = Sheet { design: self, units: self.job.units };
-        if self.recipe.is_empty() {
-            return Headline::default();
-        }
+        let sheet = Sheet::new(self);
+        let trial = sheet.cheaper_trial().map(|trial| {
+            let chance = trial.strength.chance.map(|chance| format!(", {chance:.0} % chance"));
+            let unit = sheet.money_unit() + &chance.unwrap_or_default();
+            ("Trial recipe", trial.cost.map(|cost| sheet.cost(cost)), unit)
+        });
         let content = |kg: f64| fixed(kg / Dimension::Content.size(sheet.units), 0);
         let binder = self.recipe.iter().filter(|line| line.kind.is_binder()).map(|line| line.kg);
-        let strength =
-            self.strength.predicted.map(|mean| Dimension::Strength.number(mean, sheet.units));
+        let strength = self
+            .strength
+            .predicted
+            .map(|mean| Dimension::Strength.number(sheet.on_display_specimen(mean), sheet.units));
         let specimens =
-            format!("{}, {}s", Dimension::Strength.symbol(sheet.units), self.strength.specimen);
-        let figures = [
-            ("Cost", self.cost.map(|cost| sheet.cost(cost)), sheet.money_unit()),
+            format!("{}, {}s", Dimension::Strength.symbol(sheet.units), self.job.specimen);
+        let cost_label = match self.job.assurance {
+            _ if !sheet.is_designed() => "Cost",
+            Assurance::Trial => "Trial recipe",
+            _ => "Assured recipe",
+        };
+        let cost = (cost_label, self.cost.map(|cost| sheet.cost(cost)), sheet.money_unit());
+        let others = [
             ("Strength", strength, specimens),
             ("w/c", self.water_cement.map(|ratio| fixed(ratio, 2)), "by mass".to_owned()),
-            ("Binder", Some(content(binder.sum())), sheet.content_unit().to_owned()),
+            ("Binder", self.cost.map(|_| content(binder.sum())), sheet.content_unit().to_owned()),
             ("CO2e", self.co2.map(content), sheet.content_unit().to_owned()),
         ];
-        let figure =
-            |(label, value, unit)| Some(Figure { label, value: Option::from(value)?, unit });
+        let figures = [cost].into_iter().chain(others).chain(trial);
+        let figures =
+            figures.filter_map(|(label, value, unit)| Some(Figure { label, value: value?, unit }));
         let masses = self.recipe.iter().map(|line| {
             (line.id.clone(), format!("{} {}", sheet.mass(line), sheet.content_unit()))
         });
-        Headline {
-            figures: figures.into_iter().filter_map(figure).collect(),
-            masses: masses.collect(),
-        }
+        Headline { figures: figures.collect(), masses: masses.collect() }
     }
 }
 
 impl Report {
     /// What the mixer's operator needs, and so no price.
     pub(crate) fn ticket(design: &Design) -> Self {
-        let sheet = Sheet { design, units: design.job.units };
+        let sheet = Sheet::new(design);
         let mut report =
             Self::new(design.name.clone().unwrap_or("Batch ticket".to_owned()), sheet.job());
         report.add("", [Block::Warnings(design.warnings.clone())]);

@@ -21,8 +21,7 @@ pub async fn answer(
     let text = body::text(body).await?;
     let queue = match command {
         Command::Study => return studies::while_waiting(context, options, text).await,
-        Command::Design | Command::Check => Queue::Quick,
-        #[allow(unreachable_patterns)]
+        Command::Design | Command::Check | Command::Adjust => Queue::Quick,
         _ => Queue::Long,
     };
     let work = move |context: &Context| {

@@ -11,7 +11,8 @@ use crate::report::{Headline, Report};
 use crate::serve::reply::{CSV, HTML, JSON, Reply, json, reply};
 
 /// `json`, `html`, `csv`, `xlsx`, `submittal` and the three bills of materials are as on the command
-/// line. `ticket` is a page with the batch ticket alone. `view` is what the app shows.
+/// line. `ticket` is a page with the batch ticket alone. `model` is the file of a fitted model.
+/// `view` is what the app shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
@@ -26,6 +27,7 @@ pub enum Format {
     Bom,
     Odoo,
     Erpnext,
+    Model,
 }
 
 impl Format {
@@ -73,6 +75,8 @@ pub fn render(answer: &Answer, format: Format) -> Result<Reply> {
         (Format::Html, _) => page(answer.report()),
         (Format::View, _) => json(&View::of(answer)),
         (_, Answer::Design(design)) => of_design(design, format)?,
+        (Format::Csv, _) => reply(CSV, answer.to_csv().ok_or_else(not_offered)?),
+        (Format::Model, _) => reply(JSON, answer.model().ok_or_else(not_offered)?.to_json()),
         _ => return Err(not_offered()),
     })
 }
@@ -85,6 +89,14 @@ fn of_design(design: &Design, format: Format) -> Result<Reply> {
         (Format::Ticket, _) => {
             ensure!(design.ticket.is_some(), "batch.volume", "a ticket needs this key");
             Ok(reply(HTML, Report::ticket(design).to_html()))
+        }
+        (Format::Submittal, _) => {
+            let page = Report::submittal(design);
+            Ok(reply(
+                HTML,
+                page.ok_or_else(|| Error::invalid("brief", "a submittal cannot be brief"))?
+                    .to_html(),
+            ))
         }
         (Format::Csv, _) => {
             let mut text = Vec::new();

@@ -62,7 +62,7 @@ impl StudyStatus {
 /// Validates a study, so that its faults are told before anything runs.
 fn prepare(context: &Context, options: &Options, text: &str) -> Result<Study, Fault> {
     let study = || {
-        if matches!(options.format, Format::Ticket | Format::Submittal) {
+        if matches!(options.format, Format::Ticket | Format::Submittal | Format::Model) {
             return Err(not_offered());
         }
         let study = options.engine(context)?.study(&options.document(context, text)?)?;

@@ -124,3 +124,28 @@ export function split(form, result) {
 export function fixture(selector) {
   return /** @type {HTMLElement} */ (document.querySelector(selector));
 }
+
+const CONTROLS = "input, select, button, summary";
+
+/**
+ * What tells a control apart from the others, across a rebuild.
+ * @param {Element} control
+ */
+function identity(control) {
+  const own = ["aria-label", "name", "value"].map((name) => control.getAttribute(name));
+  const label = control.closest("label")?.firstChild?.textContent ?? control.firstChild?.textContent;
+  return JSON.stringify([control.closest("[data-key]")?.getAttribute("data-key"), control.tagName, label, own]);
+}
+
+/**
+ * Replaces some elements, and gives the focus to the control that took the place of its holder.
+ * @param {() => void} replace
+ */
+export function keepingFocus(replace) {
+  const holder = document.activeElement;
+  const wanted = holder?.matches(CONTROLS) && identity(holder);
+  replace();
+  if (!wanted || document.activeElement === holder) return;
+  const same = [...document.querySelectorAll(CONTROLS)].find((control) => identity(control) === wanted);
+  if (same instanceof HTMLElement) same.focus({ preventScroll: true });
+}

@@ -1,10 +1,12 @@
 // Starts the app, and shows the screen that the address names.
 
 import { Fault, useToken } from "./api.js";
-import { fill, fixture, h } from "./dom.js";
+import { fill, fixture, h, keepingFocus } from "./dom.js";
 import { askText } from "./parts/dialogs.js";
 import { save, showFiles } from "./parts/files.js";
-import { checkScreen } from "./screens/check.js";
+import { resultsScreen } from "./screens/results.js";
+import { adjustScreen, checkScreen } from "./screens/check.js";
+import { controlScreen } from "./screens/control.js";
 import { designScreen } from "./screens/design.js";
 import { plantScreen } from "./screens/plant.js";
 import { catalogueScreen, studiesScreen } from "./screens/studies.js";
@@ -15,40 +17,35 @@ import { workspace } from "./workspace.js";
 /** @type {Record<string, Record<string, [string, () => Screen]>>} By group, then by address. */
 const GROUPS = {
   Recipe: { design: ["Design", designScreen], check: ["Check", checkScreen], plant: ["Plant", plantScreen] },
+  Laboratory: {
+    results: ["Results", resultsScreen],
+    adjust: ["Adjust", adjustScreen],
+    control: ["Control", controlScreen],
+  },
   Planning: { catalogue: ["Catalogue", catalogueScreen], studies: ["Studies", studiesScreen] },
 };
 const SCREENS = new Map(Object.values(GROUPS).flatMap(Object.entries));
-const CONTROLS = "input, select, button, summary";
 
 /** What follows a change of a value. */
 let refresh = () => {};
 let shown = "";
 
 /**
- * What tells a control apart from the others, across a rebuild.
- * @param {Element} control
- */
-function identity(control) {
-  const own = ["aria-label", "name", "value"].map((name) => control.getAttribute(name));
-  const label = control.closest("label")?.firstChild?.textContent ?? control.firstChild?.textContent;
-  return JSON.stringify([control.closest("[data-key]")?.getAttribute("data-key"), control.tagName, label, own]);
-}
-
-/**
  * Builds the screen again, with the focus and the scrolling where they were.
  * @param {() => void} build
  */
 function keepingPlace(build) {
-  const focused = document.activeElement?.matches(CONTROLS) && identity(document.activeElement);
   const panes = () => [...document.querySelectorAll("main, .pane")];
-  const [scrolled, result] = [panes().map((pane) => pane.scrollTop), document.querySelector(".answer")];
-  build();
-  // The last result stands in until the new one comes, so that the page does not flash.
-  const empty = document.querySelector(".answer:empty");
-  if (empty && result && !document.querySelector(".run")) fill(empty, [...result.childNodes]);
+  const scrolled = panes().map((pane) => pane.scrollTop);
+  const parts = [".tools", ".answer"].map((selector) => ({ selector, old: document.querySelector(selector) }));
+  keepingFocus(() => {
+    build();
+    // The last result stands in until the new one comes, so that the page does not flash.
+    for (const { selector, old } of document.querySelector(".run") ? [] : parts) {
+      document.querySelector(`${selector}:empty`)?.append(...(old?.childNodes ?? []));
+    }
+  });
   panes().forEach((pane, index) => (pane.scrollTop = scrolled[index] ?? 0));
-  const same = [...document.querySelectorAll(CONTROLS)].find((control) => identity(control) === focused);
-  if (same instanceof HTMLElement) same.focus({ preventScroll: true });
 }
 
 function show() {

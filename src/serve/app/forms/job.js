@@ -23,7 +23,7 @@ const FIRST = [
   "assurance",
 ];
 /** The tables of a spec that have a form of their own. */
-const LAID_OUT = ["concrete", "objective", "limits", "materials", "recipe", "study"];
+const LAID_OUT = ["concrete", "objective", "limits", "materials", "recipe", "measured", "study"];
 const BINDERS = ["cement", "fly_ash", "slag", "silica_fume"];
 
 /**
@@ -114,7 +114,6 @@ export function modelField() {
 function assuranceFields() {
   const { job } = workspace;
   const path = ["concrete", "assurance"];
-  if (!keysAt(["concrete"]).assurance) return [];
   const isTrial = String(job.get(path)).toLowerCase() === "trial";
   const pick = (/** @type {string} */ kind) => {
     job.set(path, kind === "trial" ? kind : undefined);

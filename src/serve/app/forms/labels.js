@@ -6,6 +6,8 @@ const STRENGTH = ["MPa", "psi"];
 const LENGTH = ["mm", "in"];
 const VOLUME = ["m³", "yd³"];
 const STOCK = ["t", "short tons"];
+const DENSITY = ["kg/m³", "lb/ft³"];
+const PER_VOLUME = ["/m³", "/yd³"];
 const PERCENT = ["%", "%"];
 const DAYS = ["days", "days"];
 
@@ -27,6 +29,16 @@ const KEYS = {
   "concrete.cements": ["Most cements"],
   "concrete.with": ["Optional materials"],
   "second_strength.class": ["Strength"],
+  "second_strength.temperature": ["Cured at", ["°C", "°F"]],
+  "measured.slump": ["Slump", LENGTH],
+  "measured.flow": ["Or flow", LENGTH],
+  "measured.air": ["Air", PERCENT],
+  "measured.density": ["Density", DENSITY],
+  "submittal.co2_scope": ["Scope of CO2e"],
+  "catalogue.production": ["Batching", PER_VOLUME],
+  "catalogue.haulage": ["Haulage", PER_VOLUME],
+  "catalogue.margin": ["Margin, of the price", PERCENT],
+  "material.co2_source": ["Source of its CO2e"],
   "objective.carbon_price": ["Price of a tonne of CO2e"],
   "grading.band": ["Band", PERCENT],
   "batch.volume": ["Volume", VOLUME],
@@ -34,7 +46,7 @@ const KEYS = {
   "solver.time_limit": ["Time limit", ["s", "s"]],
   "order_book.carbon_budget": ["CO2e budget", STOCK],
   age: ["Age", DAYS],
-  "material.density": ["Density", ["kg/m³", "lb/ft³"]],
+  "material.density": ["Density", DENSITY],
   "material.co2": ["CO2e", ["kg/t", "kg/t"]],
   "material.code": ["Item code"],
   "material.stock_unit": ["Stock unit in the ERP"],

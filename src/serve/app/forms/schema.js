@@ -21,6 +21,15 @@ function variants(schema) {
 }
 
 /**
+ * The schema of each key of a type in the OpenAPI document.
+ * @param {string} name
+ * @returns {Keys}
+ */
+export function keysOf(name) {
+  return variants({ $ref: name })[0].properties;
+}
+
+/**
  * The schema of each key in a table of a spec.
  * @param {Path} path
  * @returns {Keys}

@@ -1,7 +1,7 @@
 // The result beside a form, which follows the form as it changes.
 
 import { Fault, call, json } from "../api.js";
-import { button, fill, fromServer, h } from "../dom.js";
+import { button, fill, fromServer, h, keepingFocus } from "../dom.js";
 import { clearFault, showFault } from "../forms/faults.js";
 import { workspace } from "../workspace.js";
 import { download, notify, showSheet, telling } from "./dialogs.js";
@@ -18,6 +18,8 @@ const VERDICTS = {
   unknown: ["No recipe found", "doubtful"],
   pass: ["Passes", "good"],
   unproven: ["Unproven", "doubtful"],
+  conforming: ["Conforms", "good"],
+  nonconforming: ["Does not conform", "bad"],
   fail: ["Fails", "bad"],
 };
 
@@ -37,7 +39,7 @@ const FORMATS = {
  * builds a queue, and the last answer is always that of the last change.
  * @param {(isOutdated: () => boolean) => Promise<void>} work
  */
-export function latest(work) {
+function latest(work) {
   let [isRunning, isWanted] = [false, false];
   return async () => {
     isWanted = true;
@@ -70,18 +72,28 @@ export class Panel {
    * @param {Child[]} [tools]
    */
   show(view, tools = []) {
-    this.clear();
     const report = fromServer(view.html);
     for (const remedy of report.querySelectorAll("[data-set]")) {
       const apply = () =>
         notify("The change is made.", { undo: workspace.apply(JSON.parse(remedy.getAttribute("data-set") ?? "")) });
       remedy.append(button("Apply", apply));
     }
-    const [verdict, grade] = VERDICTS[view.answer?.status] ?? [];
+    const [verdict, grade] = VERDICTS[view.answer?.status ?? conformity(view.answer)] ?? [];
     if (verdict) report.querySelector("h1")?.after(h("span", { class: `verdict ${grade}` }, verdict));
     report.querySelector("header")?.after(h("div", { class: "figures" }, (view.figures ?? []).map(figure)));
-    fill(this.tools, tools);
-    fill(this.body, report);
+    this.present(report, tools);
+  }
+
+  /**
+   * @param {HTMLElement} content
+   * @param {Child[]} [tools]
+   */
+  present(content, tools = []) {
+    this.clear();
+    keepingFocus(() => {
+      fill(this.tools, tools);
+      fill(this.body, content);
+    });
   }
 
   /**
@@ -90,9 +102,7 @@ export class Panel {
    * @param {string} advice
    */
   invite(title, advice) {
-    this.clear();
-    fill(this.tools);
-    fill(this.body, h("div", { class: "empty" }, h("h2", {}, title), h("p", {}, advice)));
+    this.present(h("div", { class: "empty" }, h("h2", {}, title), h("p", {}, advice)));
   }
 
   clear() {
@@ -128,19 +138,37 @@ export class Panel {
    * @param {(view: Keys, request: Request) => Child[]} [makeTools]
    */
   follow(command, makeRequest, makeTools = () => []) {
-    return latest(async (isOutdated) => {
+    return this.keepUp(async () => {
       const request = makeRequest();
-      if (!request) return;
+      const view = request && (await json("POST", command, inFormat(request, "view")));
+      return () => request && this.show(view, makeTools(view, request));
+    });
+  }
+
+  /**
+   * Gives what loads a result again, and shows it or its fault.
+   * @param {() => Promise<() => unknown>} load Gives what puts the result on the screen.
+   */
+  keepUp(load) {
+    return latest(async (isOutdated) => {
       this.element.setAttribute("aria-busy", "true");
       try {
-        const view = await json("POST", command, inFormat(request, "view"));
-        this.show(view, makeTools(view, request));
+        (await load())();
       } catch (fault) {
         if (!isOutdated()) this.fail(fault);
       }
       this.element.removeAttribute("aria-busy");
     });
   }
+}
+
+/**
+ * Production conforms only if some mix was judged.
+ * @param {Keys | null} answer
+ */
+function conformity(answer) {
+  if (answer?.conforms === false) return "nonconforming";
+  return answer?.conforms && answer.mixes.some((/** @type {Keys} */ mix) => mix.conforms) ? "conforming" : "";
 }
 
 /** @param {Keys} shown */

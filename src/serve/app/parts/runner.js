@@ -26,7 +26,7 @@ export class Runner {
   }
 
   request() {
-    return workspace.request("batch");
+    return workspace.request("batch", "measured");
   }
 
   showIdle(note = "") {

@@ -14,11 +14,12 @@ import { workspace } from "../workspace.js";
 /**
  * Makes a result's masses the job's recipe.
  * @param {Record<string, string>} masses Each with its unit.
+ * @param {Keys} [others] More keys to set with it.
  */
-export function takeRecipe(masses) {
+export function takeRecipe(masses, others = {}) {
   const unit = ` ${UNITS.MASS[workspace.job.units === "us" ? 1 : 0]}`;
   const recipe = Object.entries(masses).map(([id, mass]) => [id, typed(mass.replace(unit, ""))]);
-  notify("The job's recipe is set.", { undo: workspace.apply({ recipe: Object.fromEntries(recipe) }) });
+  notify("The job's recipe is set.", { undo: workspace.apply({ recipe: Object.fromEntries(recipe), ...others }) });
 }
 
 /**
@@ -56,6 +57,6 @@ export function designScreen() {
     };
     return [view.answer.recipe.length > 0 && button("Edit by hand", check), ...recipeTools("design", view, request)];
   };
-  const refresh = panel.follow("design", () => workspace.request("recipe", "study", "brief"), tools);
+  const refresh = panel.follow("design", () => workspace.request("recipe", "measured", "study", "brief"), tools);
   return { element: split(form, panel.element), refresh };
 }
