@@ -164,6 +164,14 @@ pub enum Properties {
     Dosed(Dose),
 }
 
+/// The unit that a material is stocked in: as stated, or else that of its price.
+#[derive(Clone, Debug)]
+pub struct StockUnit {
+    pub kg: f64,
+    pub name: String,
+    pub is_stated: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct Material {
     pub id: String,
@@ -178,8 +186,7 @@ pub struct Material {
     pub co2: Option<f64>,
     /// The kilograms that the spec's own price is for.
     pub kg_priced: f64,
-    /// The kilograms in the unit that the price was given for, and that unit's name.
-    pub stock_unit: (f64, String),
+    pub stock_unit: StockUnit,
     pub min: Option<f64>,
     pub max: Option<f64>,
     pub least: Option<f64>,

@@ -24,6 +24,6 @@ pub use consistency::Consistency;
 pub(crate) use consistency::{Wetness, slump_of_flow};
 pub use envelope::Curve;
 pub(crate) use grading::Grading;
-pub(crate) use material::{Aggregate, Dose, Material, Properties};
+pub(crate) use material::{Aggregate, Dose, Material, Properties, StockUnit};
 pub use material::{Kind, Recycled, Shape};
 pub use mix::{Ingredient, Mix, TestResult};

@@ -2,7 +2,8 @@
 
 use crate::design::{Design, Line};
 use crate::sheet::{Cell, CsvRows};
-use crate::units::rounded;
+use crate::spec::currency_code;
+use crate::units::{KG_PER_LB, rounded};
 
 /// An ERP's rounding may cost a line this share of its quantity.
 const LOSS_BY_ROUNDING: f64 = 1e-3;
@@ -34,9 +35,18 @@ impl Layout {
                 "bom_line_ids/product_qty",
                 "bom_line_ids/product_uom_id",
             ],
-            Self::ErpNext => {
-                &["item", "quantity", "items.item_code", "items.qty", "items.uom", "items.rate"]
-            }
+            Self::ErpNext => &[
+                "item",
+                "quantity",
+                "items.item_code",
+                "items.qty",
+                "items.uom",
+                "items.rate",
+                "items.conversion_factor",
+                "company",
+                "currency",
+                "conversion_rate",
+            ],
         };
         headers.iter().map(|&header| header.into()).collect()
     }
@@ -50,20 +60,27 @@ impl Layout {
         }
     }
 
-    /// A line's quantity and unit, in the ERP's own name for that unit. Neither ERP has a short ton.
+    /// A line's quantity and unit, under the ERP's own name. A name that the ERP gave stays.
+    ///
+    /// Odoo converts between units, but its tonne changed its name and its pound is archived, so
+    /// masses go in kg. ERPNext takes an imported quantity to be in the item's stock unit, whatever
+    /// unit stands beside it. That is Kg unless the spec or the list says otherwise, since a price
+    /// for a tonne says nothing of the stock. Neither has a short ton.
     fn amount(self, line: &Line) -> (f64, &str) {
-        let names = match line.unit.as_str() {
-            "t" => ["t", "t", "Tonne"],
-            "kg" => ["kg", "kg", "Kg"],
-            "l" => ["l", "L", "Litre"],
-            "lb" => ["lb", "lb", "Pound"],
-            "m3" => ["m3", "m³", "Cubic Meter"],
-            "short_ton" if self != Self::Plain => {
-                return (2000.0 * line.quantity, if self == Self::Odoo { "lb" } else { "Pound" });
-            }
-            own => [own; 3],
-        };
-        (line.quantity, names[self as usize])
+        let renamed = |name| (line.quantity, name);
+        match (self, line.unit.as_str()) {
+            (Self::Odoo, "t" | "kg" | "lb" | "short_ton") => (line.kg, "kg"),
+            (Self::Odoo, "l") => renamed("L"),
+            (Self::Odoo, "m3") => renamed("m³"),
+            (Self::Odoo, "gal") => renamed("gal (US)"),
+            (Self::ErpNext, "t") if line.is_unit_stated => renamed("Tonne"),
+            (Self::ErpNext, "t" | "kg") => (line.kg, "Kg"),
+            (Self::ErpNext, "lb" | "short_ton") => (line.kg / KG_PER_LB, "Pound"),
+            (Self::ErpNext, "l") => renamed("Litre"),
+            (Self::ErpNext, "m3") => renamed("Cubic Meter"),
+            (Self::ErpNext, "gal") => renamed("Gallon Liquid (US)"),
+            (_, own) => renamed(own),
+        }
     }
 }
 
@@ -82,6 +99,20 @@ impl<'a> Bill<'a> {
     /// As CSV with its header. A design that has no recipe, or fails its check, has no lines.
     pub fn to_csv(&self, layout: Layout) -> Vec<u8> {
         CsvRows::of([layout.headers()].into_iter().chain(self.rows(layout)))
+    }
+
+    /// What the bill takes for granted, and an import would not notice.
+    pub fn assumption(&self, layout: Layout) -> Option<String> {
+        let is_assumed = |line: &&Line| !line.is_unit_stated && layout == Layout::ErpNext;
+        let lines = self.design.recipe.iter().filter(is_assumed);
+        let items =
+            Vec::from_iter(lines.map(|line| format!("{} in {}", line.id, layout.amount(line).1)));
+        (!items.is_empty()).then(|| {
+            format!(
+                "ERPNext converts no unit in an import, and this bill takes it to stock {}; give `stock_unit` where that is not so",
+                items.join(", ")
+            )
+        })
     }
 
     /// As many m³, a power of ten, as keeps the smallest dose's digits through an import.
@@ -109,11 +140,21 @@ impl<'a> Bill<'a> {
             Layout::Odoo => vec![self.product.into(), volume.into(), "m³".into(), "normal".into()],
             Layout::ErpNext => vec![self.product.into(), volume.into()],
         };
+        // ERPNext looks up the rate itself where the currency is not the company's and the rate is 1.
+        let currency = self.design.currency.as_deref().and_then(currency_code);
+        let accounts: Vec<Cell> = match layout {
+            Layout::ErpNext => {
+                vec![self.design.producer.clone().into(), currency.into(), 1.0.into()]
+            }
+            _ => Vec::new(),
+        };
         let row = |(index, line): (usize, &Line)| {
             // In an ERP, a row with the product's cells empty continues the bill above it.
             let continues = index > 0 && layout != Layout::Plain;
-            let start = if continues { vec![Cell::Empty; product.len()] } else { product.clone() };
-            [start, item_cells(line, volume, layout)].concat()
+            let once = |cells: &[Cell]| {
+                if continues { vec![Cell::Empty; cells.len()] } else { cells.to_vec() }
+            };
+            [once(&product), item_cells(line, volume, layout), once(&accounts)].concat()
         };
         self.design.recipe.iter().enumerate().map(row).collect()
     }
@@ -130,7 +171,8 @@ fn item_cells(line: &Line, volume: f64, layout: Layout) -> Vec<Cell> {
         }
         Layout::Odoo => vec![code_or(&line.name), quantity, unit.into()],
         Layout::ErpNext => {
-            vec![code_or(&line.name), quantity, unit.into(), rounded(line.cost / each_m3, 6).into()]
+            let rate = rounded(line.cost / each_m3, 9);
+            vec![code_or(&line.name), quantity, unit.into(), rate.into(), 1.0.into()]
         }
     }
 }

@@ -99,7 +99,6 @@ impl NamedTable {
     }
 
     /// Each row's date in a column. None if it has none, or if the column leaves the order of day and month open.
-    #[expect(dead_code, reason = "for the dates of a price list")]
     pub fn dates(&self, column: usize) -> impl Fn(usize) -> Option<Date> {
         let order = dates::order_of(self.rows().map(|row| [self.grid.cell(row, column)]));
         move |row| dates::date_in(self.grid.cell(row, column), order)

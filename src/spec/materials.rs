@@ -181,14 +181,11 @@ impl Reader<'_> {
             Units::Us => PriceUnit::ShortTon,
         });
         per.must_suit(kind).map_err(|cause| Error::invalid("per", cause))?;
-        let stocked_by = spec.listing.per.unwrap_or(per);
+        let listed_per = spec.listing.per.unwrap_or(per);
         let price = match spec.listing.price {
-            Some(listed) => listed / stocked_by.kg(density),
+            Some(listed) => listed / listed_per.kg(density),
             None => required("price", spec.price)? / per.kg(density),
         };
-        // The spec's name for its own unit does not fit another.
-        let own_name = spec.stock_unit.as_deref().filter(|_| stocked_by == per);
-        let unit_name = spec.listing.unit_name.as_deref().or(own_name).unwrap_or(stocked_by.name());
         let (min, max, least) = (
             self.content("min", &spec.min)?,
             self.content("max", &spec.max)?,
@@ -214,7 +211,7 @@ impl Reader<'_> {
             price,
             kg_priced: per.kg(density),
             co2: spec.co2.map(|per_tonne| per_tonne / 1000.0),
-            stock_unit: (stocked_by.kg(density), unit_name.to_owned()),
+            stock_unit: super::stock_unit::of(spec, per, density),
             min,
             max,
             least,

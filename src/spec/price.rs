@@ -70,6 +70,14 @@ pub fn is_currency(text: &str) -> bool {
     is_code || is_known_code || codes_of_sign(&folded).is_some()
 }
 
+/// The ISO 4217 code of a currency, if its sign or name stands for only one.
+pub fn currency_code(text: &str) -> Option<String> {
+    let folded = fold(text.trim_end_matches('.'));
+    let code = codes_of_sign(&folded).unwrap_or(&folded);
+    (code.len() == 3 && code.bytes().all(|byte| byte.is_ascii_lowercase()))
+        .then(|| code.to_uppercase())
+}
+
 /// Whether two signs or codes can mean the same currency.
 pub fn may_agree(one: &str, other: &str) -> bool {
     let [one, other] = [one, other].map(|text| fold(text.trim_end_matches('.')));

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::price::{self, Terms, is_currency, may_agree};
+use super::price_validity::{self, Validity};
 use super::schema::{Listing, MaterialSpec, PriceUnit};
+use super::stock_unit;
 use crate::concrete::Kind;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::NamedTable;
@@ -14,6 +16,10 @@ use crate::text::fold;
 const CODE: &str = "itemcode internalreference defaultcode code sku itemnumber itemno article item";
 const PRICE: &str = "cost standardprice purchaseprice pricelistrate rate valuationrate lastpurchaserate unitprice price";
 const UNIT: &str = "uom unitofmeasure uomid stockuom defaultunitofmeasure unit per units";
+/// The unit of an item's stock, where a list has it beside that of the price.
+const STOCK_UNIT: &str = "stockuom defaultunitofmeasure stockunit";
+/// The headers of codes that only Odoo writes. Its `Ton` is 1000 kg, where others' may be 2000 lb.
+const ODOO: &str = "internalreference defaultcode";
 /// How many units a price is for.
 const QUANTITY: &str = "per priceunit";
 /// Remarks in a header that leave the price as it is.
@@ -31,7 +37,9 @@ pub struct PriceList {
     unit: Option<usize>,
     quantity: Option<usize>,
     currency: Option<usize>,
-    rows_by_code: HashMap<String, Vec<usize>>,
+    stock_unit: Option<usize>,
+    is_from_odoo: bool,
+    rows_by_code: HashMap<String, Vec<(usize, Validity)>>,
 }
 
 /// One row's price.
@@ -48,7 +56,7 @@ struct Quote {
 pub struct ListedPrice {
     /// For one `per`.
     price: f64,
-    /// None if the list names no unit, so that the material's own stands.
+    /// The list's unit, or else the material's own.
     per: Option<PriceUnit>,
     /// The ERP's own name for the unit that it is stocked in.
     stock_unit: Option<String>,
@@ -57,8 +65,15 @@ pub struct ListedPrice {
 #[cfg(feature = "serve")]
 impl ListedPrice {
     pub fn of(material: &MaterialSpec) -> Option<Self> {
-        let Listing { price, per, unit_name } = material.listing.clone();
-        Some(Self { price: price?, per, stock_unit: unit_name })
+        let Listing { price, per, unit_name, stock } = material.listing.clone();
+        // What the material says of its stock outweighs the unit of a price, and `t` is no ERP's word.
+        let own = material
+            .stock_unit
+            .clone()
+            .filter(|name| per.is_none() || stock_unit::named(name).is_ok());
+        let of_price = unit_name.filter(|name| per.is_none_or(|per| per.name() != name));
+        let stock_unit = stock.map(|(_, name)| name).or(own).or(of_price);
+        Some(Self { price: price?, per: per.or(material.per), stock_unit })
     }
 }
 
@@ -87,11 +102,25 @@ impl PriceList {
             Ok(terms) => terms,
             Err(message) => return fault(message),
         };
-        let mut rows_by_code: HashMap<String, Vec<usize>> = HashMap::new();
+        let mut rows_by_code: HashMap<String, Vec<_>> = HashMap::new();
+        let validity = price_validity::of_rows(&table, &column);
+        let why_void = |row: usize| match validity(row) {
+            Validity::Void(why) => Some(why),
+            _ => None,
+        };
+        if table.rows().all(|row| why_void(row).is_some())
+            && let Some((row, why)) = table.rows().find_map(|row| Some((row, why_void(row)?)))
+        {
+            let message = format!("{why}, and no row has a buying price of today");
+            return Err(Error::new(ErrorKind::Invalid, message)
+                .in_file(path)
+                .on_line(table.line(row)));
+        }
         for row in table.rows() {
             let code = key_of(table.cell(row, code).unwrap_or_default());
-            rows_by_code.entry(code).or_default().push(row);
+            rows_by_code.entry(code).or_default().push((row, validity(row)));
         }
+        drop(validity);
         Ok(Self {
             path: path.to_owned(),
             price,
@@ -99,12 +128,14 @@ impl PriceList {
             quantity: column(QUANTITY).filter(|&quantity| Some(quantity) != column(UNIT)),
             unit: column(UNIT),
             currency: column(CURRENCY),
+            stock_unit: column(STOCK_UNIT),
+            is_from_odoo: column(ODOO).is_some(),
             rows_by_code,
             table,
         })
     }
 
-    /// Gives a material the list's price and unit. Returns whether its code is in the list.
+    /// Gives a material the list's price and unit. Returns whether the list has a cost for it.
     pub fn apply(
         &self,
         material: &mut MaterialSpec,
@@ -118,6 +149,26 @@ impl PriceList {
         let quote_on = |row: usize| {
             self.quote(row, material.kind, currency.as_deref()).map_err(|cause| fault(row, cause))
         };
+        let mut current = Vec::new();
+        for (row, validity) in rows {
+            match validity {
+                Validity::Current(start) => current.push((*start, *row)),
+                Validity::Unclear(why) => return Err(fault(*row, why.clone())),
+                Validity::Void(_) => {}
+            }
+        }
+        // A newer price takes the place of an older one that was given no end, as in ERPNext.
+        let Some(newest) = current.iter().map(|(start, _)| *start).max() else {
+            return match &rows[0] {
+                (row, Validity::Void(why)) if material.price.is_none() => {
+                    Err(fault(*row, format!("{why}, and the material has no other")))
+                }
+                _ => Ok(false),
+            };
+        };
+        let rows = Vec::from_iter(
+            current.iter().filter(|(start, _)| *start == newest).map(|(_, row)| *row),
+        );
         let (row, quote) = (rows[0], quote_on(rows[0])?);
         for &other in &rows[1..] {
             if quote_on(other)? != quote {
@@ -133,8 +184,26 @@ impl PriceList {
             }
         }
         let unit_name = self.cell(row, self.unit).map(str::to_owned);
-        material.listing = Listing { price: Some(quote.price), per: quote.per, unit_name };
+        let stock = self.cell(row, self.stock_unit).map(|name| {
+            self.unit_named(name)
+                .map(|unit| (unit, name.to_owned()))
+                .map_err(|cause| fault(row, cause))
+        });
+        material.listing = Listing {
+            price: Some(quote.price),
+            per: quote.per,
+            unit_name,
+            stock: stock.transpose()?,
+        };
         Ok(true)
+    }
+
+    fn unit_named(&self, name: &str) -> std::result::Result<PriceUnit, String> {
+        if self.is_from_odoo && name == "Ton" {
+            Ok(PriceUnit::Tonne)
+        } else {
+            stock_unit::named(name)
+        }
     }
 
     fn cell(&self, row: usize, column: Option<usize>) -> Option<&str> {
@@ -175,7 +244,7 @@ impl PriceList {
             [self.cell(row, self.currency), terms.money.as_deref(), self.terms.money.as_deref()];
         Ok(Quote {
             price: price / quantity,
-            per: one_unit(units.into_iter().flatten(), kind)?,
+            per: one_unit(units.into_iter().flatten().map(|name| self.unit_named(name)), kind)?,
             currencies: currencies.into_iter().flatten().map(str::to_owned).collect(),
         })
     }
@@ -223,11 +292,11 @@ fn terms_of(header: &str) -> std::result::Result<Terms, String> {
 }
 
 /// The unit that a row's `names` agree on, if it suits the kind of material.
-fn one_unit<'a>(
-    names: impl Iterator<Item = &'a str>,
+fn one_unit(
+    names: impl Iterator<Item = std::result::Result<PriceUnit, String>>,
     kind: Option<Kind>,
 ) -> std::result::Result<Option<PriceUnit>, String> {
-    let units: Vec<PriceUnit> = names.map(str::parse).collect::<std::result::Result<_, _>>()?;
+    let units: Vec<PriceUnit> = names.collect::<std::result::Result<_, _>>()?;
     let Some(&unit) = units.first() else { return Ok(None) };
     if let Some(other) = units.iter().find(|&&other| other != unit) {
         return Err(format!("the price is both per {unit} and per {other}"));

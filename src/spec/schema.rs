@@ -279,7 +279,7 @@ pub struct MaterialSpec {
     pub price: Option<f64>,
     /// The default is a tonne, or in US units a short ton.
     pub per: Option<PriceUnit>,
-    /// The ERP's own name for `per`, for bills of materials.
+    /// The unit that the ERP stocks it in, under the ERP's own name, for bills of materials.
     pub stock_unit: Option<String>,
     /// kg of CO2e for a tonne.
     #[serde(deserialize_with = "number")]
@@ -363,4 +363,6 @@ pub struct Listing {
     pub(super) price: Option<f64>,
     pub(super) per: Option<PriceUnit>,
     pub(super) unit_name: Option<String>,
+    /// The unit of its stock with that unit's name, if the list has a column for it.
+    pub(super) stock: Option<(PriceUnit, String)>,
 }

@@ -145,11 +145,11 @@ fn bills_follow_the_stock_unit_and_keep_a_small_dose() {
     );
     assert_near(number(&plain[4][3]), dose / 1000.0, 1e-12);
     for (format, quantity, unit, decimals) in
-        [("odoo", 5, "t", 100.0), ("erpnext", 3, "Tonne", 1000.0)]
+        [("odoo", 5, "kg", 100.0), ("erpnext", 3, "Kg", 1000.0)]
     {
         let rows = bill("design", format);
         let imported = (number(&rows[4][quantity]) * decimals).round() / decimals;
-        assert_near(1000.0 * imported / number(&rows[0][1]), dose, 0.001 * dose);
+        assert_near(imported / number(&rows[0][1]), dose, 0.001 * dose);
         assert_eq!((rows[4][0].as_str(), rows[4][quantity + 1].as_str()), ("", unit));
         let products = bill("study", format)
             .into_iter()

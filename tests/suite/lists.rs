@@ -1,5 +1,7 @@
 //! Price lists and tables of products as they are saved, and bills of materials.
 
+use std::collections::HashMap;
+
 use mixwright::erp::{Bill, Layout};
 use mixwright::{Design, Document};
 
@@ -83,19 +85,137 @@ fn any_column_of_products_takes_the_unit_in_its_header() {
     assert_eq!(book("slump (cm),age (days)", "14,56"), book("slump,age", "140,56"));
 }
 
+fn sand_price(list: &str) -> f64 {
+    let design = priced(list).unwrap_or_else(|error| panic!("{error}\n{list}"));
+    let sand = design.recipe.iter().find(|line| line.id == "sand").unwrap();
+    1000.0 * sand.cost / sand.kg
+}
+
 #[test]
-fn a_bill_in_pounds_has_the_decimals_that_the_erp_keeps() {
+fn only_a_buying_price_of_today_is_a_cost() {
+    let lists = [
+        "item_code,price_list_rate,buying,selling\nS1,30,0,1\nS1,15,1,0",
+        "Item Code,Rate,Buying,Selling\nS1,15,1,1\nS1,30,,1",
+        "Item Code,Rate,Selling\nS1,30,Yes\nS1,15,No",
+        "Item Code,Price List,Rate\nS1,Standard Selling,30\nS1,Standard Buying,15",
+        "item_code,rate,valid_upto\nS1,9,2020-12-31\nS1,15,",
+        "Item Code;Rate;Valid From;Valid Up To\nS1;9;01.01.2019;\nS1;15;01.02.2021;31.12.2190\nS1;30;01.01.2191;",
+        "default_code,price,date_start,date_end\nS1,9,,12/31/2020\nS1,15,,12/31/2190\nother,1,soon,",
+        "Internal Reference,Cost,Unit of Measure\nS1,15,Ton",
+    ];
+    lists.into_iter().for_each(|list| assert_near(sand_price(list), 15.0, 1e-6));
+    let faults = [
+        ("code,rate,buying\nS1,30,0", "list.csv:2: this is a selling price"),
+        ("code,rate,valid_upto\nS1,9,2020-12-31", "list.csv:2: this price ended on 2020-12-31"),
+        ("code,rate,valid_upto\nS1,9,01/02/2020", "`01/02/2020` is no certain date"),
+        ("code,rate,buying\nS1,9,perhaps", "found `perhaps`"),
+        ("code,price,unit\nS1,15,Ton", "`Ton` may be 1000 kg or 2000 lb"),
+    ];
+    for (list, message) in faults {
+        assert_contains(&priced(list).unwrap_err().to_string(), &[message]);
+    }
+}
+
+#[test]
+fn a_material_whose_listed_price_has_ended_keeps_its_own_with_a_warning() {
+    let scratch = Scratch::new();
+    scratch.write("list.csv", "code,rate,valid_upto\nS1,5,2020-12-31\nG1,21,");
+    let materials = crate::common::FOUR_MATERIALS
+        .replace("\"sand\",", "\"sand\", code = 'S1',")
+        .replace("\"coarse\",", "\"coarse\", code = 'G1',");
+    let spec = format!("prices = 'list.csv'\nconcrete.class = 'C20/25'{materials}");
     let design =
-        Document::read(root().join("specs/us-slab.toml")).unwrap().job().unwrap().design().unwrap();
-    for (layout, column, decimals) in [(Layout::Odoo, 5, 2), (Layout::ErpNext, 3, 3)] {
-        let bill = Bill::new("Slab", &design).to_csv(layout);
-        let rows: Vec<Vec<String>> =
-            csv::Reader::from_reader(&bill[..]).deserialize().map(Result::unwrap).collect();
-        let volume: f64 = rows[0][1].parse().unwrap();
+        Document::read(scratch.write("spec.toml", &spec)).unwrap().job().unwrap().design().unwrap();
+    assert_near(design.recipe[2].cost / design.recipe[2].kg, 0.012, 1e-9);
+    assert_contains(&design.warnings.concat(), &["sand (S1)"]);
+    let unpriced =
+        Document::read(scratch.write("spec.toml", spec.replace(", price = 12", ""))).unwrap();
+    assert_contains(
+        &unpriced.job().unwrap_err().to_string(),
+        &["list.csv:2: S1: this price ended"],
+    );
+}
+
+/// A bill's rows, each by its headers.
+fn bill(design: &Design, layout: Layout) -> Vec<HashMap<String, String>> {
+    let text = Bill::new("Slab", design).to_csv(layout);
+    csv::Reader::from_reader(&text[..]).deserialize().map(Result::unwrap).collect()
+}
+
+#[test]
+fn erpnext_gets_each_quantity_in_the_unit_of_its_stock() {
+    let by_key = |unit: &str| {
+        let set = format!("materials.sand.stock_unit={unit}");
+        crate::common::design(crate::common::FOUR_MATERIALS, &["concrete.class=C20/25", &set])
+    };
+    let cases = [
+        (priced("code,price\nS1,12").unwrap(), "Kg", 1.0),
+        (priced("code,price,unit\nS1,12,t").unwrap(), "Kg", 1.0),
+        (priced("Item Code,Rate,UOM,Stock UOM\nS1,12,Tonne,Kg").unwrap(), "Kg", 1.0),
+        (priced("Item Code,Rate,UOM,Stock UOM\nS1,0.012,Kg,Tonne").unwrap(), "Tonne", 1000.0),
+        (by_key("Kg"), "Kg", 1.0),
+        (by_key("t"), "Tonne", 1000.0),
+        (by_key("Pound"), "Pound", 0.453_592_37),
+    ];
+    for (design, unit, kg_in_unit) in cases {
+        let rows = bill(&design, Layout::ErpNext);
+        let number = |row: usize, header: &str| rows[row][header].parse::<f64>().unwrap();
+        let in_stock = number(2, "items.qty") * number(2, "items.conversion_factor");
+        assert_eq!(rows[2]["items.uom"], unit);
+        assert_near(in_stock * kg_in_unit / number(0, "quantity"), design.recipe[2].kg, 0.5);
+        assert_near(number(2, "items.rate") / kg_in_unit, 0.012, 1e-8);
+    }
+}
+
+#[test]
+fn erpnext_gets_the_company_and_the_currency_once_and_is_told_what_was_assumed() {
+    let sets = [
+        "concrete.class=C20/25",
+        "currency=€",
+        "submittal.producer=Riverside",
+        "brief=true",
+        "materials.sand.stock_unit=Kg",
+    ];
+    let design = crate::common::design(crate::common::FOUR_MATERIALS, &sets);
+    let rows = bill(&design, Layout::ErpNext);
+    let accounts =
+        |row: usize| ["company", "currency", "conversion_rate"].map(|header| &*rows[row][header]);
+    assert_eq!((accounts(0), accounts(1)), (["Riverside", "EUR", "1"], [""; 3]));
+    let assumed = Bill::new("Slab", &design).assumption(Layout::ErpNext).unwrap();
+    assert_contains(&assumed, &["cement in Kg, water in Kg, gravel in Kg"]);
+}
+
+#[test]
+fn a_us_bill_has_units_that_the_erp_has_and_the_decimals_that_it_keeps() {
+    let mut document = Document::read(root().join("specs/us-slab.toml")).unwrap();
+    document.set("materials.entrainer.per", "gal".into()).unwrap();
+    let design = document.job().unwrap().design().unwrap();
+    let layouts = [
+        (
+            Layout::Odoo,
+            ["product_qty", "bom_line_ids/product_qty", "bom_line_ids/product_uom_id"],
+            2,
+            "kg",
+            "gal (US)",
+        ),
+        (Layout::ErpNext, ["quantity", "items.qty", "items.uom"], 3, "Pound", "Gallon Liquid (US)"),
+    ];
+    for (layout, [volume, quantity, unit], decimals, mass, gallon) in layouts {
+        let rows = bill(&design, layout);
+        let volume: f64 = rows[0][volume].parse().unwrap();
         for (row, line) in rows.iter().zip(&design.recipe) {
-            assert!(row[column].split('.').nth(1).unwrap_or("").len() <= decimals, "{row:?}");
-            let kg = row[column].parse::<f64>().unwrap() * 0.453_592_37 / volume;
-            assert_near(kg, line.kg, 0.001 * line.kg);
+            assert!(row[quantity].split('.').nth(1).unwrap_or("").len() <= decimals, "{row:?}");
+            let (name, kg_in_unit) = match (line.id.as_str(), mass) {
+                ("entrainer", _) => (gallon, 3.785_411_784 * 1.02),
+                (_, "kg") => (mass, 1.0),
+                _ => (mass, 0.453_592_37),
+            };
+            assert_eq!(row[unit], name);
+            assert_near(
+                row[quantity].parse::<f64>().unwrap() * kg_in_unit / volume,
+                line.kg,
+                0.001 * line.kg,
+            );
         }
     }
 }

@@ -102,7 +102,12 @@ fn write(design: &Design, format: Format, output: &Output) -> Result<Ending> {
             .iter()
             .try_for_each(|page| output.write_text(page.to_html()))?,
         (_, Some(layout)) => {
-            output.write_text(Bill::new(&design.product(), design).to_csv(layout))?
+            let product = design.product();
+            let bill = Bill::new(&product, design);
+            bill.assumption(layout)
+                .iter()
+                .for_each(|note| crate::say(format_args!("warning: {note}")));
+            output.write_text(bill.to_csv(layout))?
         }
         _ => output.write_result(format, design)?,
     }

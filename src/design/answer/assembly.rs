@@ -97,6 +97,7 @@ fn of_job(candidate: &Candidate<'_>, status: Verdict, kg: Option<&[f64]>) -> Des
         cheapest: None,
         adjustment: None,
         paperwork: None,
+        producer: job.spec().submittal.producer.clone(),
         batch: Vec::new(),
         ticket: None,
         grading: None,
@@ -222,8 +223,9 @@ pub fn lines(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Line> {
         cost: rounded(kg * material.price, 9),
         co2: material.co2.map(|co2| rounded(kg * co2, 9)),
         water_demand: candidate.water.index_at(candidate, index, &point),
-        quantity: rounded(kg / material.stock_unit.0, 12),
-        unit: material.stock_unit.1.clone(),
+        quantity: rounded(kg / material.stock_unit.kg, 12),
+        unit: material.stock_unit.name.clone(),
+        is_unit_stated: material.stock_unit.is_stated,
     })
     .collect()
 }

@@ -150,6 +150,9 @@ pub struct Design {
     /// None for a `brief` spec.
     #[serde(skip)]
     pub(crate) paperwork: Option<Box<Paperwork>>,
+    /// The company of a bill of materials.
+    #[serde(skip)]
+    pub(crate) producer: Option<String>,
 }
 
 impl Design {

@@ -87,8 +87,10 @@ pub struct Line {
     pub water_demand: f64,
     /// Its amount in `unit`.
     pub quantity: f64,
-    /// The unit that it is stocked and priced in.
+    /// The unit that it is stocked in: its `stock_unit`, or else that of its price.
     pub unit: String,
+    #[serde(skip)]
+    pub(crate) is_unit_stated: bool,
 }
 
 /// Strengths at one age, in MPa on the model's specimen.

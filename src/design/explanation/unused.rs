@@ -33,7 +33,7 @@ pub fn unused(formulations: &[Formulation<'_>], optimum: &Optimum) -> Vec<Unused
             {
                 entry.raise(problem, job, optimum.objective);
             }
-            let (kg_in_unit, unit) = material.stock_unit.clone();
+            let (kg_in_unit, unit) = (material.stock_unit.kg, material.stock_unit.name.clone());
             Unused {
                 id: material.id.clone(),
                 name: material.label().to_owned(),
