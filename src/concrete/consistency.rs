@@ -74,10 +74,6 @@ pub fn slump_of_flow(flow: f64) -> f64 {
 }
 
 impl Wetness {
-    pub fn steps() -> impl Iterator<Item = Self> {
-        (0..=S5.wetness()).map(|step| Self(step as f64))
-    }
-
     pub fn of_slump(slump: f64) -> Self {
         let gains = BY_SLUMP.array_windows().map(|&[(from, stiff), (to, wet)]| {
             ((slump - from) / (to - from)).clamp(0.0, 1.0)

@@ -1,5 +1,7 @@
 //! An aggregate's grading curve.
 
+use crate::units::rounded;
+
 /// An aggregate's size D is the first sieve that passes this much, as EN 12620 allows.
 const NOMINAL_PASSING: f64 = 85.0;
 
@@ -26,7 +28,7 @@ impl Grading {
         };
         let (first, last) = (points[0].0, points[points.len() - 1].0);
         let points = [&[(first / 2.0, 0.0)], points, &[(last * 2.0, 100.0)]].concat();
-        Ok(Self { points, size })
+        Ok(Self { points, size: rounded(size, 6) })
     }
 
     pub fn typical_sand() -> Self {
@@ -49,7 +51,7 @@ impl Grading {
                 .collect()
         };
         points.push((size, 100.0));
-        Self { points, size }
+        Self { points, size: rounded(size, 6) }
     }
 
     /// The nominal largest size D, in mm.

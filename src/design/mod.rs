@@ -16,7 +16,8 @@ mod search;
 pub(crate) use answer::Paperwork;
 pub use answer::{
     Adjustment, Alternative, BatchLine, Blend, Coverage, Design, LimitState, Line, MarginCost,
-    ModelLabel, Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Unused, Verdict,
+    ModelLabel, Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Untested, Unused,
+    Verdict,
 };
 pub use limits::LimitKind;
 

@@ -95,7 +95,7 @@ impl Job {
         ensure!(spec.prices.is_none(), "prices", "a price list is read through a `Document`");
         let plant = Plant::new(&spec)?;
         let in_psi = spec.concrete.class.is_some_and(|class| class.spelling() == Spelling::Psi);
-        Ok(Self {
+        let mut job = Self {
             needs: Requirements::new(&spec, &plant)?,
             objective: Objective::new(&spec.objective, &plant)?,
             recipe: spec
@@ -117,7 +117,14 @@ impl Job {
             },
             plant,
             spec: Arc::new(spec),
-        })
+        };
+        if let Some(known) = &job.spec.known_mix {
+            let (own, units) = (job.recipe.as_deref(), job.labels.input_units);
+            let calibrated =
+                known.calibrate(model, &job.plant, own, job.needs.standard.specimen, units);
+            job.model = calibrated.map_err(|error| error.under("known_mix"))?;
+        }
+        Ok(job)
     }
 
     /// Makes every search of this job stop, as if out of budget, once `flag` is set.

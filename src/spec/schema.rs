@@ -56,6 +56,8 @@ pub struct Spec {
     pub prices: Option<String>,
     /// An existing recipe to check: kg/m³ by material id.
     pub recipe: Option<IndexMap<String, Amount>>,
+    /// A recipe whose mean strength is known, to calibrate the model to.
+    pub known_mix: Option<super::KnownMixSpec>,
     /// What was measured on a batch of `recipe`, for `adjust`.
     pub measured: super::MeasuredSpec,
     /// The heading of the page for the client.

@@ -34,6 +34,7 @@ type Bounds = IndexMap<String, Vec<(f64, f64)>>;
 struct Entry {
     source: String,
     consistency: Option<Consistency>,
+    graded: bool,
     min: Bounds,
     max: Bounds,
 }
@@ -46,6 +47,11 @@ impl Use {
     /// The consistency that it is cast at unless the job says otherwise.
     pub(super) fn consistency(self) -> Option<Consistency> {
         USES[&self].consistency
+    }
+
+    /// Whether it needs the middle sizes of aggregate.
+    pub(crate) fn is_graded(self) -> bool {
+        USES[&self].graded
     }
 
     /// Its bounds for a largest aggregate in mm, each with its source.

@@ -26,9 +26,10 @@ fn a_sound_recipe_passes_and_shows_its_saving() {
     assert_near(checked.cost.unwrap(), 83.21, 1e-9);
     let cheapest = checked.cheapest.unwrap();
     assert_near(checked.saving.unwrap().unwrap(), 83.21 - cheapest.cost.unwrap(), 1e-9);
-    let own_indices: f64 =
-        cheapest.recipe.iter().zip(SOUND).map(|(line, kg)| line.water_demand * kg).sum();
-    assert_near(own_indices, 175.0, 1e-9);
+    // The cheapest recipe's aggregates ask for less than Stern's, by as much as this recipe does.
+    let share = 175.0 / (175.0 - limit(&check(SOUND, &[]), "water_demand").value.unwrap());
+    let plain = document(&spec(SOUND), &[]).job().unwrap().design().unwrap();
+    assert_near(cheapest.recipe[2].water_demand, share * plain.recipe[2].water_demand, 1e-9);
 }
 
 #[test]

@@ -34,19 +34,22 @@ fn the_catalogue_is_optimal_and_passes_check() {
 /// Four materials and two equations leave two unknowns, which a grid can cover.
 #[test]
 fn the_optimum_agrees_with_a_grid() {
-    for (class, sand_price) in [("C16/20", 12.0), ("C20/25", 30.0), ("C25/30", 5.0)] {
-        let spec =
-            format!("concrete = {{ class = '{class}', consistency = 'S2' }}\n{FOUR_MATERIALS}");
+    for (mean, sand_price) in [(25.0, 12.0), (30.0, 30.0), (36.0, 5.0)] {
+        let spec = format!(
+            "concrete = {{ mean_strength = {mean}, consistency = 'S2' }}\n{FOUR_MATERIALS}"
+        );
         let design = design(&spec, &[&format!("materials.sand.price={sand_price}")]);
-        let [for_cement, for_sand, for_gravel] =
-            [0, 2, 3].map(|line| design.recipe[line].water_demand);
+        let [for_sand, for_gravel] = [2, 3].map(|line| design.recipe[line].water_demand);
         let mut best = f64::INFINITY;
-        for (cement, share) in (2000..5000).flat_map(|tenth| {
+        for (cement, share) in (2000..4500).flat_map(|tenth| {
             (400..=525).map(move |share| (f64::from(tenth) / 10.0, f64::from(share) / 1000.0))
         }) {
-            let index = share * for_sand + (1.0 - share) * for_gravel;
-            let aggregate = (980.0 - cement / 3.1 - cement * for_cement) / (1.0 / 2.65 + index);
-            let (water, fine) = (cement * for_cement + aggregate * index, 0.8 * share * aggregate);
+            let (index, for_cement) = (
+                share * for_sand + (1.0 - share) * for_gravel,
+                0.29 * 320.0 + 0.08 * (cement - 320.0),
+            );
+            let aggregate = (980.0 - cement / 3.1 - for_cement) / (1.0 / 2.65 + index);
+            let (water, fine) = (for_cement + aggregate * index, 0.8 * share * aggregate);
             let cost = (150.0 * cement
                 + 2.0 * water
                 + aggregate * (share * sand_price + (1.0 - share) * 20.0))
@@ -60,10 +63,7 @@ fn the_optimum_agrees_with_a_grid() {
             let placeable = (155.0..=220.0).contains(&water)
                 && (530.0..=600.0).contains(&(cement / 3.1 + water + fine / 2.65))
                 && (260.0..=550.0).contains(&(cement + 0.03 * share * aggregate));
-            if cost < best
-                && placeable
-                && Model::builtin().strength(&mix, 28.0) >= design.strength.required
-            {
+            if cost < best && placeable && Model::builtin().strength(&mix, 28.0) >= mean {
                 best = cost;
             }
         }
@@ -73,17 +73,41 @@ fn the_optimum_agrees_with_a_grid() {
 }
 
 #[test]
-fn the_required_mean_covers_plant_scatter_and_model_error() {
-    let strength = design("concrete.class = 'C30/37'", &[]).strength;
-    assert_eq!((strength.characteristic, strength.specimen), (Some(30.0), Specimen::Cylinder));
-    assert_near(strength.required - 1.645 * 4.0_f64.hypot(0.15 * strength.required), 30.0, 1e-9);
+fn the_assurance_is_the_chance_of_reaching_the_class() {
+    let mut cheaper = 0.0;
+    for assurance in [90.0, 95.0, 99.0] {
+        let design =
+            design("concrete.class = 'C25/30'", &[&format!("concrete.assurance={assurance}")]);
+        assert_eq!(
+            (design.strength.characteristic, design.strength.specimen),
+            (Some(25.0), Specimen::Cylinder)
+        );
+        assert!((assurance - 0.01..assurance + 0.7).contains(&design.strength.chance.unwrap()));
+        assert!(optimum(&design) > cheaper);
+        cheaper = optimum(&design);
+    }
+}
+
+#[test]
+fn the_trial_recipe_aims_at_the_standards_own_target() {
+    let assured = design("concrete.class = 'C25/30'", &[]);
+    let (trial, alone) = (
+        assured.trial.unwrap(),
+        design("concrete = { class = 'C25/30', assurance = 'trial' }", &[]),
+    );
+    assert_eq!((trial.strength.required, trial.cost), (33.0, alone.cost));
+    assert!(
+        trial.cost < assured.cost && trial.strength.chance < Some(95.0) && alone.trial.is_none()
+    );
+    assert_near(trial.strength.predicted.unwrap(), 33.2, 0.2);
 }
 
 #[test]
 fn the_emitted_problems_hold_the_optimum() {
     let job = document("concrete.class = 'C25/30'", &[]).job().unwrap();
     let problems = job.problems();
-    assert_eq!(problems.len(), 3);
+    // Three cements, each with 8 mm, with 16 mm, and with 16 mm over a gap.
+    assert_eq!(problems.len(), 9);
     let reread = problems.iter().map(|problem| {
         mixwright::solver::Problem::from_json(&serde_json::to_string(problem).unwrap()).unwrap()
     });
@@ -111,45 +135,23 @@ fn one_cement_is_used_and_the_cheaper_wins() {
 }
 
 #[test]
-fn a_weak_cement_loses_strength_and_a_strong_one_gains_none() {
-    let cost = |key: &str| {
-        optimum(&design(&format!("concrete.class = 'C16/20'\n{FOUR_MATERIALS}"), &[key]))
-    };
-    assert!(
-        cost("materials.cement.strength_class=32.5")
-            > cost("materials.cement.strength_class=42.5") + 1.0
-    );
-    assert_eq!(
-        cost("materials.cement.strength_class=52.5"),
-        cost("materials.cement.strength_class=42.5")
-    );
-    assert_eq!(
-        cost("materials.cement.type=CEM II/B-V 32,5 R"),
-        cost("materials.cement.strength_class=32.5")
-    );
-    assert_eq!(
-        cost("materials.cement.name=Cement 32.5"),
-        cost("materials.cement.strength_class=32.5")
-    );
-}
-
-#[test]
-fn an_unseen_powder_earns_no_strength() {
-    let spec = format!("concrete.class = 'C20/25'\n{FOUR_MATERIALS}");
-    let [fume, filler] = ["silica_fume", "filler"].map(|kind| {
-        design(
-            &spec,
-            &[&format!("materials.x={{kind='{kind}',density=2200,price=1,min=20,max=20}}")],
-        )
-    });
-    assert_near(optimum(&fume), optimum(&filler), 0.01);
-    assert_contains(&fume.notes.join(" "), &["earns no strength"]);
+fn a_cements_class_counts_however_it_is_stated() {
+    let spec = format!("concrete = {{ class = 'C25/30', assurance = 'trial' }}\n{FOUR_MATERIALS}");
+    let cost = |key: &str| optimum(&design(&spec, &[&format!("materials.cement.{key}")]));
+    let [weak, usual, strong] =
+        [32.5, 42.5, 52.5].map(|class| cost(&format!("strength_class={class}")));
+    assert!(weak > usual + 1.0 && usual > strong);
+    assert_eq!([cost("type=CEM II/B-V 32,5 R"), cost("name=Cement 32.5")], [weak; 2]);
 }
 
 #[test]
 fn limits_loosen_advice_but_never_a_rule() {
     let spec = "concrete = { class = 'C30/37', exposure = ['XC4'] }";
-    assert_near(kg(&design(spec, &["limits.water.min=150"]), "water"), 150.0, 1.0);
+    assert_near(
+        kg(&design(spec, &["limits.water.min=150", "materials.pce.price=0.3"]), "water"),
+        150.0,
+        1.0,
+    );
     let loosened =
         design(spec, &["limits.water_cement.max=0.9", "limits.equivalent_cement.min=10"]);
     assert_eq!(
@@ -177,7 +179,10 @@ fn entrained_air_takes_volume_water_and_strength() {
     let binder = kg(&aired, "cem_i") + kg(&aired, "ash") + kg(&aired, "ggbs");
     assert_near(kg(&aired, "aea"), 0.002 * binder, 0.02);
     assert!(kg(&aired, "cem_i") >= 0.7 * binder);
-    assert_near(aired.recipe[0].water_demand, 0.31 * (1.0 - 0.025 * 3.5), 1e-12);
+    let of_sand = |design: &mixwright::Design| {
+        design.recipe.iter().find(|line| line.id == "sand").unwrap().water_demand
+    };
+    assert_near(of_sand(&aired) / of_sand(&plain), 1.0 - 0.025 * 3.5, 1e-12);
 
     let by_bolomey = design(
         "model = 'bolomey'\nconcrete = { class = 'C16/20', air = 6 }",
@@ -212,17 +217,24 @@ fn what_the_plant_lacks_is_refused_with_a_remedy() {
 }
 
 #[test]
-fn a_class_out_of_reach_names_the_highest_and_offers_a_trial_mix() {
-    let refused = design("concrete.class = 'C50/60'", &[]);
+fn a_class_that_cannot_be_assured_leads_with_its_trial_recipe() {
+    let refused = design("concrete.class = 'C55/67'", &[]);
     assert_eq!((refused.status, refused.recipe.len()), (Verdict::Infeasible, 0));
-    assert_eq!(refused.highest_class.unwrap().to_string(), "C40/50");
-    assert_eq!(design("concrete.class = 'C45/55'", &[]).status, Verdict::Infeasible);
+    let highest = refused.highest_class.unwrap();
+    assert!(highest.on(Specimen::Cylinder) < 55.0);
+    assert_eq!(
+        design("brief = true", &[&format!("concrete.class={highest}")]).status,
+        Verdict::Optimal
+    );
+    assert!(refused.trial.as_ref().unwrap().strength.predicted >= Some(63.0));
     assert!(
         refused
             .remedies
             .iter()
-            .any(|remedy| remedy.change.contains("trial mix") && !remedy.recipe.is_empty())
+            .any(|remedy| remedy.set.get("concrete.assurance") == Some(&"trial".into()))
     );
+    let text = mixwright::Report::from(&refused).to_text();
+    assert!(text.find("Trial kg/m³").unwrap() < text.find("These limits clash").unwrap());
 }
 
 #[test]

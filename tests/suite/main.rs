@@ -3,6 +3,7 @@
 mod batch;
 mod calibration;
 mod check;
+mod choices;
 mod cli;
 mod common;
 mod design;
@@ -11,7 +12,9 @@ mod doors;
 mod lab;
 mod lists;
 mod model;
+mod paperwork;
 mod plants;
+mod provisions;
 mod random_specs;
 mod reasons;
 mod serve;

@@ -34,22 +34,6 @@ fn four_fractions_give_whole_kilograms_for_a_whole_catalogue() {
 }
 
 #[test]
-fn dear_large_stone_is_pointed_out() {
-    assert!(design(FOUR_FRACTIONS, &[]).warnings.is_empty());
-    let dear = design(FOUR_FRACTIONS, &["materials.g32.price=60"]);
-    assert_contains(&dear.warnings.concat(), &["max_aggregate = \"16 mm\""]);
-}
-
-#[test]
-fn too_few_bins_for_the_advice_are_refused_with_a_way_out() {
-    let refused = design(FOUR_FRACTIONS, &["concrete.max_aggregate=16", "limits.bins.max=2"]);
-    assert_eq!(refused.status, Verdict::Infeasible);
-    assert!(
-        refused.remedies.iter().any(|remedy| remedy.set.contains_key("limits.passing_half.min"))
-    );
-}
-
-#[test]
 fn blended_cement_is_slower_at_first() {
     let recipe = "recipe={cement=360,water=170,pce=3,sand=700,g8=250,g16=400,g32=520}";
     let strength = |cement: &str, age: u32| {
@@ -64,9 +48,10 @@ fn blended_cement_is_slower_at_first() {
 
 #[test]
 fn a_bound_replaces_the_advice_on_its_own_side_only() {
-    let with = |limit: &str| design(FOUR_FRACTIONS, &["concrete.max_aggregate=16", limit]);
-    assert_eq!(with("limits.sand_share.min=43").conflict, ["sand_share"]);
-    assert_eq!(with("limits.sand_share={min=43,max=50}").status, Verdict::Optimal);
+    let with = |limit: &str| design(FOUR_FRACTIONS, &["concrete.class=C20/25", limit]);
+    assert_eq!(with("limits.water.min=240").conflict, ["water"]);
+    let wet = with("limits.water={min=190,max=240}");
+    assert_eq!((wet.status, limit(&wet, "water").max), (Verdict::Optimal, Some(240.0)));
 }
 
 #[test]
@@ -79,7 +64,10 @@ fn a_limit_that_a_rule_overrules_is_noted() {
 
 #[test]
 fn a_slump_between_two_classes_asks_for_water_between_theirs() {
-    let cement_index = |key: &str| design(FOUR_FRACTIONS, &[key]).recipe[0].water_demand;
+    let cement_index = |key: &str| {
+        design(FOUR_FRACTIONS, &["model=bolomey", "concrete.class=C16/20", key]).recipe[0]
+            .water_demand
+    };
     // Stern gives cement 0.29 at K4 and 0.31 at K5.
     for (slump, index) in [(70, 0.29), (95, 0.30), (120, 0.31), (150, 0.31)] {
         assert_near(cement_index(&format!("concrete.slump={slump}")), index, 1e-12);

@@ -16,7 +16,7 @@ pub(super) use outcome::{Checked, Designed, Explanation, Outcome, Refusal, Shado
 pub(crate) use paperwork::Paperwork;
 pub use parts::{
     Adjustment, Alternative, BatchLine, Blend, Coverage, LimitState, Line, MarginCost, ModelLabel,
-    Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Unused,
+    Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Untested, Unused,
 };
 
 use crate::concrete::StrengthClass;

@@ -272,11 +272,12 @@ pub struct Blend {
 pub struct Reasons {
     /// What Bolomey's method gives for the same job.
     pub classical: Option<Alternative>,
-    /// For an uncalibrated model the recipe at the standard's own margin, which calibration can
-    /// approach; for a calibrated one the recipe without its calibration's smaller margin.
+    /// What the model's doubt costs, and what calibration has saved of that.
     pub margin: Option<MarginCost>,
     /// The materials left out.
     pub unused: Vec<Unused>,
+    /// What the plant's own results have not tested of the recipe.
+    pub untested: Vec<Untested>,
     /// The nearest mixes in the model's data.
     pub neighbours: Vec<Neighbour>,
     /// The predicted strength at other ages.
@@ -316,6 +317,18 @@ pub struct Unused {
     pub barred_by: Option<String>,
     /// The unit that its price is for.
     pub unit: String,
+}
+
+/// A material or an age that the plant's own results say nothing of.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Untested {
+    /// The material's key in the spec. None for an age.
+    pub id: Option<String>,
+    /// In words.
+    pub name: String,
+    /// What the doubt about it adds to the objective.
+    pub cost: Option<f64>,
 }
 
 /// A real mix from the model's data.

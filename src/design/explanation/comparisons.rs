@@ -1,12 +1,13 @@
 //! Puts a recipe beside others: the trial recipe, Bolomey's, and real mixes.
 
 use crate::concrete::{Ingredient, MATURE_AGE, TestResult, convert};
-use crate::design::answer::{self, Alternative, Design, MarginCost, Neighbour, Strength};
+use crate::design::answer::{self, Alternative, Design, MarginCost, Neighbour, Strength, Untested};
 use crate::design::limits::Candidate;
 use crate::design::search::Optimum;
 use crate::model::Model;
-use crate::model::response::Level;
+use crate::model::response::{self, Level};
 use crate::spec::{BoundKey, Job, SpecEdit};
+use crate::units::age_text;
 
 const AGES: [f64; 7] = [1.0, 3.0, 7.0, 14.0, 28.0, 56.0, 90.0];
 
@@ -58,6 +59,34 @@ pub fn margin(
         uncalibrated_mean,
         saved: uncalibrated_mean.and_then(optimum_at).map(|dearer| dearer - optimum.objective),
     })
+}
+
+/// What the plant's results have not tested of a recipe, and what the doubt about each costs.
+pub fn untested(candidate: &Candidate<'_>, optimum: &Optimum) -> Vec<Untested> {
+    let job = candidate.job;
+    let mut listed: Vec<Untested> = Vec::new();
+    for strength in &candidate.strengths {
+        for thing in strength.response.untested(&optimum.kg) {
+            let (id, name) = match thing {
+                response::Untested::Material(index) => (
+                    Some(job.materials()[index].id.clone()),
+                    job.materials()[index].label().to_owned(),
+                ),
+                response::Untested::Age => {
+                    (None, format!("the age of {}", age_text(strength.target.equivalent_age)))
+                }
+            };
+            if listed.iter().all(|each| (&each.id, &each.name) != (&id, &name)) {
+                let mut tested = job.variant();
+                tested.model = job.model.having_tested(job.materials(), thing);
+                let cost = tested
+                    .optimum()
+                    .map(|cheaper| (optimum.objective - cheaper.objective).max(0.0));
+                listed.push(Untested { id, name, cost });
+            }
+        }
+    }
+    listed
 }
 
 pub fn neighbours(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Neighbour> {

@@ -19,6 +19,7 @@ pub fn explain(formulations: &[Formulation<'_>], designed: &mut Designed) {
         classical: comparisons::classical(job),
         margin: comparisons::margin(&chosen.candidate, optimum, trial.as_ref()),
         unused: if is_by_cost { unused::unused(formulations, optimum) } else { Vec::new() },
+        untested: comparisons::untested(&chosen.candidate, optimum),
         neighbours: comparisons::neighbours(&chosen.candidate, kg),
         ages: comparisons::ages(&chosen.candidate, kg),
     };

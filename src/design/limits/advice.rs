@@ -45,10 +45,11 @@ const PASSING_QUARTER: f64 = 38.0;
 const GAP_SAND: f64 = 10.0;
 const GAP_MORTAR: f64 = 80.0;
 /// From the first class strength to the second, in MPa, the paste grows rich enough to flow on less
-/// water, and needs more fines: by these kilograms in all.
+/// water, and needs more fines and mortar: by these kilograms and litres in all.
 const HIGH_STRENGTH: [f64; 2] = [40.0, 80.0];
 const HIGH_STRENGTH_WATER: f64 = 30.0;
-const HIGH_STRENGTH_FINES: f64 = 100.0;
+const HIGH_STRENGTH_FINES: f64 = 120.0;
+const HIGH_STRENGTH_MORTAR: f64 = 30.0;
 /// Additions weaken the surface against frost and salt.
 const MOST_ADDITIONS_IN_FROST: f64 = 30.0;
 const MOST_ADDITIONS_TO_A_BLEND: f64 = 20.0;
@@ -113,7 +114,10 @@ fn placeability(candidate: &Candidate<'_>) -> Vec<(Quantity, [f64; 2])> {
     let mut placeability = vec![
         (Quantity::Water, [least_water.round(), bands.most_water]),
         (Quantity::SandShare, widened(bands.sand_share, gap * (GAP_SAND + 2.0))),
-        (Quantity::Mortar, widened(bands.mortar, gap * GAP_MORTAR)),
+        (
+            Quantity::Mortar,
+            widened(bands.mortar, gap * GAP_MORTAR + richness * HIGH_STRENGTH_MORTAR),
+        ),
         (Quantity::Fines, widened(bands.fines, richness * HIGH_STRENGTH_FINES)),
     ];
     if candidate.aggregates.is_gap_graded {
@@ -140,6 +144,7 @@ fn self_compacting(class: Consistency) -> Vec<(Quantity, [f64; 2])> {
         (Quantity::Paste, [320.0 + 10.0 * step, 380.0]),
         (Quantity::WaterPowder, [0.85, 1.1]),
         (Quantity::Stone, [270.0, 340.0 - 10.0 * step]),
+        (Quantity::SandShare, [40.0, 55.0]),
         (Quantity::PassingHalf, [60.0, f64::INFINITY]),
     ]
 }
@@ -158,7 +163,7 @@ fn additions(candidate: &Candidate<'_>) -> Vec<Advice> {
         if is_credited || is_self_compacting { MOST_ADDITIONS_TO_A_BLEND } else { 0.0 };
     let caps = [
         (Quantity::BlendAdditions, to_a_blend, is_blended && has_additions),
-        (Quantity::Additions, if is_self_compacting { 2.0 } else { 1.0 }, has_slow_additions),
+        (Quantity::Additions, if is_self_compacting { 1.5 } else { 1.0 }, has_slow_additions),
         (Quantity::SilicaFumeCement, MOST_SILICA_FUME, candidate.has(Kind::SilicaFume)),
     ];
     let caps = caps.into_iter().filter(|&(.., applies)| applies);

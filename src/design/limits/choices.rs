@@ -60,7 +60,8 @@ impl Aggregates {
         stock: impl Iterator<Item = &'a Material> + Clone,
     ) -> Vec<Self> {
         let needs = &job.needs;
-        let minds_gaps = needs.advice
+        let may_have_gap = needs.uses.iter().all(|each| !each.is_graded())
+            && needs.advice
             && needs.envelope.is_empty()
             && !needs.consistency.is_self_compacting()
             && size > LARGEST_SAND;
@@ -73,7 +74,7 @@ impl Aggregates {
             let has_its_size = stock.clone().any(|each| {
                 each.kind == Kind::Coarse && size_of(each) >= size && variant.admit(each)
             });
-            is_plain || has_its_size && (minds_gaps || !variant.is_gap_graded)
+            is_plain || has_its_size && (may_have_gap || !variant.is_gap_graded)
         };
         variants.filter(is_possible).collect()
     }

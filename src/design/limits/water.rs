@@ -14,7 +14,8 @@ const MOST_BINDER: f64 = 1500.0;
 pub struct WaterDemand {
     pub gross: Affine,
     pub savings: Vec<(usize, Affine)>,
-    /// What entrained air and the plant's measured slumps do to the advice on water.
+    /// What entrained air and the plant's measured slumps do to the advice on water. Air stands
+    /// in for only half of the water that it saves, as a drier paste grows sticky.
     pub factor: f64,
 }
 
@@ -86,7 +87,7 @@ impl Indices {
             }
             savings.push((index, saving));
         }
-        WaterDemand { gross, savings, factor: by_air * of_cement }
+        WaterDemand { gross, savings, factor: (1.0 + by_air) / 2.0 * of_cement }
     }
 }
 

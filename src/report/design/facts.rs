@@ -7,7 +7,7 @@ use crate::report::fixed;
 use crate::spec::Assurance;
 use crate::units::{Dimension, age_text, trimmed};
 
-/// A smaller difference of cost is lost in rounding.
+/// A smaller saving, as a share of the cost or in money, is lost in rounding.
 const NOTABLE_SAVING: f64 = 0.005;
 
 impl Sheet<'_> {
@@ -25,6 +25,7 @@ impl Sheet<'_> {
             ("w/c", self.water_cement()),
             ("Strength", Some(self.strength(&design.strength))),
             ("", design.second_strength.as_ref().map(|strength| self.strength(strength))),
+            ("Untested", self.untested(reasons)),
             ("Trial", self.cheaper_trial().map(|trial| self.trial(trial))),
             ("Next", self.next_step()),
             ("Proof", self.proof().filter(|_| self.is_designed())),
@@ -75,6 +76,18 @@ impl Sheet<'_> {
             self.design.job.specimen,
             chance.unwrap_or_default()
         )
+    }
+
+    fn untested(&self, reasons: &Reasons) -> Option<String> {
+        let each = reasons.untested.iter().map(|untested| {
+            match untested.cost.filter(|&cost| cost >= NOTABLE_SAVING) {
+                Some(cost) => {
+                    format!("{}, whose doubt costs {}", untested.name, self.objective(cost))
+                }
+                None => untested.name.clone(),
+            }
+        });
+        Some(Vec::from_iter(each).join("; ")).filter(|text| !text.is_empty())
     }
 
     /// The trial recipe, unless the assured one is as cheap.

@@ -34,7 +34,10 @@ pub fn broken_limit(spec: &Value, design: &Design) -> Option<&'static str> {
         (Ingredient::CoarseAggregate, inert),
     ]);
     let prediction = Model::builtin().predict(&mix, design.strength.age);
-    let extra_air = design.air - if design.job.aggregate_size == 32.0 { 1.5 } else { 2.0 };
+    let entrapped = [(10.0, 3.0), (16.0, 2.0), (32.0, 1.5)]
+        .into_iter()
+        .find(|step| design.job.aggregate_size <= step.0);
+    let extra_air = design.air - entrapped.unwrap().1;
     let keeps = |bounds: &Value, value: f64| {
         bounds["min"].as_f64().is_none_or(|min| value >= min - 1e-9)
             && bounds["max"].as_f64().is_none_or(|max| value <= max + 1e-9)
