@@ -4,6 +4,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use bumpalo::Bump;
 use fearless_simd::{f64x4, prelude::*};
 
 pub const WIDTH: usize = 4;
@@ -27,13 +28,32 @@ pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
     }
 }
 
-/// A vector, padded with zeros to whole blocks.
-pub struct Lanes<S: Simd> {
-    simd: S,
-    pub blocks: Vec<Block<S>>,
+/// Repeats `$body` for each small `$length`, so that the compiler can unroll its loops.
+macro_rules! unrolled {
+    ($length:expr, $name:ident => $body:expr) => {
+        unrolled!($length, $name => $body, 2 3 4 5 6)
+    };
+    ($length:expr, $name:ident => $body:expr, $($small:literal)*) => {
+        match $length {
+            $($small => {
+                let $name: usize = $small;
+                $body
+            })*
+            $name => $body,
+        }
+    };
+}
+pub(crate) use unrolled;
+
+/// The memory of one search, which is freed at once. A small problem would otherwise spend a
+/// fifth of its time in the allocator.
+#[derive(Clone, Copy)]
+pub struct Arena<'a, S: Simd> {
+    pub simd: S,
+    pub bump: &'a Bump,
 }
 
-impl<S: Simd> ExtractToken for Lanes<S> {
+impl<S: Simd> ExtractToken for Arena<'_, S> {
     type S = S;
 
     #[inline(always)]
@@ -42,18 +62,51 @@ impl<S: Simd> ExtractToken for Lanes<S> {
     }
 }
 
-impl<S: Simd> Lanes<S> {
-    pub fn zeros(simd: S, len: usize) -> Self {
-        Self { simd, blocks: vec![splat(simd, 0.0); len.div_ceil(WIDTH)] }
+impl<'a, S: Simd> Arena<'a, S> {
+    #[inline(never)]
+    pub fn filled<T: Copy>(self, len: usize, value: T) -> &'a mut [T] {
+        self.bump.alloc_slice_fill_copy(len, value)
     }
 
     #[inline(always)]
-    pub fn copy_from(&mut self, other: &Self) {
-        self.blocks.copy_from_slice(&other.blocks);
+    pub fn blocks(self, len: usize) -> &'a mut [Block<S>] {
+        self.filled(len, splat(self.simd, 0.0))
+    }
+
+    #[inline(always)]
+    pub fn lanes(self, len: usize) -> Lanes<'a, S> {
+        Lanes { simd: self.simd, blocks: self.blocks(len.div_ceil(WIDTH)) }
+    }
+
+    #[inline(always)]
+    pub fn matrix(self, rows: usize, columns: usize) -> Matrix<'a, S> {
+        Matrix { columns, blocks: self.blocks(rows.div_ceil(WIDTH) * columns) }
     }
 }
 
-impl<S: Simd> Index<usize> for Lanes<S> {
+/// A vector, padded with zeros to whole blocks.
+pub struct Lanes<'a, S: Simd> {
+    simd: S,
+    pub blocks: &'a mut [Block<S>],
+}
+
+impl<S: Simd> ExtractToken for Lanes<'_, S> {
+    type S = S;
+
+    #[inline(always)]
+    fn token(&self) -> S {
+        self.simd
+    }
+}
+
+impl<S: Simd> Lanes<'_, S> {
+    #[inline(always)]
+    pub fn copy_from(&mut self, other: &Self, bands: usize) {
+        self.blocks[..bands].copy_from_slice(&other.blocks[..bands]);
+    }
+}
+
+impl<S: Simd> Index<usize> for Lanes<'_, S> {
     type Output = f64;
 
     #[inline(always)]
@@ -62,7 +115,7 @@ impl<S: Simd> Index<usize> for Lanes<S> {
     }
 }
 
-impl<S: Simd> IndexMut<usize> for Lanes<S> {
+impl<S: Simd> IndexMut<usize> for Lanes<'_, S> {
     #[inline(always)]
     fn index_mut(&mut self, index: usize) -> &mut f64 {
         &mut self.blocks[index / WIDTH][index % WIDTH]
@@ -70,16 +123,12 @@ impl<S: Simd> IndexMut<usize> for Lanes<S> {
 }
 
 /// A matrix in bands of four rows. A band holds one block for each column.
-pub struct Matrix<S: Simd> {
+pub struct Matrix<'a, S: Simd> {
     pub columns: usize,
-    pub blocks: Vec<Block<S>>,
+    pub blocks: &'a mut [Block<S>],
 }
 
-impl<S: Simd> Matrix<S> {
-    pub fn zeros(simd: S, rows: usize, columns: usize) -> Self {
-        Self { columns, blocks: vec![splat(simd, 0.0); rows.div_ceil(WIDTH) * columns] }
-    }
-
+impl<S: Simd> Matrix<'_, S> {
     #[inline(always)]
     pub fn band(&self, band: usize) -> &[Block<S>] {
         &self.blocks[band * self.columns..][..self.columns]
@@ -101,12 +150,22 @@ impl<S: Simd> Matrix<S> {
     }
 
     #[inline(always)]
-    pub fn copy_from(&mut self, other: &Self) {
-        self.blocks.copy_from_slice(&other.blocks);
+    pub fn copy_from(&mut self, other: &Matrix<'_, S>, bands: usize) {
+        let blocks = bands * self.columns;
+        self.blocks[..blocks].copy_from_slice(&other.blocks[..blocks]);
+    }
+
+    /// Moves the row `from` to `to`, and leaves zeros in its place.
+    #[inline(always)]
+    pub fn move_row(&mut self, from: usize, to: usize) {
+        for column in 0..self.columns {
+            self[(to, column)] = self[(from, column)];
+            self[(from, column)] = 0.0;
+        }
     }
 }
 
-impl<S: Simd> Index<(usize, usize)> for Matrix<S> {
+impl<S: Simd> Index<(usize, usize)> for Matrix<'_, S> {
     type Output = f64;
 
     #[inline(always)]
@@ -115,7 +174,7 @@ impl<S: Simd> Index<(usize, usize)> for Matrix<S> {
     }
 }
 
-impl<S: Simd> IndexMut<(usize, usize)> for Matrix<S> {
+impl<S: Simd> IndexMut<(usize, usize)> for Matrix<'_, S> {
     #[inline(always)]
     fn index_mut(&mut self, (row, column): (usize, usize)) -> &mut f64 {
         &mut self.blocks[row / WIDTH * self.columns + column][row % WIDTH]

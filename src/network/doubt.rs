@@ -6,34 +6,33 @@
 use fearless_simd::prelude::*;
 
 use super::packed::Affine;
-use super::region::{ROUNDING, Region};
-use crate::lanes::{Lanes, combine_blocks, dot, splat};
+use super::region::ROUNDING;
+use crate::lanes::{Arena, Lanes, combine_blocks, dot, splat};
 
 /// The doubt at `inputs`, for rows of a weight for each input and then a constant.
 pub fn length(rows: &[Vec<f64>], inputs: &[f64]) -> f64 {
     rows.iter().map(|row| (dot(row, inputs) + row[inputs.len()]).powi(2)).sum::<f64>().sqrt()
 }
 
-pub struct Doubt<S: Simd> {
-    rows: Affine<S>,
+pub struct Doubt<'a, S: Simd> {
+    rows: Affine<'a, S>,
     /// The direction of the vector at the point last evaluated, a shade shorter than 1.
-    direction: Lanes<S>,
+    direction: Lanes<'a, S>,
 }
 
-impl<S: Simd> Doubt<S> {
-    /// Inputs beyond those that the rows weigh have no effect.
+impl<'a, S: Simd> Doubt<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, rows: &[Vec<f64>], inputs: usize) -> Self {
-        let split = rows.iter().map(|row| (&row[..row.len() - 1], row[row.len() - 1]));
-        Self { rows: Affine::new(simd, split, inputs), direction: Lanes::zeros(simd, rows.len()) }
+    pub fn new(arena: Arena<'a, S>, rows: &[Vec<f64>], inputs: usize) -> Self {
+        let split = rows.iter().map(|row| (&row[..inputs], row[inputs]));
+        Self { rows: Affine::new(arena, split, inputs), direction: arena.lanes(rows.len()) }
     }
 
     #[inline(always)]
-    pub fn evaluate(&mut self, inputs: &Lanes<S>) -> f64 {
-        let simd = inputs.token();
+    pub fn evaluate(&mut self, inputs: &[f64]) -> f64 {
+        let simd = self.direction.token();
         let mut squares = splat(simd, 0.0);
         for (band, entry) in self.direction.blocks.iter_mut().enumerate() {
-            *entry = self.rows.sums(simd, band, inputs);
+            *entry = self.rows.sums(band, inputs);
             squares += *entry * *entry;
         }
         let length = squares.reduce_sum().sqrt();
@@ -45,20 +44,21 @@ impl<S: Simd> Doubt<S> {
 
     /// Takes the slopes of the tangent at the point last evaluated off `slopes`.
     #[inline(always)]
-    pub fn subtract_gradient(&self, slopes: &mut Lanes<S>) {
+    pub fn subtract_gradient(&self, slopes: &mut Lanes<'_, S>) {
         let simd = slopes.token();
         for (band, slope) in slopes.blocks.iter_mut().enumerate() {
-            *slope -= combine_blocks(simd, self.rows.transposed.band(band), &self.direction.blocks);
+            *slope -= combine_blocks(simd, self.rows.transposed.band(band), self.direction.blocks);
         }
     }
 
-    /// The constant of that tangent, lowered by what rounding can add to it on `region`.
+    /// The constant of that tangent, lowered by what rounding can add to it where no input is
+    /// larger than its entry in `sizes`.
     #[inline(always)]
-    pub fn tangent_constant(&self, region: &Region<S>) -> f64 {
+    pub fn tangent_constant(&self, sizes: &[f64]) -> f64 {
         let mut constant = splat(self.direction.token(), 0.0);
         for (band, &direction) in self.direction.blocks.iter().enumerate() {
             let bias = self.rows.bias.blocks[band];
-            let magnitude = region.magnitude(self.rows.weights.band(band)) + bias.abs();
+            let magnitude = self.rows.magnitudes(band, sizes);
             constant += direction * bias - direction.abs() * magnitude * ROUNDING;
         }
         constant.reduce_sum()

@@ -77,14 +77,15 @@ fn validate_layer(layer: &Layer, entering: usize) -> Result<()> {
 }
 
 /// Requires exactly `expected` numbers, each of a size that the arithmetic can carry.
+#[inline]
 pub fn ensure_numbers(key: impl Display, numbers: &[f64], expected: usize) -> Result<()> {
     ensure!(numbers.len() == expected, key, "expected {expected} numbers, found {}", numbers.len());
-    for number in numbers {
-        ensure!(
-            number.abs() <= LARGEST_NUMBER,
-            key,
-            "expected a finite number within ±{LARGEST_NUMBER:e}, found {number:e}"
-        );
-    }
+    let fits = |number: &f64| number.abs() <= LARGEST_NUMBER;
+    ensure!(
+        numbers.iter().fold(true, |all, number| all & fits(number)),
+        key,
+        "expected a finite number within ±{LARGEST_NUMBER:e}, found {:e}",
+        numbers.iter().find(|number| !fits(number)).unwrap_or(&f64::NAN)
+    );
     Ok(())
 }

@@ -13,6 +13,6 @@ pub(crate) use doubt::length as doubt_length;
 pub use layers::{Activation, Layer};
 pub(crate) use layers::{ensure_numbers, output, validate};
 pub(crate) use packed::Packed;
-pub(crate) use region::Region;
+pub(crate) use region::{Extent, Region};
 pub(crate) use relaxation::Relaxation;
 pub(crate) use tanh::tanh_in_place;

@@ -29,6 +29,8 @@ pub struct Span<S: Simd> {
     pub high: Block<S>,
     pub tanh_low: Block<S>,
     pub tanh_high: Block<S>,
+    /// What each line is moved outward by, for the rounding in the sums that it will enter.
+    pub rounding: Block<S>,
 }
 
 #[derive(Clone, Copy)]
@@ -39,8 +41,8 @@ pub struct Line<S: Simd> {
 
 impl<S: Simd> Span<S> {
     #[inline(always)]
-    pub fn new(low: Block<S>, high: Block<S>) -> Self {
-        Self { low, high, tanh_low: tanh(low), tanh_high: tanh(high) }
+    pub fn new(low: Block<S>, high: Block<S>, rounding: Block<S>) -> Self {
+        Self { low, high, tanh_low: tanh(low), tanh_high: tanh(high), rounding }
     }
 
     /// The span of `sign` × z, for signs of ±1. As tanh is odd, a line above it on the mirrored
@@ -53,13 +55,15 @@ impl<S: Simd> Span<S> {
             high: flip.select(-self.low, self.high),
             tanh_low: flip.select(-self.tanh_high, self.tanh_low),
             tanh_high: flip.select(-self.tanh_low, self.tanh_high),
+            rounding: self.rounding,
         }
     }
 
-    /// The line that lies above tanh on the whole span and is lowest at `point`.
+    /// The line that lies above tanh on the whole span and is lowest at `point`: the tangent of
+    /// tanh's concave envelope (Schweidtmann and Mitsos, 2019).
     #[inline(always)]
     pub fn line_above(self, point: Block<S>) -> Line<S> {
-        let Self { low, high, tanh_low, tanh_high } = self;
+        let Self { low, high, tanh_low, tanh_high, rounding } = self;
         let chord = (tanh_high - tanh_low) / (high - low).max(1e-300);
         let chord = chord.max(0.0).min(1.0);
         let slope_at_high = 1.0 - tanh_high * tanh_high;
@@ -74,7 +78,7 @@ impl<S: Simd> Span<S> {
         let slope = by_ends.select(chord.min(slope_at_high), 1.0 - tanh_touch * tanh_touch);
         let peak = by_ends.select(tanh_high - slope * high, tanh_touch - slope * touch);
         // The slope is off by up to twice tanh's error, which adds up along the span.
-        let allowance = (high - low + 1.0) * (2.0 * TANH_ERROR);
+        let allowance = (high - low + 1.0) * (2.0 * TANH_ERROR) + rounding;
         Line { slope, intercept: peak.max(tanh_low - slope * low) + allowance }
     }
 

@@ -1,12 +1,13 @@
 //! Every bound against dense sampling, with the standard library's tanh as the truth.
 
+use bumpalo::Bump;
 use fearless_simd::{Level, dispatch, prelude::*};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::tanh::{Span, TANH_ERROR, tanh};
-use super::{Activation, Layer, Packed, Region, Relaxation, doubt_length, output};
-use crate::lanes::{Lanes, splat};
+use super::{Activation, Extent, Layer, Packed, Region, Relaxation, doubt_length, output};
+use crate::lanes::{Arena, add_scaled, splat};
 
 const WIDTHS: [f64; 7] = [0.0, 1e-12, 1e-6, 0.01, 0.5, 3.0, 60.0];
 
@@ -26,7 +27,7 @@ fn lines_enclose_tanh_and_touch_it() {
         for case in 0..20_000 {
             let width = WIDTHS[case % WIDTHS.len()] * random.random::<f64>();
             let low = random.random_range(-1.0..1.0) * [0.01, 3.0, 25.0][case % 3] - width * random.random::<f64>();
-            let span = Span::new(splat(simd, low), splat(simd, low + width));
+            let span = Span::new(splat(simd, low), splat(simd, low + width), splat(simd, 0.0));
             let at_point = span.line_above(splat(simd, low + width * random.random_range(-0.2..1.2)));
             let [above, below] = span.enclosing_lines();
             for (line, side) in [(at_point, 1.0), (above, 1.0), (below, -1.0)] {
@@ -51,7 +52,11 @@ fn random_layers(random: &mut impl Rng, inputs: usize, steepness: f64) -> Vec<La
         Layer {
             weights,
             bias,
-            activation: if depth == hidden { Activation::Linear } else { Activation::Tanh },
+            activation: if depth == hidden || random.random_bool(0.15) {
+                Activation::Linear
+            } else {
+                Activation::Tanh
+            },
         }
     };
     (0..=hidden).map(layer).collect()
@@ -60,56 +65,53 @@ fn random_layers(random: &mut impl Rng, inputs: usize, steepness: f64) -> Vec<La
 #[inline(always)]
 fn check_one_network<S: Simd>(simd: S, random: &mut impl Rng, case: usize) {
     let (inputs, generators) = (1 + case % 6, 1 + case % 4);
-    let layers = random_layers(random, inputs, [0.5, 1.5, 12.0][case % 3]);
+    let steepness = [0.5, 1.5, 12.0, 0.5, 1e4][case % 5];
+    let layers = random_layers(random, inputs, steepness);
     let mut numbers =
         |reach: f64| Vec::from_iter((0..inputs).map(|_| reach * random.random_range(-1.0..1.0)));
-    let (skip, centre) = (numbers(0.3), numbers(2.0));
+    let (skip, centre) = (numbers(0.3), numbers(if case % 11 == 10 { 1e6 } else { 2.0 }));
     let mut doubt = Vec::from_iter((0..case % 7).map(|_| numbers(0.5)));
     doubt.iter_mut().for_each(|row| row.push(numbers(0.5)[0]));
     let directions: Vec<Vec<f64>> =
         (0..generators).map(|index| numbers(WIDTHS[(case + 2 * index) % WIDTHS.len()])).collect();
 
-    let mut region = Region::new(simd, inputs, generators, 1);
-    for input in 0..inputs {
+    let bump = Bump::new();
+    let arena = Arena { simd, bump: &bump };
+    let mut region = Region::new(arena, inputs, generators, 1);
+    let (mut bundles, extents) = region.bundles_mut(1);
+    for (input, extent) in extents.iter_mut().enumerate() {
         let radius: f64 = directions.iter().map(|direction| direction[input].abs()).sum();
-        (region.low[input], region.high[input]) = (centre[input] - radius, centre[input] + radius);
+        *extent = Extent { low: centre[input] - radius, high: centre[input] + radius, slack: 0.0 };
     }
-    let lanes = |values: &[f64]| {
-        let mut lanes = Lanes::zeros(simd, inputs);
-        values.iter().enumerate().for_each(|(index, value)| lanes[index] = *value);
-        lanes
-    };
-    let (middle, rest) = region.add_zonotope();
-    middle.copy_from_slice(&lanes(&centre).blocks);
-    rest.copy_from_slice(&Vec::from_iter(
-        directions.iter().flat_map(|direction| lanes(direction).blocks),
-    ));
+    for (block, value) in
+        bundles.next().unwrap().iter_mut().zip(centre.iter().chain(directions.iter().flatten()))
+    {
+        *block = splat(simd, *value);
+    }
     let mut sample = || {
         let mut point = centre.clone();
         directions.iter().for_each(|direction| {
-            crate::lanes::add_scaled(
-                &mut point,
-                random.random_range(-1.5..1.5_f64).clamp(-1.0, 1.0),
-                direction,
-            )
+            add_scaled(&mut point, random.random_range(-1.5..1.5_f64).clamp(-1.0, 1.0), direction)
         });
         point
     };
 
-    let mut network = Packed::new(simd, &layers, &skip, &doubt, inputs, 0.25);
-    let mut relaxation = Relaxation::new(&network);
+    let mut network = Packed::new(arena, &layers, &skip, &doubt, 0.25);
+    let coordinates = Vec::from_iter(0..inputs);
+    let mut relaxation = Relaxation::new(arena, &network, &coordinates);
     relaxation.bound_neurons(&network, &region);
-    let (point, mut slopes) = (sample(), Lanes::zeros(simd, inputs));
+    let (point, mut slopes) = (sample(), arena.lanes(inputs));
     let truth = |point: &[f64]| output(&layers, &skip, point) - doubt_length(&doubt, point) - 0.25;
-    assert!((network.evaluate(&lanes(&point)) - truth(&point)).abs() < 1e-5);
-    let constant = relaxation.plane_above(&network, &region, &mut slopes);
+    let (value, is_tame) = (network.evaluate(simd, &point), steepness < 2.0 && case % 11 != 10);
+    assert!(!is_tame || (value - truth(&point)).abs() < 1e-8);
+    let constant = relaxation.plane_above(&network, &mut slopes);
     for other in (0..400).map(|_| sample()).chain([point.clone()]) {
         let plane = constant
             + other.iter().enumerate().map(|(input, value)| slopes[input] * value).sum::<f64>();
         assert!(plane >= truth(&other), "case {case}: {plane} is below {}", truth(&other));
     }
 
-    if case.is_multiple_of(3) {
+    if is_tame && steepness < 1.0 {
         network.gradient(&mut slopes);
         let mut moved = point.clone();
         moved[0] += 1e-6;

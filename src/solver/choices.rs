@@ -3,79 +3,124 @@
 use fearless_simd::prelude::*;
 
 use super::lp::Lp;
-use super::problem::Problem;
+use super::problem::{Group, Problem};
 use super::space::Space;
-use crate::lanes::Lanes;
-
-/// Which variables a node has counted against their groups, as 1 or 0.
-pub struct Choices<S: Simd> {
-    pub counted: Lanes<S>,
-}
 
 /// A variable smaller than this share of its bounds is zero.
 const NEGLIGIBLE: f64 = 1e-10;
 const NEVER_NEGLIGIBLE: f64 = 3e-7;
 
-impl<S: Simd> Choices<S> {
-    /// A variable to decide, if `x` breaks a `least` or a group.
-    pub fn broken(&self, problem: &Problem, x: &[f64]) -> Option<usize> {
-        let crowded = problem.groups.iter().filter(|group| {
+#[derive(Clone, Copy)]
+pub struct Choices<'a> {
+    pub problem: &'a Problem,
+    pub space: &'a Space<'a>,
+}
+
+impl<'a> Choices<'a> {
+    /// Writes the x of a point, with values that only rounding keeps from zero or `least` put there.
+    pub fn restore(self, point: &[f64], x: &mut [f64]) {
+        self.space.restore(point, x);
+        for ((value, variable), (low, high)) in
+            x.iter_mut().zip(&self.problem.variables).zip(self.space.bounds)
+        {
+            let negligible = (NEGLIGIBLE * low.abs().max(high.abs())).min(NEVER_NEGLIGIBLE);
+            if value.abs() <= negligible && variable.min <= 0.0 && variable.max >= 0.0 {
+                *value = 0.0;
+            } else if let Some(least) = variable.least.filter(|least| *value >= least - negligible)
+            {
+                *value = value.max(least);
+            }
+        }
+    }
+
+    pub fn exist(self) -> bool {
+        !self.problem.groups.is_empty()
+            || self.problem.variables.iter().any(|variable| variable.least.is_some())
+    }
+
+    /// A variable to branch on, if `x` breaks a group or a `least`. `counted` marks the variables
+    /// that the node has already put in use.
+    pub fn broken(self, x: &[f64], counted: &[bool]) -> Option<usize> {
+        let crowded = self.crowded(x).flat_map(|group| group.variables.iter().copied());
+        let largest = crowded
+            .filter(|&index| !counted[index])
+            .max_by(|&a, &b| x[a].abs().total_cmp(&x[b].abs()));
+        largest.or_else(|| self.short(x).next().map(|(index, _)| index))
+    }
+
+    /// The decision that is nearest to an `x` that breaks a group or a `least`: a variable, and
+    /// whether to use it.
+    pub fn rounding(self, x: &[f64], counted: &[bool]) -> Option<(usize, bool)> {
+        let crowded = self.crowded(x).flat_map(|group| group.variables.iter().copied());
+        let in_use = crowded.filter(|&index| x[index] != 0.0 && !counted[index]);
+        let smallest = in_use.min_by(|&a, &b| x[a].abs().total_cmp(&x[b].abs()));
+        let nearest = |(index, least): (usize, f64)| (index, x[index] > least / 2.0);
+        smallest.map(|index| (index, false)).or_else(|| self.short(x).next().map(nearest))
+    }
+
+    pub fn crowded(self, x: &[f64]) -> impl Iterator<Item = &'a Group> {
+        self.problem.groups.iter().filter(|group| {
             group.variables.iter().filter(|&&index| x[index] != 0.0).count() > group.at_most
-        });
-        let undecided =
-            crowded.flat_map(|group| &group.variables).filter(|&&index| self.counted[index] == 0.0);
-        let largest = undecided.max_by(|&&a, &&b| x[a].abs().total_cmp(&x[b].abs()));
-        largest.copied().or_else(|| {
-            problem.variables.iter().zip(x).position(|(variable, &value)| {
-                value != 0.0 && variable.least.is_some_and(|least| value < least)
-            })
         })
     }
 
+    /// The variables that are between zero and their `least`, each with that.
+    fn short(self, x: &[f64]) -> impl Iterator<Item = (usize, f64)> {
+        self.problem.variables.iter().zip(x).enumerate().filter_map(
+            |(index, (variable, &value))| {
+                Some((index, variable.least.filter(|&least| value != 0.0 && value < least)?))
+            },
+        )
+    }
+
+    /// Holds a variable at zero, or at its `least` or more.
+    pub fn restrict<S: Simd>(self, lp: &mut Lp<'_, S>, variable: usize, used: bool) {
+        let least = self.problem.variables[variable].least.unwrap_or(f64::NEG_INFINITY);
+        let (low, high) = if used { (least, f64::INFINITY) } else { (0.0, 0.0) };
+        lp.narrow(self.space.variable_rows[variable], low, high);
+    }
+
     /// Sets a variable to zero, or puts it in use. Returns false if a group has no room for it.
-    #[inline(always)]
-    pub fn decide(
-        &mut self,
-        problem: &Problem,
-        space: &Space,
-        lp: &mut Lp<S>,
+    pub fn decide<S: Simd>(
+        self,
+        lp: &mut Lp<'_, S>,
+        counted: &mut [bool],
         variable: usize,
         used: bool,
     ) -> bool {
+        self.restrict(lp, variable, used);
         if !used {
-            lp.rows.narrow(space.variable_rows[variable], 0.0, 0.0);
             return true;
         }
-        if let Some(least) = problem.variables[variable].least {
-            lp.rows.narrow(space.variable_rows[variable], least, f64::INFINITY);
-        }
-        self.counted[variable] = 1.0;
-        for group in problem.groups.iter().filter(|group| group.variables.contains(&variable)) {
-            let counted =
-                group.variables.iter().filter(|&&index| self.counted[index] != 0.0).count();
-            if counted > group.at_most {
+        counted[variable] = true;
+        for group in self.problem.groups.iter().filter(|group| group.variables.contains(&variable))
+        {
+            let in_use = group.variables.iter().filter(|&&index| counted[index]).count();
+            if in_use > group.at_most {
                 return false;
             }
-            if counted == group.at_most {
-                for &index in group.variables.iter().filter(|&&index| self.counted[index] == 0.0) {
-                    lp.rows.narrow(space.variable_rows[index], 0.0, 0.0);
+            if in_use == group.at_most {
+                for &index in group.variables.iter().filter(|&&index| !counted[index]) {
+                    self.restrict(lp, index, false);
                 }
             }
         }
         true
     }
-}
 
-/// Writes the x of a point, with values that only rounding keeps from zero or `least` put there.
-pub fn restore(problem: &Problem, space: &Space, point: &[f64], x: &mut [f64]) {
-    space.restore(point, x);
-    for ((value, variable), (low, high)) in x.iter_mut().zip(&problem.variables).zip(&space.bounds)
-    {
-        let negligible = (NEGLIGIBLE * low.abs().max(high.abs())).min(NEVER_NEGLIGIBLE);
-        if value.abs() <= negligible && variable.min <= 0.0 && variable.max >= 0.0 {
-            *value = 0.0;
-        } else if let Some(least) = variable.least.filter(|least| *value >= least - negligible) {
-            *value = value.max(least);
+    /// Takes each decision that the range of a variable leaves no choice in. Returns false if they
+    /// clash.
+    pub fn propagate<S: Simd>(self, lp: &mut Lp<'_, S>, counted: &mut [bool]) -> bool {
+        for (index, variable) in self.problem.variables.iter().enumerate() {
+            let (low, high) = lp.range(self.space.variable_rows[index]);
+            let is_used = low > NEVER_NEGLIGIBLE;
+            let is_short =
+                variable.least.is_some_and(|least| NEVER_NEGLIGIBLE < high && high < least);
+            if !counted[index] && (is_used || is_short) && !self.decide(lp, counted, index, is_used)
+            {
+                return false;
+            }
         }
+        true
     }
 }

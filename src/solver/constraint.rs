@@ -3,30 +3,38 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::inputs::Inputs;
+use super::features::Features;
 use super::lp::Lp;
 use super::problem::NetworkConstraint;
-use super::rows::Rows;
-use crate::lanes::{Block, Lanes, WIDTH, add_scaled, dot, splat};
-use crate::network::{Packed, Region, Relaxation};
+use crate::lanes::{Arena, Lanes};
+use crate::network::{Packed, Relaxation};
 
-pub struct Constraint<S: Simd> {
-    pub inputs: Inputs,
-    pub region: Region<S>,
-    /// By how much the network exceeds its minimum at the point last evaluated.
-    pub surplus: f64,
-    /// Each feature's share of the last cut's error.
-    pub blame: Lanes<S>,
-    /// Each feature at the point last evaluated.
-    pub values: Lanes<S>,
-    network: Packed<S>,
-    relaxation: Relaxation<S>,
-    slopes: Lanes<S>,
-    factors: Vec<Block<S>>,
-    form: Vec<f64>,
+/// A network this far below its minimum counts as met.
+const TOLERANCE: f64 = 1e-7;
+
+/// A feature that some of a network's inputs are divided by.
+#[derive(Clone, Copy, Default)]
+struct Denominator {
+    feature: usize,
+    /// What its McCormick plane added to the last cut, at the point.
+    error: f64,
 }
 
-impl<S: Simd> ExtractToken for Constraint<S> {
+pub struct Constraint<'a, S: Simd> {
+    /// By how much the network exceeds its minimum at the point last evaluated.
+    pub surplus: f64,
+    /// Whether the neurons were bounded on the present region.
+    pub is_bounded: bool,
+    network: Packed<'a, S>,
+    relaxation: Relaxation<'a, S>,
+    denominators: &'a mut [Denominator],
+    /// Each input's value at the point last evaluated, and its slope in the last plane.
+    inputs: &'a mut [f64],
+    slopes: Lanes<'a, S>,
+    terms: &'a mut [(usize, f64)],
+}
+
+impl<S: Simd> ExtractToken for Constraint<'_, S> {
     type S = S;
 
     #[inline(always)]
@@ -35,153 +43,158 @@ impl<S: Simd> ExtractToken for Constraint<S> {
     }
 }
 
-impl<S: Simd> Constraint<S> {
+impl<'a, S: Simd> Constraint<'a, S> {
+    /// `inputs` has the feature of each input.
     #[simd]
     pub fn new(
-        simd: S,
+        arena: Arena<'a, S>,
         source: &NetworkConstraint,
-        inputs: Inputs,
-        dimensions: usize,
-        cones: usize,
+        inputs: &'a [usize],
+        features: &mut Features<'_, S>,
     ) -> Self {
-        let count = inputs.len();
-        let network =
-            Packed::new(simd, &source.layers, &source.skip, &source.doubt, count, source.min);
+        let network = Packed::new(arena, &source.layers, &source.skip, &source.doubt, source.min);
+        let relaxation = Relaxation::new(arena, &network, inputs);
+        relaxation.links.iter().for_each(|link| features.is_curved[link.coordinate] = true);
+        let (denominators, mut count) = (arena.filled(inputs.len(), Denominator::default()), 0);
+        for over in inputs.iter().filter_map(|&feature| features.list[feature].over) {
+            denominators[count].feature = over;
+            count += usize::from(denominators[..count].iter().all(|known| known.feature != over));
+        }
         Self {
-            inputs,
-            region: Region::new(simd, count, dimensions, cones),
             surplus: 0.0,
-            blame: Lanes::zeros(simd, count),
-            values: Lanes::zeros(simd, count),
-            relaxation: Relaxation::new(&network),
+            is_bounded: false,
             network,
-            slopes: Lanes::zeros(simd, count),
-            factors: vec![splat(simd, 0.0); count.next_multiple_of(WIDTH)],
-            form: vec![0.0; dimensions + 1],
+            relaxation,
+            denominators: &mut denominators[..count],
+            inputs: arena.filled(inputs.len(), 0.0),
+            slopes: arena.lanes(inputs.len()),
+            terms: arena.filled(inputs.len(), (0, 0.0)),
         }
     }
 
     #[inline(always)]
-    pub fn evaluate(&mut self, point: &[f64]) {
-        for feature in 0..self.inputs.len() {
-            self.values[feature] = self.inputs.value(feature, point);
+    pub fn evaluate(&mut self, features: &Features<'_, S>) {
+        for (value, &feature) in self.inputs.iter_mut().zip(self.relaxation.coordinates) {
+            *value = features.values[feature];
         }
-        self.surplus = self.network.evaluate(&self.values);
-    }
-
-    /// Confines a feature to a range. For a ratio this changes rows, so the vertex must be rebuilt.
-    #[inline(always)]
-    pub fn confine(&mut self, rows: &mut Rows<S>, feature: usize, low: f64, high: f64) {
-        let (own_row, row) =
-            (self.inputs.features[feature].row, self.inputs.features[feature].bounds_row);
-        (self.region.low[feature], self.region.high[feature]) = (low, high);
-        if self.inputs.features[feature].over.is_none() {
-            rows.narrow(own_row, low, high);
-        } else {
-            self.inputs.set_row(rows, row, feature, low, &mut self.form);
-            rows.narrow(row, 0.0, f64::INFINITY);
-            self.inputs.set_row(rows, row + 1, feature, high, &mut self.form);
-            rows.narrow(row + 1, f64::NEG_INFINITY, 0.0);
-        }
+        self.surplus = self.network.evaluate(self.token(), self.inputs);
     }
 
     #[inline(always)]
-    pub fn bound_neurons(&mut self) {
-        self.relaxation.bound_neurons(&self.network, &self.region);
+    pub fn is_met(&self) -> bool {
+        self.surplus >= -TOLERANCE
     }
 
     /// Requires the tangent plane at the point last evaluated to reach `margin`. That is a guess
     /// at the constraint, for finding good points: it may cut off feasible ones.
     #[simd]
-    pub fn add_tangent(&mut self, lp: &mut Lp<S>, point: &[f64], margin: f64) {
+    pub fn add_tangent(&mut self, lp: &mut Lp<'_, S>, features: &mut Features<'_, S>, margin: f64) {
         self.network.gradient(&mut self.slopes);
-        self.form.fill(0.0);
-        for (index, feature) in self.inputs.features.iter().enumerate() {
-            let denominator = feature.over.map_or(1.0, |over| self.values[over]);
-            self.inputs.add_to(
-                &mut self.form,
-                self.slopes[index] / denominator,
-                index,
-                self.values[index],
-            );
+        let Features { list, values, cut, .. } = features;
+        cut.clear();
+        let mut constant = self.surplus - margin;
+        for (input, &feature) in self.relaxation.coordinates.iter().enumerate() {
+            if list[feature].over.is_none() {
+                cut.add(list[feature].row, self.slopes[input]);
+                constant -= self.slopes[input] * values[feature];
+            }
         }
-        let shift = self.surplus - margin - dot(&self.form, point);
-        self.form[point.len() - 1] += shift;
-        lp.add_cut(&self.form, 0.0);
+        // Near u = r and w = w₀, a ratio u = n / w is r + (n − r w) / w₀.
+        for &Denominator { feature: over, .. } in &*self.denominators {
+            let (inverse, mut total) = (1.0 / values[over], 0.0);
+            for (input, &feature) in self.relaxation.coordinates.iter().enumerate() {
+                if list[feature].over == Some(over) {
+                    cut.add(list[feature].row, self.slopes[input] * inverse);
+                    total += self.slopes[input] * values[feature];
+                }
+            }
+            cut.add(list[over].row, -total * inverse);
+        }
+        cut.add_constant(constant);
+        lp.add_cut(cut);
     }
 
-    /// Adds a row that every feasible point of the region meets and that is tight near the point
-    /// last evaluated. Returns by how much that point breaks it.
+    /// Makes `features.cut` a row that every feasible point of the region meets, and that is tight
+    /// near the point last evaluated.
     #[simd]
-    pub fn add_cut(&mut self, lp: &mut Lp<S>, point: &[f64]) -> f64 {
-        let constant = self.relaxation.plane_above(&self.network, &self.region, &mut self.slopes);
-        self.form.fill(0.0);
-        self.blame.blocks.fill(splat(lp.token(), 0.0));
-        self.form[point.len() - 1] = constant;
-        let mut magnitude = constant.abs();
-        for (index, feature) in self.inputs.features.iter().enumerate() {
-            if feature.over.is_none() {
-                magnitude += self.inputs.add_to(&mut self.form, self.slopes[index], index, 0.0);
+    pub fn write_cut(&mut self, features: &mut Features<'_, S>) {
+        if !std::mem::replace(&mut self.is_bounded, true) {
+            self.relaxation.bound_neurons(&self.network, &features.region);
+        }
+        let constant = self.relaxation.plane_above(&self.network, &mut self.slopes);
+        features.cut.clear();
+        features.cut.add_constant(constant);
+        for (input, &feature) in self.relaxation.coordinates.iter().enumerate() {
+            if features.list[feature].over.is_none() {
+                features.cut.add(features.list[feature].row, self.slopes[input]);
             }
         }
-        for position in 0..self.inputs.denominators.len() {
-            magnitude += self.add_ratios(self.inputs.denominators[position], constant);
+        for position in 0..self.denominators.len() {
+            self.add_ratios(features, position, constant);
         }
-        let depth = -dot(&self.form, point);
-        if depth > 0.0 {
-            lp.add_cut(&self.form, magnitude);
-        }
-        depth
     }
 
-    /// Adds to the cut a McCormick plane above R, the plane's terms that share a denominator w.
+    /// Adds to the cut a McCormick plane for R, the plane's terms that share a denominator w.
     ///
-    /// Only the values of R matter at which the rest of the plane decides the constraint. So R's
-    /// range shrinks to the rest's, and the cut is exact when the rest is constant.
+    /// The plane asks R + Q ≥ 0, with Q all its other terms. R w is linear, and if R ≥ r and
+    /// w ≥ w₀, or R ≤ r and w ≤ w₀, then (R − r)(w − w₀) ≥ 0, which is R ≤ r + (R − r) w / w₀.
+    ///
+    /// Feasible points have R ≥ −max Q, so the lower r may be raised to that. The upper r may be
+    /// lowered to −min Q: where R is above it the plane for R is still above r, and r + Q ≥ 0.
+    /// That needs the cut's other terms to be at least Q, so only one denominator may use it.
     #[inline(always)]
-    fn add_ratios(&mut self, over: usize, constant: f64) -> f64 {
-        let simd = self.token();
-        let mut at_point = 0.0;
-        for (index, feature) in self.inputs.features.iter().enumerate() {
-            let slope = self.slopes[index];
-            let own = if feature.over == Some(over) { slope } else { 0.0 };
-            self.factors[index] = [own, slope - own, 0.0, 0.0].simd_into(simd);
-            at_point += own * self.values[index];
-        }
-        let (least, most) = self.region.range(&self.factors);
-        let low = least[0].max(-constant - most[1]);
-        // Clipping from above lets the plane fall below R, which the rest makes up for only
-        // if no other plane falls short too.
-        let may_clip = over == self.inputs.denominators[0];
-        let high = if may_clip { most[0].min(-constant - least[1]) } else { most[0] }.max(low);
-
-        // R ≤ r + (R − r) w / w₀ holds for (r, w₀) at both lower or at both upper ends.
-        let corners = [(low, self.region.low[over]), (high, self.region.high[over])];
-        let errors = corners.map(|(r, w)| (at_point - r) * (self.values[over] / w - 1.0));
-        let corner = usize::from(errors[1] < errors[0]);
-        let (ratio, denominator) = corners[corner];
-
-        add_scaled(&mut self.form, -ratio / denominator, self.inputs.form(over));
-        *self.form.last_mut().expect("a form has a constant") += ratio;
-        let mut magnitude =
-            ratio.abs() * (1.0 + self.inputs.features[over].magnitude / denominator);
-        for (index, feature) in self.inputs.features.iter().enumerate() {
-            if feature.over == Some(over) {
-                magnitude += self.inputs.add_to(
-                    &mut self.form,
-                    self.slopes[index] / denominator,
-                    index,
-                    0.0,
-                );
+    fn add_ratios(&mut self, features: &mut Features<'_, S>, position: usize, constant: f64) {
+        let over = self.denominators[position].feature;
+        let (mut own, mut rest, mut at_point) = (0, self.terms.len(), 0.0);
+        for (input, &feature) in self.relaxation.coordinates.iter().enumerate() {
+            if features.list[feature].over == Some(over) {
+                self.terms[own] = (feature, self.slopes[input]);
+                at_point += self.slopes[input] * features.values[feature];
+                own += 1;
+            } else {
+                rest -= 1;
+                self.terms[rest] = (feature, self.slopes[input]);
             }
         }
-        self.blame[over] += errors[corner].max(0.0);
-        magnitude
+        let (own, rest) = self.terms.split_at(own);
+        let ((least, most), (least_rest, most_rest)) =
+            (features.region.range(self.token(), own), features.region.range(self.token(), rest));
+        let low = least.max(-constant - most_rest);
+        let high = if position == 0 { most.min(-constant - least_rest) } else { most }.max(low);
+
+        let (divisor, value) = (features.region.extents[over], features.values[over]);
+        let corners = [(low, 1.0 / divisor.low), (high, 1.0 / divisor.high)];
+        let errors = [0, 1].map(|end| (at_point - corners[end].0) * (value * corners[end].1 - 1.0));
+        let corner = usize::from(errors[1] < errors[0]);
+        let (ratio, inverse) = corners[corner];
+        features.cut.add_constant(ratio);
+        features.cut.add(features.list[over].row, -ratio * inverse);
+        for &(feature, slope) in own {
+            features.cut.add(features.list[feature].row, slope * inverse);
+        }
+        self.denominators[position].error = errors[corner].max(0.0);
     }
 
-    /// Completes [`Self::blame`] for the last cut.
-    #[inline(always)]
-    pub fn assign_blame(&mut self) {
-        self.relaxation.blame_inputs(&self.network, &self.region, &mut self.blame);
+    /// Adds the error of the last cut to the blame of the features that caused it.
+    #[simd]
+    pub fn blame(&mut self, features: &mut Features<'_, S>) {
+        if !self.is_bounded {
+            self.write_cut(features);
+        }
+        let Features { list, region, blame, .. } = features;
+        self.relaxation.blame_inputs(&self.network, region, blame);
+        for denominator in &*self.denominators {
+            blame[denominator.feature] += denominator.error;
+            // The error is a product of two widths, and the ratios make up the other one.
+            let inputs = self.relaxation.coordinates.iter().enumerate();
+            let widths = inputs
+                .filter(|&(_, &feature)| list[feature].over == Some(denominator.feature))
+                .map(|(input, &feature)| {
+                    (feature, self.slopes[input].abs() * region.extents[feature].width())
+                });
+            let per_width = 0.5 * denominator.error
+                / widths.clone().fold(1e-100, |sum, (_, width)| sum + width);
+            widths.for_each(|(feature, width)| blame[feature] += per_width * width);
+        }
     }
 }

@@ -3,35 +3,43 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::choices;
-use super::constraint::Constraint;
+use super::choices::Choices;
 use super::lp::Lp;
-use super::problem::Problem;
-use super::space::Space;
-use crate::lanes::dot;
+use super::node::Node;
+use crate::lanes::{Arena, dot};
 
 /// A point that is handed out breaks nothing by more than this.
 const MOST_VIOLATION: f64 = 5e-7;
-/// A network this far below its minimum counts as met.
-pub const NETWORK_TOLERANCE: f64 = 1e-7;
 /// The gap that is closed when the optimum is so near zero that a relative one means nothing.
 const ABSOLUTE_GAP: f64 = 1e-9;
 const MOST_STEPS: usize = 12;
+const MOST_ROUNDINGS: usize = 12;
 const FIRST_OVERSHOOT: f64 = 0.004;
 const OVERSHOOT_GROWTH: f64 = 2.0;
 /// Once it has beaten the cut-off, the local search goes on while it gains this share of the gap.
 const POLISH: f64 = 0.01;
 
-pub struct Incumbent<S: Simd> {
-    pub x: Vec<f64>,
+pub struct Incumbent<'a, S: Simd> {
+    pub x: &'a mut [f64],
     /// The cost of `x`, or infinity while there is none.
     pub cost: f64,
     /// Only points cheaper than this are still sought.
     pub cutoff: f64,
+    /// The x of the vertex last read.
+    pub candidate: &'a mut [f64],
+    choices: Choices<'a>,
     gap: f64,
-    trial: Lp<S>,
-    point: Vec<f64>,
-    candidate: Vec<f64>,
+    trial: Lp<'a, S>,
+    point: &'a mut [f64],
+}
+
+impl<S: Simd> ExtractToken for Incumbent<'_, S> {
+    type S = S;
+
+    #[inline(always)]
+    fn token(&self) -> S {
+        self.trial.token()
+    }
 }
 
 /// The cost below which a point would beat `cost` by more than the relative `gap`.
@@ -40,29 +48,40 @@ pub fn cutoff(cost: f64, gap: f64) -> f64 {
     cost - (0.999 * gap * cost.abs()).max(ABSOLUTE_GAP)
 }
 
-impl<S: Simd> Incumbent<S> {
-    pub fn new(lp: &Lp<S>, variables: usize, gap: f64, cutoff: f64) -> Self {
+impl<'a, S: Simd> Incumbent<'a, S> {
+    #[simd]
+    pub fn new(
+        arena: Arena<'a, S>,
+        lp: &Lp<'a, S>,
+        choices: Choices<'a>,
+        gap: f64,
+        cutoff: f64,
+    ) -> Self {
+        let variables = choices.problem.variables.len();
         Self {
-            x: vec![0.0; variables],
+            x: arena.filled(variables, 0.0),
             cost: f64::INFINITY,
             cutoff,
+            candidate: arena.filled(variables, 0.0),
+            choices,
             gap,
-            trial: lp.blank(),
-            point: vec![0.0; lp.vertex.basis.len() + 1],
-            candidate: vec![0.0; variables],
+            trial: lp.blank(arena),
+            point: arena.filled(choices.space.dimensions(), 0.0),
         }
     }
 
-    /// Keeps `point` if it is the best so far and meets the problem as it was given.
-    pub fn offer(&mut self, problem: &Problem, space: &Space, point: &[f64]) -> bool {
-        choices::restore(problem, space, point, &mut self.candidate);
-        let x = &self.candidate;
+    /// Makes a programme's vertex the candidate.
+    pub fn read(&mut self, lp: &Lp<'_, S>) {
+        lp.point(self.point);
+        self.choices.restore(self.point, self.candidate);
+    }
+
+    /// Keeps the candidate if it is the best so far and meets the problem as it was given.
+    pub fn offer(&mut self) -> bool {
+        let (problem, x) = (self.choices.problem, &*self.candidate);
         let cost = dot(&problem.objective, x);
-        let fits = |group: &super::Group| {
-            group.variables.iter().filter(|&&index| x[index] != 0.0).count() <= group.at_most
-        };
         let better = cost < self.cost
-            && problem.groups.iter().all(fits)
+            && self.choices.crowded(x).next().is_none()
             && problem.violation(x) <= MOST_VIOLATION;
         if better {
             std::mem::swap(&mut self.x, &mut self.candidate);
@@ -72,50 +91,50 @@ impl<S: Simd> Incumbent<S> {
         better
     }
 
-    /// Sequential linear programming from the node's vertex, at which the constraints were last
+    /// Sequential linear programming from the node's vertex, at which the networks were last
     /// evaluated. Tangent planes pile up until a point is feasible; then it starts afresh there.
+    /// A broken group or `least` is rounded on the way. Returns whether it found a better point.
     #[simd]
-    pub fn descend(
-        &mut self,
-        lp: &Lp<S>,
-        constraints: &mut [Constraint<S>],
-        problem: &Problem,
-        space: &Space,
-    ) -> bool {
-        let mut point = std::mem::take(&mut self.point);
-        lp.vertex.point(&mut point);
+    pub fn search_locally(&mut self, node: &mut Node<'a, S>) -> bool {
+        let Node { lp, networks, counted, .. } = node;
         self.trial.copy_for_trial(lp);
-        let mut improved = false;
+        let (mut improved, mut is_fresh) = (false, true);
+        let (mut roundings, mut rounded) = ([(0, false); MOST_ROUNDINGS], 0);
         // Aiming a little past the tangent lands inside a constraint that curves away from it.
-        let mut overshoot = FIRST_OVERSHOOT;
-        for _ in 0..MOST_STEPS {
-            for constraint in constraints.iter_mut() {
-                constraint.add_tangent(
-                    &mut self.trial,
-                    &point,
-                    (-constraint.surplus).max(0.0) * overshoot,
-                );
+        let (mut overshoot, mut steps) = (FIRST_OVERSHOOT, 0);
+        while steps < MOST_STEPS + rounded {
+            steps += 1;
+            for constraint in
+                networks.constraints.iter_mut().filter(|each| is_fresh || !each.is_met())
+            {
+                let margin = (-constraint.surplus).max(0.0) * overshoot;
+                constraint.add_tangent(&mut self.trial, &mut networks.features, margin);
             }
-            overshoot *= OVERSHOOT_GROWTH;
+            (overshoot, is_fresh) = (overshoot * OVERSHOOT_GROWTH, false);
             let sought = if improved { cutoff(self.cost, POLISH * self.gap) } else { self.cutoff };
-            if self.trial.solve(sought, &mut point).is_err() {
+            if self.trial.solve(sought).is_err() {
                 break;
             }
-            let mut feasible = true;
-            for constraint in constraints.iter_mut() {
-                constraint.evaluate(&point);
-                feasible &= constraint.surplus >= -NETWORK_TOLERANCE;
+            networks.evaluate(&self.trial);
+            if !networks.are_met() {
+                continue;
             }
-            if feasible {
-                if !self.offer(problem, space, &point) {
-                    break;
-                }
+            self.trial.point(self.point);
+            self.choices.restore(self.point, self.candidate);
+            if let Some(rounding) = self.choices.rounding(self.candidate, counted) {
+                let Some(next) = roundings.get_mut(rounded) else { break };
+                (*next, rounded) = (rounding, rounded + 1);
+            } else if self.offer() {
                 improved = true;
-                overshoot = FIRST_OVERSHOOT;
-                self.trial.copy_for_trial(lp);
+            } else {
+                break;
+            }
+            (overshoot, is_fresh) = (FIRST_OVERSHOOT, true);
+            self.trial.copy_for_trial(lp);
+            for &(variable, used) in &roundings[..rounded] {
+                self.choices.restrict(&mut self.trial, variable, used);
             }
         }
-        self.point = point;
         improved
     }
 }

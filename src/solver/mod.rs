@@ -2,9 +2,9 @@
 
 mod choices;
 mod constraint;
+mod features;
 mod frontier;
 mod incumbent;
-mod inputs;
 mod lp;
 mod node;
 mod outcome;
@@ -13,17 +13,23 @@ mod rows;
 mod search;
 mod simplex;
 mod space;
-mod survey;
 #[cfg(test)]
 mod tests;
+mod tightening;
 
-use fearless_simd::{Level, dispatch};
+use bumpalo::Bump;
+use fearless_simd::{Level, Simd, dispatch};
 
 pub use outcome::{Outcome, Settings, Status};
 pub use problem::{Group, Input, NetworkConstraint, Problem, ProblemFormat, Row, Variable};
 
 use crate::error::Result;
+use crate::lanes::Arena;
 pub use crate::network::{Activation, Layer};
+use search::Search;
+
+/// Enough for most problems, so that they allocate once.
+const FIRST_ARENA_BYTES: usize = 48 << 10;
 
 /// Finds the global minimum of a problem, or proves that it has no solution.
 ///
@@ -40,8 +46,50 @@ pub(crate) fn solve_below(
     settings: &Settings,
     rival: Option<f64>,
 ) -> Result<Outcome> {
+    Ok(solve_cheapest(std::slice::from_ref(problem), settings, rival)?.1)
+}
+
+/// As [`solve_below`], for the least of several problems. Gives the index of the one that holds
+/// the solution, if there is one.
+pub(crate) fn solve_cheapest(
+    problems: &[Problem],
+    settings: &Settings,
+    rival: Option<f64>,
+) -> Result<(usize, Outcome)> {
     settings.validate()?;
-    problem.validate()?;
+    problems.iter().try_for_each(Problem::validate)?;
     let cutoff = rival.map_or(f64::INFINITY, |cost| incumbent::cutoff(cost, settings.gap));
-    dispatch!(Level::new(), simd => search::search(simd, problem, settings, cutoff))
+    dispatch!(Level::new(), simd => search_all(simd, problems, settings, cutoff))
+}
+
+/// Searches every problem locally before it proves any, so that each proof has the best cut-off.
+fn search_all<S: Simd>(
+    simd: S,
+    problems: &[Problem],
+    settings: &Settings,
+    mut cutoff: f64,
+) -> Result<(usize, Outcome)> {
+    let deadline = settings.stop_at();
+    let bump = Bump::with_capacity(FIRST_ARENA_BYTES * problems.len().min(2));
+    let mut searches = Vec::with_capacity(problems.len());
+    for (index, problem) in problems.iter().enumerate() {
+        if let Some(search) =
+            Search::start(Arena { simd, bump: &bump }, problem, settings.gap, cutoff)?
+        {
+            cutoff = search.incumbent.cutoff;
+            searches.push((index, search));
+        }
+    }
+    let mut cheapest = (0, Outcome::new(None, cutoff, true, 0));
+    // The last to find a point holds the best one, and so is likeliest to improve on it.
+    let leader = searches.iter().rposition(|(_, search)| search.incumbent.cost.is_finite());
+    searches[..leader.map_or(0, |leader| leader + 1)].reverse();
+    for (index, search) in &mut searches {
+        search.incumbent.cutoff = cutoff;
+        if cheapest.1.absorb(search.finish(settings, deadline)) {
+            cheapest.0 = *index;
+        }
+        cutoff = search.incumbent.cutoff;
+    }
+    Ok(cheapest)
 }

@@ -1,140 +1,127 @@
-//! The node being worked on: a linear programme, and each network's region.
+//! The node being worked on: a linear programme, the features' region, and the networks.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::choices::Choices;
 use super::constraint::Constraint;
-use super::incumbent::NETWORK_TOLERANCE;
-use super::inputs::Inputs;
+use super::features::{Features, Layout};
 use super::lp::Lp;
-use super::problem::Problem;
 use super::simplex::Empty;
-use super::space::Space;
-use crate::error::{Result, ensure};
-use crate::lanes::{Block, Lanes};
+use crate::error::Result;
+use crate::lanes::Arena;
 
 /// Room for cuts of each network, beyond those that can bind at once.
 const SPARE_CUTS: usize = 2;
 
-pub struct Node<S: Simd> {
-    pub lp: Lp<S>,
-    pub constraints: Vec<Constraint<S>>,
-    pub choices: Choices<S>,
-    /// No feasible point of the node costs less.
-    pub bound: f64,
-    /// The programme's cheapest point, with a trailing 1.
-    pub point: Vec<f64>,
+/// How a node is divided in two.
+#[derive(Clone, Copy)]
+pub enum Split {
+    /// A variable is zero in the lower child and in use in the upper.
+    Choice(usize),
+    /// A feature is below `at` in the lower child and above it in the upper.
+    Feature { index: usize, at: f64 },
 }
 
-impl<S: Simd> Node<S> {
-    /// The whole problem as one node, or nothing if the rows alone cannot hold.
-    #[simd]
-    pub fn root(simd: S, problem: &Problem, space: &Space) -> Result<Option<Self>> {
-        let first_row = Lp::<S>::first_extra_row(problem, space);
-        let mut next_row = first_row;
-        let inputs: Vec<Inputs> = problem
-            .networks
-            .iter()
-            .map(|network| Inputs::new(&network.inputs, space, &mut next_row))
-            .collect();
-        let features: usize = inputs.iter().map(Inputs::len).sum();
-        let cuts = space.dimensions.min(features) + inputs.len() * SPARE_CUTS;
-        let mut lp = Lp::new(simd, problem, space, next_row - first_row, cuts);
-        let mut constraints = Vec::with_capacity(inputs.len());
-        for (network, inputs) in problem.networks.iter().zip(inputs) {
-            inputs.set_rows(&mut lp.rows);
-            constraints.push(Constraint::new(
-                simd,
-                network,
-                inputs,
-                space.dimensions,
-                2 * features + 1,
-            ));
-        }
-        let mut node = Self {
-            lp,
-            constraints,
-            choices: Choices { counted: Lanes::zeros(simd, problem.variables.len()) },
-            bound: f64::NEG_INFINITY,
-            point: vec![0.0; space.dimensions + 1],
-        };
-        for index in 0..node.constraints.len() {
-            if !node
-                .first_ranges(index)
-                .map_err(|error| error.under(format!("networks[{index}]")))?
-            {
-                return Ok(None);
-            }
-        }
-        node.lp.vertex.rebuild(&node.lp.rows, &[]);
-        Ok(Some(node))
-    }
+/// The networks, and the features that they read.
+pub struct Networks<'a, S: Simd> {
+    pub features: Features<'a, S>,
+    pub constraints: &'a mut [Constraint<'a, S>],
+}
 
-    /// Gives each feature of a constraint a range. Returns false if the rows cannot hold.
+impl<S: Simd> ExtractToken for Networks<'_, S> {
+    type S = S;
+
     #[inline(always)]
-    fn first_ranges(&mut self, index: usize) -> Result<bool> {
-        let (Lp { rows, vertex, .. }, constraint) = (&mut self.lp, &mut self.constraints[index]);
-        for (feature, source) in constraint.inputs.features.iter().enumerate() {
-            (constraint.region.low[feature], constraint.region.high[feature]) =
-                rows.range(source.row);
+    fn token(&self) -> S {
+        self.features.token()
+    }
+}
+
+impl<S: Simd> Networks<'_, S> {
+    /// Evaluates them at a programme's vertex.
+    #[simd]
+    pub fn evaluate(&mut self, lp: &Lp<'_, S>) {
+        self.features.evaluate(lp);
+        for constraint in &mut *self.constraints {
+            constraint.evaluate(&self.features);
         }
-        for feature in 0..constraint.inputs.len() {
-            let Some(over) = constraint.inputs.features[feature].over else { continue };
-            let region = &mut constraint.region;
-            let smallest = 1e-9 * region.high[over].abs();
-            if region.low[over] <= smallest {
-                let row = constraint.inputs.features[over].row;
-                vertex.rebuild(rows, &[]);
-                if vertex.minimise(rows, row).is_err() {
-                    return Ok(false);
-                }
-                region.low[over] = rows.unscaled_bound(row, 1.0, vertex.bound(rows, row, 1.0));
-                ensure!(
-                    region.low[over] > smallest,
-                    format!("inputs[{feature}].over"),
-                    "the ratio is unbounded: the bounds and rows let its denominator fall to {:.3}",
-                    region.low[over]
-                );
-            }
-            let divisors = [region.low[over], region.high[over]];
-            let [low, high] =
-                [region.low[feature], region.high[feature]].map(|end| divisors.map(|by| end / by));
-            constraint.confine(rows, feature, low[0].min(low[1]), high[0].max(high[1]));
-        }
-        Ok(true)
     }
 
-    /// Solves the programme, raises the bound and evaluates the networks at the new point.
+    #[inline(always)]
+    pub fn are_met(&self) -> bool {
+        self.constraints.iter().all(Constraint::is_met)
+    }
+}
+
+pub struct Node<'a, S: Simd> {
+    pub lp: Lp<'a, S>,
+    pub networks: Networks<'a, S>,
+    /// Which variables the node has put in use, and so counted against their groups.
+    pub counted: &'a mut [bool],
+    /// No feasible point of the node costs less.
+    pub bound: f64,
+}
+
+impl<S: Simd> ExtractToken for Node<'_, S> {
+    type S = S;
+
+    #[inline(always)]
+    fn token(&self) -> S {
+        self.lp.token()
+    }
+}
+
+impl<'a, S: Simd> Node<'a, S> {
+    /// The whole problem as one node, or nothing if the rows alone allow no cost below `cutoff`.
+    #[simd]
+    pub fn root(arena: Arena<'a, S>, choices: Choices<'a>, cutoff: f64) -> Result<Option<Self>> {
+        let Choices { problem, space } = choices;
+        let layout = Layout::new(arena.bump, problem, space);
+        let ratios = layout.list.iter().filter(|feature| feature.over.is_some()).count();
+        let cuts = space.dimensions().min(layout.list.len())
+            + (problem.networks.len() + ratios.min(1)) * SPARE_CUTS;
+        let mut lp = Lp::new(arena, problem, space, &layout.sums, cuts);
+        if lp.solve(cutoff).is_err() {
+            return Ok(None);
+        }
+        let mut features = Features::new(arena, &layout, space.dimensions());
+        if !features.find_ranges(&mut lp, &layout)? {
+            return Ok(None);
+        }
+        let constraints = problem.networks.iter().zip(&layout.inputs);
+        let constraints = constraints
+            .map(|(network, inputs)| Constraint::new(arena, network, inputs, &mut features));
+        let constraints = arena.bump.alloc_slice_fill_iter(constraints);
+        Ok(Some(Self {
+            lp,
+            networks: Networks { features, constraints },
+            counted: arena.filled(problem.variables.len(), false),
+            bound: f64::NEG_INFINITY,
+        }))
+    }
+
+    /// Solves the programme, and evaluates the networks at its cheapest point.
     #[inline(always)]
     pub fn relax(&mut self, cutoff: f64) -> std::result::Result<(), Empty> {
-        self.lp.solve(cutoff, &mut self.point)?;
-        self.evaluate();
+        self.lp.solve(cutoff)?;
+        self.networks.evaluate(&self.lp);
         Ok(())
     }
 
-    #[inline(always)]
-    pub fn evaluate(&mut self) {
-        for constraint in &mut self.constraints {
-            constraint.evaluate(&self.point);
+    /// Becomes one of its two children. Returns false if that child is empty.
+    pub fn descend(&mut self, choices: Choices<'_>, split: Split, upper: bool) -> bool {
+        match split {
+            Split::Choice(variable) => choices.decide(&mut self.lp, self.counted, variable, upper),
+            Split::Feature { index, at } => {
+                self.networks.features.confine(
+                    &mut self.lp,
+                    index,
+                    at,
+                    if upper { 1.0 } else { -1.0 },
+                );
+                true
+            }
         }
-    }
-
-    #[inline(always)]
-    pub fn meets_networks(&self) -> bool {
-        self.constraints.iter().all(|constraint| constraint.surplus >= -NETWORK_TOLERANCE)
-    }
-
-    /// Shows `visit` everything that differs between nodes, apart from the vertex and the bound.
-    #[inline(always)]
-    pub fn visit_state(&mut self, mut visit: impl FnMut(&mut [Block<S>])) {
-        for part in self.lp.rows.state() {
-            visit(part);
-        }
-        for constraint in &mut self.constraints {
-            visit(&mut constraint.region.low.blocks);
-            visit(&mut constraint.region.high.blocks);
-        }
-        visit(&mut self.choices.counted.blocks);
     }
 }

@@ -94,7 +94,7 @@ pub struct Outcome {
     pub status: Status,
     /// The objective at `x`.
     pub objective: Option<f64>,
-    /// No solution has a lower objective. None when the problem is infeasible.
+    /// No solution has a lower objective. None stands for +∞ alone: the problem is infeasible.
     pub bound: Option<f64>,
     /// The best solution found. It breaks no bound, row or network by more than 1e-6.
     pub x: Option<Vec<f64>>,
@@ -105,7 +105,22 @@ pub struct Outcome {
 impl Outcome {
     pub(super) fn new(best: Option<(Vec<f64>, f64)>, bound: f64, proven: bool, nodes: u64) -> Self {
         let (x, objective) = best.unzip();
-        let bound = bound.is_finite().then_some(bound);
+        // Every variable is bounded, so a search that has begun has a bound above −∞.
+        let bound = (bound != f64::INFINITY).then_some(bound.max(f64::MIN));
         Self { status: Status::new(x.is_some(), proven), objective, bound, x, nodes }
+    }
+
+    /// Becomes the outcome of the least of two problems. Returns whether `other` has the solution.
+    pub(super) fn absorb(&mut self, other: Self) -> bool {
+        let is_cheaper =
+            other.objective.is_some_and(|cost| self.objective.is_none_or(|own| cost < own));
+        if is_cheaper {
+            (self.x, self.objective) = (other.x, other.objective);
+        }
+        self.bound = self.bound.into_iter().chain(other.bound).reduce(f64::min);
+        self.status =
+            Status::new(self.x.is_some(), self.status.is_proven() && other.status.is_proven());
+        self.nodes += other.nodes;
+        is_cheaper
     }
 }

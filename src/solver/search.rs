@@ -1,168 +1,222 @@
-//! Spatial branch and bound.
+//! Spatial branch and bound on one problem.
 
 use std::time::Instant;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::choices;
+use super::choices::Choices;
 use super::frontier::Frontier;
-use super::incumbent::{Incumbent, NETWORK_TOLERANCE};
-use super::node::Node;
+use super::incumbent::Incumbent;
+use super::node::{Networks, Node, Split};
 use super::outcome::{Outcome, Settings};
 use super::problem::Problem;
 use super::simplex::Empty;
 use super::space::Space;
-use super::survey::Survey;
-use crate::error::Result;
+use super::tightening::Tightening;
+use crate::lanes::Arena;
 
-/// The open nodes may take this much memory before the search stops as if out of budget.
-const MOST_FRONTIER_BYTES: usize = 1 << 30;
+/// The arena may take this much memory before the search stops as if out of budget.
+const MOST_BYTES: usize = 1 << 30;
 /// A node gets another round if the last left less than this share of its room below the cut-off.
 const WORTH_REPEATING: f64 = 0.6;
-const MOST_ROUNDS: usize = 30;
-const MOST_CUTS: usize = 6;
+const MOST_ROUNDS: usize = 45;
+const MOST_CUTS: usize = 4;
 /// A cut is shallow if it removes less than this share of the network's shortfall.
-const SHALLOW_CUT: f64 = 0.25;
+const SHALLOW_CUT: f64 = 0.35;
+/// The most rounds between two local searches.
+const LONGEST_WAIT: usize = 3;
+/// A feature is split this share of the way from its middle to the cheapest point.
+const TOWARD_THE_POINT: f64 = 0.2;
+/// What the blame of a feature that no neuron weighs counts for in choosing a split.
+const STRAIGHT_BLAME: f64 = 1e-3;
 
-enum Split {
-    /// A variable is zero in one child and in use in the other.
-    Choice(usize),
-    /// A network's feature is below `at` in one child and above it in the other.
-    Feature { constraint: usize, feature: usize, at: f64 },
-    /// The node is too small to split, yet rounding keeps it from being settled.
-    Impossible,
+pub struct Search<'a, S: Simd> {
+    arena: Arena<'a, S>,
+    choices: Choices<'a>,
+    has_choices: bool,
+    node: Node<'a, S>,
+    pub incumbent: Incumbent<'a, S>,
+    /// How many rounds go by before the next local search, and how many in a row have failed.
+    wait: usize,
+    failures: usize,
 }
 
-struct Search<'a, S: Simd> {
-    problem: &'a Problem,
-    space: &'a Space,
-    node: Node<S>,
-    frontier: Frontier<S>,
-    incumbent: Incumbent<S>,
-    survey: Survey<S>,
-    x: Vec<f64>,
-    nodes: u64,
+impl<S: Simd> ExtractToken for Search<'_, S> {
+    type S = S;
+
+    #[inline(always)]
+    fn token(&self) -> S {
+        self.arena.simd
+    }
 }
 
-/// Looks for the cheapest point that costs less than `cutoff`.
-#[simd]
-pub fn search<S: Simd>(
-    simd: S,
-    problem: &Problem,
-    settings: &Settings,
-    cutoff: f64,
-) -> Result<Outcome> {
-    let deadline = settings.stop_at();
-    let space = Space::new(problem);
-    let Some(mut node) = Node::root(simd, problem, &space)? else {
-        return Ok(Outcome::new(None, f64::INFINITY, true, 0));
-    };
-    let features = node.constraints.iter().map(|constraint| constraint.inputs.len());
-    let survey =
-        Survey::new(&node.lp, features.clone().max().unwrap_or(0), 2 * features.sum::<usize>() + 1);
-    let mut search = Search {
-        problem,
-        space: &space,
-        frontier: Frontier::new(&mut node),
-        incumbent: Incumbent::new(&node.lp, problem.variables.len(), settings.gap, cutoff),
-        survey,
-        x: vec![0.0; problem.variables.len()],
-        nodes: 0,
-        node,
-    };
-
-    // The least bound of any node that is neither settled nor in the frontier.
-    let mut unsettled = f64::INFINITY;
-    loop {
-        search.nodes += 1;
-        if let Ok(split) = search.tighten() {
-            search.node.bound = search.node.bound.max(search.node.lp.cost_bound());
-            match split {
-                Split::Impossible => unsettled = unsettled.min(search.node.bound),
-                split => search.branch(&split),
-            }
+impl<'a, S: Simd> Search<'a, S> {
+    /// Sets up the root and searches locally from it, for a point that costs less than `cutoff`.
+    /// Gives nothing if the rows alone rule that out.
+    #[simd]
+    pub fn start(
+        arena: Arena<'a, S>,
+        problem: &'a Problem,
+        gap: f64,
+        cutoff: f64,
+    ) -> crate::error::Result<Option<Self>> {
+        let choices = Choices { problem, space: arena.bump.alloc(Space::new(arena.bump, problem)) };
+        let Some(mut node) = Node::root(arena, choices, cutoff)? else { return Ok(None) };
+        if node.relax(cutoff).is_err() {
+            return Ok(None);
         }
-        let spent = search.nodes >= settings.node_limit
-            || settings.is_cancelled()
-            || search.frontier.bytes() > MOST_FRONTIER_BYTES
-            || deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        if spent || !search.frontier.pop(&mut search.node, search.incumbent.cutoff) {
-            break;
+        let mut incumbent = Incumbent::new(arena, &node.lp, choices, gap, cutoff);
+        if !node.networks.are_met() {
+            incumbent.search_locally(&mut node);
         }
+        Ok(Some(Self {
+            arena,
+            choices,
+            has_choices: choices.exist(),
+            node,
+            incumbent,
+            wait: 1,
+            failures: 0,
+        }))
     }
 
-    let Incumbent { x, cost, cutoff, .. } = search.incumbent;
-    let open = unsettled.min(search.frontier.best_bound());
-    let best = cost.is_finite().then_some((x, cost));
-    Ok(Outcome::new(best, open.min(cutoff), open >= cutoff, search.nodes))
-}
+    /// Searches until nothing can cost less than the incumbent's cut-off, or the budget is spent.
+    pub fn finish(&mut self, settings: &Settings, deadline: Option<Instant>) -> Outcome {
+        let mut frontier = Frontier::new(self.arena);
+        let mut tightening =
+            Tightening::new(self.arena, &self.node.lp, self.node.networks.features.list.len());
+        // The least bound of any node that is neither closed nor in the frontier.
+        let (mut stranded, mut nodes) = (f64::INFINITY, 0);
+        let mut side = None;
+        loop {
+            nodes += 1;
+            let is_open = side
+                .take()
+                .is_none_or(|(split, upper)| self.node.descend(self.choices, split, upper));
+            if is_open && let Ok(split) = self.bound_node(&mut tightening) {
+                self.node.bound = self.node.bound.max(self.node.lp.least(self.node.lp.cost));
+                match split {
+                    Some((split, upper)) => {
+                        frontier.push(&mut self.node, (split, !upper));
+                        side = Some((split, upper));
+                    }
+                    None => stranded = stranded.min(self.node.bound),
+                }
+            }
+            let spent = nodes >= settings.node_limit
+                || settings.is_cancelled()
+                || self.arena.bump.allocated_bytes() > MOST_BYTES
+                || deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            if spent {
+                break;
+            }
+            // A child whose bound is still the best keeps its parent's tableau.
+            if self.node.bound > frontier.best_bound()
+                && let Some(side) = side.take()
+            {
+                frontier.push(&mut self.node, side);
+            }
+            side = side.or_else(|| frontier.pop(&mut self.node, self.incumbent.cutoff));
+            if side.is_none() {
+                break;
+            }
+        }
 
-impl<S: Simd> Search<'_, S> {
-    /// Shrinks the node and cuts it for as long as that pays, then says where to split it.
+        let Incumbent { ref x, cost, cutoff, .. } = self.incumbent;
+        let open = stranded.min(frontier.best_bound());
+        Outcome::new(
+            cost.is_finite().then(|| (x.to_vec(), cost)),
+            open.min(cutoff),
+            open >= cutoff,
+            nodes,
+        )
+    }
+
+    /// Tightens and cuts the node for as long as that pays. Then gives a split and the side that
+    /// holds the cheapest point, or nothing if the node is too small to split.
     #[inline(always)]
-    fn tighten(&mut self) -> std::result::Result<Split, Empty> {
+    fn bound_node(
+        &mut self,
+        tightening: &mut Tightening<'a, S>,
+    ) -> Result<Option<(Split, bool)>, Empty> {
         self.node.relax(self.incumbent.cutoff)?;
         let mut rounds = 0;
         loop {
-            if self.node.meets_networks() {
-                return self.settle();
+            if self.node.networks.are_met() {
+                return self.close_feasible();
             }
-            let lp = &self.node.lp;
-            let room = lp.rows.range(lp.cost).1 - lp.value(lp.cost);
-            self.seek_incumbent()?;
-            self.survey.measure(&mut self.node.lp, &mut self.node.constraints);
+            let room = self.room();
+            match self.wait.checked_sub(1) {
+                Some(left) => self.wait = left,
+                None => self.search_locally()?,
+            }
+            let Node { lp, networks, counted, .. } = &mut self.node;
+            tightening.run(lp, &mut networks.features);
+            networks.constraints.iter_mut().for_each(|constraint| constraint.is_bounded = false);
+            if self.has_choices && !self.choices.propagate(lp, counted) {
+                return Err(Empty);
+            }
             let still_deep = self.cut()?;
+            self.assign_blame();
             rounds += 1;
-            let lp = &self.node.lp;
-            let left = lp.rows.range(lp.cost).1 - lp.value(lp.cost);
-            let again = (still_deep || left < WORTH_REPEATING * room) && rounds < MOST_ROUNDS;
-            if !again && !self.node.meets_networks() {
-                return Ok(self
-                    .broken_choice()
-                    .map_or_else(|| self.most_blamed_feature(), Split::Choice));
+            let again =
+                (still_deep || self.room() < WORTH_REPEATING * room) && rounds < MOST_ROUNDS;
+            if !again && !self.node.networks.are_met() {
+                return Ok(self.broken_choice().or_else(|| self.most_blamed_feature()));
             }
         }
+    }
+
+    /// How far the cheapest point is below the most that the node may cost.
+    #[inline(always)]
+    fn room(&self) -> f64 {
+        let lp = &self.node.lp;
+        lp.range(lp.cost).1 - lp.value(lp.cost)
     }
 
     /// The node's cheapest point meets the networks, so only a discrete choice can stand against it.
-    #[inline(always)]
-    fn settle(&mut self) -> std::result::Result<Split, Empty> {
-        if let Some(variable) = self.broken_choice() {
-            return Ok(Split::Choice(variable));
+    fn close_feasible(&mut self) -> Result<Option<(Split, bool)>, Empty> {
+        if let Some(split) = self.broken_choice() {
+            return Ok(Some(split));
         }
-        if !self.incumbent.offer(self.problem, self.space, &self.node.point) {
-            self.seek_incumbent()?;
+        self.incumbent.read(&self.node.lp);
+        if !self.incumbent.offer() {
+            self.search_locally()?;
         }
         self.node.relax(self.incumbent.cutoff)?;
-        Ok(Split::Impossible)
+        Ok(None)
     }
 
-    #[inline(always)]
-    fn seek_incumbent(&mut self) -> std::result::Result<(), Empty> {
-        let Node { lp, constraints, .. } = &mut self.node;
-        if self.incumbent.descend(lp, constraints, self.problem, self.space) {
-            self.node.relax(self.incumbent.cutoff)
-        } else {
-            self.node.evaluate();
-            Ok(())
+    /// Each search that fails makes the next wait longer.
+    fn search_locally(&mut self) -> Result<(), Empty> {
+        if self.incumbent.search_locally(&mut self.node) {
+            self.failures = 0;
+            return self.node.relax(self.incumbent.cutoff);
         }
+        self.failures += 1;
+        self.wait = (self.failures / 2).min(LONGEST_WAIT);
+        self.node.networks.evaluate(&self.node.lp);
+        Ok(())
     }
 
-    /// Cuts off the cheapest point, again and again, until the cuts grow shallow. Returns
-    /// whether they are still deep: a curved doubt needs many cuts, and no split would help it.
+    /// Cuts off the cheapest point, again and again, until the cuts grow shallow. Returns whether
+    /// they are still deep: a curved doubt needs many cuts, and no split would help it.
     #[inline(always)]
-    fn cut(&mut self) -> std::result::Result<bool, Empty> {
+    fn cut(&mut self) -> Result<bool, Empty> {
         for _ in 0..MOST_CUTS {
-            let mut deep = false;
-            let Node { lp, constraints, point, .. } = &mut self.node;
-            for constraint in
-                constraints.iter_mut().filter(|each| each.surplus < -NETWORK_TOLERANCE)
-            {
-                deep |= constraint.add_cut(lp, point) > -constraint.surplus * SHALLOW_CUT;
+            let Node { lp, networks: Networks { features, constraints }, .. } = &mut self.node;
+            let mut deep = features.confine_strays(lp);
+            for constraint in constraints.iter_mut().filter(|each| !each.is_met()) {
+                constraint.write_cut(features);
+                let depth = -lp.surplus(&features.cut);
+                if depth > 0.0 {
+                    lp.add_cut(&features.cut);
+                }
+                deep |= depth > -constraint.surplus * SHALLOW_CUT;
             }
             self.node.relax(self.incumbent.cutoff)?;
-            if !deep {
+            if !deep || self.node.networks.are_met() {
                 return Ok(false);
             }
         }
@@ -170,60 +224,35 @@ impl<S: Simd> Search<'_, S> {
     }
 
     #[inline(always)]
-    fn broken_choice(&mut self) -> Option<usize> {
-        choices::restore(self.problem, self.space, &self.node.point, &mut self.x);
-        self.node.choices.broken(self.problem, &self.x)
-    }
-
-    #[inline(always)]
-    fn most_blamed_feature(&mut self) -> Split {
-        let mut best = (Split::Impossible, f64::NEG_INFINITY);
-        for (index, constraint) in self.node.constraints.iter_mut().enumerate() {
-            if constraint.surplus >= -NETWORK_TOLERANCE {
-                continue;
-            }
-            constraint.assign_blame();
-            for feature in 0..constraint.inputs.len() {
-                let (low, high) = (constraint.region.low[feature], constraint.region.high[feature]);
-                let splittable = high - low > 1e-9 * (low.abs() + high.abs());
-                if splittable && constraint.blame[feature] > best.1 {
-                    let at = (low + high) * 0.5;
-                    best = (
-                        Split::Feature { constraint: index, feature, at },
-                        constraint.blame[feature],
-                    );
-                }
-            }
+    fn assign_blame(&mut self) {
+        let Networks { features, constraints } = &mut self.node.networks;
+        features.blame.fill(0.0);
+        for constraint in constraints.iter_mut().filter(|each| !each.is_met()) {
+            constraint.blame(features);
         }
-        best.0
     }
 
-    #[inline(always)]
-    fn branch(&mut self, split: &Split) {
-        let parent = self.frontier.store(&mut self.node);
-        self.push_child(split, false);
-        self.frontier.take(parent, &mut self.node);
-        self.push_child(split, true);
+    fn broken_choice(&mut self) -> Option<(Split, bool)> {
+        if !self.has_choices {
+            return None;
+        }
+        self.incumbent.read(&self.node.lp);
+        let variable = self.choices.broken(self.incumbent.candidate, self.node.counted)?;
+        Some((Split::Choice(variable), true))
     }
 
-    #[inline(always)]
-    fn push_child(&mut self, split: &Split, upper: bool) {
-        let Node { lp, constraints, choices, .. } = &mut self.node;
-        let possible = match *split {
-            Split::Choice(variable) => {
-                choices.decide(self.problem, self.space, lp, variable, upper)
-            }
-            Split::Feature { constraint, feature, at } => {
-                let constraint = &mut constraints[constraint];
-                let (low, high) = (constraint.region.low[feature], constraint.region.high[feature]);
-                let (low, high) = if upper { (at, high) } else { (low, at) };
-                constraint.confine(&mut lp.rows, feature, low, high);
-                true
-            }
-            Split::Impossible => false,
+    fn most_blamed_feature(&self) -> Option<(Split, bool)> {
+        let features = &self.node.networks.features;
+        let extents = &*features.region.extents;
+        let weight = |index: usize| {
+            features.blame[index] * if features.is_curved[index] { 1.0 } else { STRAIGHT_BLAME }
         };
-        if possible {
-            self.frontier.push(&mut self.node);
-        }
+        let splittable = (0..extents.len())
+            .filter(|&index| extents[index].width() > 2e-9 * extents[index].size());
+        let index = splittable.max_by(|&a, &b| weight(a).total_cmp(&weight(b)))?;
+        let (extent, value) = (extents[index], features.values[index]);
+        let at = extent.middle()
+            + TOWARD_THE_POINT * (value.max(extent.low).min(extent.high) - extent.middle());
+        Some((Split::Feature { index, at }, value > at))
     }
 }

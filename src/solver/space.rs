@@ -2,121 +2,166 @@
 //!
 //! A *form* is an affine function on that space: its coefficients, then its constant.
 
+use bumpalo::Bump;
+use bumpalo::collections::Vec;
+
 use super::problem::{Problem, Row};
 use crate::lanes::{add_scaled, dot};
 
 /// An equality with less than this share left after the earlier ones stays an ordinary row.
 const SMALLEST_PIVOT: f64 = 1e-3;
 
-pub struct Space {
-    pub dimensions: usize,
-    /// The bounds of each variable, narrowed by what the rows imply.
-    pub bounds: Vec<(f64, f64)>,
-    /// The size of the terms that each variable's form came from, which scales its rounding error.
-    pub sizes: Vec<f64>,
-    /// The row of each variable in the linear programme. Those that became coordinates are first.
-    pub variable_rows: Vec<usize>,
-    /// The rows that neither were eliminated nor follow from the bounds.
-    pub open_rows: Vec<usize>,
-    /// The form of each variable, end to end.
-    forms: Vec<f64>,
+/// A variable is its `centre` + `radius` × its own coordinate, unless an equality gives it a form.
+#[derive(Clone, Copy)]
+struct Placement {
+    centre: f64,
+    radius: f64,
+    /// The size of the terms that its value comes from, which scales its rounding error.
+    size: f64,
 }
 
-impl Space {
-    pub fn new(problem: &Problem) -> Self {
-        let bounds = narrowed_bounds(problem);
-        let count = bounds.len();
+pub struct Space<'a> {
+    /// The bounds of each variable, narrowed by what the rows imply.
+    pub bounds: &'a [(f64, f64)],
+    /// The variable of each of the first rows of the linear programme: those that are coordinates,
+    /// and then the others. All that are fixed at zero share one row.
+    pub row_variables: &'a [usize],
+    pub variable_rows: &'a [usize],
+    /// The rows that neither were eliminated nor follow from the bounds.
+    pub open_rows: &'a [usize],
+    placements: &'a mut [Placement],
+    /// The variable of each coordinate.
+    coordinates: Vec<'a, usize>,
+    /// The variables that an equality was solved for, with their forms.
+    eliminated: Vec<'a, (usize, Vec<'a, f64>)>,
+}
+
+impl<'a> Space<'a> {
+    pub fn new(bump: &'a Bump, problem: &Problem) -> Self {
+        let bounds = bump.alloc_slice_fill_iter(problem.variables.iter().map(|v| (v.min, v.max)));
+        narrow_bounds(problem, bounds);
+        let placements = bounds.iter().map(|&(low, high)| Placement {
+            centre: (high + low) / 2.0,
+            radius: (high - low) / 2.0,
+            size: low.abs().max(high.abs()),
+        });
         let mut space = Self {
-            dimensions: count,
-            variable_rows: vec![0; count],
-            open_rows: Vec::with_capacity(problem.rows.len()),
-            forms: vec![0.0; count * (count + 1)],
-            sizes: bounds.iter().map(|(low, high)| low.abs().max(high.abs())).collect(),
+            placements: bump.alloc_slice_fill_iter(placements),
             bounds,
+            row_variables: &[],
+            variable_rows: &[],
+            open_rows: &[],
+            coordinates: Vec::with_capacity_in(bounds.len(), bump),
+            eliminated: Vec::new_in(bump),
         };
-        for (index, &(low, high)) in space.bounds.iter().enumerate() {
-            space.forms[index * (count + 1) + index] = (high - low) / 2.0;
-            space.forms[index * (count + 1) + count] = (high + low) / 2.0;
-        }
-        let mut form = vec![0.0; count + 1];
+        space
+            .coordinates
+            .extend((0..bounds.len()).filter(|&index| space.placements[index].radius > 0.0));
+        let mut open_rows = Vec::with_capacity_in(problem.rows.len(), bump);
         for (index, row) in problem.rows.iter().enumerate() {
             let (min, max) = row.range();
-            let (least, most) = activity(row, &space.bounds);
+            let (least, most) = activity(row, space.bounds);
             let implied = min <= least && most <= max;
-            if !(implied || min == max && space.eliminate(row, most - least, &mut form)) {
-                space.open_rows.push(index);
+            if !(implied || min == max && space.eliminate(bump, row, most - least)) {
+                open_rows.push(index);
             }
         }
-        space.drop_unused_coordinates();
+        space.open_rows = open_rows.into_bump_slice();
+        space.assign_rows(bump);
         space
     }
 
-    pub fn variable(&self, index: usize) -> &[f64] {
-        &self.forms[index * (self.dimensions + 1)..][..=self.dimensions]
+    pub fn dimensions(&self) -> usize {
+        self.coordinates.len()
     }
 
-    /// Writes the form of `coefficients` · x.
-    pub fn express(&self, coefficients: &[f64], form: &mut [f64]) {
-        form.fill(0.0);
-        for (index, &coefficient) in coefficients.iter().enumerate() {
-            if coefficient != 0.0 {
-                add_scaled(form, coefficient, self.variable(index));
-            }
+    /// Writes the form of `coefficients` · x, and returns the size of its terms.
+    pub fn express(&self, coefficients: &[f64], form: &mut [f64]) -> f64 {
+        let (mut constant, mut magnitude) = (0.0, 0.0);
+        for (coefficient, placement) in coefficients.iter().zip(&*self.placements) {
+            constant += coefficient * placement.centre;
+            magnitude += coefficient.abs() * placement.size;
         }
+        for (term, &variable) in form.iter_mut().zip(&self.coordinates) {
+            *term = coefficients[variable] * self.placements[variable].radius;
+        }
+        form[self.dimensions()] = constant;
+        for (variable, own) in &self.eliminated {
+            add_scaled(form, coefficients[*variable], own);
+        }
+        magnitude
     }
 
-    /// The size of the terms of `coefficients` · x, which scales its rounding error.
-    pub fn magnitude(&self, coefficients: &[f64]) -> f64 {
-        coefficients
-            .iter()
-            .zip(&self.sizes)
-            .map(|(coefficient, size)| coefficient.abs() * size)
-            .sum()
+    /// As [`Self::express`], for one variable.
+    pub fn express_variable(&self, variable: usize, form: &mut [f64]) -> f64 {
+        let (placement, row) = (self.placements[variable], self.variable_rows[variable]);
+        if let Some((_, own)) = self.eliminated.iter().find(|(index, _)| *index == variable) {
+            form.copy_from_slice(own);
+        } else {
+            form.fill(0.0);
+            form[row.min(self.dimensions())] = placement.radius;
+            form[self.dimensions()] = placement.centre;
+        }
+        placement.size
     }
 
-    /// Writes the x of a point, given with a trailing 1.
+    /// Writes the x of a point.
     pub fn restore(&self, point: &[f64], x: &mut [f64]) {
-        for (index, (value, (low, high))) in x.iter_mut().zip(&self.bounds).enumerate() {
-            *value = dot(self.variable(index), point).clamp(*low, *high);
+        for (value, placement) in x.iter_mut().zip(&*self.placements) {
+            *value = placement.centre;
+        }
+        for (coordinate, &variable) in point.iter().zip(&self.coordinates) {
+            x[variable] += coordinate * self.placements[variable].radius;
+        }
+        for (variable, form) in &self.eliminated {
+            x[*variable] = dot(form, point) + form[point.len()];
+        }
+        for (value, (low, high)) in x.iter_mut().zip(self.bounds) {
+            *value = value.clamp(*low, *high);
         }
     }
 
     /// Solves an equality for its largest coordinate and substitutes that everywhere.
-    fn eliminate(&mut self, row: &Row, spread: f64, form: &mut [f64]) -> bool {
-        let count = self.dimensions;
-        self.express(&row.a, form);
+    fn eliminate(&mut self, bump: &'a Bump, row: &Row, spread: f64) -> bool {
+        let count = self.dimensions();
+        let mut form = bumpalo::vec![in bump; 0.0; count + 1];
+        let magnitude = self.express(&row.a, &mut form);
         form[count] -= row.range().0;
         let largest = (0..count).max_by(|&a, &b| form[a].abs().total_cmp(&form[b].abs()));
         let Some(pivot) = largest.filter(|&pivot| form[pivot].abs() > SMALLEST_PIVOT * spread)
         else {
             return false;
         };
-        let magnitude = self.magnitude(&row.a);
-        for (variable, size) in self.forms.chunks_exact_mut(count + 1).zip(&mut self.sizes) {
-            if variable[pivot] != 0.0 {
-                let factor = -variable[pivot] / form[pivot];
-                // A variable near zero inherits the rounding of the larger ones in its equality.
-                *size = size.max(factor.abs() * magnitude);
-                add_scaled(variable, factor, form);
-                variable[pivot] = 0.0;
-            }
+        let variable = self.coordinates.remove(pivot);
+        let (placement, mut own) =
+            (&mut self.placements[variable], bumpalo::vec![in bump; 0.0; count + 1]);
+        (own[pivot], own[count]) = (placement.radius, placement.centre);
+        (placement.radius, placement.centre) = (0.0, 0.0);
+        self.eliminated.push((variable, own));
+        for (variable, own) in &mut self.eliminated {
+            let (factor, size) = (-own[pivot] / form[pivot], &mut self.placements[*variable].size);
+            // A variable near zero inherits the rounding of the larger ones in its equality.
+            *size = size.max(factor.abs() * magnitude);
+            add_scaled(own, factor, &form);
+            own.remove(pivot);
         }
         true
     }
 
-    /// A fixed or eliminated variable no longer depends on its own coordinate.
-    fn drop_unused_coordinates(&mut self) {
-        let count = self.dimensions;
-        let in_use: Vec<bool> =
-            (0..count).map(|index| self.variable(index)[index] != 0.0).collect();
-        self.dimensions = in_use.iter().filter(|&&used| used).count();
-        let mut next_row = [self.dimensions, 0];
-        for (row, &used) in self.variable_rows.iter_mut().zip(&in_use) {
-            *row = next_row[usize::from(used)];
-            next_row[usize::from(used)] += 1;
+    fn assign_rows(&mut self, bump: &'a Bump) {
+        let count = self.bounds.len();
+        let mut variables = Vec::with_capacity_in(count, bump);
+        variables.extend_from_slice_copy(&self.coordinates);
+        let (rows, mut zero_row) = (bump.alloc_slice_fill_copy(count, usize::MAX), None);
+        variables.iter().enumerate().for_each(|(row, &variable)| rows[variable] = row);
+        for (variable, row) in rows.iter_mut().enumerate().filter(|(_, row)| **row == usize::MAX) {
+            let is_zero = self.bounds[variable] == (0.0, 0.0);
+            *row = if is_zero { *zero_row.get_or_insert(variables.len()) } else { variables.len() };
+            if *row == variables.len() {
+                variables.push(variable);
+            }
         }
-        let mut kept = in_use.iter().chain(&[true]).cycle();
-        self.forms.retain(|_| kept.next() == Some(&true));
+        (self.row_variables, self.variable_rows) = (variables.into_bump_slice(), rows);
     }
 }
 
@@ -129,18 +174,21 @@ fn activity(row: &Row, bounds: &[(f64, f64)]) -> (f64, f64) {
     })
 }
 
-/// Narrows the bounds by each row in turn, so that a generous bound costs no precision.
-fn narrowed_bounds(problem: &Problem) -> Vec<(f64, f64)> {
+/// Feasibility-based bound tightening: narrows the bounds by each row in turn, so that a generous
+/// bound costs no precision.
+fn narrow_bounds(problem: &Problem, bounds: &mut [(f64, f64)]) {
     const MOST_PASSES: usize = 8;
-    let mut bounds: Vec<_> = problem.variables.iter().map(|v| (v.min, v.max)).collect();
     for _ in 0..MOST_PASSES {
         let mut collapsed = false;
         for row in &problem.rows {
             let (min, max) = row.range();
-            let (least, most) = activity(row, &bounds);
+            let (least, most) = activity(row, bounds);
             let allowance = 1e-9 * (least.abs() + most.abs());
             let (room_above, room_below) = (max - least + allowance, most - min + allowance);
-            for (&a, (low, high)) in row.a.iter().zip(&mut bounds) {
+            if room_above.min(room_below) >= most - least {
+                continue;
+            }
+            for (&a, (low, high)) in row.a.iter().zip(&mut *bounds) {
                 let width = *high - *low;
                 let (up, down) =
                     if a > 0.0 { (room_above, room_below) } else { (room_below, room_above) };
@@ -158,5 +206,4 @@ fn narrowed_bounds(problem: &Problem) -> Vec<(f64, f64)> {
             break;
         }
     }
-    bounds
 }

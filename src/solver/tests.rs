@@ -8,8 +8,7 @@ use good_lp::{
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::search::search;
-use super::{Problem, Row, Settings, Status, Variable, solve};
+use super::{Problem, Row, Settings, Status, Variable, search_all, solve};
 
 /// Small whole coefficients make for ties, parallel rows and degenerate vertices.
 fn random_programme(random: &mut impl Rng, case: usize) -> Problem {
@@ -96,7 +95,7 @@ fn every_instruction_set_gives_the_same_bits() {
             crate::Document::parse(&format!("concrete.class = '{class}'")).unwrap().job().unwrap();
         for problem in job.problems() {
             let [best, plainest] = [Level::new(), Level::baseline()]
-                .map(|level| dispatch!(level, simd => search(simd, &problem, &Settings::default(), f64::INFINITY)).unwrap());
+                .map(|level| dispatch!(level, simd => search_all(simd, std::slice::from_ref(&problem), &Settings::default(), f64::INFINITY)).unwrap());
             assert_eq!(best, plainest);
         }
     }

@@ -50,7 +50,7 @@ fn numbers(random: &mut Random, count: usize, reach: f64) -> Vec<f64> {
 fn network(random: &mut Random, problem: &Problem, most_layers: usize) -> NetworkConstraint {
     let count = problem.variables.len();
     // The first variable is positive, and so is every denominator.
-    let denominators = [0, 1].map(|_| {
+    let denominators = [0, 1, 2, 3].map(|_| {
         Vec::from_iter(
             (0..count).map(|index| if index == 0 { 1.0 } else { random.random_range(0.0..0.5) }),
         )
@@ -58,10 +58,10 @@ fn network(random: &mut Random, problem: &Problem, most_layers: usize) -> Networ
     let inputs: Vec<Input> = (0..random.random_range(1..=5))
         .map(|_| Input {
             a: numbers(random, count, 1.0),
-            over: random.random_bool(0.3).then(|| denominators[random.random_range(0..2)].clone()),
+            over: random.random_bool(0.4).then(|| denominators[random.random_range(0..4)].clone()),
         })
         .collect();
-    let steepness = [0.3, 1.0, 1.0, 4.0][random.random_range(0..4)];
+    let steepness = [0.3, 0.3, 1.0, 1.0, 1.0, 4.0, 4.0, 300.0][random.random_range(0..8)];
     let (mut entering, mut layers) = (inputs.len(), Vec::new());
     for left in (0..=random.random_range(0..=most_layers)).rev() {
         let neurons = if left == 0 { 1 } else { random.random_range(1..=9) };
@@ -124,6 +124,13 @@ fn problem(random: &mut Random, count: usize, most_layers: usize) -> Problem {
     }
     for _ in 0..random.random_range(1..=2) {
         let mut network = network(random, &problem, most_layers);
+        if let Some(first) = problem.networks.first().filter(|_| random.random_bool(0.5)) {
+            network
+                .inputs
+                .iter_mut()
+                .zip(&first.inputs)
+                .for_each(|(own, shared)| *own = shared.clone());
+        }
         let values = (0..6).map(|_| output(&network, &sample(random, &problem)));
         network.min = values.fold(f64::NEG_INFINITY, f64::max) + random.random_range(-0.1..0.03);
         problem.networks.push(network);
