@@ -11,6 +11,9 @@ pub use tangent::LinearRow;
 use crate::error::Result;
 use crate::solver::{self, Settings, Status};
 
+/// So many problems are set up at once, which bounds the memory that they take.
+const PROBLEMS_AT_ONCE: usize = 16;
+
 /// The cheapest recipe of one formulation, before rounding.
 #[derive(Clone)]
 pub struct Optimum {
@@ -32,15 +35,17 @@ pub struct Search {
 pub fn optimise(formulations: &[Formulation<'_>], settings: &Settings) -> Result<Search> {
     let (mut best, mut bound, mut proven, mut nodes) = (None, f64::INFINITY, true, 0);
     let mut rival = None;
-    for (chosen, formulation) in formulations.iter().enumerate() {
-        let outcome = solver::solve_below(&formulation.problem(), settings, rival)?;
+    for (batch, some) in formulations.chunks(PROBLEMS_AT_ONCE).enumerate() {
+        let problems = Vec::from_iter(some.iter().map(Formulation::problem));
+        let (index, outcome) = solver::solve_cheapest(&problems, settings, rival)?;
+        let chosen = batch * PROBLEMS_AT_ONCE + index;
         bound = bound.min(outcome.bound.unwrap_or(f64::INFINITY));
         proven &= outcome.status.is_proven();
         nodes += outcome.nodes;
         if let Some((mut kg, objective)) = outcome.x.zip(outcome.objective)
             && rival.is_none_or(|rival| objective < rival)
         {
-            kg.truncate(formulation.costs.len());
+            kg.truncate(formulations[chosen].costs.len());
             (best, rival) = (Some(Optimum { chosen, kg, objective }), Some(objective));
             bound = bound.min(objective);
         }
