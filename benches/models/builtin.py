@@ -30,12 +30,13 @@ PARAMETERS = {
     "bias": (4.8, 1.0),
     "skip": (2.0, 1.0),
     "neurons": ([0.2, 0.1], 0.5),
-    "k": ([0.7, 0.4, 2.0], [0.1, 0.1, 0.1]),
+    "k": ([0.7, 0.4, 2.0], [0.1, 0.01, 0.1]),
     "k_early": ([0.3, 0.3, 0.2], 0.02),
     "k_late": ([0.4, 1.0, 0.1], 0.2),
     "early": ([0.1, 0.35], [0.05, 0.1]),
     "late": ([0.1, 0.35], [0.05, 0.1]),
     "recycled": (0.25, 0.2),
+    "dilution": (0.1, 0.1),
 }
 # Noise in the literature flattens a curve, which is unsafe at its lean end. So the slope is held
 # near that of Bolomey's formula, at these ratios and this closely.
@@ -49,6 +50,7 @@ SPREADS = {
     "fly_ash": 0.4,
     "silica_fume": 0.7,
     "recycled": 0.2,
+    "dilution": 0.25,
     "early": 0.08,
     "late": 0.17,
 }
@@ -57,7 +59,7 @@ WORTH_OF_SPREADS = 40.0
 LEFTOVER, WORTH_OF_LEFTOVER, SHARED_BY_AGES = 0.07, 4.0, 0.6
 # These compilations name no cements, so they cannot split the level. These parts are what German
 # reports of declared cements show; the rest is put down to a cement of no stated class.
-OF_PLANT, OF_CEMENT = 0.1, 0.11
+OF_PLANT, OF_CEMENT = 0.11, 0.12
 
 BINDERS = ["cement", *ADDITIONS]
 DOMAIN = [
@@ -110,8 +112,11 @@ class Curve:
         ratio = (rows[:, WATER] + REDUCER_WATER * rows[:, REDUCER]) / effective
         recycled = rows[:, RECYCLED] / ALL_AGGREGATE
         gain = early * np.polyval(part["early"][::-1], ratio) + late * np.polyval(part["late"][::-1], ratio)
-        features = [np.ones_like(ratio), ratio - MIDDLE, additions / effective[:, None], recycled, early, late]
-        return self.at_28_days(ratio) + gain - part["recycled"] * recycled, np.column_stack(features)
+        replaced = 1 - rows[:, CEMENT] / effective
+        dilution, shares = replaced**2 / (1 - replaced), additions / effective[:, None]
+        features = [np.ones_like(ratio), ratio - MIDDLE, shares, recycled, dilution, early, late]
+        losses = part["recycled"] * recycled + part["dilution"] * dilution
+        return self.at_28_days(ratio) + gain - losses, np.column_stack(features)
 
     def penalties(self) -> Array:
         slope = (self.at_28_days(HELD_AT - 1e-4) - self.at_28_days(HELD_AT + 1e-4)) / 2e-4
@@ -192,6 +197,7 @@ def formula(curve: Curve) -> Json:
         "early": part["early"],
         "late": part["late"],
         "recycled": -part["recycled"][0],
+        "dilution": -part["dilution"][0],
     }
 
 

@@ -1,6 +1,6 @@
 //! The built-in shape of a model: each binder's k-value first, and then one falling curve.
 //!
-//! ln strength = network(x) + age terms + a recycled term, where x is the water over the effective
+//! ln strength = network(x) + age terms + terms for recycling and dilution, where x is the water over the effective
 //! binder Σ k · mass. A free network lets an optimiser find mixes in which slag beats cement; this
 //! shape cannot.
 
@@ -52,6 +52,8 @@ pub struct BinderCurve {
     pub late: [f64; 2],
     /// The change in ln strength if all aggregate is recycled.
     pub recycled: f64,
+    /// The same for a unit of [`dilution`].
+    pub dilution: f64,
 }
 
 impl BinderCurve {
@@ -64,7 +66,7 @@ impl BinderCurve {
                 .into_iter()
                 .try_for_each(|each| within("additions", Some(each), 0.0..=10.0))?;
         }
-        let slopes = [self.early, self.late, [self.skip, self.recycled]];
+        let slopes = [self.early, self.late, [self.recycled, self.dilution], [self.skip; 2]];
         for slope in slopes.into_iter().flatten() {
             within("curve", Some(slope), -100.0..=100.0)?;
         }
@@ -88,14 +90,24 @@ impl BinderCurve {
     }
 
     pub fn log_strength(&self, mix: &Mix, days: f64) -> f64 {
-        let ratio = water(mix) / mix.dot(&self.k_values(days));
+        let effective = mix.dot(&self.k_values(days));
         let [constant, slope] = self.line(days);
-        network::output(&self.layers, &[slope], &[ratio]) + constant + self.recycled * recycled(mix)
+        network::output(&self.layers, &[slope], &[water(mix) / effective])
+            + constant
+            + self.recycled * recycled(mix)
+            + self.dilution * dilution(mix, effective)
     }
 }
 
 pub fn water(mix: &Mix) -> f64 {
     mix[Ingredient::Water] + REDUCER_WATER * mix[Ingredient::Superplasticizer]
+}
+
+/// s² / (1 − s), where s is the additions' share of the effective binder: each further kilogram of
+/// them counts for less. It is also their ratio to the cement less s, and so affine in such ratios.
+pub fn dilution(mix: &Mix, effective: f64) -> f64 {
+    let cement = mix[Ingredient::Cement];
+    (effective - cement).powi(2) / (effective * cement)
 }
 
 pub fn recycled(mix: &Mix) -> f64 {

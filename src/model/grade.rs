@@ -8,8 +8,8 @@ use crate::error::{Result, within};
 
 /// The strength of concrete with a Portland cement of class 32.5, 42.5 and 52.5, over that with the
 /// cements of the literature. From German test reports, as is the factor for blended cements.
-const OF_EN_CLASSES: [f64; 3] = [1.02, 1.19, 1.28];
-const BLENDED: f64 = 0.94;
+const OF_EN_CLASSES: [f64; 3] = [0.99, 1.14, 1.23];
+const BLENDED: f64 = 0.92;
 /// The same for India's grades 33, 43 and 53, after the curves of IS 10262 and producers' mixes.
 const OF_INDIAN_GRADES: [f64; 3] = [0.66, 0.78, 0.9];
 /// Concrete follows a certificate's strength to this power.

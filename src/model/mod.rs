@@ -6,6 +6,7 @@ pub(crate) mod calibrate;
 pub(crate) mod card;
 mod curve;
 pub(crate) mod domain;
+mod draws;
 mod equation;
 pub(crate) mod evaluate;
 pub(crate) mod file;

@@ -191,6 +191,7 @@ impl Model {
             (Coordinate::Constant, 1.0),
             (Coordinate::Water, curve::water(&recipe.mix) / effective),
             (Coordinate::Recycled, curve::recycled(&recipe.mix)),
+            (Coordinate::Dilution, curve::dilution(&recipe.mix, effective)),
         ];
         layer::features(common.into_iter().chain(recipe.powders.iter().map(of_powder)), age)
     }

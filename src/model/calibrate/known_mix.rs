@@ -6,8 +6,7 @@ use crate::model::Model;
 use crate::model::file::{Calibration, ModelFile};
 use crate::model::layer::cells::Cell;
 use crate::model::layer::fit::Observation;
-use crate::model::layer::matching::Identity;
-use crate::model::layer::{PlantLayer, Summary, TestedMaterial};
+use crate::model::layer::{PlantLayer, Summary};
 use crate::model::strength::Conditions;
 
 impl Model {
@@ -26,22 +25,7 @@ impl Model {
         std_dev: Option<f64>,
     ) -> Result<Self> {
         let mut layer = self.layer().cloned().unwrap_or_else(PlantLayer::usual);
-        let identities = Vec::from_iter(materials.iter().map(Identity::of_material));
-        let powders = layer.recognise(&identities).into_iter().enumerate();
-        for (index, powder) in
-            powders.filter_map(|(index, each)| Some((index, each.filter(|_| kg[index] > 0.0)?)))
-        {
-            let ingredient = powder.source.ingredient;
-            match powder.source.tested {
-                Some(tested) => layer.materials[tested].results += results,
-                None => layer.materials.push(TestedMaterial {
-                    name: Some(materials[index].id.clone()),
-                    ingredient,
-                    grade: (ingredient == Ingredient::Cement).then_some(powder.grade),
-                    results,
-                }),
-            }
-        }
+        layer.enlist(materials, |index| kg[index] > 0.0, results);
         // The age decides whether a cement keeps the hardening that it is fitted with.
         layer.ages.push(age);
         let named = Self::new(ModelFile { layer: Some(layer.clone()), ..self.file().clone() });

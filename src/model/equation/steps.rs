@@ -21,6 +21,7 @@ pub struct Steps {
     effective: String,
     ratio: String,
     recycled: String,
+    dilution: String,
 }
 
 pub fn is_read_by_layer(ingredient: &Ingredient) -> bool {
@@ -58,11 +59,14 @@ impl Steps {
         let ratio =
             define("ratio".to_owned(), format!("({water}+{REDUCER_WATER}*{reducer})/{effective}"));
         let recycled = format!("{}/{ALL_AGGREGATE}", name_of(Ingredient::RecycledAggregate));
-        Self { age: age.to_owned(), scale, effective, ratio, recycled }
+        let cement = name_of(Ingredient::Cement);
+        let dilution =
+            define("dilution".to_owned(), format!("{effective}/{cement}+{cement}/{effective}-2"));
+        Self { age: age.to_owned(), scale, effective, ratio, recycled, dilution }
     }
 
     pub fn curve(&self, curve: &BinderCurve, cement: Grade, define: Define<'_>) -> String {
-        let Self { scale: [early, late], ratio, recycled, .. } = self;
+        let Self { scale: [early, late], ratio, recycled, dilution, .. } = self;
         let weights = [
             curve.skip,
             curve.early[0] + cement.slowness,
@@ -70,10 +74,18 @@ impl Steps {
             curve.late[0],
             curve.late[1],
             curve.recycled,
+            curve.dilution,
         ];
-        let values =
-            [ratio, early, &format!("{early}*{ratio}"), late, &format!("{late}*{ratio}"), recycled]
-                .map(String::clone);
+        let values = [
+            ratio,
+            early,
+            &format!("{early}*{ratio}"),
+            late,
+            &format!("{late}*{ratio}"),
+            recycled,
+            dilution,
+        ]
+        .map(String::clone);
         let output = layers(&curve.layers, vec![ratio.clone()], define) + &terms(&weights, &values);
         format!("{}*EXP({output})", number(cement.level))
     }
@@ -90,6 +102,7 @@ impl Steps {
             (model.usual_powder(Ingredient::Cement).coordinate(), "1".to_owned()),
             (Coordinate::Water, self.ratio.clone()),
             (Coordinate::Recycled, self.recycled.clone()),
+            (Coordinate::Dilution, self.dilution.clone()),
         ];
         let additions = Ingredient::ALL
             .into_iter()

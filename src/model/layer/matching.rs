@@ -145,6 +145,30 @@ impl PlantLayer {
         stock.iter().enumerate().map(recognise).collect()
     }
 
+    /// Gives each chosen powder in a stock terms of its own, if it has none, and counts some results for it.
+    pub fn enlist(
+        &mut self,
+        materials: &[Material],
+        is_chosen: impl Fn(usize) -> bool,
+        results: usize,
+    ) {
+        let stock = Vec::from_iter(materials.iter().map(Identity::of_material));
+        for (index, powder) in self.recognise(&stock).into_iter().enumerate() {
+            let Some(Powder { source, grade }) = powder.filter(|_| is_chosen(index)) else {
+                continue;
+            };
+            match source.tested {
+                Some(tested) => self.materials[tested].results += results,
+                None => self.materials.push(TestedMaterial {
+                    name: Some(materials[index].id.clone()),
+                    ingredient: source.ingredient,
+                    grade: (source.ingredient == Ingredient::Cement).then_some(grade),
+                    results,
+                }),
+            }
+        }
+    }
+
     /// The powder of a kind with the most results, which stands in where a mix names none.
     pub fn most_tested(&self, ingredient: Ingredient) -> Powder {
         let of_kind =

@@ -38,6 +38,8 @@ pub enum Coordinate {
     Cement { source: Source, is_declared: bool },
     /// The recycled share of the aggregate.
     Recycled,
+    /// See [`dilution`](crate::model::curve::dilution).
+    Dilution,
 }
 
 /// One entry of β.
@@ -49,9 +51,11 @@ pub enum Term {
     Undeclared,
     Slope,
     Recycled,
+    Dilution,
     Early,
     Late,
     SlopeEarly,
+    SlopeLate,
     /// By its index in [`KNOTS`].
     Age(usize),
     Kind(Ingredient),
@@ -76,6 +80,7 @@ pub struct Priors {
     pub fly_ash: f64,
     pub silica_fume: f64,
     pub recycled: f64,
+    pub dilution: f64,
     /// For a unit of the [`AgeScale`].
     pub early: f64,
     pub late: f64,
@@ -97,6 +102,7 @@ impl Coordinate {
                 add(Term::Early, early);
                 add(Term::Late, late);
                 add(Term::SlopeEarly, -MIDDLE * early);
+                add(Term::SlopeLate, -MIDDLE * late);
                 let above = KNOTS.partition_point(|&knot| knot < days).clamp(1, KNOTS.len() - 1);
                 let (from, to) = (KNOTS[above - 1], KNOTS[above]);
                 let along = ((days / from).ln() / (to / from).ln()).clamp(0.0, 1.0);
@@ -107,6 +113,7 @@ impl Coordinate {
             Self::Water => {
                 add(Term::Slope, 1.0);
                 add(Term::SlopeEarly, early);
+                add(Term::SlopeLate, late);
             }
             Self::Addition(source) => {
                 add(Term::Kind(source.ingredient), 1.0);
@@ -121,6 +128,7 @@ impl Coordinate {
                 add(Term::OwnLate(source), late);
             }
             Self::Recycled => add(Term::Recycled, 1.0),
+            Self::Dilution => add(Term::Dilution, 1.0),
         }
     }
 }
@@ -134,8 +142,8 @@ impl Term {
     }
 
     pub fn is_of_age(self) -> bool {
-        use Term::{Kind, Level, Own, Recycled, Slope, Undeclared};
-        !matches!(self, Level | Undeclared | Slope | Recycled | Kind(_) | Own(_))
+        use Term::{Dilution, Kind, Level, Own, Recycled, Slope, Undeclared};
+        !matches!(self, Level | Undeclared | Slope | Recycled | Dilution | Kind(_) | Own(_))
     }
 
     /// Whether it is what an untested material of this kind adds.
@@ -168,9 +176,12 @@ impl Priors {
             Term::Slope => self.slope,
             Term::Recycled => self.recycled,
             Term::Early | Term::OwnEarly(_) => 0.7 * self.early,
-            Term::Late | Term::OwnLate(_) => 0.7 * self.late,
+            Term::Dilution => self.dilution,
+            // Some plants gain next to nothing after 28 days, which the few sources of late results do not show.
+            Term::Late => 1.5 * self.late,
+            Term::OwnLate(_) => 0.7 * self.late,
             Term::SlopeEarly | Term::KindEarly(_) => 1.5 * self.early,
-            Term::KindLate(_) => 2.5 * self.late,
+            Term::SlopeLate | Term::KindLate(_) => 3.5 * self.late,
             Term::Age(0 | 1) => 0.12,
             Term::Age(_) => 0.04,
             Term::Own(source) if source.ingredient == Cement => self.cement,
@@ -187,6 +198,7 @@ impl Priors {
             fly_ash: by * self.fly_ash,
             silica_fume: by * self.silica_fume,
             recycled: by * self.recycled,
+            dilution: by * self.dilution,
             early: by * self.early,
             late: by * self.late,
             ..self
@@ -196,7 +208,8 @@ impl Priors {
     pub fn validate(&self) -> Result<()> {
         let Self { level, undeclared, cement, slope, slag, fly_ash, silica_fume, recycled, .. } =
             *self;
-        let shape = [slope, slag, fly_ash, silica_fume, recycled, self.early, self.late];
+        let shape =
+            [slope, slag, fly_ash, silica_fume, recycled, self.dilution, self.early, self.late];
         let mut all = [level, undeclared, cement].into_iter().chain(shape);
         all.try_for_each(|each| within("priors", Some(each), 1e-3..=100.0))
     }

@@ -111,6 +111,8 @@ impl Model {
             coordinates: vec![(Coordinate::Water, 1.0)],
             slope: self.curve().map_or(0.0, |curve| curve.line(age)[1]),
         }];
+        let cement = sum(&|mix| mix[Ingredient::Cement]);
+        let by_dilution = self.curve().map_or(0.0, |curve| curve.dilution);
         let mut listed = vec![first];
         for (index, powder) in
             stock.iter().enumerate().filter_map(|(index, each)| Some((index, each.powder?)))
@@ -121,19 +123,26 @@ impl Model {
             }
             listed.push(powder);
             let a = stock.iter().map(|each| f64::from(each.powder == Some(powder))).collect();
+            let k = k_values[powder.source.ingredient];
             axes.push(match is_cement {
                 true => Axis {
-                    input: Input { a, over: Some(sum(&|mix| mix[Ingredient::Cement])) },
+                    input: Input { a, over: Some(cement.clone()) },
                     coordinates: vec![(powder.coordinate(), 1.0), (first.coordinate(), -1.0)],
                     slope: powder.grade.log_factor(age) - first.grade.log_factor(age),
                 },
                 false => Axis {
                     input: Input { a, over: Some(effective.clone()) },
-                    coordinates: vec![(powder.coordinate(), 1.0)],
-                    slope: 0.0,
+                    coordinates: vec![(powder.coordinate(), 1.0), (Coordinate::Dilution, -k)],
+                    slope: -k * by_dilution,
                 },
             });
         }
+        let additions = Vec::from_iter(effective.iter().zip(&cement).map(|(all, own)| all - own));
+        axes.extend(additions.iter().any(|&k| k > 0.0).then(|| Axis {
+            input: Input { a: additions.clone(), over: Some(cement) },
+            coordinates: vec![(Coordinate::Dilution, 1.0)],
+            slope: by_dilution,
+        }));
         let recycled = sum(&curve::recycled);
         axes.extend(recycled.iter().any(|&share| share > 0.0).then(|| Axis {
             input: Input { a: recycled.clone(), over: None },

@@ -1,14 +1,14 @@
 //! What a model can say around a prediction: its domain, what is untested, and results near it.
 
-use super::{Response, seen_sum};
+use super::{Level, Response, seen_sum};
 use crate::concrete::{Ingredient, Material, Mix, TestResult};
 use crate::lab::context::ingredient_of;
 use crate::model::Model;
 use crate::model::curve::{self, AgeScale};
-use crate::model::file::{ModelFile, Record};
+use crate::model::file::Record;
 use crate::model::layer::cells::age_step;
 use crate::model::layer::terms::Term;
-use crate::model::layer::{Projection, TestedRecipe, Trusted, add_to};
+use crate::model::layer::{Projection, TestedRecipe, Trusted, add_to, scatter_base};
 use crate::model::statistics::mean;
 use crate::model::strength::Recipe;
 use crate::units::Dimension;
@@ -54,13 +54,13 @@ pub struct DomainBound {
 impl Model {
     /// The same best estimates, without the doubt that comes from one untested thing.
     pub(crate) fn having_tested(&self, materials: &[Material], untested: Untested) -> Self {
-        let mut layer = self.layer().cloned();
+        let Some(mut layer) = self.layer().cloned() else { return self.clone() };
         let trusted = match untested {
             Untested::Material(index) => ingredient_of(&materials[index]).map(Trusted::Kind),
             Untested::Age => Some(Trusted::Ages),
         };
-        layer.iter_mut().for_each(|layer| layer.trusted.extend(trusted));
-        Self::new(ModelFile { layer, records: Vec::new(), ..self.file().clone() })
+        layer.trusted.extend(trusted);
+        self.with_layer(layer)
     }
 }
 
@@ -136,6 +136,12 @@ impl Response {
     /// The distribution of the layer's correction to a recipe.
     pub fn projection(&self, kg: &[f64]) -> Option<Projection> {
         Some(self.model.layer()?.project(&self.model.features(&self.recipe(kg), self.age)))
+    }
+
+    /// The deviations of ln strength that β does not hold: a mix's own, and that of one result of it.
+    pub fn noise(&self, kg: &[f64]) -> Option<[f64; 2]> {
+        let layer = self.model.layer()?;
+        Some([layer.leftover, layer.scatter / scatter_base(self.value(Level::Mean, kg))])
     }
 
     pub(in crate::model) fn recipe(&self, kg: &[f64]) -> Recipe {
