@@ -42,6 +42,7 @@ pub mod spec;
 mod standards;
 pub mod study;
 mod text;
+pub mod trials;
 mod units;
 
 pub use concrete::{Consistency, Ingredient, Kind, Mix, Specimen, StrengthClass};

@@ -66,6 +66,13 @@ fn main() {
         let all = CALIBRATED.map(after).into_iter().fold(Score::default(), Score::plus);
         print("All calibrated", [&all].into_iter());
     }
+    if is_wanted("trials") {
+        measure("Two rounds of 3", plants, |mut plant| {
+            let model = plant.model_after_trials(2, 3);
+            plant.score(&model, 28.0)
+        });
+        [6, 18, 600].into_iter().for_each(|count| _ = after(Records::Random(count)));
+    }
     if is_wanted("train") {
         TRAINED.into_iter().for_each(|records| _ = after(records));
     }

@@ -1,5 +1,7 @@
 //! Simulated plants: each has a true law of strength that no model is told, and casts results by it.
 
+use mixwright::lab::Usable;
+use mixwright::trials::{TrialOptions, Trials};
 use mixwright::{Design, Document, LabTable, Model, TableOptions, Training, train};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -19,6 +21,7 @@ const CEMENTS: [(&str, &str, f64, f64); 3] = [
     ("cem3", "CEM III/A 42.5 N", 138.0, 29.0),
 ];
 const ADDITIONS: [&str; 3] = ["ash", "slag", "fume"];
+const HEADER: &str = "cement type,cement,fly_ash,slag,silica_fume,water,superplasticizer,fine_aggregate,coarse_aggregate,age,cube strength\n";
 const STOCK: &str = r#"
 ash = { kind = "fly_ash", density = 2300, price = 55 }
 slag = { kind = "slag", density = 2900, price = 95 }
@@ -209,11 +212,10 @@ impl Plant {
                 rows.extend((records == Records::LateFlat).then(|| self.row(&batch, 90.0, 1.0)));
             }
         }
-        let header = "cement type,cement,fly_ash,slag,silica_fume,water,superplasticizer,fine_aggregate,coarse_aggregate,age,cube strength\n";
         let skipped = |line: &str| {
             if records == Records::OneCementUnnamed { line.find(',').unwrap() + 1 } else { 0 }
         };
-        [header]
+        [HEADER]
             .into_iter()
             .chain(rows.iter().map(String::as_str))
             .map(|line| &line[skipped(line)..])
@@ -224,12 +226,7 @@ impl Plant {
         if records == Records::None {
             return Model::builtin();
         }
-        let table = LabTable::from_bytes(
-            "results.csv",
-            self.table(records).as_bytes(),
-            &TableOptions::default(),
-        );
-        let (table, training) = (table.unwrap().usable().unwrap(), Training::default());
+        let (table, training) = (usable(&self.table(records)), Training::default());
         match records {
             Records::Trained(..) => train(table, &training, &|_| {}).unwrap().model,
             _ => Model::builtin().calibrate(table, &training).unwrap().model,
@@ -314,4 +311,30 @@ impl Score {
     pub fn cost(&self) -> f64 {
         self.cost / self.designed
     }
+}
+
+impl Plant {
+    /// Casts the batches that are suggested for all the classes, calibrates on all so far, and repeats.
+    pub fn model_after_trials(&mut self, rounds: usize, count: usize) -> Model {
+        let classes = CLASSES.map(|class| class.0);
+        let catalogue = spec(&format!("[study.vary]\nclass = {classes:?}"));
+        let (mut model, mut table, mut options) =
+            (Model::builtin(), HEADER.to_owned(), TrialOptions::default());
+        options.count = Some(count);
+        for _ in 0..rounds {
+            for batch in Trials::new(&catalogue, Some(model), &options).unwrap().batches {
+                let kg = |id: &str| {
+                    batch.recipe.iter().find(|each| each.id == id).map_or(0.0, |each| each.kg)
+                };
+                table += &self.row(&batch_of(kg), 28.0, 1.0);
+            }
+            model = Model::builtin().calibrate(usable(&table), &Training::default()).unwrap().model;
+        }
+        model
+    }
+}
+
+fn usable(table: &str) -> Usable {
+    let table = LabTable::from_bytes("results.csv", table.as_bytes(), &TableOptions::default());
+    table.unwrap().usable().unwrap()
 }

@@ -14,11 +14,13 @@ mod search;
 
 #[cfg(feature = "report")]
 pub(crate) use answer::Paperwork;
+pub(crate) use answer::add_ticket;
 pub use answer::{
     Adjustment, Alternative, BatchLine, Blend, Coverage, Design, LimitState, Line, MarginCost,
     ModelLabel, Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Untested, Unused,
     Verdict,
 };
+pub(crate) use limits::Candidate;
 pub use limits::LimitKind;
 
 use crate::error::Result;

@@ -20,6 +20,7 @@ use crate::model::Model;
 use crate::spec::{Document, Job};
 use crate::study::Study;
 use crate::text::Files;
+use crate::trials::Trials;
 
 /// A base spec and its model, loaded once, that answer any number of requests from any threads.
 ///
@@ -102,6 +103,13 @@ impl Engine {
             Request::Check(spec) => design(spec, Job::check),
             Request::Table(request) => Ok(Answer::Table(Box::new(self.run_on_table(request)?))),
             Request::Adjust(spec) => design(spec, Job::adjust),
+            Request::Trials(spec, options) => {
+                self.base.require_same_units(spec)?;
+                let (whole, model) =
+                    (self.base.overlaid(spec), self.model_for(spec, None).cloned());
+                let trials = Trials::within(&whole, model, options, self.time_limit)?;
+                Ok(Answer::Trials(Box::new(trials)))
+            }
             Request::Study(spec) => {
                 let started = Instant::now();
                 let mut in_time = |_| match self.time_limit {

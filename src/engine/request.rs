@@ -11,6 +11,7 @@ use crate::model::Model;
 use crate::spec::{Document, Spec};
 use crate::study::StudyResult;
 use crate::text::{Files, named, typed};
+use crate::trials::{TrialOptions, TrialRequest, Trials};
 
 named! {
     /// The name of a request: the `command` of a line in the stream, and the end of its HTTP path.
@@ -23,6 +24,8 @@ named! {
         Adjust = "adjust",
         /// Run the spec's `study`.
         Study = "study",
+        /// Choose the batches to cast next, by the options in the table `trials`.
+        Trials = "trials",
         /// Say how a laboratory table is read, with every question and every suspect result.
         Table = "table",
         /// Adapt the model to a table of results.
@@ -45,6 +48,7 @@ impl Command {
         Self::Check,
         Self::Adjust,
         Self::Study,
+        Self::Trials,
         Self::Table,
         Self::Calibrate,
         Self::Train,
@@ -69,6 +73,9 @@ impl Command {
             Self::Predict => TableTask::Predict.schemas(input, output),
             Self::Control => TableTask::Control.schemas(input, output),
             Self::Evaluate => TableTask::Evaluate.schemas(input, output),
+            Self::Trials => {
+                (input.subschema_for::<TrialRequest>(), output.subschema_for::<Trials>())
+            }
             Self::Study => (input.subschema_for::<Spec>(), output.subschema_for::<StudyResult>()),
         }
     }
@@ -86,6 +93,8 @@ pub enum Request {
     Adjust(Document),
     /// Run the spec's `study`, and keep its rows.
     Study(Document),
+    /// Choose the batches to cast next, for the spec's job or those of its `study`.
+    Trials(Document, TrialOptions),
     /// Read a laboratory table, fit a model to it, or judge it.
     Table(Box<TableRequest>),
 }
@@ -117,6 +126,13 @@ impl Request {
             Command::Check => Self::Check(body),
             Command::Adjust => Self::Adjust(body),
             Command::Study => Self::Study(body),
+            Command::Trials => {
+                let options = body.get("trials").map(typed::<TrialOptions>).transpose();
+                let options = options.map_err(|error| body.locate(error.under("trials")))?;
+                let mut spec = body;
+                spec.set("trials", Value::Null)?;
+                Self::Trials(spec, options.unwrap_or_default())
+            }
             Command::Table => Self::Table(on_table(TableTask::Read)?),
             Command::Calibrate => Self::Table(on_table(TableTask::Calibrate)?),
             Command::Train => Self::Table(on_table(TableTask::Train)?),
@@ -136,6 +152,8 @@ pub enum Answer {
     Design(Box<Design>),
     /// Of a study.
     Study(Box<StudyResult>),
+    /// The batches to cast next.
+    Trials(Box<Trials>),
     /// Of a request that takes a table.
     Table(Box<TableAnswer>),
 }
@@ -145,6 +163,7 @@ impl Answer {
     pub fn succeeded(&self) -> bool {
         match self {
             Self::Design(design) => design.status.is_success(),
+            Self::Trials(trials) => !trials.batches.is_empty(),
             Self::Study(result) => result.findings.succeeded,
             Self::Table(answer) => answer.outcome.succeeded(),
         }
@@ -158,10 +177,11 @@ impl Answer {
         }
     }
 
-    /// Its rows as CSV, if it is one of predictions.
+    /// Its rows as CSV, if it is one of predictions or of trial batches.
     pub fn to_csv(&self) -> Option<Vec<u8>> {
         match self {
             Self::Table(answer) => answer.outcome.to_csv(),
+            Self::Trials(trials) => Some(trials.to_csv()),
             _ => None,
         }
     }
@@ -177,6 +197,7 @@ impl Answer {
         match self {
             Self::Design(design) => design.as_ref().into(),
             Self::Study(result) => result.as_ref().into(),
+            Self::Trials(trials) => trials.as_ref().into(),
             Self::Table(answer) => answer.outcome.report(),
         }
     }

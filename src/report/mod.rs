@@ -10,6 +10,7 @@ mod model;
 mod plant;
 mod study;
 mod terminal;
+mod trials;
 
 use serde::Serialize;
 

@@ -5,6 +5,7 @@ mod cases;
 mod catalogue;
 mod figures;
 mod front;
+mod jobs;
 mod order_book;
 mod products;
 mod result;
@@ -25,6 +26,8 @@ pub(crate) use figures::Column;
 pub use figures::Findings;
 #[cfg(feature = "report")]
 pub(crate) use figures::{Figure, Key, Role, Unit};
+pub(crate) use jobs::products_of;
+pub(crate) use products::Product;
 pub use result::StudyResult;
 pub use writing::RowFormat;
 

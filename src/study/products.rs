@@ -25,6 +25,11 @@ pub struct Product {
 }
 
 impl Product {
+    /// With no volume.
+    pub fn new(name: String, job: Job) -> Self {
+        Self { name, volume: None, job, changes: Changes::new() }
+    }
+
     /// The same for two products only if they are the same concrete, once their classes are raised.
     pub fn identity(&self) -> String {
         let needs = &self.job.needs;

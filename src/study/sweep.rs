@@ -1,5 +1,6 @@
 //! A grid over spec keys, or named scenarios, or both.
 
+use std::f64::consts::GOLDEN_RATIO;
 use std::io;
 
 use rayon::prelude::*;
@@ -9,6 +10,7 @@ use super::cases::{
     Base, Changes, Stock, changes_of, flatten, full_key, number, pairs, reason, words,
 };
 use super::figures::{COST, Column, Figure, Role};
+use super::products::Product;
 use super::{Findings, Plan, Sink, StudyRow, in_batches};
 use crate::design::Design;
 use crate::error::{Cause, Error, Result, ensure, ensure_at_most};
@@ -214,6 +216,24 @@ impl Sweep {
         self.base.job(of_scenario.chain(self.axes.iter().map(|axis| axis.key.as_str()).zip(values)))
     }
 
+    fn label(&self, scenario: usize, values: &[Value]) -> String {
+        let name = self.scenarios.get(scenario).map(|(name, _)| name.clone());
+        Vec::from_iter(name.into_iter().chain(values.iter().map(words))).join(" ")
+    }
+
+    /// The cases that are valid jobs, of all or of `most` that are spread over every axis.
+    pub fn sample(&self, most: usize) -> Vec<Product> {
+        let count = self.cases();
+        let spread = |step: usize| ((step as f64 * GOLDEN_RATIO).fract() * count as f64) as usize;
+        let indices =
+            (0..count.min(most)).map(|step| if count > most { spread(step) } else { step });
+        let product = |index: usize| {
+            let (scenario, values) = self.case(index);
+            Some(Product::new(self.label(scenario, &values), self.job(scenario, &values).ok()?))
+        };
+        indices.filter_map(product).collect()
+    }
+
     /// What enters and leaves the recipe since the case before, and where on a numeric axis.
     fn change(&self, index: usize, before: &[String], after: &[String]) -> Option<[Cell; 2]> {
         let run = self.sizes().next_back().unwrap_or(1);
@@ -250,8 +270,7 @@ impl Sweep {
     fn row(&self, index: usize, design: Result<Design>, change: Option<[Cell; 2]>) -> StudyRow {
         let (scenario, values) = self.case(index);
         let name = self.scenarios.get(scenario).map(|(name, _)| name.clone());
-        let label =
-            name.iter().cloned().chain(values.iter().map(words)).collect::<Vec<_>>().join(" ");
+        let label = self.label(scenario, &values);
         let varied = values
             .iter()
             .map(|value| value.as_f64().map_or_else(|| words(value).into(), Cell::from));

@@ -10,6 +10,7 @@ use mixwright::model::Method;
 use crate::design::{AdjustArguments, DesignArguments};
 use crate::job::JobArguments;
 use crate::output::Output;
+use crate::trials::TrialArguments;
 
 /// The provably cheapest concrete recipe for a target class.
 #[derive(Parser)]
@@ -41,6 +42,8 @@ pub enum Command {
     Adjust(AdjustArguments),
     /// Run a spec's [study]: a catalogue, a sweep, the carbon front, price risk, an order book or an audit
     Study(JobArguments),
+    /// Choose the trial batches that most lower the cost of a spec's job, or of all in its [study]
+    Trials(TrialArguments),
     /// Predict the strength of each mix in a CSV file or a workbook
     Predict(UseArguments),
     /// Fit a strength model to a table of results, and write it to -o

@@ -13,6 +13,7 @@ mod setup;
 mod solve;
 mod stream;
 mod study;
+mod trials;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -49,6 +50,7 @@ fn run(cli: Cli) -> anyhow::Result<Ending> {
         Command::Check(arguments) => design::check(&arguments, &cli.output),
         Command::Adjust(arguments) => design::adjust(arguments, &cli.output),
         Command::Study(arguments) => study::study(&arguments, &cli.output),
+        Command::Trials(arguments) => trials::trials(&arguments, &cli.output),
         Command::Stream(arguments) => stream::stream(&arguments, &cli.output),
         Command::Predict(arguments) => lab::predict(&arguments, &cli.output),
         Command::Train(arguments) => lab::train(&arguments, &cli.output),

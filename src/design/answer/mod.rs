@@ -18,6 +18,7 @@ pub use parts::{
     Adjustment, Alternative, BatchLine, Blend, Coverage, LimitState, Line, MarginCost, ModelLabel,
     Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Untested, Unused,
 };
+pub(crate) use ticket::add_ticket;
 
 use crate::concrete::StrengthClass;
 use crate::solver::Status;
