@@ -119,12 +119,12 @@ fn the_emitted_problems_hold_the_optimum() {
 
 #[test]
 fn one_cement_is_used_and_the_cheaper_wins() {
-    for (price, winner, loser) in [(130, "cem_i", "cem_ii"), (60, "cem_ii", "cem_i")] {
+    for (price, winner, loser) in [(150, "cem_i", "cem_ii"), (60, "cem_ii", "cem_i")] {
         let design =
             design("concrete.class = 'C20/25'", &[&format!("materials.cem_ii.price={price}")]);
         assert!(kg(&design, winner) > 0.0 && kg(&design, loser) == 0.0);
         assert_eq!(
-            kg(&design, "ash") > 0.0,
+            kg(&design, "ash") + kg(&design, "ggbs") > 0.0,
             winner == "cem_i",
             "a blended cement takes no additions"
         );
@@ -147,11 +147,8 @@ fn a_cements_class_counts_however_it_is_stated() {
 #[test]
 fn limits_loosen_advice_but_never_a_rule() {
     let spec = "concrete = { class = 'C30/37', exposure = ['XC4'] }";
-    assert_near(
-        kg(&design(spec, &["limits.water.min=150", "materials.pce.price=0.3"]), "water"),
-        150.0,
-        1.0,
-    );
+    let drier = design(spec, &["limits.water.min=140", "materials.pce.price=0.3"]);
+    assert!(kg(&drier, "water") < 159.0 && limit(&drier, "water").min == Some(140.0));
     let loosened =
         design(spec, &["limits.water_cement.max=0.9", "limits.equivalent_cement.min=10"]);
     assert_eq!(

@@ -14,7 +14,8 @@ fn prices_agree_with_finite_differences() {
         "class = 'C16/20'",
         "class = 'C25/30', consistency = 'S2'",
         "class = 'C30/37', exposure = ['XC4']",
-        "class = 'C35/45'",
+        "class = 'C35/45', assurance = 'trial'",
+        "class = 'C25/30', assurance = 'trial'",
     ] {
         let spec =
             format!("concrete = {{ {spec} }}\nlimits = {{ cement.max = 400, co2.max = 380 }}");
@@ -30,6 +31,10 @@ fn prices_agree_with_finite_differences() {
             } else {
                 ("min", each.min.unwrap(), 1.0)
             };
+            // An outright mean would take the place of the assurance, and of its doubt.
+            if each.name == "strength" && !spec.contains("trial") {
+                continue;
+            }
             let step = 2e-4 * bound;
             let key = if each.name == "strength" {
                 "concrete.mean_strength".to_owned()
@@ -100,7 +105,7 @@ fn refusals() -> Vec<(String, Design)> {
         "units = 'us'\nconcrete.class = '5000 psi'\nlimits.binder.max = 500",
         "concrete.class = '4000 psi'\nlimits.cost.max = '45 /yd3'",
         "concrete.class = 'C55/67'",
-        "concrete = { mean_strength = 60, air = 8 }",
+        "concrete = { mean_strength = 75, air = 8 }",
     ];
     specs.map(|spec| (spec.to_owned(), design(spec, &[]))).into()
 }

@@ -29,7 +29,7 @@ const fn bands(
 
 /// For aggregate of about 8, 16, 22 and 32 mm, and larger.
 const BY_SIZE: [Bands; 5] = [
-    bands(11.3, [42.0, 55.0], [590.0, 680.0], [300.0, 600.0], [15.0, 235.0]),
+    bands(11.3, [42.0, 56.0], [590.0, 680.0], [300.0, 600.0], [15.0, 235.0]),
     bands(18.8, [32.0, 42.0], [530.0, 600.0], [260.0, 550.0], [0.0, 220.0]),
     bands(26.5, [30.0, 40.0], [510.0, 580.0], [250.0, 550.0], [-5.0, 220.0]),
     bands(35.0, [28.0, 38.0], [490.0, 570.0], [240.0, 550.0], [-10.0, 220.0]),
@@ -39,7 +39,7 @@ const BY_SIZE: [Bands; 5] = [
 const LEAST_WATER: [f64; 7] = [125.0, 135.0, 145.0, 155.0, 160.0, 165.0, 170.0];
 /// The least % of the aggregate that passes a half and a quarter of its largest size.
 const PASSING_HALF: f64 = 55.0;
-const PASSING_QUARTER: f64 = 38.0;
+const PASSING_QUARTER: f64 = 39.0;
 /// Where the middle sizes are missing, sand fills this many % more of the aggregate than it otherwise
 /// may, and the mortar grows by these litres.
 const GAP_SAND: f64 = 10.0;

@@ -11,6 +11,7 @@ use super::limits::{LimitId, weighing_steps};
 use super::search::{Formulation, LinearRow};
 use crate::lanes::dot;
 use crate::solver::{self, Problem, Row, Settings, Variable};
+use crate::spec::Side;
 
 pub struct Rounded {
     pub kg: Vec<f64>,
@@ -63,6 +64,8 @@ const LOOSENING: f64 = 0.7;
 const MOST_EXTRA_COST: f64 = 0.01;
 /// The most whole steps that backing away may move a material, within which the tangents hold.
 const TRUST: f64 = 40.0;
+/// Aggregates hardly bend the strength, and must make way for one that enters at its least amount.
+const AGGREGATE_TRUST: f64 = 250.0;
 
 pub fn round(formulation: &Formulation<'_>, optimum: &[f64]) -> Option<Rounded> {
     let rows = formulation.rows_at(optimum);
@@ -105,18 +108,21 @@ fn backed_away(
     Attempt { margin, freedom, .. }: Attempt,
 ) -> Option<Vec<f64>> {
     let job = formulation.candidate.job;
+    let is_aggregate = |index: usize| job.materials()[index].kind.is_aggregate();
     let may_enter = |index: usize| {
-        let has_least = formulation.limits.iter().any(|limit| limit.id == LimitId::Least(index));
-        job.materials()[index].kind.is_aggregate()
-            && formulation.candidate.may_use(index)
-            && !has_least
+        freedom >= MoreAggregates && is_aggregate(index) && formulation.candidate.may_use(index)
     };
     let moves =
-        |index: usize| optimum[index] > 0.0 || freedom >= MoreAggregates && may_enter(index);
-    let moves = Vec::from_iter((0..optimum.len()).map(moves));
-    let variable = |((&kg, whole_step), &moves): ((&f64, f64), &bool)| {
-        let reach = if moves { (TRUST * whole_step).max(0.3 * kg.min(10.0)) } else { 0.0 };
-        Variable { name: String::new(), min: (kg - reach).max(0.0), max: kg + reach, least: None }
+        Vec::from_iter((0..optimum.len()).map(|index| optimum[index] > 0.0 || may_enter(index)));
+    let variable = |(index, whole_step): (usize, f64)| {
+        let kg = optimum[index];
+        let trust = if may_enter(index) { AGGREGATE_TRUST } else { TRUST };
+        let reach = if moves[index] { (trust * whole_step).max(0.3 * kg.min(10.0)) } else { 0.0 };
+        let least =
+            formulation.limits.iter().find(|limit| kg == 0.0 && limit.id == LimitId::Least(index));
+        let least =
+            least.and_then(|limit| limit.bound(Side::Min)).map(|least| least.value + whole_step);
+        Variable { name: String::new(), min: (kg - reach).max(0.0), max: kg + reach, least }
     };
     let row = |row: &LinearRow| {
         let limit = row.limit.map(|index| &formulation.limits[index]);
@@ -142,7 +148,7 @@ fn backed_away(
         }
     };
     let problem = Problem {
-        variables: optimum.iter().zip(weighing_steps(job)).zip(&moves).map(variable).collect(),
+        variables: weighing_steps(job).into_iter().enumerate().map(variable).collect(),
         objective: formulation.costs.clone(),
         rows: rows.iter().map(row).collect(),
         ..Problem::default()

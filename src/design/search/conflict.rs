@@ -24,6 +24,20 @@ fn feasibility(formulations: &[Formulation<'_>]) -> Status {
         // Any recipe will do, so costs would only make the search go on.
         let mut problem = formulation.problem();
         problem.objective.fill(0.0);
+        // Without its limits a recipe could have no binder at all, and the network's ratios no value.
+        let divisors = problem
+            .networks
+            .iter()
+            .flat_map(|network| &network.inputs)
+            .filter_map(|input| input.over.clone());
+        let mut floors = Vec::from_iter(divisors.map(|a| solver::Row {
+            name: String::new(),
+            a,
+            min: Some(1.0),
+            max: None,
+        }));
+        floors.dedup();
+        problem.rows.extend(floors);
         solver::solve(&problem, &settings).map_or(Status::Unknown, |outcome| outcome.status)
     };
     formulations
