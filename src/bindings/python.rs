@@ -6,11 +6,13 @@ use pyo3::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use crate::engine::guarded;
+use crate::engine::{Command, guarded};
 use crate::model::{Prediction, RowPrediction};
 use crate::study::RowFormat;
 use crate::text::from_json;
-use crate::{Document, Engine, Error, ErrorKind, Model, Report, Study, TableFile, TableSource};
+use crate::{
+    Document, Engine, Error, ErrorKind, Job, Model, Report, Study, TableFile, TableSource,
+};
 
 /// A path, or the text of a spec.
 #[derive(FromPyObject)]
@@ -139,24 +141,35 @@ impl NativeEngine {
         detached(python, || Engine::new(document(&base, None)?).map(Self))
     }
 
-    /// The result as JSON, and as text if that is asked for.
+    /// A design, a check or an adjustment: as JSON, or else as the page that `render` names.
     fn answer(
         &self,
         python: Python<'_>,
         spec: SpecSource,
         overrides: Option<&str>,
         model: Option<&NativeModel>,
-        check: bool,
+        command: &str,
         render: Option<&str>,
     ) -> PyResult<String> {
         detached(python, || {
             let request = document(&spec, overrides)?;
             let job = self.0.job(&request, model.map(|model| &model.0))?;
-            let design = if check { job.check() } else { job.design() }
-                .map_err(|error| request.locate(error))?;
+            let work = match keywords(&json!(command).to_string())? {
+                Command::Check => Job::check,
+                Command::Adjust => Job::adjust,
+                _ => Job::design,
+            };
+            let design = work(&job).map_err(|error| request.locate(error))?;
             Ok(match render {
-                Some("html") => Report::from(&design).to_html(),
-                Some(_) => Report::from(&design).to_text(),
+                Some("submittal") => Report::submittal(&design)
+                    .ok_or_else(|| {
+                        Error::new(
+                            ErrorKind::Invalid,
+                            "a submittal needs a recipe, with its reasons",
+                        )
+                    })?
+                    .to_html(),
+                Some(_) => Report::from(&design).to_html(),
                 None => design.to_json(),
             })
         })

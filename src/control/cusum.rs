@@ -7,6 +7,7 @@
 
 /// Results before a chart begins, which give its first target.
 const FEWEST_FOR_TARGET: usize = 8;
+const FEWEST_FOR_LEVEL: usize = 4;
 /// Results after a signal, which show whether the new level lasted.
 const HINDSIGHT: usize = 15;
 
@@ -28,6 +29,8 @@ pub struct Alarm {
     pub start: usize,
     pub before: f64,
     pub after: f64,
+    /// How many values `after` is the mean of.
+    pub count: usize,
     /// Whether the values that follow stayed nearer to the new level. True if none follow.
     pub lasted: bool,
 }
@@ -80,8 +83,7 @@ pub fn chart(values: &[f64], mask: Mask, sigma: impl Fn(f64) -> f64) -> Chart {
             if sum > mask.decision_interval {
                 let alarm = alarm(&totals, level, run, index, sign);
                 level = if alarm.lasted { alarm.start } else { level };
-                // A new level needs some results of its own before it is a target.
-                runs = [end.max(level + FEWEST_FOR_TARGET / 2); 2];
+                runs = [end; 2];
                 chart.alarms.push(alarm);
             }
         }
@@ -101,13 +103,16 @@ fn alarm(totals: &Totals, level: usize, run: usize, fired: usize, sign: f64) -> 
         sign * (totals.mean(start, end) - totals.mean(level, start))
             * (before * after / (before + after)).sqrt()
     };
-    let starts = run.saturating_sub(HINDSIGHT).max(level + 1)..=fired;
+    // One odd value is no level, so a new one is given a few.
+    let earliest = run.saturating_sub(HINDSIGHT).max(level + 1);
+    let starts = earliest..=fired.min(end - FEWEST_FOR_LEVEL).max(earliest);
     let start = starts.max_by(|a, b| evidence(a).total_cmp(&evidence(b))).unwrap_or(run);
     Alarm {
         fired,
         start,
         before: totals.mean(level, start),
         after: totals.mean(start, end),
+        count: end - start,
         lasted,
     }
 }

@@ -15,7 +15,8 @@ use serde::Serialize;
 use super::cusum::{self, OF_MEAN};
 use super::series::Series;
 use super::signals::Direction;
-use super::statistics::short_term_std_dev;
+use super::statistics::{mean, short_term_std_dev, strengths};
+use super::trim::{DAMPING, kg_per_mpa};
 
 /// The square of a step's t at which it is believed. Chance gives about one in a thousand
 /// registers' cements or works such a step.
@@ -63,7 +64,9 @@ pub struct Drift {
     pub results: usize,
     /// The codes of their mixes.
     pub mixes: Vec<String>,
-    /// The same, as indices.
+    /// For each of them, the kg/m³ of cement to add. Empty unless it is a fall that goes on.
+    pub corrections: Vec<f64>,
+    /// The mixes as indices.
     #[serde(skip)]
     pub(super) members: Vec<usize>,
 }
@@ -259,6 +262,11 @@ impl Search {
         let mut mixes = Vec::from_iter(step.within.clone().map(|place| point(place).mix));
         mixes.sort_unstable();
         mixes.dedup();
+        let correction = |&mix: &usize| {
+            let level = mean(&strengths(&series[mix].trusted()));
+            (DAMPING * -step.size.exp_m1() * level * kg_per_mpa(series[mix].recipe, level)).round()
+        };
+        let goes_on = step.size < 0.0 && step.within.end == members.len();
         Drift {
             shared: shared.clone(),
             direction: Direction::of(step.size),
@@ -269,6 +277,7 @@ impl Search {
             percent: 100.0 * step.size.exp_m1(),
             results: step.within.len(),
             mixes: mixes.iter().map(|&mix| series[mix].code.clone()).collect(),
+            corrections: mixes.iter().filter(|_| goes_on).map(correction).collect(),
             members: mixes,
         }
     }

@@ -18,6 +18,7 @@ use crate::concrete::{Material, Specimen, StrengthClass};
 
 /// A signal belongs to a shared change if their starts are at most so many days apart.
 const SAME_CHANGE: i64 = 60;
+const FEWEST_FOR_SCATTER: usize = 15;
 /// A mix that failed within so many of its latest results is not trimmed.
 const CLEAN_RECORD: usize = 35;
 
@@ -169,7 +170,9 @@ impl MixControl {
             let lacking = match (signal.chart, signal.direction) {
                 (ChartKind::Mean, _) => Some(-signal.size),
                 // The margin over the class is about twice the standard deviation.
-                (ChartKind::Range, Direction::Up) => Some(2.0 * signal.size),
+                (ChartKind::Range, Direction::Up) if signal.results >= FEWEST_FOR_SCATTER => {
+                    Some(2.0 * signal.size)
+                }
                 _ => None,
             };
             let kg = |lacking: f64| {

@@ -187,7 +187,14 @@ fn name_series<'a>(
     for (sample, recipe) in register.observations.iter().zip(recipe_of) {
         let code = sample.code.as_deref();
         let own = sample.class.as_deref().map(|text| classes[text]);
-        let class = own.or_else(|| class_of_code.get(code?).copied()).or(options.class);
+        // Small plants call a mix by its class.
+        let by_code = || {
+            class_of_code
+                .get(code?)
+                .copied()
+                .or_else(|| code.filter(|code| code.contains('/'))?.parse().ok())
+        };
+        let class = own.or_else(by_code).or(options.class);
         let recipe = recipe.filter(|_| code.is_none());
         let entry =
             series.entry((code, recipe, class.map(|class| class.on(Specimen::Cube).to_bits())));

@@ -63,11 +63,14 @@ pub struct Signal {
     pub before: f64,
     /// By how much that changed, in MPa.
     pub size: f64,
+    /// How many results the size rests on.
+    pub results: usize,
     /// False if the next results went back to the old level, as they do after a false alarm.
     pub lasted: bool,
     /// What the mixes that moved together have in common, if others moved too.
     pub shared: Option<Shared>,
-    /// The kg/m³ of cement to add, for a change of the mean or a rise of the scatter that lasted.
+    /// The kg/m³ of cement to add, for a lasting change of the mean, or a rise of the scatter
+    /// that 15 results show.
     /// It is negative only as far as the mix's next step allows.
     pub correction: Option<f64>,
 }
@@ -127,7 +130,7 @@ impl Charts {
         places: &[(usize, Option<Date>)],
         scale: f64,
     ) {
-        let signal = |&Alarm { fired, start, before, after, lasted }: &Alarm| Signal {
+        let signal = |&Alarm { fired, start, before, after, count, lasted }: &Alarm| Signal {
             date: places[fired].1,
             line: places[fired].0,
             chart: kind,
@@ -136,6 +139,7 @@ impl Charts {
             start_line: places[start].0,
             before: scale * before,
             size: scale * (after - before),
+            results: count,
             lasted,
             shared: None,
             correction: None,

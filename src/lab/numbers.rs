@@ -37,6 +37,15 @@ impl Marks {
         self.points += usize::from(self.points == self.commas);
     }
 
+    /// Whether any number has shown its decimal mark.
+    pub fn is_seen(self) -> bool {
+        self.points + self.commas > 0
+    }
+
+    pub fn is_mixed(self) -> bool {
+        self.points > 0 && self.commas > 0
+    }
+
     /// Whether a number such as 1,040 could be read in two ways, for all that the table shows.
     pub fn leave_open(self, cell: &str) -> bool {
         self.points == self.commas && doubtful_mark(cell).is_some()
@@ -77,6 +86,11 @@ fn doubtful_mark(cell: &str) -> Option<char> {
 
 /// Reads a number whose last mark, if it has any, is its decimal mark.
 fn read_formatted(cell: &str) -> Option<f64> {
+    // Keyboards for Chinese and Japanese type digits of full width.
+    let is_wide = |c: char| ('，'..='９').contains(&c);
+    if cell.contains(is_wide) && cell.chars().all(|c| c.is_ascii() || is_wide(c)) {
+        return read_formatted(&deunicode::deunicode(cell));
+    }
     if !cell.ends_with(|c: char| c.is_ascii_digit() || MARKS.contains(&c)) {
         return None;
     }

@@ -22,7 +22,8 @@ pub fn header_score(grid: &Grid) -> usize {
 }
 
 fn likeliest_header(grid: &Grid) -> usize {
-    grid.best_row(|row| roles_in(grid, row).len())
+    let is_mostly_numbers = |row: usize| 3 * grid.count_numbers(row) > 2 * grid.width(row);
+    grid.best_row(|row| if is_mostly_numbers(row) { 0 } else { roles_in(grid, row).len() })
 }
 
 /// The different things that a row names, if it is taken for a header.
@@ -57,6 +58,7 @@ impl Heading {
                 )));
             }
             Some(first) => first - 1,
+            None if header_score(grid) == 1 => likeliest_header(grid),
             None => return Err(unclear("there is no table of numbers in it")),
         };
         if grid.cells(header).any(|cell| cell.contains(char::REPLACEMENT_CHARACTER)) {

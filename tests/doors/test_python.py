@@ -72,6 +72,28 @@ def test_models_train_calibrate_save_and_pickle(tmp_path):
     assert engine.design({}) == copy
 
 
+def test_a_register_is_read_with_its_recipes_and_judged():
+    register = {"mix": ["A"] * 3, "class": ["C25/30"] * 3, "cube strength": [38, 41, 40]}
+    recipes = [{"name": "A", "cement": 320, "water": 170, "sand": 780, "gravel": 1060}]
+    assert 'recipes="TABLE"' in mixwright.read_table(register)["questions"][0]["text"]
+    with pytest.raises(mixwright.InputError) as fault:
+        mixwright.calibrate(register)
+    assert "--" not in str(fault.value)
+    assert mixwright.read_table(register, recipes=recipes)["mixes"] == 1
+    assert mixwright.calibrate(register, recipes=recipes).report["mixes"] == 1
+    assert mixwright.evaluate(register, recipes=recipes)["specimen"] == "cube"
+    assert mixwright.control(register)["mixes"][0]["conforms"] is True
+    assert mixwright.control({"strength": [38, 41, 40]}, class_="C35/45")["conforms"] is False
+    assert "<svg" in mixwright.control_page(register)
+
+
+def test_a_batch_that_is_too_stiff_is_adjusted():
+    spec = {"concrete": {"class": "C25/30", "slump": 120}}
+    design = mixwright.design(spec)
+    adjusted = mixwright.adjust({**spec, "recipe": design.recipe, "measured": {"slump": 70}})
+    assert adjusted.ok and adjusted.cost > design.cost
+
+
 def test_other_threads_run_during_a_call():
     turns, done = [], threading.Event()
 

@@ -301,7 +301,7 @@ fn rows_are_filtered_and_impossible_ones_listed() {
     );
     assert_eq!(
         Vec::from_iter(lines.iter().map(|line| line[13].as_str())),
-        ["true", "true", "true", "false", "true", "false", "false"]
+        ["true", "true", "true", "false", "true", "false", "true"]
     );
     assert_eq!(lines[0][0], "'=A");
     assert_near(

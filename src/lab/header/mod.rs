@@ -78,7 +78,7 @@ impl Header {
             role,
             unit: if role == Role::Age { phrase.time_unit() } else { unit },
             stem: phrase.tokens.concat(),
-            has_strange_words: phrase.has_strange_words(),
+            has_strange_words: phrase.has_strange_words(role.is_ingredient()),
             mentions: role::named_in(&phrase).find_map(mass),
             days,
             number: if let (&[lone], None) = (&numbers[..], days) { Some(lone) } else { None },

@@ -236,14 +236,20 @@ impl Evidence<'_> {
             phrase.spelled()[..],
             ["w" | "a" | "e" | "c" | "s", "c" | "b" | "z" | "w" | "cm" | "l" | "a"]
         );
-        let is_cements_strength = self.named.contains(&Role::Strength) && self.names(Cement);
+        let is_stone = self.names(CoarseAggregate) && !phrase.says(Means::Recycled);
+        let is_materials_strength =
+            self.named.contains(&Role::Strength) && (self.names(Cement) || is_stone);
+        let is_timed = self.named.contains(&Role::Age) || self.states_age && !is_cement_name;
+        let is_materials_age =
+            self.named.first().is_some_and(|role| role.is_ingredient()) && is_timed;
         let others = [Means::Property, Means::Planned, Means::Binder, Means::OtherAdmixture];
         phrase.means.has_any(&others)
             || (self.is_quotient() || self.mixes_ingredients()) && !is_cement_name
             || is_total
             || is_ratio_of_letters
             || self.is_label()
-            || is_cements_strength
+            || is_materials_strength
+            || is_materials_age
     }
 
     fn is_quotient(&self) -> bool {
@@ -289,7 +295,7 @@ impl Evidence<'_> {
         match by_name.or(by_letter) {
             None | Some(Role::Mass(_)) if is_strange => Role::StrangeMass,
             None | Some(Role::Age) if self.measures(Measure::Stress) => Role::Strength,
-            Some(Role::Age) if phrase.has_strange_words() && !phrase.says(Means::Age) => {
+            Some(Role::Age) if phrase.has_strange_words(false) && !phrase.says(Means::Age) => {
                 Role::Unknown
             }
             Some(Role::Mass(_)) if self.starts_with_cem() => Role::Mass(Cement),

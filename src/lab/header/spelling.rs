@@ -59,10 +59,20 @@ impl<'a> Phrase<'a> {
         self.words.iter().find_map(|word| Unit::of_time(word.means))
     }
 
-    /// Whether it has a word that says neither what it holds nor a harmless detail.
-    pub fn has_strange_words(&self) -> bool {
-        let doubtful = [Meaning::Total, Meaning::StrangeIngredient];
-        let is_strange = |word: &Word<'_>| word.means.is_empty() || word.means.has_any(&doubtful);
+    /// Whether it has a word that says neither what it holds nor a harmless detail. Beside an
+    /// ingredient, words of the register are strange too: a "Cement batch" is a number.
+    pub fn has_strange_words(&self, is_ingredient: bool) -> bool {
+        use Meaning::{
+            Cube, Cylinder, Family, Harmless, StrangeIngredient, Summary, Test, Ticket, Total,
+            Works,
+        };
+        let is_strange = |word: &Word<'_>| {
+            let is_out_of_place =
+                word.means.has_any(&[Ticket, Works, Family, Test, Summary, Cube, Cylinder]);
+            word.means.is_empty()
+                || word.means.has_any(&[Total, StrangeIngredient])
+                || is_ingredient && is_out_of_place && !word.means.has(Harmless)
+        };
         self.words.iter().any(|word| word.text.len() > 1 && word.text != "fa" && is_strange(word))
     }
 }

@@ -114,7 +114,16 @@ impl Unit {
             (0..text.len()).filter(|&at| !text.as_bytes()[at].is_ascii_whitespace()),
         );
         for (spellings, unit) in *SPELLINGS {
-            let found = spellings.split(' ').flat_map(|spelling| compact.match_indices(spelling));
+            // Setting up a search costs far more than this look at its first and last letters.
+            let may_be_there = |spelling: &&str| {
+                [spelling.as_bytes()[0], spelling.as_bytes()[spelling.len() - 1]]
+                    .iter()
+                    .all(|end| compact.as_bytes().contains(end))
+            };
+            let found = spellings
+                .split(' ')
+                .filter(may_be_there)
+                .flat_map(|spelling| compact.match_indices(spelling));
             let mut spans = found.map(|(at, found)| places[at]..places[at + found.len() - 1] + 1);
             if let Some(span) = spans.find(|span| !splits_a_word(text, span)) {
                 text.replace_range(span, " ");

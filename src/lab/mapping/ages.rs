@@ -93,14 +93,18 @@ impl Judge<'_> {
             && usual as f64 > share * days.len() as f64
     }
 
-    /// Gives each strength the age of its own number or, failing that, the one beside it.
+    /// Gives each strength the age of its own number or letter or, failing that, the one beside it.
     fn pair(&mut self, ages: &[usize]) -> bool {
         let strengths = self.mapping.tests[0].specimens.clone();
-        let number = |column: usize| self.header(column).number;
-        let by_number = |&strength: &usize| {
-            let mut same = ages
-                .iter()
-                .filter(|&&age| number(age).is_some() && number(age) == number(strength));
+        // The number or the letter that sets a header apart from its fellows.
+        let tag = |column: usize| {
+            let mut words = self.mapping.columns[column].title.split([' ', '_', '(']).skip(1);
+            let letter = words.find(|word| word.len() == 1).map(str::to_lowercase);
+            self.header(column).number.map(|number| number.to_string()).or(letter)
+        };
+        let by_tag = |&strength: &usize| {
+            let mut same =
+                ages.iter().filter(|&&age| tag(age).is_some() && tag(age) == tag(strength));
             same.next().copied().filter(|_| same.next().is_none())
         };
         let by_place = || {
@@ -113,12 +117,13 @@ impl Judge<'_> {
             let alternate = beside.filter(|beside| ages.iter().all(|age| beside.contains(age)));
             alternate.or((ages.len() == strengths.len()).then(|| ages.to_vec()))
         };
-        let numbered: Option<Vec<usize>> = strengths.iter().map(by_number).collect();
-        // Two specimens to an age may be numbered from 1 at each, so places go first where they alternate.
-        let is_interleaved = strengths.first() < ages.last() && ages.first() < strengths.last();
-        let paired =
-            if is_interleaved { by_place().or(numbered) } else { numbered.or_else(by_place) };
-        let Some(paired) = paired.filter(|paired| !paired.is_empty()) else { return false };
+        let tagged: Option<Vec<usize>> = strengths.iter().map(by_tag).collect();
+        // Several specimens to an age may be numbered from 1 at each, and then their places count.
+        let has_several = strengths.len() > ages.len();
+        let orders = if has_several { [by_place(), tagged] } else { [tagged, by_place()] };
+        let is_sound =
+            |paired: &Vec<usize>| !paired.is_empty() && self.gains_with_age(&strengths, paired);
+        let Some(paired) = orders.into_iter().flatten().find(is_sound) else { return false };
         self.mapping.tests.clear();
         for &age in ages {
             let own = strengths.iter().zip(&paired).filter(|pair| *pair.1 == age);
@@ -132,6 +137,24 @@ impl Judge<'_> {
             }
         }
         true
+    }
+
+    /// Whether, with these ages for these strengths, the older tests are mostly the stronger.
+    fn gains_with_age(&self, strengths: &[usize], ages: &[usize]) -> bool {
+        let mut lead = 0;
+        for &row in self.sample.iter().take(200) {
+            let test = |(&age, &strength): (&usize, &usize)| {
+                Some((self.value(row, age)?, self.value(row, strength)?))
+            };
+            let mut tests = Vec::from_iter(ages.iter().zip(strengths).filter_map(test));
+            tests.sort_by(|a, b| a.0.total_cmp(&b.0));
+            for [young, old] in
+                tests.array_windows().filter(|[young, old]| old.0 > 1.5 * young.0 && old.1 > 0.0)
+            {
+                lead += if old.1 >= 0.97 * young.1 { 1 } else { -3 };
+            }
+        }
+        lead >= 0
     }
 
     /// With no age in sight 28 days is taken, unless a column may hold it after all.

@@ -12,6 +12,9 @@ use crate::lab::question::Choice;
 /// No mix has more water in kg/m³, so columns that add up to more are one water stated twice.
 const MOST_WATER: f64 = 280.0;
 
+/// A cement's strength, a water's temperature or a stone's wear is less than this.
+const MOST_PROPERTY: f64 = 70.0;
+
 impl Judge<'_> {
     pub(super) fn settle_ingredients(&mut self) {
         self.find_load();
@@ -101,7 +104,7 @@ impl Judge<'_> {
             );
         }
         for column in Vec::from_iter(kept.iter().copied().filter(is_untold)) {
-            if self.header(column).has_strange_words {
+            if self.may_be_something_else(column, &kept) {
                 let doubt = format!(
                     "{titles} all look like {ingredient}; say whether {} is a mass to add with",
                     self.title(column)
@@ -110,6 +113,19 @@ impl Judge<'_> {
                 self.ask(&doubt, &[column], choices.into());
             }
         }
+    }
+
+    /// Beside a column that is surely an ingredient's, "Cement QX", "C2" or "Water t" need not be.
+    fn may_be_something_else(&self, column: usize, of_its_kind: &[usize]) -> bool {
+        let Column { header, material, .. } = &self.mapping.columns[column];
+        let is_letter = |column: &usize| self.header(*column).mentions.is_none();
+        let has_larger = of_its_kind.iter().any(|&other| self.typical(other) > Some(MOST_PROPERTY));
+        let is_slight = has_larger
+            && !header.stem.contains(|c: char| c.is_ascii_digit())
+            && !self.is_stated_in_kg(column)
+            && self.typical(column).is_some_and(|kg| kg < MOST_PROPERTY);
+        let is_odd_letter = is_letter(&column) && !of_its_kind.iter().all(is_letter);
+        material.is_none() && (header.has_strange_words || is_slight || is_odd_letter)
     }
 
     /// Whether a column is the sum of the others of its kind, by its header or in every row.

@@ -50,6 +50,12 @@ impl Judge<'_> {
         }
     }
 
+    /// Whether a column's own header has a unit of mass.
+    pub(super) fn is_stated_in_kg(&self, column: usize) -> bool {
+        let stated = Header::read(&self.mapping.columns[column].title).unit;
+        stated.is_some_and(|unit| unit.measure == Measure::Mass)
+    }
+
     pub(super) fn drop_false_masses(&mut self) {
         for column in self.untold(Role::is_ingredient) {
             let header = self.header(column);
@@ -66,20 +72,17 @@ impl Judge<'_> {
             };
             let is_aggregate =
                 [CoarseAggregate, FineAggregate, RecycledAggregate].contains(&ingredient);
-            let stated = Header::read(&self.mapping.columns[column].title).unit;
-            let is_in_kg = stated.is_some_and(|unit| unit.measure == Measure::Mass);
+            let is_in_kg = self.is_stated_in_kg(column);
             let is_size = is_aggregate && !is_in_kg && values.iter().all(|&value| is_sieve(value));
             let is_possible = possible(ingredient).contains(&typical);
             let is_alone = self.with_role(header.role).len() == 1;
+            // A relative density is over 2, and a density in kg/m³ over 2000.
+            let is_density = typical > if is_in_kg { 2000.0 } else { 2.0 };
+            let is_property = header.has_strange_words || !is_alone && is_density;
             let doubt = format!("holds numbers of about {}", trimmed(typical, 2));
             if ingredient == Cement && values.iter().all(is_class) {
                 self.set_role(column, Role::CementName);
-            } else if is_size
-                || !is_possible
-                    && (header.has_strange_words
-                        || !is_alone && !is_in_kg && typical > 2.0
-                        || typical > 2000.0 && !is_alone)
-            {
+            } else if is_size || !is_possible && is_property {
                 let note = format!(
                     "{} is not used: it {doubt}, which is no mass of {ingredient}.",
                     self.title(column)
@@ -92,6 +95,14 @@ impl Judge<'_> {
                 self.ask_for_ingredient(
                     column,
                     &format!("{doubt}, which is hardly a mass of {ingredient}"),
+                );
+            } else if typical > LEAST_SAND
+                && header.mentions.is_none()
+                && !self.mapping.has(Role::Mass(FineAggregate))
+            {
+                self.ask_for_ingredient(
+                    column,
+                    &format!("is the plant's {ingredient}, but its numbers look like sand"),
                 );
             } else if header.has_strange_words
                 && !is_in_kg

@@ -33,6 +33,8 @@ pub struct Column {
     pub header: Header,
     /// Whether the user said what it holds.
     pub told: bool,
+    /// Whether the user chose it as the strength. One that is given an age joins the others instead.
+    replaces_others: bool,
     /// The plant's material that its header names.
     pub material: Option<NamedMass>,
 }
@@ -75,7 +77,8 @@ pub struct Mapping {
     pub load: Option<usize>,
     pub questions: Vec<Question>,
     pub notes: Vec<String>,
-    marks: Marks,
+    /// The decimal mark of each column.
+    marks: Vec<Marks>,
 }
 
 impl Mapping {
@@ -83,8 +86,13 @@ impl Mapping {
     pub fn by_headers(grid: &Grid, options: &TableOptions, context: &Context) -> Result<Self> {
         let heading = Heading::find(grid, options)?;
         let told = heading.row.is_none();
-        let column =
-            |title: String| Column { header: Header::read(&title), title, told, material: None };
+        let column = |title: String| Column {
+            header: Header::read(&title),
+            title,
+            told,
+            replaces_others: false,
+            material: None,
+        };
         let mut mapping = Self {
             columns: heading.titles.into_iter().map(column).collect(),
             header_row: heading.row,
@@ -93,7 +101,7 @@ impl Mapping {
             load: None,
             questions: Vec::new(),
             notes: Vec::new(),
-            marks: Marks::default(),
+            marks: Vec::new(),
         };
         mapping.name_materials(context);
         for assignment in &options.column {
@@ -166,10 +174,10 @@ impl Mapping {
             role => role.is_ingredient() && role != Role::Mass(Superplasticizer),
         };
         let cell = grid.cell(row, column);
-        self.marks.read(cell, runs_into_thousands).or_else(|| {
+        self.marks[column].read(cell, runs_into_thousands).or_else(|| {
             // A number may be followed by the column's own unit: "28 days", "41.5 MPa".
             let (number, unit) = cell.split_at(cell.find(|c: char| c.is_alphabetic() || c == '%')?);
-            let number = self.marks.read(number.trim(), runs_into_thousands)?;
+            let number = self.marks[column].read(number.trim(), runs_into_thousands)?;
             let unit = Unit::read(unit)?;
             let suits = unit.suits(header.role) || !header.is_telling();
             (suits && unit.size == header.unit_size()).then_some(number)
@@ -230,6 +238,7 @@ impl Mapping {
             return Err(unclear(unknown("column name", name, &names)));
         }
         let column = &mut self.columns[index];
+        column.replaces_others = header.days.is_none();
         header.unit = header.unit.or(column.header.unit);
         header.days = header.days.or(column.header.days);
         header.number =
@@ -240,13 +249,24 @@ impl Mapping {
         Ok(())
     }
 
+    /// A column that shows no decimal mark of its own has the table's. Pasted columns may differ
+    /// in theirs, and 1.093 of gravel is over a thousand in any table.
     fn observe_marks(&mut self, grid: &Grid) {
+        let (mut shared, mut own) = (Marks::default(), vec![Marks::default(); self.columns.len()]);
         for row in (self.first_row..grid.len()).step_by((grid.len() / SAMPLE).max(1)) {
-            for (cell, column) in grid.cells(row).zip(&self.columns) {
+            for ((cell, column), own) in grid.cells(row).zip(&self.columns).zip(&mut own) {
                 if column.header.role.is_quantity() {
-                    self.marks.observe(cell);
+                    shared.observe(cell);
+                    own.observe(cell);
                 }
             }
         }
+        let heavy = [Role::Mass(CoarseAggregate), Role::Mass(FineAggregate)];
+        let marks = |(own, column): (Marks, &Column)| {
+            let stands_alone =
+                own.is_seen() || shared.is_mixed() || heavy.contains(&column.header.role);
+            if stands_alone { own } else { shared }
+        };
+        self.marks = own.into_iter().zip(&self.columns).map(marks).collect();
     }
 }

@@ -3,6 +3,7 @@
 use super::ages::USUAL_AGES;
 use super::judge::Judge;
 use super::{Age, Column, Strengths};
+use crate::concrete::MATURE_AGE;
 use crate::lab::context::Purpose;
 use crate::lab::header::{Header, Meaning, Role};
 use crate::lab::question::Choice;
@@ -14,11 +15,7 @@ impl Judge<'_> {
     /// Groups the columns by the ages in their headers. Those that state none are one test so far.
     pub(super) fn settle_strengths(&mut self) {
         let mut columns = self.with_role(Role::Strength);
-        // A column that is given an age joins the others, and one that is only named replaces them.
-        let is_given_an_age =
-            |column: &Column| column.header.days != Header::read(&column.title).days;
-        let told = self.columns(|column| column.told && column.header.role == Role::Strength);
-        if !told.iter().all(|&column| is_given_an_age(&self.mapping.columns[column])) {
+        if columns.iter().any(|&column| self.mapping.columns[column].replaces_others) {
             self.prefer(&mut columns, |column| column.told);
         }
         if let Some(specimen) = self.options.specimen {
@@ -96,11 +93,27 @@ impl Judge<'_> {
                 columns,
                 "all look like the strength, but not each states its age",
             );
+        } else if tests.len() > 1 && headers.iter().any(|header| !header.has_strange_words) {
+            // Beside "Strength 28 d", a "Bond strength 7 d" is another test.
+            for &column in columns
+                .iter()
+                .filter(|&&column| self.header(column).has_strange_words)
+                .collect::<Vec<_>>()
+            {
+                self.ask_if_it_is_compressive(column);
+            }
         }
         tests
     }
 
-    pub(super) fn ask_for_ages_of(&mut self, columns: &[usize], doubt: &str) {
+    fn ask_if_it_is_compressive(&mut self, column: usize) {
+        let doubt = format!("{} may be another test than compression; use", self.title(column));
+        let days = self.header(column).days.or(self.header(column).number).unwrap_or(MATURE_AGE);
+        let names = [format!("strength {days} d"), "ignore".to_owned()];
+        self.ask(&doubt, &[column], names.iter().map(|name| self.calling(column, name)).collect());
+    }
+
+    fn ask_for_ages_of(&mut self, columns: &[usize], doubt: &str) {
         let [with_age, ignore] = ["HEADER=strength DAYS d", "HEADER=ignore"]
             .map(|value| self.spelled(&Choice::new("column", value)));
         let text = format!(

@@ -185,6 +185,15 @@ impl Register {
         sample.masses.iter().map(|&(of, kg)| (self.materials[of].ingredient, kg)).collect()
     }
 
+    /// A sample's masses by material.
+    pub fn named_masses(&self, sample: &Observation) -> Vec<NamedMass> {
+        sample
+            .masses
+            .iter()
+            .map(|&(of, kg)| NamedMass { kg, ..self.materials[of].clone() })
+            .collect()
+    }
+
     fn index_of(&mut self, material: &NamedMass) -> usize {
         let known = self.materials.iter().position(|known| known.is_same_material(material));
         known.unwrap_or_else(|| {

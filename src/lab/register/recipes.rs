@@ -190,22 +190,31 @@ fn clusters(points: &[f32], dimensions: usize) -> Vec<Vec<usize>> {
     }
     let centres = Vec::from_iter(groups.iter().flat_map(|group| centre_of(group)));
     let tree = Neighbours::new(&centres, dimensions);
+    let centre = |group: usize| &centres[group * dimensions..][..dimensions];
+    // Each stray's nearest host, with its distance.
+    let mut joins: Vec<Option<(f32, usize)>> = vec![None; groups.len()];
     for host in 0..hosts {
-        let (centre, size) = (&centres[host * dimensions..][..dimensions], groups[host].len());
-        let variances = mean(&groups[host], &|value, axis| (value - centre[axis]).powi(2));
+        if joins[host].is_some() {
+            continue;
+        }
+        let variances = mean(&groups[host], &|value, axis| (value - centre(host)[axis]).powi(2));
         let reach = Vec::from_iter(
             variances.iter().map(|variance| (6.0 * variance.sqrt()).clamp(1.0, 3.0)),
         );
-        let mut strays = Vec::new();
-        if size > 0 {
-            tree.within(centre, &reach, &mut |each| {
-                strays.extend((3 * groups[each].len() <= size).then_some(each))
-            });
-        }
-        for stray in strays {
-            let members = std::mem::take(&mut groups[stray]);
-            groups[host].extend(members);
-        }
+        tree.within(centre(host), &reach, &mut |stray| {
+            let distance =
+                centre(host).iter().zip(centre(stray)).map(|(a, b)| (a - b).powi(2)).sum();
+            let is_nearest = joins[stray].is_none_or(|(least, _)| distance < least);
+            if 3 * groups[stray].len() <= groups[host].len() && is_nearest {
+                joins[stray] = Some((distance, host));
+            }
+        });
+    }
+    for (stray, (_, host)) in
+        joins.into_iter().enumerate().filter_map(|(stray, join)| Some((stray, join?)))
+    {
+        let members = std::mem::take(&mut groups[stray]);
+        groups[host].extend(members);
     }
     groups.retain(|group| !group.is_empty());
     groups

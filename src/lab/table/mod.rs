@@ -3,6 +3,7 @@
 mod cells;
 mod columns;
 mod observations;
+mod reader;
 mod rows;
 mod second;
 mod settle;

@@ -30,7 +30,7 @@ pub struct LabRow {
     pub impossible: Option<String>,
     /// Whether the mix and the age can be, whatever the strength.
     pub(crate) is_castable: bool,
-    grid_row: usize,
+    pub(super) grid_row: usize,
 }
 
 impl LabRow {

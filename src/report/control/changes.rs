@@ -15,8 +15,13 @@ impl Sheet<'_> {
     pub(super) fn drifts(&self) -> Block {
         Block::List(first_of(self.control.drifts.iter().map(|drift| {
             let Drift { percent, results, mixes, .. } = drift;
+            let corrections = mixes.iter().zip(&drift.corrections).take(10);
+            let corrections =
+                Vec::from_iter(corrections.map(|(mix, kg)| format!("{kg} kg to {mix}")));
+            let advice = (!corrections.is_empty())
+                .then(|| format!(" Add cement: {}.", corrections.join(", ")));
             format!(
-                "The results of {} {} by {:.0} % from {}{}: {results} results of {}.{}",
+                "The results of {} {} by {:.0} % from {}{}: {results} results of {}.{}{}",
                 label(&drift.shared),
                 if drift.direction == Direction::Up { "rose" } else { "fell" },
                 percent.abs(),
@@ -27,6 +32,7 @@ impl Sheet<'_> {
                     .date
                     .map(|date| format!(" Their chart signalled it with the sample of {date}."))
                     .unwrap_or_default(),
+                advice.unwrap_or_default(),
             )
         })))
     }
@@ -79,7 +85,7 @@ impl Sheet<'_> {
                 self.stress(step.mean),
                 self.stress(step.target),
                 fixed(-step.cement, 0),
-                format!("{:+.0}", step.sand),
+                fixed(step.sand, 0),
                 self.stress(step.expected_mean),
                 optional(step.saving, 2),
                 optional(step.tonnes_a_year, 0),

@@ -24,6 +24,7 @@ __all__ = [
     "InputError",
     "Model",
     "Study",
+    "adjust",
     "calibrate",
     "check",
     "control",
@@ -64,27 +65,38 @@ class Engine:
         self._native = _core.Engine(self._base)
 
     def _answer(
-        self, spec: Spec, overrides: Overrides, model: Model | PathLike | None, check: bool, render: str | None = None
+        self, spec: Spec, overrides: Overrides, model: Model | PathLike | None, command: str, render: str | None = None
     ) -> str:
         chosen = self._model if model is None else _native(model)
-        return self._native.answer(spec_source(spec), as_json(overrides) if overrides else None, chosen, check, render)
+        return self._native.answer(
+            spec_source(spec), as_json(overrides) if overrides else None, chosen, command, render
+        )
 
     def design(self, spec: Spec, *, set: Overrides = None, model: Model | PathLike | None = None) -> Design:
         """The cheapest recipe. `set` overrides dotted keys: {"materials.sand.price": 14}."""
-        return Design(self._answer(spec, set, model, check=False))
+        return Design(self._answer(spec, set, model, "design"))
 
     def check(self, spec: Spec, *, set: Overrides = None, model: Model | PathLike | None = None) -> Design:
         """Judges the spec's `recipe`, and finds what the optimum would save."""
-        return Design(self._answer(spec, set, model, check=True))
+        return Design(self._answer(spec, set, model, "check"))
 
     def mix_sheet(self, spec: Spec, *, set: Overrides = None, model: Model | PathLike | None = None) -> str:
         """The design as a page of HTML."""
-        return self._answer(spec, set, model, check=False, render="html")
+        return self._answer(spec, set, model, "design", render="html")
+
+    def submittal(self, spec: Spec, *, set: Overrides = None, model: Model | PathLike | None = None) -> str:
+        """The design as a page for the client, with no price in it."""
+        return self._answer(spec, set, model, "design", render="submittal")
+
+    def adjust(self, spec: Spec, *, set: Overrides = None, model: Model | PathLike | None = None) -> Design:
+        """The spec's `recipe`, corrected for what its table `measured` says of a batch."""
+        return Design(self._answer(spec, set, model, "adjust"))
 
 
 _PLAIN = Engine()
 design = _PLAIN.design
 check = _PLAIN.check
+adjust = _PLAIN.adjust
 
 
 def study(spec: Spec, *, set: Overrides = None, model: Model | PathLike | None = None) -> Study:

@@ -71,7 +71,9 @@ def _table_file(table: Table) -> TableFile:
     return "the table", _row_to_a_line(text.getvalue())
 
 
-def table_source(table: Table, options: Mapping[str, Any]) -> tuple[TableFile, str, str | Path | None, TableFile | None]:
+def table_source(
+    table: Table, options: Mapping[str, Any]
+) -> tuple[TableFile, str, str | Path | None, TableFile | None]:
     """A table with its options, its plant and its recipes. `column` may be a dict of header to name."""
     rest = dict(options)
     plant, recipes = rest.pop("plant", None), rest.pop("recipes", None)

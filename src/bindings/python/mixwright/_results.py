@@ -34,7 +34,7 @@ class Design:
 
     @property
     def status(self) -> str:
-        """optimal, feasible, infeasible or unknown; for a check, pass or fail."""
+        """optimal, feasible, infeasible or unknown; for a check, pass, unproven or fail."""
         return str(self["status"])
 
     @property

@@ -1,0 +1,618 @@
+//! Registers as plants keep them: materials by name, recipes, suspects, and columns judged by their values.
+
+use std::io::Write;
+
+use mixwright::Ingredient::{Cement, CoarseAggregate, FineAggregate, RecycledAggregate, Water};
+use mixwright::lab::{Reading, Suspicion, Usable};
+use mixwright::{Document, Engine, LabTable, TableFile, TableOptions, TableSource};
+use rand::Rng;
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand_distr::StandardNormal;
+use serde_json::{Value, json};
+
+use crate::common::{Random, Scratch, assert_contains, assert_near, random};
+
+const PLANT: &str = r#"
+[materials]
+c1 = { kind = "cement", name = "CEM I 52.5 R", code = "K-1", density = 3100, price = 170, strength = 61 }
+c2 = { kind = "cement", name = "CEM II/B-M (S-LL) 32.5 N", density = 3000, price = 140 }
+tap = { kind = "water", density = 1000, price = 2 }
+pit = { kind = "sand", code = "4711", density = 2650, price = 12 }
+quarry = { kind = "coarse", name = "Basalt 4/16", size = [4, 16], density = 2650, price = 20 }
+old = { kind = "coarse", name = "Recycled 4/16", size = [4, 16], density = 2400, price = 10 }
+slow = { kind = "other", density = 1100, price = 900, dose = 0.3 }
+"#;
+
+pub fn file(text: impl AsRef<[u8]>) -> TableFile {
+    TableFile::Bytes { name: "lab".to_owned(), bytes: text.as_ref().to_vec() }
+}
+
+fn options(options: Value) -> TableOptions {
+    serde_json::from_value(options).unwrap()
+}
+
+fn read(text: impl AsRef<[u8]>, given: Value) -> mixwright::Result<Usable> {
+    LabTable::from_bytes("lab", text.as_ref(), &options(given))?.usable()
+}
+
+fn reading(text: &str) -> Reading {
+    TableSource::new(file(text)).reading().unwrap()
+}
+
+fn tests_of(usable: &Usable) -> Vec<(f64, f64)> {
+    usable.results.iter().map(|result| (result.age, result.strength)).collect()
+}
+
+fn suspects(usable: &Usable) -> Vec<(usize, Suspicion)> {
+    usable.suspects().map(|row| (row.line, row.suspect.unwrap())).collect()
+}
+
+pub fn normal(random: &mut Random, mean: f64, std_dev: f64) -> f64 {
+    mean + std_dev * random.sample::<f64, _>(StandardNormal)
+}
+
+#[test]
+fn a_sample_is_read_as_it_was_recorded() {
+    let text = "Docket;Works;Date;Mix no;Class;Cement type;Cement kg;Water l;Sand;Gravel;Flow mm;Air %;Density;Temp °F;7 d;28 d cube 1;28 d cube 2\n\
+        0041;North;03.02.2025;A7;C30/37;CEM I 42,5 R;340;165;720;1.080;480;5,5;2290;68;27,0;40,5;41,5";
+    let register =
+        LabTable::from_bytes("lab", text.as_bytes(), &TableOptions::default()).unwrap().register();
+    let sample = &register.observations[0];
+    let labels = [
+        sample.ticket.as_deref(),
+        sample.works.as_deref(),
+        sample.code.as_deref(),
+        sample.class.as_deref(),
+    ];
+    assert_eq!(labels.map(Option::unwrap), ["0041", "North", "A7", "C30/37"]);
+    assert_eq!(sample.date, Some(jiff::civil::date(2025, 2, 3)));
+    assert_eq!(
+        (sample.fresh.flow, sample.fresh.air, sample.fresh.density),
+        (Some(480.0), Some(5.5), Some(2290.0))
+    );
+    assert_near(sample.fresh.temperature.unwrap(), 20.0, 1e-9);
+    assert_eq!((sample.tests[1].age, &sample.tests[1].specimens[..]), (28.0, &[40.5, 41.5][..]));
+    let cement = &register.named_masses(sample)[0];
+    assert_eq!((cement.name.as_deref(), cement.cement_class), (Some("CEM I 42,5 R"), Some(42.5)));
+    assert_eq!(register.mix_of(sample)[CoarseAggregate], 1080.0);
+    // 3.5 % of entrained air takes 17.5 % of the strength.
+    assert_near(register.usable().results[1].strength, 41.0 / 0.825, 1e-9);
+}
+
+#[test]
+fn headers_in_seven_more_languages_are_understood() {
+    let headers = [
+        "Cimento;Cinza volante;Escória;Água;Aditivo;Areia;Brita;Idade (dias);Resistência à compressão (MPa);Abatimento",
+        "Cemento;Ceneri volanti;Loppa;Acqua;Additivo;Sabbia;Ghiaia;Stagionatura (gg);Resistenza a compressione;Abbassamento al cono",
+        "Cement;Vliegas;Hoogovenslak;Water;Hulpstof;Zand;Grind;Ouderdom (dagen);Kubusdruksterkte;Zetmaat",
+        "ÇİMENTO;Uçucu kül;Cüruf;Su;Katkı;Kum;Kırma taş;Yaş (gün);Basınç dayanımı;Çökme",
+        "ЦЕМЕНТ, кг/м3;Зола-унос;Шлак;Вода, л;Добавка;Песок;Щебень;Возраст, сут;Прочность при сжатии, МПа;Осадка конуса, мм",
+        "水泥(千克);粉煤灰;矿粉;用水量;减水剂;河砂;碎石;龄期(天);抗压强度（MPa）;坍落度",
+        "Semen;Abu terbang;Terak;Air;Bahan tambah;Pasir;Batu pecah;Umur (hari);Kuat tekan;Slump",
+    ];
+    let row = "260;50;70;170;3;780;1040;7;29;120";
+    let plain = "cement;fly_ash;slag;water;superplasticizer;fine_aggregate;coarse_aggregate;age;strength;slump";
+    let expected = read(format!("{plain}\n{row}"), json!({})).unwrap();
+    for header in headers {
+        let found =
+            read(format!("{header}\n{row}"), json!({})).unwrap_or_else(|error| panic!("{error}"));
+        assert_eq!(
+            (&found.results, &found.details),
+            (&expected.results, &expected.details),
+            "{header}"
+        );
+    }
+}
+
+#[test]
+fn every_name_that_can_be_given_to_a_column_is_read_as_itself() {
+    let start = "cement,water,sand,gravel,strength";
+    for name in reading(&format!("{start}\n300,170,800,1050,35")).names {
+        let cell = if name.contains("date") {
+            "2025-03-20"
+        } else if name == "density" {
+            "2350"
+        } else {
+            "200"
+        };
+        let mut source = TableSource::new(file(format!("Q,{start}\n{cell},300,170,800,1050,35")));
+        source.options = options(json!({ "column": [format!("Q={name}")] }));
+        let read = source.reading().map(|reading| reading.columns[0].name.clone());
+        let unused = ["volume", "test_date", "ignore"].contains(&name.as_str());
+        let expected = if unused {
+            "ignore"
+        } else if name == "date" {
+            "cast_date"
+        } else {
+            &name
+        };
+        // 200 is too much of some, and then no row can be used.
+        let is_too_much = ["superplasticizer", "air"].contains(&name.as_str());
+        assert!(is_too_much || read.as_deref() == Ok(expected), "{name}: {read:?}");
+    }
+}
+
+#[test]
+fn properties_are_read_with_no_option_and_change_nothing() {
+    let extras = [
+        ("Specific weight of cement", "3050"),
+        ("Cement", "42.5"),
+        ("Cement ρ", "3.12"),
+        ("CaO", "63"),
+        ("Al2O3", "5.1"),
+        ("Tamaño máximo del agregado", "19"),
+        ("Aggregate", "20"),
+        ("rca_sg", "2.45"),
+        ("Sand bulk density", "1550"),
+        ("Cement age (days)", "45"),
+        ("Stone strength", "120"),
+        ("Water temperature", "18"),
+        ("Year", "2024"),
+        ("Shrinkage 28 d", "410"),
+        ("Binder", "300"),
+    ];
+    let clean =
+        read("CEMENT (kg),water,sand,gravel,strength\n300,170,800,1050,35", json!({})).unwrap();
+    for (header, cell) in extras {
+        let text =
+            format!("{header},CEMENT (kg),water,sand,gravel,strength\n{cell},300,170,800,1050,35");
+        assert_eq!(
+            read(text, json!({})).map(|usable| usable.results),
+            Ok(clean.results.clone()),
+            "{header}"
+        );
+    }
+}
+
+#[test]
+fn all_questions_come_at_once_and_their_answers_settle_them() {
+    let text = "cement,QZ,Blend X,water,FA,CA,Q,strength\n500,85,170,290,1300,1750,7,3900\n520,0,150,285,1290,1760,28,5600";
+    let questions = reading(text).questions;
+    let about = Vec::from_iter(questions.iter().map(|question| question.columns.clone()));
+    assert_eq!(about, [vec![7], vec![2], vec![3], vec![]]);
+    assert_eq!(
+        (questions[3].choices[0].option, questions[3].choices[0].value.as_str()),
+        ("units", "us")
+    );
+    let answers = [&questions[0].choices[0], &questions[1].choices[2], &questions[2].choices[1]];
+    let answers = answers.map(|choice| choice.value.as_str());
+    assert_eq!(answers, ["Q=age", "QZ=fly_ash", "Blend X=slag"]);
+    assert_eq!(read(text, json!({ "column": answers, "units": "us" })).unwrap().results.len(), 2);
+
+    let library = read(text, json!({})).unwrap_err().to_string();
+    assert_contains(&library, &["4 things", r#"column="QZ=NAME""#, r#"units="us""#]);
+    assert!(!library.contains("--"));
+    let scratch = Scratch::new();
+    scratch.write("lab.csv", text);
+    let run = scratch.run(&["calibrate", "lab.csv", "-o", "model.json"]);
+    assert_eq!(run.code, 2);
+    assert_contains(&run.err, &[r#"--column "QZ=NAME""#, r#"--column "Q=age""#, "--units us"]);
+}
+
+#[test]
+fn a_missing_mass_shows_in_the_yield_or_the_binder() {
+    let asks = |text: &str, part: &str| {
+        assert_contains(&read(text, json!({})).unwrap_err().to_string(), &[part])
+    };
+    asks(
+        "cement,water,sand,gravel,Size 2/8,strength\n320,170,760,600,480,35",
+        "could be the mass that is missing",
+    );
+    asks("binder,cement,water,sand,gravel,strength\n400,280,170,760,1050,45", "about 120 kg more");
+    asks(
+        "cement,Design fly ash,water,sand,gravel,strength\n280,90,170,760,1050,45",
+        "no other column gives",
+    );
+    let short = read("cement,water,sand,gravel,strength\n320,170,760,600,35", json!({})).unwrap();
+    assert_contains(&short.notes.concat(), &["fill only about 785 L"]);
+    // Rows that are not wanted raise no question.
+    let sparse = "cement,other_scm,water,strength\n320,0,170,35\n280,60,170,36";
+    asks(sparse, "`other_scm`");
+    assert_eq!(read(sparse, json!({ "where": "other_scm=0" })).unwrap().results.len(), 1);
+}
+
+#[test]
+fn ages_pair_with_their_strengths() {
+    let read = |headers: &str, cells: &str| {
+        read(format!("cement,water,{headers}\n320,170,{cells}"), json!({}))
+            .map(|usable| tests_of(&usable))
+    };
+    for (headers, cells) in [
+        ("Age 1,Age 2,Strength 1,Strength 2", "7,28,30,41"),
+        ("Age 1,Strength 2,Age 2,Strength 1", "7,41,28,30"),
+        ("Age A,Strength B,Age B,Strength A", "7,41,28,30"),
+        ("Age,Strength,Age,Strength", "7,30,28,41"),
+        ("Strength,Days,Strength,Days", "30,7,41,28"),
+        ("Age 1,Cube 1 MPa,Cube 2 MPa,Age 2,Cube 1 MPa,Cube 2 MPa", "7,29,31,28,40,42"),
+        ("Age 1,Age 2,Age 3,fc 1,fc 2,fc 3", "7,28,28,30,40,42"),
+        (
+            "Cast date,Test date 1,Strength 1,Test date 2,Strength 2",
+            "2025-03-01,2025-03-08,30,2025-03-29,41",
+        ),
+    ] {
+        assert_eq!(read(headers, cells), Ok(vec![(7.0, 30.0), (28.0, 41.0)]), "{headers}");
+    }
+    for (headers, cells, part) in [
+        ("Strength 1,Strength 2,Strength 3", "18,30,41", "differ too steadily"),
+        ("Age,Strength 1,Strength 2", "28,30,41", "differ too steadily"),
+        ("Bond strength 7 d,Strength 28 d", "6,41", "another test"),
+        ("Week,Strength", "3,41", "looks like one"),
+        ("Cast date,Date,Strength", "2025-03-01,2025-03-08,30", "holds dates"),
+    ] {
+        assert_contains(&read(headers, cells).unwrap_err().to_string(), &[part]);
+    }
+}
+
+/// Properties, renamed masses and paired ages in any order: the clean results or a question.
+#[test]
+fn a_cluttered_table_gives_the_clean_results_or_a_question() {
+    let properties = [
+        ("Cement density", 3100.0),
+        ("Cement Blaine", 380.0),
+        ("Cement QC", 55.0),
+        ("Cement f", 48.0),
+        ("Sand FM", 2.7),
+        ("Sand eq", 78.0),
+        ("Gravel LA", 24.0),
+        ("Water t", 19.0),
+        ("Slag reactivity", 95.0),
+        ("Fly ash LOI", 3.2),
+        ("SiO2", 21.0),
+        ("Year", 2023.0),
+        ("Month", 6.0),
+        ("Dmax", 22.0),
+        ("C2", 14.0),
+        ("Cement batch", 412.0),
+        ("Humidity", 65.0),
+        ("Load (kN)", 900.0),
+        ("Modulus 28 d", 31.0),
+        ("Time", 90.0),
+    ];
+    let (mut read_as_they_are, mut asked) = (0, 0);
+    for seed in 0..200 {
+        let random = &mut random(seed);
+        let mut around = |header: &str, mean: f64| {
+            (
+                header.to_owned(),
+                Vec::from_iter(
+                    (0..12).map(|_| (normal(random, mean, 0.08 * mean) * 10.0).round() / 10.0),
+                ),
+            )
+        };
+        let mut columns = [
+            ("cement", 290.0),
+            ("fly ash", 70.0),
+            ("water", 170.0),
+            ("sand", 770.0),
+            ("gravel", 1030.0),
+            ("PCE", 3.0),
+            ("Strength 1", 27.0),
+            ("Strength 2", 41.0),
+        ]
+        .map(|(header, mean)| around(header, mean))
+        .to_vec();
+        columns.extend(
+            [("Age 1", 7.0), ("Age 2", 28.0)]
+                .map(|(header, days)| (header.to_owned(), vec![days; 12])),
+        );
+        let results = |columns: &[(String, Vec<f64>)]| {
+            let line = |cell: &dyn Fn(&(String, Vec<f64>)) -> String| {
+                Vec::from_iter(columns.iter().map(cell)).join(",") + "\n"
+            };
+            let text = line(&|column| column.0.clone())
+                + &String::from_iter((0..12).map(|row| line(&|column| column.1[row].to_string())));
+            let mut results = read(&text, json!({})).ok()?.results;
+            results.sort_by(|a, b| {
+                a.strength.total_cmp(&b.strength).then(a.mix[Cement].total_cmp(&b.mix[Cement]))
+            });
+            Some((results, text))
+        };
+        let clean = results(&columns).unwrap().0;
+        for &(header, value) in properties.choose_multiple(random, 2) {
+            columns.push((
+                header.to_owned(),
+                Vec::from_iter((0..12).map(|row| value + f64::from(row % 2))),
+            ));
+        }
+        if random.random_bool(0.3) {
+            columns[*[1, 3, 4, 5].choose(random).unwrap()].0 =
+                ["X7", "Komponente", "Silo 3"].choose(random).unwrap().to_string();
+        }
+        columns.shuffle(random);
+        match results(&columns) {
+            Some((found, text)) => {
+                assert_eq!(found, clean, "{text}");
+                read_as_they_are += 1;
+            }
+            None => asked += 1,
+        }
+    }
+    assert!(read_as_they_are > 25 && asked > 25, "{read_as_they_are} {asked}");
+}
+
+#[test]
+fn a_mix_is_a_recipe_however_it_was_weighed() {
+    let random = &mut random(3);
+    let recipes = [
+        [280.0, 175.0, 820.0],
+        [310.0, 175.0, 795.0],
+        [340.0, 175.0, 770.0],
+        [340.0, 150.0, 830.0],
+        [400.0, 165.0, 740.0],
+    ];
+    let mut rows = Vec::from_iter((0..1500).map(|ticket| {
+        let [cement, water, sand] =
+            recipes[ticket % 5].map(|kg| normal(random, kg, 0.012 * kg).round());
+        format!("{cement},{water},{sand},1050,{}\n", 25.0 * (cement / water - 0.5))
+    }));
+    let usable = |rows: &[String]| {
+        read("cement,water,sand,gravel,strength\n".to_owned() + &rows.concat(), json!({})).unwrap()
+    };
+    let found = usable(&rows);
+    assert_eq!(found.mixes.len(), 5);
+    assert!(found.details.iter().enumerate().all(|(ticket, detail)| detail.mix == ticket % 5));
+    found
+        .mixes
+        .iter()
+        .zip(recipes)
+        .for_each(|(mix, recipe)| assert_near(mix.mix[Cement], recipe[0], 1.0));
+    rows.shuffle(random);
+    assert_eq!(usable(&rows).mixes.len(), 5);
+
+    // A series in small steps is not chained into one recipe.
+    let series =
+        Vec::from_iter((0..41).map(|step| format!("{},170,800,1050,35\n", 250 + 5 * step)));
+    assert!((8..=14).contains(&usable(&series).mixes.len()));
+}
+
+#[test]
+fn a_code_names_a_recipe_unless_its_cement_or_its_masses_are_others() {
+    let text = "mix,cement type,cement,water,strength\nA,CEM I,300,170,35\na ,CEM I,318,172,37\nB,CEM I,300,170,36\n\
+        A,CEM III/A,300,170,31\nA,CEM I,420,160,55\nA,,,,34";
+    let usable = read(text, json!({})).unwrap();
+    assert_eq!(Vec::from_iter(usable.details.iter().map(|detail| detail.mix)), [0, 0, 1, 2, 3, 0]);
+    assert_eq!((usable.mixes[0].mix[Cement], usable.results[5].mix[Cement]), (309.0, 309.0));
+    let numbered =
+        String::from_iter((1..=40).map(|row| format!("{row},{},170,35\n", 300 + row % 2 * 60)));
+    assert_eq!(
+        read(format!("mix no,cement,water,strength\n{numbered}"), json!({})).unwrap().mixes.len(),
+        2
+    );
+}
+
+#[test]
+fn suspects_are_named_left_out_and_can_be_put_back() {
+    let random = &mut random(5);
+    let mut rows = Vec::from_iter((0..40).map(|ticket| {
+        let strength = normal(random, 42.0, 3.0).round();
+        format!("{},A,320,170,{strength},{}", 500 + ticket, strength + 1.0)
+    }));
+    rows[3] = "503,A,320,170,4.2,43".to_owned();
+    rows[8] = "508,A,320,170,36,46".to_owned();
+    rows[12] = "512,A,320,170,17,18".to_owned();
+    rows[20] = "520,A,320,170,4.1,4.2".to_owned();
+    rows[25] = "525,A,230,170,41,42".to_owned();
+    rows.extend([rows[0].clone(), "501,A,320,170,44.5,45".to_owned()]);
+    let text = format!("ticket,mix,cement,water,cube 1 MPa,cube 2 MPa\n{}", rows.join("\n"));
+    let usable = read(&text, json!({})).unwrap();
+    use Suspicion::*;
+    let expected = [
+        (5, DecimalPoint),
+        (10, Specimens),
+        (14, Outlier),
+        (22, DecimalPoint),
+        (27, Masses),
+        (42, RepeatedTicket),
+        (43, RepeatedTicket),
+    ];
+    assert_eq!(
+        (suspects(&usable), usable.results.len(), usable.mixes.len()),
+        (expected.to_vec(), 35, 1)
+    );
+    assert_contains(&usable.left_out[5].reason, &["ticket 500 is already on line 2"]);
+    assert_eq!(read(&text, json!({ "keep": [14, 43] })).unwrap().results.len(), 37);
+    assert_eq!(read(&text, json!({ "keep": "all" })).unwrap().results.len(), 42);
+
+    let scratch = Scratch::new();
+    scratch.write("lab.csv", &text);
+    let run = scratch.run(&["evaluate", "lab.csv", "--model", "bolomey", "--keep", "5,10"]);
+    assert_contains(
+        &run.out,
+        &["Suspect results, left out: 5", "line 14: 17.5 MPa", "--keep LINES"],
+    );
+
+    let lone = "cement,water,strength\n260,180,24\n300,175,31\n340,170,3.9\n380,165,47\n420,160,55";
+    assert_eq!(suspects(&read(lone, json!({})).unwrap()), [(4, DecimalPoint)]);
+}
+
+#[test]
+fn the_rows_of_one_ticket_are_its_ages_and_specimens() {
+    let text = "sample no,cement,water,age,strength\n1,320,170,7,30\n1,320,170,28,40\n1,320,170,28,42\n\
+        2,320,170,7,28\n2,320,170,28,39\n2,320,170,28,39";
+    let usable = read(text, json!({})).unwrap();
+    assert_eq!(tests_of(&usable), [(7.0, 30.0), (28.0, 41.0), (7.0, 28.0), (28.0, 39.0)]);
+    assert_eq!(
+        (Vec::from_iter(usable.details.iter().map(|each| each.line)), usable.left_out),
+        (vec![2, 3, 5, 6], vec![])
+    );
+    // Numbers that start again for each mix are no tickets.
+    let counted =
+        "sample,cement,water,strength\n1,300,170,35\n2,300,170,36\n1,380,170,47\n2,380,170,48";
+    assert_eq!(read(counted, json!({})).unwrap().results.len(), 4);
+}
+
+#[test]
+fn a_plant_names_the_columns_and_recipes_give_the_masses() {
+    let scratch = Scratch::new();
+    scratch.write("plant.toml", PLANT);
+    let recipes = "name,K-1 (kg),c2,tap,4711,Basalt 4/16,old,slow\n007,320,0,170,780,1060,0,1\nB,0,350,175,760,720,300,0";
+    scratch.write("recipes.csv", recipes);
+    scratch.write("lab.csv", "Sorte,Druckfestigkeit\n7,48\nb,33\nB,35\nC,40");
+    let engine = Engine::new(Document::parse("").unwrap()).unwrap();
+    let mut request = json!({ "command": "table", "id": 3, "table": scratch.path("lab.csv"), "plant": scratch.path("plant.toml") });
+    let answer = |request: &Value| {
+        serde_json::from_str::<Value>(&engine.answer(&request.to_string())).unwrap()
+    };
+    assert_contains(
+        answer(&request)["questions"][0]["text"].as_str().unwrap(),
+        &[r#"recipes="TABLE""#],
+    );
+    request["recipes"] = json!({ "text": recipes });
+    let read = answer(&request);
+    assert_eq!([&read["id"], &read["results"], &read["mixes"]], [3, 3, 2]);
+    assert_eq!(
+        read["left_out"],
+        json!([{ "line": 5, "reason": "no masses are given for the mix `C`" }])
+    );
+
+    let mut source = TableSource::new(TableFile::Path(scratch.path("lab.csv")));
+    (source.plant, source.recipes) = (Some(Document::parse(PLANT).unwrap()), Some(file(recipes)));
+    let usable = source.mixes(&mixwright::Model::builtin()).unwrap().usable().unwrap();
+    let first = &usable.mixes[0].materials[0];
+    assert_eq!(
+        (first.name.as_deref(), first.cement_class, first.certificate),
+        (Some("c1"), Some(52.5), Some(61.0))
+    );
+    let second = usable.mixes[1].mix;
+    assert_eq!(
+        [second[Water], second[FineAggregate], second[RecycledAggregate]],
+        [175.0, 760.0, 300.0]
+    );
+
+    source.table = file(
+        "cement type,cement,water,sand,gravel,strength\nk-1,320,170,780,1060,48\nCEM II/B-M 32.5,320,170,780,1060,31\nCEM III/B,320,170,780,1060,30",
+    );
+    source.recipes = None;
+    let usable = source.mixes(&mixwright::Model::builtin()).unwrap().usable().unwrap();
+    let names =
+        Vec::from_iter(usable.mixes.iter().map(|mix| mix.materials[0].name.as_deref().unwrap()));
+    assert_eq!(names, ["c1", "c2", "CEM III/B"]);
+    assert_contains(&usable.notes.concat(), &["has this id, code or name: CEM III/B"]);
+
+    let run = scratch.run(&[
+        "calibrate",
+        "lab.csv",
+        "--plant",
+        "plant.toml",
+        "--recipes",
+        "recipes.csv",
+        "-o",
+        "recipes.csv",
+    ]);
+    assert_eq!((run.code, scratch.read("recipes.csv").as_str()), (2, recipes));
+}
+
+#[test]
+fn the_masses_of_a_load_are_divided_by_its_volume() {
+    let text = "volume m3,cement,water,sand,gravel,strength\n6,1920,1020,4680,6360,40\n7.5,2400,1275,5850,7950,42";
+    let usable = read(text, json!({})).unwrap();
+    assert_eq!((usable.mixes.len(), usable.results[1].mix[Cement]), (1, 320.0));
+    let each =
+        read("volume m3,cement,water,sand,gravel,strength\n1.2,320,170,780,1060,40", json!({}))
+            .unwrap();
+    assert_eq!(each.results[0].mix[Cement], 320.0);
+}
+
+#[test]
+fn rows_are_filtered_by_date_line_and_age() {
+    let text = "Date cast,cement,water,7 d,28 d\n30/08/2025,300,170,21,31\n01/09/2025,340,170,22,32\n02/10/2025,380,170,23,33";
+    let kept = |condition: &str| {
+        Vec::from_iter(
+            tests_of(&read(text, json!({ "where": [condition, "age=28"] })).unwrap())
+                .iter()
+                .map(|test| test.1),
+        )
+    };
+    assert_eq!(kept("Date cast>=2025-09-01"), [32.0, 33.0]);
+    assert_eq!(kept("date<02/09/2025"), [31.0, 32.0]);
+    assert_eq!(kept("date=2.10.2025"), [33.0]);
+    assert_eq!(kept("line!=3"), [31.0, 33.0]);
+    let open = text.replace("30/08", "03/08");
+    assert_contains(
+        &read(&open, json!({ "where": "date>2025-09-01" })).unwrap_err().to_string(),
+        &["day first or month first"],
+    );
+    assert_contains(&read(&open, json!({})).unwrap().notes.concat(), &["The dates are not used"]);
+}
+
+#[test]
+fn each_column_has_its_own_decimal_mark() {
+    let usable =
+        read("cement;water;PCE;gravel;sand;strength\n３２０;170;1,94;1.093;760;41.5", json!({}))
+            .unwrap();
+    let result = usable.results[0];
+    assert_eq!(
+        [result.mix[Cement], result.mix[CoarseAggregate], result.strength],
+        [320.0, 1093.0, 41.5]
+    );
+}
+
+/// An OpenDocument spreadsheet of one sheet.
+fn ods(rows: &str) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let content = format!(
+        r#"<office:document-content><office:body><office:spreadsheet><table:table table:name="A">{rows}</table:table></office:spreadsheet></office:body></office:document-content>"#
+    );
+    let parts = [
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<manifest:manifest/>"),
+        ("content.xml", &content),
+    ];
+    for (name, text) in parts {
+        let stored = zip::write::SimpleFileOptions::default()
+            .compression_method(zip::CompressionMethod::Stored);
+        archive.start_file(name, stored).unwrap();
+        archive.write_all(text.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn an_ods_file_has_merged_cells_and_a_limit() {
+    let text = |text: &str| {
+        format!(
+            r#"<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>"#
+        )
+    };
+    let number = |value: f64, more: &str| {
+        format!(r#"<table:table-cell office:value-type="float" office:value="{value}" {more}/>"#)
+    };
+    let row = |cells: &[String], more: &str| {
+        format!("<table:table-row {more}>{}</table:table-row>", cells.concat())
+    };
+    let rows = [
+        row(&["<table:table-cell/>".to_owned()], r#"table:number-rows-repeated="2""#),
+        row(&["cement", "slag", "water", "strength"].map(text), ""),
+        row(
+            &[
+                number(250.0, ""),
+                number(90.0, r#"table:number-rows-spanned="2""#),
+                number(170.0, ""),
+                number(38.0, ""),
+            ],
+            "",
+        ),
+        row(
+            &[
+                number(280.0, ""),
+                "<table:covered-table-cell/>".to_owned(),
+                number(170.0, ""),
+                number(43.0, ""),
+            ],
+            "",
+        ),
+    ]
+    .concat();
+    assert_eq!(
+        read(ods(&rows), json!({})).unwrap().results[1].mix[mixwright::Ingredient::Slag],
+        90.0
+    );
+    let vast = row(
+        &[number(1.0, r#"table:number-columns-repeated="900""#)],
+        r#"table:number-rows-repeated="90000""#,
+    );
+    assert_eq!(
+        read(ods(&(rows + &vast)), json!({})).unwrap_err().kind(),
+        mixwright::ErrorKind::TooLarge
+    );
+}
