@@ -194,9 +194,14 @@ impl<'a, S: Simd> Lp<'a, S> {
             self.is_seated = false;
         }
         loop {
-            if std::mem::take(&mut self.is_seated) {
-                self.vertex.resume(&self.rows, self.cost)?;
+            let is_optimal = if std::mem::take(&mut self.is_seated) {
+                self.vertex.resume(&self.rows, self.cost)?
             } else {
+                self.vertex.minimise(&self.rows, self.cost)?
+            };
+            if !is_optimal {
+                // A small pivot can spoil the tableau for good.
+                self.vertex.rebuild(&self.rows, &[]);
                 self.vertex.minimise(&self.rows, self.cost)?;
             }
             if !self.recall_broken_row(self.token()) {

@@ -119,28 +119,28 @@ impl<'a, S: Simd> Vertex<'a, S> {
 
     /// Minimises the row `objective` by the dual method, from the present basis.
     ///
-    /// If rounding stalls it, it stops at a point that breaks some row. Bounds stay valid.
+    /// Returns false if rounding stalls it at a point that breaks some row. Bounds stay valid.
     #[simd]
-    pub fn minimise(&mut self, rows: &Rows<'_, S>, objective: usize) -> Result<(), Empty> {
+    pub fn minimise(&mut self, rows: &Rows<'_, S>, objective: usize) -> Result<bool, Empty> {
         self.seat(rows, objective)?;
         self.resume(rows, objective)
     }
 
     /// As [`Self::minimise`], where only rows outside the basis have changed since it last ran.
     #[simd]
-    pub fn resume(&mut self, rows: &Rows<'_, S>, objective: usize) -> Result<(), Empty> {
+    pub fn resume(&mut self, rows: &Rows<'_, S>, objective: usize) -> Result<bool, Empty> {
         for step in 0..self.most_pivots() {
-            let Some(row) = self.broken_row(rows, objective, step) else { break };
+            let Some(row) = self.broken_row(rows, objective, step) else { return Ok(true) };
             let rising = self.values[row] < rows.low[row];
             let (side, target) = select(rising, (1.0, rows.low[row]), (-1.0, rows.high[row]));
             let Some(column) = self.cheapest_column(row, side, objective) else {
                 let unreachable = self.bound(rows, row, -side) * side < target * side;
-                return if unreachable { Err(Empty) } else { Ok(()) };
+                return if unreachable { Err(Empty) } else { Ok(false) };
             };
             self.pivot(rows, row, column, target - self.values[row]);
             self.sides[column] = side;
         }
-        Ok(())
+        Ok(false)
     }
 
     /// The primal method, from a feasible vertex. A ratio is lowered by Martos's rule: as

@@ -19,6 +19,8 @@ use crate::network::Extent;
 const SMALLEST_GAIN: f64 = 0.1;
 /// A feature is left alone if it bears less than this share of the largest blame.
 const SMALLEST_BLAME: f64 = 0.2;
+/// A tableau that has drifted this far from its rows is built afresh.
+const MOST_DRIFT: f64 = 1e-9;
 /// Up to this many dimensions, a branch on the kind of a basis row costs more than it saves.
 const DENSE_UP_TO: usize = 6;
 
@@ -90,6 +92,10 @@ impl<'a, S: Simd> Tightening<'a, S> {
         self.enclose_rows(lp, features);
         self.enclose_ratios(features);
         lp.is_seated = false;
+        if self.error > MOST_DRIFT {
+            self.vertex.basis.copy_from_slice(lp.vertex.basis);
+            lp.vertex.rebuild(&lp.rows, self.vertex.basis);
+        }
         lp.drop_implied_rows();
     }
 
