@@ -82,6 +82,9 @@ impl Writer {
         let mut operation = operation(command.name(), &format!("What `mixwright {command}` does"));
         operation["parameters"] = self.parameters::<Options>().into();
         operation["requestBody"] = body(JSON, request.into());
+        if let Some(example) = example(command) {
+            operation["requestBody"]["content"][JSON]["example"] = example;
+        }
         operation["responses"]["200"] = self.in_any_format(answer.into());
         operation
     }
@@ -181,6 +184,31 @@ impl Writer {
             },
         })
     }
+}
+
+/// A request that works in any folder.
+fn example(command: Command) -> Option<Value> {
+    let concrete = json!({ "class": "C25/30", "exposure": ["XC2"], "consistency": "S3" });
+    let recipe =
+        json!({ "cem_i": 320, "water": 175, "sand": 760, "gravel_8": 300, "gravel_16": 790 });
+    let table = "mix,class,cement,water,sand,gravel,cube strength\nA,C25/30,320,175,760,1090,41.5";
+    Some(match command {
+        Command::Design => json!({ "id": 7, "brief": true, "concrete": concrete }),
+        Command::Check => json!({ "concrete": concrete, "recipe": recipe }),
+        Command::Adjust => {
+            json!({ "concrete": concrete, "recipe": recipe, "measured": { "slump": 80 } })
+        }
+        Command::Trials => json!({ "concrete": concrete, "trials": { "count": 2 } }),
+        Command::Study => json!({ "concrete": concrete, "study": { "pareto": 3 } }),
+        Command::Table
+        | Command::Calibrate
+        | Command::Predict
+        | Command::Evaluate
+        | Command::Control => {
+            json!({ "table": { "text": table } })
+        }
+        _ => return None,
+    })
 }
 
 fn operation(id: &str, summary: &str) -> Value {

@@ -41,6 +41,7 @@ const SCRIPTS: &[(&str, &str)] = embedded![
     "screens/plant.js",
     "screens/results.js",
     "screens/studies.js",
+    "screens/trials.js",
     "workspace.js"
 ];
 const STYLES: &[(&str, &str)] =

@@ -50,7 +50,7 @@ test("a remedy is applied with a click, and can be undone", {}, async (app) => {
   await app.sees(".verdict", "No recipe");
 });
 
-test("the ticket, the sheet and a bill come from the recipe in view", {}, async (app) => {
+test("the ticket, the sheets and a bill come from the recipe in view", {}, async (app) => {
   const design = app.cli("design", "first-job.toml", "--volume", "3");
   await app.click("Ticket");
   await app.field("Volume, m³").fill("3");
@@ -59,6 +59,12 @@ test("the ticket, the sheet and a bill come from the recipe in view", {}, async 
   assert.ok(ticket.includes(design.batch[0].kg.toFixed(1)) && !ticket.includes("EUR"), ticket);
   await app.click("Mix sheet");
   assert.ok((await app.sheet()).includes(design.cost.toFixed(2)));
+  await app.page.getByText("Submittal", { exact: true }).and(app.page.locator("summary")).click();
+  await app.field("Producer").fill("Riverside Concrete");
+  await app.page.locator(".result:not([aria-busy])").waitFor();
+  await app.click("Submittal");
+  const submittal = await app.sheet();
+  assert.ok(submittal.includes("Riverside Concrete") && !submittal.includes("EUR"), submittal);
   assert.ok((await app.download("Bill of materials")).includes(`,${design.recipe[0].kg},`));
 });
 
@@ -96,6 +102,31 @@ test("today's recipe is checked as it is typed", {}, async (app) => {
   const check = app.cli("check", "first-job.toml");
   assert.equal(check.status, "fail");
   await app.costs(check.cost);
+});
+
+test("the trial recipe stands beside the assured one, and can be the answer", {}, async (app) => {
+  await app.field("XC4").uncheck();
+  await app.field("Results that reach the class slider").press("End");
+  const design = app.cli("design", "C30/37", "--assurance", "99");
+  await app.costs(design.cost);
+  await app.sees(".figures > :last-child", design.trial.cost.toFixed(2));
+  await app.field("Trial").check();
+  await app.costs(design.trial.cost);
+});
+
+test("a batch is corrected for its measured slump", {}, async (app) => {
+  await app.click("Edit by hand");
+  await app.go("Adjust");
+  await app.field("Slump").fill("60");
+  await app.save("job");
+  const adjusted = app.cli("adjust", "first-job.toml");
+  await app.costs(adjusted.cost);
+  await app.click("Make it the recipe");
+  const water = adjusted.recipe.find((line) => line.id === "water");
+  assert.deepEqual(
+    [await app.field("Water").inputValue(), await app.field("Slump").inputValue()],
+    [String(water.kg), ""],
+  );
 });
 
 test("a server with a token asks for it", { flags: ["--token", "a-token-for-this-test"] }, async (app) => {

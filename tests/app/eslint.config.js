@@ -8,5 +8,8 @@ export default [
   { rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["src/serve/app/**"], languageOptions: { globals: globals.browser } },
   // Tests run in Node, and hand some of their functions to the page.
-  { files: ["tests/app/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  {
+    files: ["tests/app/**", "benches/serve/**"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
 ];

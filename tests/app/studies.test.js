@@ -9,8 +9,11 @@ const test = inBrowser();
 async function runs(app, label = "Run the study") {
   await app.click(label);
   await app.page.locator(".result:not(.stale) .report svg").first().waitFor();
-  await app.save("job");
-  const study = app.cli("study", "first-job.toml");
+  const name = await app.page.locator("#files select").first().inputValue();
+  await app.click("Save the job");
+  if (name !== "first-job.toml") await app.click("Save");
+  await app.sees(".notice", `Saved ${name}`);
+  const study = app.cli("study", name);
   await app.sees(".report td", study.rows[1].cost.toFixed(2));
   return study;
 }
@@ -82,4 +85,16 @@ test("each other kind of study runs from its form", { screen: "studies" }, async
   );
   await app.page.locator("option:checked", { hasText: "today.csv" }).waitFor({ state: "attached" });
   assert.equal((await runs(app)).kind, "audit");
+  assert.equal(app.cli("study", "first-job.toml").kind, "pareto");
+});
+
+test("a catalogue gives a price list", { screen: "catalogue" }, async (app) => {
+  await app.click("Set up the catalogue");
+  await app.field("Exposure 1").fill("XC1");
+  await app.field("Class 1").fill("C20/25, C25/30, C30/37");
+  await app.field("Haulage").fill("12");
+  await app.field("Margin, of the price").fill("20");
+  const { rows } = await runs(app, "Design the catalogue");
+  assert.equal(rows.length, 3);
+  await app.sees(".report td", ((rows[2].cost + 12) / 0.8).toFixed(2));
 });

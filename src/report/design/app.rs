@@ -8,7 +8,7 @@ use super::Sheet;
 use crate::design::Design;
 use crate::report::{Block, Report, fixed};
 use crate::spec::Assurance;
-use crate::units::Dimension;
+use crate::units::{Dimension, Units};
 
 /// A design at a glance, in the units of its report.
 #[derive(Default, Serialize, JsonSchema)]
@@ -29,16 +29,14 @@ impl Design {
     pub(crate) fn headline(&self) -> Headline {
         let sheet = Sheet::new(self);
         let trial = sheet.cheaper_trial().map(|trial| {
-            let chance = trial.strength.chance.map(|chance| format!(", {chance:.0} % chance"));
-            let unit = sheet.money_unit() + &chance.unwrap_or_default();
-            ("Trial recipe", trial.cost.map(|cost| sheet.cost(cost)), unit)
+            ("Trial recipe", trial.cost.map(|cost| sheet.cost(cost)), sheet.money_unit())
         });
         let content = |kg: f64| fixed(kg / Dimension::Content.size(sheet.units), 0);
         let binder = self.recipe.iter().filter(|line| line.kind.is_binder()).map(|line| line.kg);
-        let strength = self
-            .strength
-            .predicted
-            .map(|mean| Dimension::Strength.number(sheet.on_display_specimen(mean), sheet.units));
+        let strength = self.strength.predicted.map(|mean| {
+            let shown = sheet.on_display_specimen(mean) / Dimension::Strength.size(sheet.units);
+            fixed(shown, usize::from(sheet.units == Units::Si))
+        });
         let specimens =
             format!("{}, {}s", Dimension::Strength.symbol(sheet.units), self.job.specimen);
         let cost_label = match self.job.assurance {

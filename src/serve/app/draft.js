@@ -35,6 +35,11 @@ export class Draft {
     return this.name.slice(0, this.name.lastIndexOf("/") + 1);
   }
 
+  /** Its name without the ending. */
+  get stem() {
+    return this.name.replace(/\.\w+$/, "");
+  }
+
   /** @returns {"si" | "us"} */
   get units() {
     return String(this.keys.units).toLowerCase() === "us" ? "us" : "si";

@@ -10,6 +10,7 @@ import { controlScreen } from "./screens/control.js";
 import { designScreen } from "./screens/design.js";
 import { plantScreen } from "./screens/plant.js";
 import { catalogueScreen, studiesScreen } from "./screens/studies.js";
+import { trialsScreen } from "./screens/trials.js";
 import { workspace } from "./workspace.js";
 
 /** @typedef {{ element: HTMLElement, refresh?: () => unknown }} Screen */
@@ -19,6 +20,7 @@ const GROUPS = {
   Recipe: { design: ["Design", designScreen], check: ["Check", checkScreen], plant: ["Plant", plantScreen] },
   Laboratory: {
     results: ["Results", resultsScreen],
+    trials: ["Trials", trialsScreen],
     adjust: ["Adjust", adjustScreen],
     control: ["Control", controlScreen],
   },

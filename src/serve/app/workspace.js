@@ -113,6 +113,19 @@ class Workspace extends EventTarget {
   }
 
   /**
+   * Opens a copy of the job that is not on the disk yet.
+   * @param {string} name In the job's own folder, so that its paths hold.
+   * @param {Keys} changes
+   */
+  async copy(name, changes) {
+    this.drafts.set(
+      name,
+      new Draft({ name, keys: structuredClone({ ...this.job.keys, ...changes }), saved: this.job.saved }),
+    );
+    await this.open(name);
+  }
+
+  /**
    * @param {Draft} draft
    * @param {string} name
    * @param {string | undefined} version The content that may be replaced.

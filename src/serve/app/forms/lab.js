@@ -122,7 +122,7 @@ export function tableCards() {
       .filter(Boolean);
   const useRecipes = (/** @type {string} */ name) => [own.set(["recipes"], name), workspace.rebuild()];
   const reading = fields(
-    select(own, ["by_plant"], [["false", "No"]], { label: "Names are the plant's", placeholder: "Yes" }),
+    select(own, ["by_plant"], [["false", "No"]], { label: "Match to the plant", placeholder: "Yes" }),
     select(
       own,
       at("specimen"),

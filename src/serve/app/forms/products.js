@@ -13,12 +13,21 @@ import { UNITS } from "./labels.js";
 /** @type {Options} */
 const LIST = { read: (own) => (own.trim() ? itemsOf(own) : undefined) };
 
+/** @type {Options} In a catalogue, several stand for a product of each. The comma of "4,000 psi" parts nothing. */
+const ONE_OR_MORE = {
+  read: (own) => {
+    const items = own.split(/;|,(?!\d)/).flatMap((item) => item.trim() || []);
+    return items.length > 1 ? items : items[0];
+  },
+};
+
 /** @type {Record<string, Options>} */
 const COLUMNS = {
   name: { label: "Product", isText: true },
-  class: { label: "Class", isText: true },
+  class: { label: "Class", ...ONE_OR_MORE },
   exposure: { label: "Exposure", ...LIST },
-  consistency: { label: "Consistency", isText: true },
+  consistency: { label: "Consistency", ...ONE_OR_MORE },
+  use: { label: "Use", ...LIST },
   max_aggregate: { label: "Aggregate", units: UNITS.LENGTH },
   volume: { label: "Volume", units: UNITS.VOLUME },
 };

@@ -169,7 +169,7 @@ function scenariosCard() {
   return card(
     "Scenarios",
     entries,
-    entries.length === 0 && hint("Named cases, each with its own changes. Each runs with all the values above."),
+    entries.length === 0 && hint("Named cases, each with its own changes. Each runs with all the values that vary."),
     button("Add a scenario", add),
   );
 }

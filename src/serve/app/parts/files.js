@@ -25,7 +25,7 @@ async function askName(title, suggested, answer, folder) {
 
 /** @param {Draft} draft */
 async function saveAs(draft) {
-  const suggested = draft.version ? workspace.freeName(draft.name.replace(/\.\w+$/, "")) : draft.name;
+  const suggested = draft.version ? workspace.freeName(draft.stem) : draft.name;
   const name = await askName("Save as", suggested, "Save", draft.folder);
   const saved = name && (await writeNew(name, (own, version) => workspace.save(draft, own, version)));
   if (saved) notify(`Saved ${saved}.`);

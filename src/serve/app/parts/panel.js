@@ -189,7 +189,7 @@ export function inFormat({ body, query }, format) {
  * @param {string} ending
  */
 export function fileName(ending) {
-  return workspace.job.name.slice(workspace.job.folder.length).replace(/\.\w+$/, "") + ending;
+  return workspace.job.stem.slice(workspace.job.folder.length) + ending;
 }
 
 /**

@@ -57,7 +57,7 @@ function columnTable({ columns, names, questions }) {
       h("strong", {}, header || `Column ${index + 1}`),
       examples.join(" · "),
       h("div", { class: "field" }, role),
-      used_as ?? "not used",
+      used_as?.replaceAll("_", " ") ?? "not used",
     );
     element.classList.toggle("unused", !used_as);
     element.classList.toggle(

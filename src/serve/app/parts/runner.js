@@ -55,6 +55,7 @@ export class Runner {
       ]);
       this.answered = JSON.stringify(request);
       this.refresh();
+      this.controls.scrollIntoView({ behavior: "smooth" });
     } catch (fault) {
       this.panel.fail(fault);
     }

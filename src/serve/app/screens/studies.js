@@ -107,7 +107,8 @@ const KINDS = {
   },
   catalogue: {
     label: "Catalogue",
-    purpose: "A recipe and a price for each product. What a product leaves out is as in the job.",
+    purpose:
+      "A recipe and a price for each product. What a product leaves out is as in the job, and several classes in one row give a product of each.",
     keys: ["catalogue"],
     start: () => ({ catalogue: { products: [firstProduct()] } }),
     form: catalogueForm,
@@ -136,16 +137,19 @@ function kindOfJob() {
 function offer(name) {
   const { job } = workspace;
   const [kind, own] = [KINDS[name], kindOfJob()];
-  const begin = () => {
+  // A file holds one study. One that is saved there stays, and the new one goes into a copy.
+  const isTaken = Boolean(own && job.version && KINDS[own].keys.some((key) => key in (job.saved.study ?? {})));
+  const begin = async () => {
+    const study = setAside.get(`${job.name}/${name}`) ?? kind.start();
+    if (isTaken) return workspace.copy(workspace.freeName(`${job.stem}-${name.replace("_", "-")}`), { study });
     if (own) setAside.set(`${job.name}/${own}`, job.keys.study);
-    job.keys.study = setAside.get(`${job.name}/${name}`) ?? kind.start();
+    job.keys.study = study;
     workspace.rebuild();
   };
   const caution =
     own &&
-    hint(
-      `A file holds one study, and this one has its ${KINDS[own].label.toLowerCase()}. To keep both, use Save as afterwards.`,
-    );
+    isTaken &&
+    hint(`${job.name} holds its ${KINDS[own].label.toLowerCase()} already, so this starts a copy of it.`);
   const start = h(
     "button",
     { type: "button", class: "primary", onclick: begin },
@@ -168,7 +172,11 @@ function screenOf(name, tabs) {
   const runner = runners.get(place) ?? new Runner(name === "catalogue" ? "Design the catalogue" : "Run the study");
   runners.set(place, runner);
   runner.panel.form = h("div", { class: `study ${name}` }, KINDS[name].form());
-  element.append(hint(KINDS[name].purpose), runner.panel.form, runner.controls, runner.panel.element);
+  element.append(
+    hint(KINDS[name].purpose),
+    runner.panel.form,
+    h("div", { class: "outcome" }, runner.controls, runner.panel.element),
+  );
   return { element, refresh: () => runner.refresh() };
 }
 
