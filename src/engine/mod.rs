@@ -6,6 +6,8 @@ mod tables;
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -17,7 +19,7 @@ pub use tables::{TableFile, TableSource};
 use crate::design::Design;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Model;
-use crate::spec::{Document, Job};
+use crate::spec::{Allowance, Document, Job};
 use crate::study::Study;
 use crate::text::Files;
 use crate::trials::Trials;
@@ -39,7 +41,7 @@ pub struct Engine {
     base: Document,
     model: Model,
     files: Files,
-    time_limit: Option<Duration>,
+    allowance: Allowance,
 }
 
 impl Engine {
@@ -49,7 +51,7 @@ impl Engine {
     /// A key of the base is at fault, or its model cannot be loaded.
     pub fn new(base: Document) -> Result<Self> {
         let model = base.spec()?.load_model().map_err(|error| base.locate(error))?;
-        Ok(Self { base, model, files: Files::default(), time_limit: None })
+        Ok(Self { base, model, files: Files::default(), allowance: Allowance::default() })
     }
 
     /// Resolves the paths in requests by `files`, and so keeps them to its folder.
@@ -60,8 +62,16 @@ impl Engine {
 
     /// Stops the searches of any one request after this long, whatever its own `time_limit` says.
     #[must_use]
-    pub fn with_time_limit(self, limit: Duration) -> Self {
-        Self { time_limit: Some(limit), ..self }
+    pub fn with_time_limit(mut self, limit: Duration) -> Self {
+        self.allowance.time_limit = Some(limit);
+        self
+    }
+
+    /// Makes every search of its requests stop, as if out of budget, once `flag` is set.
+    #[must_use]
+    pub fn cancelled_by(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.allowance.cancel = Some(flag);
+        self
     }
 
     /// A request's job, under `model` if one is given. A request that names a model loads it afresh.
@@ -73,7 +83,7 @@ impl Engine {
         let document = self.base.overlaid(request);
         let model = self.model_for(request, model);
         let job = model.map_or_else(|| document.job(), |model| document.job_with(model))?;
-        Ok(job.limited_to(self.time_limit))
+        Ok(job.limited_to(&self.allowance))
     }
 
     fn model_for<'a>(&'a self, request: &Document, given: Option<&'a Model>) -> Option<&'a Model> {
@@ -86,7 +96,7 @@ impl Engine {
     /// The request is at fault.
     pub fn study(&self, request: &Document) -> Result<Study> {
         self.base.require_same_units(request)?;
-        Study::within(&self.base.overlaid(request), None, self.time_limit)
+        Study::within(&self.base.overlaid(request), None, &self.allowance)
     }
 
     /// Does what is asked.
@@ -107,12 +117,12 @@ impl Engine {
                 self.base.require_same_units(spec)?;
                 let (whole, model) =
                     (self.base.overlaid(spec), self.model_for(spec, None).cloned());
-                let trials = Trials::within(&whole, model, options, self.time_limit)?;
+                let trials = Trials::within(&whole, model, options, &self.allowance)?;
                 Ok(Answer::Trials(Box::new(trials)))
             }
             Request::Study(spec) => {
                 let started = Instant::now();
-                let mut in_time = |_| match self.time_limit {
+                let mut in_time = |_| match self.allowance.time_limit {
                     Some(limit) if started.elapsed() > limit => Err(io::Error::other(format!(
                         "the study takes over the limit of {} s",
                         limit.as_secs_f64()

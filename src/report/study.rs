@@ -45,7 +45,8 @@ impl Report {
             format!("Costs{currency} for one {volume}; recipes and CO2e in {content}"),
         );
 
-        let columns = study.typed_columns();
+        let mut columns = study.typed_columns();
+        columns.iter_mut().for_each(|column| column.name = in_words(study, column));
         let rows = in_units(&columns, rows, study.units());
         let figures = findings.figures.iter().filter_map(|each| figure(each, study.units()));
         report.add("", [Block::Facts(figures.collect())]);
@@ -59,6 +60,21 @@ impl Report {
         }
         report
     }
+}
+
+/// A column's dotted key as a heading: `materials.ash.price` is "Fly ash price".
+fn in_words(study: &Study, column: &Column) -> String {
+    // A material may be called `cost`, but only a mass or a spec's key can be one of its columns.
+    let may_name_a_material =
+        column.unit == Unit::Of(Dimension::Content) || column.name.contains('.');
+    let word = |part: &str| match study.materials().find(|(id, _)| *id == part) {
+        Some((_, name)) if may_name_a_material => name.clone(),
+        _ => part.replace("water_cement", "w/c").replace('_', " ").replace("co2", "CO2e"),
+    };
+    let parts = column.name.split('.').skip_while(|part| {
+        column.name.contains('.') && ["concrete", "materials", "objective", "limits"].contains(part)
+    });
+    capitalised(&Vec::from_iter(parts.map(word)).join(" "))
 }
 
 /// The rows in the units that the study is printed in.
@@ -96,10 +112,7 @@ fn table(columns: &[Column], rows: &[Row]) -> Table {
             continue;
         }
         let alignment = if cells().any(|cell| number(cell).is_some()) { ">" } else { "" };
-        headers.push(format!(
-            "{alignment}{}",
-            name.trim_start_matches("concrete.").trim_start_matches("materials.")
-        ));
+        headers.push(format!("{alignment}{name}"));
         let show = |value: f64| match is_money {
             true => fixed(value, 2),
             false => trimmed(value, if value.abs() < 100.0 { 3 } else { 1 }),
@@ -111,7 +124,6 @@ fn table(columns: &[Column], rows: &[Row]) -> Table {
 
 fn chart(columns: &[Column], rows: &[Row]) -> Option<Chart> {
     let name = |column: usize| columns[column].name.as_str();
-    let title = |column: usize| capitalised(&name(column).replace('_', " "));
     let with_role =
         |role: Role| (0..columns.len()).filter(move |&index| columns[index].role == Some(role));
     match [Role::X, Role::Y, Role::Histogram].map(|role| with_role(role).next()) {
@@ -120,12 +132,10 @@ fn chart(columns: &[Column], rows: &[Row]) -> Option<Chart> {
                 |a: &Row, b: &Row| with_role(Role::Series).all(|at| a.1[at] == b.1[at]);
             let curves: Vec<&[Row]> = rows.chunk_by(is_same_curve).collect();
             let mut chart =
-                Chart::new(&format!("{} against {}", title(y), name(x)), name(x), &title(y));
+                Chart::new(&format!("{} against {}", name(y), name(x)), name(x), name(y));
             for curve in curves.iter().step_by(curves.len().div_ceil(MOST_CURVES).max(1)) {
                 let label = with_role(Role::Series).map(|column| {
-                    text(&curve[0].1[column], |value| {
-                        format!("{} = {value}", name(column).trim_start_matches("materials."))
-                    })
+                    text(&curve[0].1[column], |value| format!("{} = {value}", name(column)))
                 });
                 let points = curve
                     .iter()
@@ -140,7 +150,7 @@ fn chart(columns: &[Column], rows: &[Row]) -> Option<Chart> {
             let values: Vec<f64> =
                 rows.iter().filter_map(|(_, cells)| number(&cells[column])).collect();
             (!values.is_empty()).then(|| {
-                Chart::new("The least cost in each market", &title(column), "Samples")
+                Chart::new("The least cost in each market", name(column), "Samples")
                     .with("", Marks::histogram(&values))
             })
         }
@@ -149,13 +159,13 @@ fn chart(columns: &[Column], rows: &[Row]) -> Option<Chart> {
                 .iter()
                 .filter_map(|(label, cells)| Some((label.clone(), number(&cells[column])?)))
                 .collect();
-            let mut heading = title(column);
+            let mut heading = name(column).to_owned();
             if bars.len() > MOST_BARS {
                 bars.sort_by(|a, b| b.1.total_cmp(&a.1));
                 bars.truncate(MOST_BARS);
                 heading += &format!(": the {MOST_BARS} highest");
             }
-            (!bars.is_empty()).then(|| Chart::bars(&heading, &title(column), bars))
+            (!bars.is_empty()).then(|| Chart::bars(&heading, name(column), bars))
         }
     }
 }

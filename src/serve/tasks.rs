@@ -18,7 +18,8 @@ pub struct Task {
     pub cases: usize,
     /// The share that is done, as the bits of an `f64`.
     done: AtomicU64,
-    cancelled: AtomicBool,
+    /// Every search of the study heeds it.
+    pub cancelled: Arc<AtomicBool>,
     pub result: OnceLock<Result<Reply, Fault>>,
 }
 
@@ -52,7 +53,7 @@ impl Tasks {
         self.by_id.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn add(&self, cases: usize) -> Result<(u64, Arc<Task>), Fault> {
+    pub fn add(&self, cases: usize, cancelled: Arc<AtomicBool>) -> Result<(u64, Arc<Task>), Fault> {
         let mut tasks = self.lock();
         let finished = tasks.iter().filter(|(_, task)| task.result.get().is_some());
         let finished: Vec<u64> = finished.map(|(&id, _)| id).collect();
@@ -64,7 +65,7 @@ impl Tasks {
             tasks.remove(&finished[0]);
         }
         let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
-        let task = Arc::new(Task { cases, ..Task::default() });
+        let task = Arc::new(Task { cases, cancelled, ..Task::default() });
         tasks.insert(id, task.clone());
         Ok((id, task))
     }

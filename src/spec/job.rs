@@ -134,9 +134,11 @@ impl Job {
         self
     }
 
-    /// The job with the shorter of its own time limit and this one.
-    pub(crate) fn limited_to(mut self, limit: Option<Duration>) -> Self {
-        self.settings.time_limit = self.settings.time_limit.into_iter().chain(limit).min();
+    /// The job with the shorter of its own time limit and the one allowed.
+    pub(crate) fn limited_to(mut self, allowed: &super::Allowance) -> Self {
+        self.settings.time_limit =
+            self.settings.time_limit.into_iter().chain(allowed.time_limit).min();
+        self.settings.cancel = allowed.cancel.clone().or(self.settings.cancel);
         self
     }
 

@@ -1,5 +1,6 @@
 //! From TOML or JSON to a validated job, with errors that point at the line.
 
+mod allowance;
 mod document;
 mod edit;
 mod envelope;
@@ -25,6 +26,7 @@ mod uses;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+pub(crate) use allowance::Allowance;
 pub use document::Document;
 pub(crate) use document::FILE_KEYS;
 pub(crate) use edit::{BoundKey, SpecEdit};

@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use serde_json::{Map, Value};
 
@@ -12,7 +11,7 @@ use crate::design::{Design, Line};
 use crate::error::{Error, Result, ensure_at_most};
 use crate::model::Model;
 use crate::sheet::Cell;
-use crate::spec::{Document, FILE_KEYS, Goal, Job};
+use crate::spec::{Allowance, Document, FILE_KEYS, Goal, Job};
 use crate::units::{Units, rounded};
 
 /// Dotted spec keys with their values.
@@ -28,7 +27,7 @@ pub struct Base {
     pub document: Document,
     /// A model for every case, in place of those that are named and loaded once each.
     fixed: Option<Model>,
-    time_limit: Option<Duration>,
+    allowance: Allowance,
     loaded: Arc<Mutex<Loaded>>,
 }
 
@@ -39,9 +38,9 @@ struct Loaded {
 }
 
 impl Base {
-    pub fn new(document: Document, fixed: Option<Model>, time_limit: Option<Duration>) -> Self {
+    pub fn new(document: Document, fixed: Option<Model>, allowance: &Allowance) -> Self {
         let loaded = Loaded { files: document.files().into_iter().collect(), ..Loaded::default() };
-        Self { document, fixed, time_limit, loaded: Arc::new(Mutex::new(loaded)) }
+        Self { document, fixed, allowance: allowance.clone(), loaded: Arc::new(Mutex::new(loaded)) }
     }
 
     /// The job with some keys changed. A fault in a change is reported without a file.
@@ -64,7 +63,7 @@ impl Base {
         }
         let spec = document.spec()?;
         let job = self.model(&spec).and_then(|model| Job::with_model(spec, &model));
-        job.map(|job| job.limited_to(self.time_limit)).map_err(|error| document.locate(error))
+        job.map(|job| job.limited_to(&self.allowance)).map_err(|error| document.locate(error))
     }
 
     fn model(&self, spec: &crate::spec::Spec) -> Result<Model> {
@@ -152,6 +151,8 @@ pub fn full_key(key: &str) -> String {
 pub struct Stock {
     /// The ids of all materials that any case can use, in order.
     pub ids: Vec<String>,
+    /// What people call each of them.
+    pub names: Vec<String>,
     /// The first case's units to print in, and what it minimises.
     pub units: Option<Units>,
     goal: Option<Goal>,
@@ -164,6 +165,7 @@ impl Stock {
         for material in job.materials() {
             if !self.ids.contains(&material.id) {
                 self.ids.push(material.id.clone());
+                self.names.push(material.label().to_owned());
             }
         }
         ensure_at_most("study", self.ids.len(), MOST_MATERIALS)

@@ -1,7 +1,6 @@
 //! The jobs that a spec stands for, for work that weighs them all at once.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use serde_json::Value;
 
@@ -10,20 +9,20 @@ use super::products::{self, Product};
 use super::sweep::Sweep;
 use crate::error::{Result, ensure};
 use crate::model::Model;
-use crate::spec::Document;
+use crate::spec::{Allowance, Document};
 
 /// The products of a catalogue, an order book or an audit, up to `most_cases` cases of a sweep, or
 /// else the spec's one job. With them come the files that they read.
 pub fn products_of(
     document: &Document,
     model: Option<Model>,
-    time_limit: Option<Duration>,
+    allowance: &Allowance,
     most_cases: usize,
 ) -> Result<(Vec<Product>, Vec<PathBuf>)> {
     let study = document.spec()?.study.unwrap_or_default();
     let mut base = document.clone();
     base.set("study", Value::Null)?;
-    let base = Base::new(base, model, time_limit);
+    let base = Base::new(base, model, allowance);
     let audited = study.audit.clone().map(Value::from);
     let listed =
         (study.catalogue.as_ref().map(|each| (&each.products, "study.catalogue.products")))

@@ -16,7 +16,6 @@ mod writing;
 
 use std::io;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use rayon::prelude::*;
 use serde_json::Value;
@@ -34,7 +33,7 @@ pub use writing::RowFormat;
 use crate::design::Design;
 use crate::error::{Error, Result};
 use crate::model::Model;
-use crate::spec::{Document, StudySpec};
+use crate::spec::{Allowance, Document, StudySpec};
 use crate::units::Units;
 
 /// Cases are solved this many at a time, and then handed over in order.
@@ -97,14 +96,14 @@ impl Study {
     /// # Errors
     /// As for [`new`](Self::new).
     pub fn with_model(document: &Document, model: Option<Model>) -> Result<Self> {
-        Self::within(document, model, None)
+        Self::within(document, model, &Allowance::default())
     }
 
-    /// As [`with_model`](Self::with_model), with no case searching for longer than `time_limit`.
+    /// As [`with_model`](Self::with_model), with every case kept to an allowance.
     pub(crate) fn within(
         document: &Document,
         model: Option<Model>,
-        time_limit: Option<Duration>,
+        allowance: &Allowance,
     ) -> Result<Self> {
         let spec = document.spec()?;
         let study = spec.study.unwrap_or_default();
@@ -115,7 +114,7 @@ impl Study {
             base.set("recipe", Value::Null)?;
         }
         base.set("brief", true.into())?;
-        let base = cases::Base::new(base, model, time_limit);
+        let base = cases::Base::new(base, model, allowance);
         let is_sweep = !study.vary.is_empty() || study.scenarios.is_some();
         let kinds = [
             is_sweep,
@@ -195,6 +194,11 @@ impl Study {
             Ok(())
         });
         (rows, findings.unwrap_or_default())
+    }
+
+    /// Each material's id and name.
+    pub(crate) fn materials(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.plan.stock().ids.iter().zip(&self.plan.stock().names)
     }
 
     pub(crate) fn units(&self) -> Units {

@@ -1,5 +1,6 @@
 //! TOML or JSON, kept so that an error at a key can be given its line.
 
+use std::cell::RefCell;
 use std::path::Path;
 
 use indexmap::IndexMap;
@@ -57,6 +58,18 @@ impl Source {
             toml::Deserializer::parse(&self.text).map_err(|error| self.syntax_error(&error))?;
         let tree = serde_path_to_error::deserialize(parsed).map(|Tree(tree)| tree);
         tree.map_err(|error| self.locate(explained(error.path(), error.inner().message())))
+    }
+
+    /// As [`tree`](Self::tree), for a file that request after request names. Each thread keeps the
+    /// last one by its whole text, so a changed file is never taken for the old.
+    pub fn remembered_tree(&self) -> Result<Value> {
+        thread_local!(static LAST: RefCell<Option<(String, bool, Value)>> = const { RefCell::new(None) });
+        LAST.with_borrow_mut(|last| match last {
+            Some((text, is_json, tree)) if *text == self.text && *is_json == self.is_json => {
+                Ok(tree.clone())
+            }
+            _ => Ok(last.insert((self.text.clone(), self.is_json, self.tree()?)).2.clone()),
+        })
     }
 
     pub fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {

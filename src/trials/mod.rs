@@ -9,14 +9,12 @@ mod batches;
 mod candidates;
 mod choice;
 
-use std::time::Duration;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::error::{Error, Result, ensure, within};
 use crate::model::Model;
-use crate::spec::{Assurance, Document, Spec, measured};
+use crate::spec::{Allowance, Assurance, Document, Spec, measured};
 use crate::study::{Product, products_of};
 use crate::units::{Amount, Dimension, rounded};
 #[cfg(feature = "report")]
@@ -83,14 +81,14 @@ impl Trials {
     /// # Errors
     /// The spec or an option is at fault, or the model has no doubt that a result could lessen.
     pub fn new(spec: &Document, model: Option<Model>, options: &TrialOptions) -> Result<Self> {
-        Self::within(spec, model, options, None)
+        Self::within(spec, model, options, &Allowance::default())
     }
 
     pub(crate) fn within(
         spec: &Document,
         model: Option<Model>,
         options: &TrialOptions,
-        time_limit: Option<Duration>,
+        allowance: &Allowance,
     ) -> Result<Self> {
         let count = options.count.unwrap_or(3);
         ensure!(
@@ -100,7 +98,7 @@ impl Trials {
         );
         within("litres", options.litres, 1.0..=12_000.0)?;
         within("batch_cost", options.batch_cost, 0.0..=1e12)?;
-        let (mut products, files) = products_of(spec, model, time_limit, MOST_PRODUCTS)?;
+        let (mut products, files) = products_of(spec, model, allowance, MOST_PRODUCTS)?;
         let volume = (Dimension::Volume, products[0].job.labels.input_units);
         let yearly_volume =
             measured("yearly_volume", options.yearly_volume.as_ref(), volume, 1.0..=1e9)?.or(

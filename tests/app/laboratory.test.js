@@ -13,7 +13,7 @@ const RESULTS = `cement,Stuff,water,sand,gravel,cube strength
 300,70,170,750,1060,47.5
 330,40,168,750,1070,51.0
 360,60,170,710,1060,57.5
-290,60,170,770,1060,435
+290,60,170,770,1060,4.35
 `;
 
 /** Thirty results of one mix, which falls by 14 MPa after twenty. */

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use axum::body::Body;
@@ -60,12 +61,18 @@ impl StudyStatus {
 }
 
 /// Validates a study, so that its faults are told before anything runs.
-fn prepare(context: &Context, options: &Options, text: &str) -> Result<Study, Fault> {
+fn prepare(
+    context: &Context,
+    options: &Options,
+    text: &str,
+    cancelled: &Arc<AtomicBool>,
+) -> Result<Study, Fault> {
     let study = || {
         if matches!(options.format, Format::Ticket | Format::Submittal | Format::Model) {
             return Err(not_offered());
         }
-        let study = options.engine(context)?.study(&options.document(context, text)?)?;
+        let engine = options.engine(context)?.into_owned().cancelled_by(cancelled.clone());
+        let study = engine.study(&options.document(context, text)?)?;
         if study.cases() > MOST_CASES {
             let message = format!(
                 "it has {} cases, and the server's limit is {MOST_CASES}; the command line takes more",
@@ -82,26 +89,30 @@ fn prepare(context: &Context, options: &Options, text: &str) -> Result<Study, Fa
 fn run(study: Study, format: Format, task: &Task, limit: Duration) -> Result<Reply, Fault> {
     let threads = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
     let threads = threads.map_err(|error| Fault::new(StatusCode::TOO_MANY_REQUESTS, error))?;
-    threads.install(|| solve_and_write(study, format, task, limit))
+    let (started, cancelled) = (Instant::now(), task.cancelled.clone());
+    let alarm = tokio::spawn(async move {
+        tokio::time::sleep(limit).await;
+        cancelled.store(true, Ordering::Relaxed);
+    });
+    let result = threads.install(|| solve_and_write(study, format, task));
+    alarm.abort();
+    // Cases that were cut short are no answer, even if every row was written.
+    match task.is_cancelled() {
+        false => result,
+        true if started.elapsed() < limit => {
+            Err(Fault::new(StatusCode::CONFLICT, "the study was cancelled"))
+        }
+        true => {
+            let message = format!("the study takes over the limit of {} s", limit.as_secs_f64());
+            Err(Fault::new(StatusCode::PAYLOAD_TOO_LARGE, message))
+        }
+    }
 }
 
-fn solve_and_write(
-    study: Study,
-    format: Format,
-    task: &Task,
-    limit: Duration,
-) -> Result<Reply, Fault> {
-    let started = Instant::now();
+fn solve_and_write(study: Study, format: Format, task: &Task) -> Result<Reply, Fault> {
     let mut on_progress = |share: f64| {
         task.advance(share);
-        if task.is_cancelled() {
-            Err(io::Error::other("the study was cancelled"))
-        } else if started.elapsed() > limit {
-            let seconds = limit.as_secs_f64();
-            Err(io::Error::other(format!("the study takes over the limit of {seconds} s")))
-        } else {
-            Ok(())
-        }
+        if task.is_cancelled() { Err(io::ErrorKind::TimedOut.into()) } else { Ok(()) }
     };
     let (rows, media_type) = match (format, format.layout()) {
         (_, Some(layout)) => (RowFormat::Bill(layout), CSV),
@@ -157,7 +168,12 @@ pub async fn while_waiting(
     let task = Arc::new(Task::default());
     let _waiting = CancelOnDrop(task.clone());
     let work = move |context: &Context| {
-        run(prepare(context, &options, &text)?, options.format, &task, context.time_limit)
+        run(
+            prepare(context, &options, &text, &task.cancelled)?,
+            options.format,
+            &task,
+            context.time_limit,
+        )
     };
     context.work(Queue::Long, work).await
 }
@@ -169,8 +185,9 @@ pub async fn start(
 ) -> Result<(StatusCode, Reply), Fault> {
     let (text, shared) = (body::text(body).await?, context.clone());
     let work = move |context: &Context| {
-        let study = prepare(context, &options, &text)?;
-        let (id, task) = context.tasks.add(study.cases())?;
+        let cancelled = Arc::default();
+        let study = prepare(context, &options, &text, &cancelled)?;
+        let (id, task) = context.tasks.add(study.cases(), cancelled)?;
         let status = StudyStatus::of(id, &task);
         tokio::task::spawn_blocking(move || {
             let work = |_: &Context| run(study, options.format, &task, LONGEST_IN_BACKGROUND);

@@ -214,7 +214,7 @@ impl Document {
     fn include_materials(&mut self) -> Result<()> {
         let Some(path) = self.tree.get("materials").and_then(Value::as_str) else { return Ok(()) };
         let source = Source::read(&self.files.path(path)?)?;
-        self.adopt_plant(source.tree()?, Some(Arc::new(source)))
+        self.adopt_plant(source.remembered_tree()?, Some(Arc::new(source)))
     }
 
     fn include_prices(&mut self) -> Result<()> {
