@@ -20,6 +20,7 @@ def real_requests(address, document):
     for entry in requests.get(f"{address}/api/files").json()["files"]:
         if entry["kind"] in ("job", "study"):
             keys = requests.get(f"{address}/api/specs/{entry['name']}").json()["keys"]
+            keys.get("study", {}).get("risk", {}).update(samples=20)
             folder = str(Path(entry["name"]).parent)
             yield ("study" if entry["kind"] == "study" else "design"), keys, folder
             yield "plant", keys, folder

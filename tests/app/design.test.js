@@ -37,7 +37,7 @@ test("a remedy is applied with a click, and can be undone", {}, async (app) => {
   await app.page.getByText("Your own limits").click();
   await app.field("Add a limit").selectOption("binder");
   await app.field("binder, max").fill("200");
-  await app.sees(".verdict", "No recipe");
+  await app.sees(".verdict:not(.good)", "recipe");
   await app.save("job");
   const [remedy] = app.cli("design", "first-job.toml").remedies;
   await app.page
@@ -47,7 +47,7 @@ test("a remedy is applied with a click, and can be undone", {}, async (app) => {
     .click();
   await app.costs(remedy.cost);
   await app.click("Undo");
-  await app.sees(".verdict", "No recipe");
+  await app.sees(".verdict:not(.good)", "recipe");
 });
 
 test("the ticket, the sheets and a bill come from the recipe in view", {}, async (app) => {

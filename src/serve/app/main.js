@@ -63,7 +63,10 @@ function show() {
     updateFiles();
   };
   if (name === shown) keepingPlace(build);
-  else build();
+  else {
+    build();
+    fixture("main").scrollTop = 0;
+  }
   shown = name;
   document.title = `${title} · ${workspace.job.name} · mixwright`;
   for (const link of document.querySelectorAll("nav a"))

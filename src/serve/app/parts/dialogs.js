@@ -2,6 +2,7 @@
 
 import { Fault } from "../api.js";
 import { button, fill, fixture, h } from "../dom.js";
+import { workspace } from "../workspace.js";
 
 /** @import { Child } from "../dom.js" */
 
@@ -83,6 +84,8 @@ export function notify(message, { undo, isFault } = {}) {
     button("×", close, { "aria-label": "Close" }),
   );
   fill(fixture("#notices"), notice);
+  // Undoing after a later change would take that back too.
+  if (undo) workspace.addEventListener("change", close, { once: true });
   if (!isFault) setTimeout(close, NOTICE_MILLISECONDS);
 }
 

@@ -94,6 +94,7 @@ async function changeUnits(system) {
  */
 function fileGroup(label, draft, choice) {
   const what = label.toLowerCase();
+  choice.setAttribute("aria-label", label);
   const saving = button("Save", () => save(draft), { class: "primary", "aria-label": `Save the ${what}` });
   const discarding = button("Discard", () => telling(discard)(draft), {
     "aria-label": `Discard changes to the ${what}`,

@@ -15,6 +15,7 @@ const VERDICTS = {
   optimal: ["Proven best", "good"],
   feasible: ["Not proven best", "doubtful"],
   infeasible: ["No recipe", "bad"],
+  trial: ["Trial recipe only", "doubtful"],
   unknown: ["No recipe found", "doubtful"],
   pass: ["Passes", "good"],
   unproven: ["Unproven", "doubtful"],
@@ -78,7 +79,7 @@ export class Panel {
         notify("The change is made.", { undo: workspace.apply(JSON.parse(remedy.getAttribute("data-set") ?? "")) });
       remedy.append(button("Apply", apply));
     }
-    const [verdict, grade] = VERDICTS[view.answer?.status ?? conformity(view.answer)] ?? [];
+    const [verdict, grade] = VERDICTS[verdictOf(view.answer)] ?? [];
     if (verdict) report.querySelector("h1")?.after(h("span", { class: `verdict ${grade}` }, verdict));
     report.querySelector("header")?.after(h("div", { class: "figures" }, (view.figures ?? []).map(figure)));
     this.present(report, tools);
@@ -163,10 +164,11 @@ export class Panel {
 }
 
 /**
- * Production conforms only if some mix was judged.
+ * A design's status, or whether production conforms, which takes at least one mix that is judged.
  * @param {Keys | null} answer
  */
-function conformity(answer) {
+function verdictOf(answer) {
+  if (answer?.status) return answer.status === "infeasible" && answer.trial ? "trial" : answer.status;
   if (answer?.conforms === false) return "nonconforming";
   return answer?.conforms && answer.mixes.some((/** @type {Keys} */ mix) => mix.conforms) ? "conforming" : "";
 }

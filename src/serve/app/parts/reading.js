@@ -39,7 +39,7 @@ function questionBox({ text, choices }) {
   return h(
     "div",
     { class: "warning question" },
-    h("p", {}, text),
+    h("p", {}, choices.length > 0 ? text.replace(/ with column="[^"]*NAME"$/, ".") : text),
     h("div", { class: "actions" }, choices.length > MOST_BUTTONS ? list() : buttons()),
   );
 }
