@@ -261,12 +261,15 @@ impl Plant {
 
 /// The plant's stock, with some keys of `[concrete]` and any tables after it.
 pub fn spec(concrete: &str) -> Document {
+    Document::parse(&spec_text(concrete)).unwrap()
+}
+
+pub fn spec_text(concrete: &str) -> String {
     let cements = CEMENTS.map(|(id, name, price, _)| {
         format!("{id} = {{ kind = 'cement', name = '{name}', density = 3100, price = {price} }}\n")
     });
     let job = format!("[concrete]\nconsistency = 'S3'\nstd_dev = {STD_DEV}\n{concrete}");
-    Document::parse(&format!("brief = true\n[materials]\n{}{STOCK}\n{job}", cements.concat()))
-        .unwrap()
+    format!("brief = true\n[materials]\n{}{STOCK}\n{job}", cements.concat())
 }
 
 fn kg_in(design: &Design, id: &str) -> f64 {

@@ -13,6 +13,9 @@ use super::layer::{Belief, PlantLayer};
 use crate::concrete::Material;
 use crate::lanes::dot;
 
+/// Draws are this share of their full size, since a wild one gives a recipe that no result would bear out.
+const TEMPER: f64 = 0.6;
+
 impl Model {
     /// The same predictions, with terms of its own for each powder in some stocks, so that a test of
     /// one untested cement is not taken for a test of all. None for a model with no plant layer.
@@ -39,7 +42,7 @@ impl Model {
         for coordinate in powders.chain(common) {
             ages.iter().for_each(|&age| coordinate.terms(age, |term, _| _ = terms.insert(term)));
         }
-        let mut normal = || random.sample::<f64, _>(StandardNormal);
+        let mut normal = || TEMPER * random.sample::<f64, _>(StandardNormal);
         let shared = Vec::from_iter(layer.beliefs.iter().map(|_| normal()));
         let known = terms.into_iter().enumerate().map(|(index, term)| {
             let mean = match layer.belief(term) {

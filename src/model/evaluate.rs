@@ -124,7 +124,7 @@ impl Errors {
 impl Model {
     /// The predicted strength of a result's mix, on the specimen that its table states.
     pub(crate) fn strength_on(&self, result: &TestResult, stated: Option<Specimen>) -> f64 {
-        self.put_on(stated, self.strength(&result.mix, result.age))
+        self.put_on(stated, self.estimate(&self.usual_recipe(&result.mix), result.age).mean)
     }
 
     /// The model's errors on a table's results.

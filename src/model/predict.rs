@@ -10,7 +10,7 @@ use super::domain::NATURAL_AGGREGATES;
 use super::strength::Recipe;
 use crate::concrete::{Ingredient, Mix, Specimen, air};
 use crate::error::{Error, ErrorKind, Result};
-use crate::lab::{LabRow, LabTable};
+use crate::lab::{LabRow, LabTable, TestedMix};
 use crate::sheet::{Cell, CsvRows};
 use crate::units::rounded;
 
@@ -98,15 +98,15 @@ impl Model {
     /// The model needs the aggregate, and the table has no column for it.
     pub fn predict_table(&self, table: &LabTable) -> Result<Vec<RowPrediction>> {
         self.require_columns(table)?;
-        let predict = |row: &LabRow| RowPrediction {
+        let predict = |(row, recipe): (&LabRow, &Option<Recipe>)| RowPrediction {
             line: row.line,
             age: row.age(),
             measured: row.strength,
-            prediction: self.predict_row(row, table.specimen()),
+            prediction: self.predict_row(row, recipe.as_ref(), table.specimen()),
         };
         let mut predictions = Vec::new();
-        for batch in table.batches() {
-            predictions.par_extend(batch.par_iter().map(predict));
+        for (batch, recipes) in self.batches(table) {
+            predictions.par_extend(batch.par_iter().zip(&recipes).map(predict));
         }
         Ok(predictions)
     }
@@ -123,17 +123,50 @@ impl Model {
         let added = age.into_iter().chain(["reason", "predicted", "low", "high", "in_domain"]);
         out.write_all(&CsvRows::of([own.chain(added.map(Cell::from))]))?;
 
-        let to_csv = |rows: &[LabRow]| CsvRows::of(rows.iter().map(|row| self.cells(table, row)));
-        for batch in table.batches() {
-            let pieces: Vec<Vec<u8>> = batch.par_chunks(PIECE).map(to_csv).collect();
+        let to_csv = |(rows, recipes): (&[LabRow], &[Option<Recipe>])| {
+            CsvRows::of(
+                rows.iter()
+                    .zip(recipes)
+                    .map(|(row, recipe)| self.cells(table, row, recipe.as_ref())),
+            )
+        };
+        for (batch, recipes) in self.batches(table) {
+            let pieces = batch.par_chunks(PIECE).zip(recipes.par_chunks(PIECE));
+            let pieces: Vec<Vec<u8>> = pieces.map(to_csv).collect();
             pieces.iter().try_for_each(|piece| out.write_all(piece))?;
         }
         Ok(())
     }
 
+    /// A table's rows, some thousands at a time. Each has a recipe if the table names any material.
+    fn batches(
+        &self,
+        table: &LabTable,
+    ) -> impl Iterator<Item = (Vec<LabRow>, Vec<Option<Recipe>>)> {
+        let (mut materials_of, names_materials) =
+            (table.materials_of_rows(), table.names_materials());
+        table.batches().map(move |batch| {
+            if !names_materials {
+                let recipes = vec![None; batch.len()];
+                return (batch, recipes);
+            }
+            let mixes = Vec::from_iter(batch.iter().map(|row| {
+                let materials = materials_of(row);
+                let mix = materials.iter().map(|mass| (mass.ingredient, mass.kg)).collect();
+                TestedMix { mix, materials, ..TestedMix::default() }
+            }));
+            (batch, self.recipes_of(&mixes).into_iter().map(Some).collect())
+        })
+    }
+
     /// A row's own cells, and then its prediction.
-    fn cells(&self, table: &LabTable, row: &LabRow) -> impl Iterator<Item = Cell> {
-        let answer = self.predict_row(row, table.specimen());
+    fn cells(
+        &self,
+        table: &LabTable,
+        row: &LabRow,
+        recipe: Option<&Recipe>,
+    ) -> impl Iterator<Item = Cell> {
+        let answer = self.predict_row(row, recipe, table.specimen());
         let age = table.has_several_ages_in_a_row().then(|| row.age().into());
         let mpa = |strength: Option<f64>| Cell::from(strength.map(|strength| rounded(strength, 4)));
         let added = [
@@ -161,7 +194,12 @@ impl Model {
         Ok(())
     }
 
-    fn predict_row(&self, row: &LabRow, specimen: Option<Specimen>) -> Prediction {
+    fn predict_row(
+        &self,
+        row: &LabRow,
+        recipe: Option<&Recipe>,
+        specimen: Option<Specimen>,
+    ) -> Prediction {
         let refused = |reason: String| Prediction { reason: Some(reason), ..Prediction::default() };
         let (mix, age) = match (&row.test, &row.impossible) {
             (Err(reason), _) => return refused(reason.clone()),
@@ -173,7 +211,8 @@ impl Model {
         let on_specimen = |strength: Option<f64>| {
             Some(self.put_on(specimen, strength? * air::strength_factor(row.entrained_air)))
         };
-        let own = self.predict(mix, *age);
+        let own = recipe
+            .map_or_else(|| self.predict(mix, *age), |recipe| self.predict_recipe(recipe, *age));
         Prediction {
             predicted: on_specimen(own.predicted),
             low: on_specimen(own.low),

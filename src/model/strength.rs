@@ -86,7 +86,11 @@ impl Model {
     /// The predicted mean strength in MPa, on the model's [specimen](Self::specimen), of a mix without
     /// entrained air. Its cement and additions are those that the model has most results of.
     pub fn strength(&self, mix: &Mix, age: f64) -> f64 {
-        self.estimate(&self.usual_recipe(mix), age).mean
+        // As in its equation, what the model has never seen counts for nothing, not even as sand.
+        let is_read =
+            |&each: &Ingredient| self.knows(each) || self.has_correction() && is_powder(each);
+        let read = Ingredient::ALL.into_iter().filter(is_read).map(|each| (each, mix[each]));
+        self.estimate(&self.usual_recipe(&read.collect()), age).mean
     }
 
     pub(crate) fn usual_recipe(&self, mix: &Mix) -> Recipe {

@@ -142,7 +142,7 @@ fn recipes(trials: &Trials, batches: &[Batch]) -> Block {
         batch.interval.map(|[low, high]| format!("{}-{}", strength(low), strength(high)))
     });
     let size = Dimension::Volume.size(units);
-    add(format!("Saves, {}/{}", money_unit(trials), Dimension::Volume.symbol(units)), &|batch| {
+    add(format!("Saving for a {}", Dimension::Volume.symbol(units)), &|batch| {
         batch.saving.map(|saving| fixed(saving * size, 2))
     });
     Block::Table(table)

@@ -3,7 +3,7 @@
 use super::answer::{Batch, BatchMass};
 use super::candidates::{Contender, Pool, more_binder};
 use super::choice::Step;
-use crate::concrete::{Material, convert};
+use crate::concrete::{Material, Specimen, Spelling, convert};
 use crate::design::{Candidate, Design, add_ticket};
 use crate::error::Result;
 use crate::model::Model;
@@ -34,6 +34,17 @@ impl<'a> Laboratory<'a> {
         ages.sort_by(f64::total_cmp);
         ages.dedup();
         ages
+    }
+
+    /// That of the plant's earlier results. Without any, a European class gets cubes: cylinders
+    /// that are entered as cubes only cost cement, and the reverse overrates a mix by a fifth.
+    pub fn specimen(&self) -> Specimen {
+        let job = &self.products[0].job;
+        match job.needs.class.map(|class| class.spelling()) {
+            _ if self.model.has_own_results() => self.model.specimen(),
+            Some(Spelling::European) => Specimen::Cube,
+            _ => job.display_specimen(),
+        }
     }
 
     pub fn chosen(&self, pool: &Pool, steps: &[Step]) -> Result<Vec<Batch>> {
@@ -118,8 +129,7 @@ impl<'a> Laboratory<'a> {
         });
         let candidate = Candidate::of_recipe(&job, kg).swap_remove(0);
         let strength = &candidate.strengths[0];
-        let shown =
-            |mpa: f64| rounded(convert(mpa, job.model.specimen(), job.display_specimen()), 1);
+        let shown = |mpa: f64| rounded(convert(mpa, job.model.specimen(), self.specimen()), 1);
         Ok(Batch {
             name,
             product: product.name.clone(),

@@ -18,6 +18,8 @@ const DRAWS: usize = 80;
 const DRAWS_OF_ONE: [usize; 2] = [3, 24];
 /// A recipe is held by strength if it has no more than this factor over what it needs.
 const BINDING: f64 = 1.02;
+/// A recipe whose best estimate is under this share of its target is too far off for a linear cost.
+const WEAKEST: f64 = 0.8;
 
 /// A recipe of one product. Its cost is taken to be linear in the ln strength that it lacks, since
 /// a little more or less of the same binder makes that up.
@@ -126,6 +128,9 @@ impl Contender {
         let (now, then) = (condition(job), condition(drawn));
         let (response, target, unit_costs) = (&now.response, now.target, job.unit_costs());
         let (cost, mean) = (dot(&unit_costs, &kg), now.mean(&kg));
+        if mean < WEAKEST * target.mean {
+            return None;
+        }
         let richer = more_binder(job.materials(), &kg);
         let gain = dot(&response.gradient(Level::Mean, &kg), &richer) / mean;
         let assured = now.characteristic.zip(target.z).filter(|_| !target.is_outright);

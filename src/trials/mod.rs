@@ -139,7 +139,7 @@ impl Trials {
             currency: job.plant.currency.clone(),
             model: asked.name().to_owned(),
             products: products.iter().map(|product| product.name.clone()).collect(),
-            specimen: job.display_specimen(),
+            specimen: laboratory.specimen(),
             ages: laboratory.ages(),
             litres: options.litres.unwrap_or(30.0),
             cost: cost.map(|cost| rounded(cost, 2)),

@@ -20,6 +20,7 @@ mod random_specs;
 mod reasons;
 mod register;
 mod serve;
+mod simulated;
 mod solver;
 mod specs;
 mod standards;

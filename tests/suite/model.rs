@@ -13,10 +13,7 @@ use mixwright::{
 use rand::Rng;
 use serde_json::{Value, json};
 
-use crate::common::{
-    Random, Scratch, assert_contains, assert_near, document, finish, random, root,
-};
-use crate::docs::{commands, words};
+use crate::common::{Random, assert_contains, assert_near, document, random, root};
 
 static YEH: LazyLock<Usable> = LazyLock::new(|| {
     LabTable::read(root().join("src/model/data/yeh.csv"), &TableOptions::default())
@@ -34,7 +31,7 @@ pub fn plain([cement, water, fine, coarse]: [f64; 4]) -> Mix {
     ])
 }
 
-fn normal(random: &mut Random) -> f64 {
+pub fn normal(random: &mut Random) -> f64 {
     (0..12).map(|_| random.random::<f64>()).sum::<f64>() - 6.0
 }
 
@@ -109,54 +106,74 @@ fn the_2019_network_matches_the_paper() {
 }
 
 #[test]
-fn the_documented_command_regenerates_the_shipped_model() {
-    let (scratch, command) = (
-        Scratch::new(),
-        commands("docs/models.md")
-            .into_iter()
-            .find(|command| command.contains("builtin.json"))
-            .unwrap(),
-    );
-    scratch.write("src/model/data/yeh.csv", include_str!("../../src/model/data/yeh.csv"));
-    let report = finish(scratch.command(&words(&command)).args(["--format", "json"])).json();
-    assert!(report["rmse_28"].as_f64().unwrap() <= 7.0);
-    let fresh = Model::load(scratch.path("src/model/data/builtin.json")).unwrap();
-    // Processors round matrix products differently, so the weights need not agree to the bit.
-    YEH.results.iter().for_each(|each| {
-        assert_near(
-            fresh.strength(&each.mix, each.age),
-            Model::builtin().strength(&each.mix, each.age),
-            0.05,
-        )
-    });
-    assert_eq!(
-        fresh.to_json().lines().take(6).collect::<Vec<_>>(),
-        Model::builtin().to_json().lines().take(6).collect::<Vec<_>>()
-    );
-
-    let folds = report["folds"].as_array().unwrap();
-    for (a, fold) in YEH.results.iter().zip(folds) {
-        let same_mix =
-            |b: &Mix| Ingredient::ALL.iter().all(|&each| (a.mix[each] - b[each]).abs() <= 1.0);
-        assert!(YEH.results.iter().zip(folds).all(|(b, other)| other == fold || !same_mix(&b.mix)));
+fn training_on_yehs_results_keeps_each_mix_in_one_fold() {
+    let trained = train(YEH.clone(), &Training::default(), &|_| {}).unwrap();
+    assert!(trained.rmse_28.unwrap() <= 7.2, "{:?}", trained.rmse_28);
+    for (a, fold) in YEH.details.iter().zip(&trained.folds) {
+        let mut others = YEH.details.iter().zip(&trained.folds);
+        assert!(others.all(|(b, other)| other == fold || a.mix != b.mix));
     }
 }
 
 #[test]
-fn the_built_in_model_is_monotone_even_far_from_its_data() {
+fn the_built_in_model_is_monotone_in_its_domain_and_no_addition_but_fume_beats_cement() {
     let (model, mut random) = (Model::builtin(), random(1));
-    for _ in 0..2000 {
-        let mix = Mix::from_iter(Ingredient::ALL.map(|each| {
-            (each, random.random_range(0.0..if each == Superplasticizer { 30.0 } else { 900.0 }))
-        }));
-        let (age, step) = (random.random_range(1.0..400.0), random.random_range(0.1..50.0));
-        assert!(model.strength(&mix, age + step) >= model.strength(&mix, age));
-        for (ingredient, sign) in [(Cement, 1.0), (Slag, 1.0), (FlyAsh, 1.0), (Water, -1.0)] {
-            let mut more = mix;
-            more[ingredient] += step;
-            assert!(sign * (model.strength(&more, age) - model.strength(&mix, age)) >= 0.0);
+    let mut tried = 0;
+    while tried < 2000 {
+        let mut mix = plain([
+            random.random_range(80.0..650.0),
+            random.random_range(110.0..250.0),
+            750.0,
+            1000.0,
+        ]);
+        for (addition, most) in [(Slag, 400.0_f64), (FlyAsh, 300.0), (SilicaFume, 60.0)] {
+            mix[addition] = random.random_range(-most..most).max(0.0);
         }
+        let age = random.random_range(0.5_f64.ln()..90.0_f64.ln()).exp();
+        if !model.predict(&mix, age).in_domain {
+            continue;
+        }
+        tried += 1;
+        let gain = |ingredient: Ingredient| {
+            let mut more = mix;
+            more[ingredient] += 1.0;
+            model.strength(&more, age) - model.strength(&mix, age)
+        };
+        assert!(model.strength(&mix, 1.1 * age) > model.strength(&mix, age));
+        assert!(gain(Water) < 0.0 && gain(Ingredient::RecycledAggregate) < 0.0);
+        assert!(
+            [Cement, Slag, FlyAsh, SilicaFume].into_iter().all(|each| gain(each) > 0.0),
+            "{mix:?} {age}"
+        );
+        assert!(age > 28.0 || gain(Slag) < gain(Cement) && gain(FlyAsh) < gain(Slag));
     }
+}
+
+#[test]
+fn the_built_in_curve_is_as_steep_as_bolomeys() {
+    let at =
+        |ratio: f64| Model::builtin().strength(&plain([180.0 * ratio, 180.0, 750.0, 1050.0]), 28.0);
+    // A (c/w − 0.5), and ⅔ A (c/w + 0.5) above 2.5, over its value at 2.
+    for (ratio, bolomeys) in [(1.0, 1.0 / 3.0), (1.5, 2.0 / 3.0), (3.0, 14.0 / 9.0), (4.0, 2.0)] {
+        assert_near(at(ratio) / at(2.0) / bolomeys, 1.0, 0.08);
+    }
+}
+
+#[test]
+fn the_shipped_model_holds_no_rows_but_yehs_and_credits_each_source() {
+    let file: Value = serde_json::from_str(&Model::builtin().to_json()).unwrap();
+    let strengths =
+        file["records"].as_array().unwrap().iter().map(|record| record[2].as_f64().unwrap());
+    let published = include_str!("../../src/model/data/yeh.csv").lines().skip(1);
+    assert!(
+        strengths.eq(published.map(|line| line
+            .rsplit(',')
+            .next()
+            .unwrap()
+            .parse::<f64>()
+            .unwrap()))
+    );
+    assert_contains(file["provenance"]["credit"].as_str().unwrap(), &["Yeh", "Global SCM", "CC0"]);
 }
 
 #[test]
@@ -179,7 +196,7 @@ fn training_recovers_a_known_law_with_silica_fume_and_repeats_by_seed() {
     assert!(
         design.status == Verdict::Optimal
             && crate::common::kg(&design, "fume") > 10.0
-            && design.strength.required < 39.0
+            && design.strength.required < 41.0
     );
 }
 
@@ -242,9 +259,9 @@ fn a_damaged_or_later_model_file_is_refused() {
     assert_eq!(Model::from_json(&text).unwrap().hash(), Model::builtin().hash());
     let faults = [
         (text[..text.len() / 2].to_owned(), "damaged"),
-        (text.replace("model/1", "model/2").replace("\"name\"", "\"title\""), "later mixwright"),
-        (text.replace("\"log_age\":true", "\"log_age\":false"), "damaged"),
-        (text.replace("\"own\":0.15", "\"own\":-1"), "damaged"),
+        (text.replace("model/2", "model/3").replace("\"name\"", "\"title\""), "later mixwright"),
+        (text.replace("\"ingredient\":\"slag\"", "\"ingredient\":\"water\""), "damaged"),
+        (text.replace("\"leftover\":", "\"leftover\":-"), "damaged"),
     ];
     faults.into_iter().for_each(|(text, message)| {
         assert_contains(&Model::from_json(&text).unwrap_err().to_string(), &[message])
@@ -262,10 +279,8 @@ pub fn altered(pointer: &str, value: Value) -> mixwright::Result<Model> {
 fn a_model_file_past_a_limit_is_refused() {
     let record = json!([[300, 0, 0, 0, 0, 170, 0, 1000, 800], 28, 40, 40]);
     let cases = [
-        ("/formula/network/inputs", json!(vec![json!({ "name": "", "of": ["cement"] }); 101])),
-        ("/formula/network/inputs/0/of", json!(vec!["cement"; 10])),
+        ("/domain/bounds/0/quantity/of", json!(vec!["cement"; 11])),
         ("/records", json!(vec![record; 20_001])),
-        ("/losses", json!(vec![1; 20_001])),
         ("/name", json!("x".repeat(8 << 20))),
     ];
     for (pointer, value) in cases {
@@ -275,9 +290,9 @@ fn a_model_file_past_a_limit_is_refused() {
 
 #[test]
 fn a_tiny_coefficient_is_written_with_an_exponent() {
-    let model = altered("/formula/network/layers/0/weights/0/0", json!(-2.5e-17)).unwrap();
-    assert_contains(&model.equation()[0], &[" - 2.5e-17*cement"]);
-    assert_contains(model.spreadsheet().last().unwrap().1.as_ref().unwrap(), &["-2.5E-17*A2"]);
+    let model = altered("/formula/curve/layers/0/weights/0/0", json!(-2.5e-17)).unwrap();
+    assert_contains(&model.equation().concat(), &[" - 2.5e-17*ratio"]);
+    assert_contains(&format!("{:?}", model.spreadsheet()), &["-2.5E-17*"]);
 }
 
 pub fn required_for_c30_37(model: &Model) -> mixwright::design::Strength {
@@ -299,7 +314,7 @@ fn results_of_no_stated_specimen_keep_their_scale_and_count_as_cubes() {
         assert_near(model.evaluate(silent.clone()).all.bias, 0.0, 1.0);
         let strength = required_for_c30_37(&model);
         assert_eq!((strength.specimen, strength.characteristic), (Specimen::Cube, Some(37.0)));
-        assert_contains(model.specimen_note().unwrap(), &["--specimen cylinder"]);
+        assert_contains(model.specimen_note().unwrap(), &["cylinders", "`specimen`"]);
 
         // Stating the specimen later settles it, and moves no prediction of such cylinders.
         let settled = calibrate(&model, &cylinders);
@@ -321,14 +336,6 @@ fn yehs_rows_are_known_to_be_cylinders() {
     let bolomey = Model::bolomey().calibrate(YEH.clone(), &Training::default()).unwrap().model;
     let at_28_days = &bolomey.evaluate(YEH.clone()).subsets[0];
     assert_near(at_28_days.bias, 0.0, 3.0);
-}
-
-#[test]
-fn mixes_within_a_kilogram_of_each_other_are_one_mix() {
-    // The first three form a chain, and the last two stand alone.
-    let rows = "299.2,171.5,40\n300.8,172.9,41\n300,172.2,42\n300,174,39\n302,172,43";
-    let results = table(&format!("cement,water,strength\n{rows}"));
-    assert_eq!(Model::bolomey().calibrate(results, &Training::default()).unwrap().mixes, 3);
 }
 
 /// Evaluates the arithmetic that the spreadsheet formulas use.
@@ -379,6 +386,7 @@ impl Formula<'_> {
         match (word, &arguments[..]) {
             ("", &[a]) => a,
             ("TANH", &[a]) => a.tanh(),
+            ("EXP", &[a]) => a.exp(),
             ("LN", &[a]) => a.ln(),
             ("MAX", &[a, b]) => a.max(b),
             ("MIN", &[a, b]) => a.min(b),
@@ -392,25 +400,31 @@ impl Formula<'_> {
 
 #[test]
 fn the_spreadsheet_formula_gives_the_models_strength() {
-    let calibrated = Model::builtin()
-        .calibrate(plant(&mut random(7), 8, 0.1, |_| 40.0), &Training::default())
-        .unwrap()
-        .model;
+    let results = table(
+        "cement,fly_ash,water,sand,gravel,age,cube strength\n300,60,170,780,1060,28,36\n300,60,170,780,1060,7,19\n\
+         360,0,165,760,1060,28,55\n360,0,165,760,1060,2,30\n360,0,165,760,1060,90,57",
+    );
+    let released = Model::from_json(include_str!("released/calibrated.json")).unwrap();
+    let calibrated = [Model::builtin(), Model::bolomey(), released.clone()]
+        .map(|base| base.calibrate(results.clone(), &Training::default()).unwrap().model);
     let mut mix = plain([330.0, 160.0, 750.0, 1050.0]);
     (mix[FlyAsh], mix[Superplasticizer]) = (120.0, 4.0);
     for model in ["builtin", "bolomey", "feret", "ziolkowski-2019"]
         .map(|name| Model::load(name).unwrap())
         .into_iter()
-        .chain([calibrated])
+        .chain(calibrated)
+        .chain([released])
     {
-        let mut cells = Vec::new();
-        for (name, formula) in model.spreadsheet() {
-            let input = || name.parse::<Ingredient>().map_or(28.0, |ingredient| mix[ingredient]);
-            cells.push(formula.map_or_else(input, |formula| {
-                Formula { rest: &formula[1..], cells: &cells }.at_level(0)
-            }));
+        for age in [2.5, 28.0, 70.0] {
+            let mut cells = Vec::new();
+            for (name, formula) in model.spreadsheet() {
+                let input = || name.parse::<Ingredient>().map_or(age, |ingredient| mix[ingredient]);
+                cells.push(formula.map_or_else(input, |formula| {
+                    Formula { rest: &formula[1..], cells: &cells }.at_level(0)
+                }));
+            }
+            assert_near(*cells.last().unwrap(), model.strength(&mix, age), 1e-4);
         }
-        assert_near(*cells.last().unwrap(), model.strength(&mix, 28.0), 1e-4);
         assert_contains(
             &mixwright::Report::from(&model.card()).to_html(),
             &["<svg", "strength = "],

@@ -66,6 +66,13 @@ impl LabTable {
         })
     }
 
+    /// Whether any row may say more of a material than its kind.
+    pub(crate) fn names_materials(&self) -> bool {
+        let columns = Reader::new(self).register.materials;
+        [Role::CementName, Role::Code].into_iter().any(|role| self.mapping.first(role).is_some())
+            || columns.iter().any(|each| each.name.is_some() || each.cement_class.is_some())
+    }
+
     /// Gives each row's masses by material, as [`register`](Self::register) does.
     pub(crate) fn materials_of_rows(&self) -> impl FnMut(&LabRow) -> Vec<NamedMass> {
         let mut reader = Reader::new(self);

@@ -128,7 +128,7 @@ impl Model {
     }
 
     /// Whether its layer moves any prediction.
-    fn has_correction(&self) -> bool {
+    pub(super) fn has_correction(&self) -> bool {
         self.layer().is_some_and(|layer| layer.beliefs.iter().any(|belief| belief.mean != 0.0))
     }
 
