@@ -10,6 +10,7 @@ use crate::engine::{Command, guarded};
 use crate::model::{Prediction, RowPrediction};
 use crate::study::RowFormat;
 use crate::text::from_json;
+use crate::trials::Trials;
 use crate::{
     Document, Engine, Error, ErrorKind, Job, Model, Report, Study, TableFile, TableSource,
 };
@@ -200,6 +201,22 @@ fn study(
     interruption.map_or(written, Err)
 }
 
+/// The result as JSON, and the sheet to fill in as CSV.
+#[pyfunction]
+fn trials(
+    python: Python<'_>,
+    spec: SpecSource,
+    overrides: Option<&str>,
+    model: Option<&NativeModel>,
+    options: &str,
+) -> PyResult<(String, Vec<u8>)> {
+    detached(python, || {
+        let model = model.map(|model| model.0.clone());
+        let trials = Trials::new(&document(&spec, overrides)?, model, &keywords(options)?)?;
+        Ok((json!(trials).to_string(), trials.to_csv()))
+    })
+}
+
 #[pyfunction]
 fn train(
     python: Python<'_>,
@@ -234,7 +251,7 @@ fn control(
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use super::{NativeEngine, NativeModel, control, read_table, study, train};
+    use super::{NativeEngine, NativeModel, control, read_table, study, train, trials};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

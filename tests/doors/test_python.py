@@ -87,6 +87,11 @@ def test_a_register_is_read_with_its_recipes_and_judged():
     assert "<svg" in mixwright.control_page(register)
 
 
+def test_trials_give_a_row_of_their_sheet_for_each_batch():
+    trials = mixwright.trials({"concrete": {"class": "C25/30"}}, count=2)
+    assert len(trials.sheet.splitlines()) == 1 + len(trials.report["batches"]) == 3
+
+
 def test_a_batch_that_is_too_stiff_is_adjusted():
     spec = {"concrete": {"class": "C25/30", "slump": 120}}
     design = mixwright.design(spec)

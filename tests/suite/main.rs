@@ -11,6 +11,7 @@ mod design;
 mod docs;
 mod doors;
 mod lab;
+mod lab_columns;
 mod lists;
 mod model;
 mod paperwork;

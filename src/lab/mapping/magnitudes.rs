@@ -76,6 +76,7 @@ impl Judge<'_> {
             let is_size = is_aggregate && !is_in_kg && values.iter().all(|&value| is_sieve(value));
             let is_possible = possible(ingredient).contains(&typical);
             let is_alone = self.with_role(header.role).len() == 1;
+            let is_trace = is_in_kg && typical < *possible(ingredient).start();
             // A relative density is over 2, and a density in kg/m³ over 2000.
             let is_density = typical > if is_in_kg { 2000.0 } else { 2.0 };
             let is_property = header.has_strange_words || !is_alone && is_density;
@@ -91,7 +92,7 @@ impl Judge<'_> {
                 self.ignore(column);
             } else if is_aggregate || [Cement, Water].contains(&ingredient) {
                 // If these are wrong, the rows say so: their yield is impossible.
-            } else if !is_possible && !(is_in_kg && typical < *possible(ingredient).start()) {
+            } else if !is_possible && !is_trace {
                 self.ask_for_ingredient(
                     column,
                     &format!("{doubt}, which is hardly a mass of {ingredient}"),

@@ -14,7 +14,7 @@ from typing import Any
 from . import _core
 from ._errors import Error, FileError, InputError
 from ._inputs import PathLike, Spec, Table, as_json, spec_source, table_source
-from ._results import Design, Model, Study
+from ._results import Design, Model, Study, Trials
 
 __all__ = [
     "Design",
@@ -24,6 +24,7 @@ __all__ = [
     "InputError",
     "Model",
     "Study",
+    "Trials",
     "adjust",
     "calibrate",
     "check",
@@ -35,6 +36,7 @@ __all__ = [
     "read_table",
     "study",
     "train",
+    "trials",
 ]
 __version__ = _core.VERSION
 
@@ -103,6 +105,16 @@ def study(spec: Spec, *, set: Overrides = None, model: Model | PathLike | None =
     """Runs the spec's `study` on all cores."""
     text = _core.study(spec_source(spec), as_json(set) if set else None, None if model is None else _native(model))
     return Study(**json.loads(text))
+
+
+def trials(spec: Spec, *, set: Overrides = None, model: Model | PathLike | None = None, **options: Any) -> Trials:
+    """The batches that most lower the cost of the spec's recipes.
+
+    The options are the command line's: count, litres, yearly_volume, batch_cost and curve.
+    """
+    native = None if model is None else _native(model)
+    report, sheet = _core.trials(spec_source(spec), as_json(set) if set else None, native, as_json(options))
+    return Trials(json.loads(report), sheet.decode())
 
 
 def predict(table: Table, model: Model | PathLike = "builtin", **options: Any) -> Any:

@@ -85,6 +85,16 @@ class Study:
         return pandas.DataFrame(self.rows, columns=self.columns)
 
 
+@dataclass(frozen=True)
+class Trials:
+    """The batches to cast next."""
+
+    report: dict[str, Any]
+    """The same as the command line's JSON."""
+    sheet: str = field(repr=False)
+    """A row of CSV for each batch. Filled in with the results, it goes into `calibrate`."""
+
+
 class Model:
     """A strength model: builtin, bolomey, feret, ziolkowski-2019, or the path of a model file."""
 
