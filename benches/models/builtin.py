@@ -26,7 +26,7 @@ REDUCER_WATER, ALL_AGGREGATE, MIDDLE = 0.7, 1800.0, 0.5
 # Each neuron's centre and width, in water over effective binder.
 NEURONS = np.array([[0.1, 0.15], [0.5, 0.3]])
 # Each parameter of g, with its prior's mean and deviation. None but the first may be negative.
-PARAMETERS = {
+PARAMETERS: dict[str, tuple[float | list[float], float | list[float]]] = {
     "bias": (4.8, 1.0),
     "skip": (2.0, 1.0),
     "neurons": ([0.2, 0.1], 0.5),

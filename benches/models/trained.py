@@ -8,7 +8,6 @@ import xgboost
 from common import YEH, Array, mixwright_json, rmse, yeh
 
 
-
 def features(mixes: Array) -> xgboost.DMatrix:
     binder = mixes[:, :3].sum(1)
     return xgboost.DMatrix(np.c_[mixes, mixes[:, 3] / binder, binder])
@@ -22,12 +21,13 @@ def boosted(mixes: Array, strengths: Array, seed: int) -> xgboost.Booster:
 
 
 def main() -> None:
-    mixes, strengths = yeh()
-    mature = mixes[:, 7] == 28
     ours, theirs = [], []
     for seed in (1, 2, 3):
         with tempfile.TemporaryDirectory() as folder:
             trained = mixwright_json("train", YEH, "--seed", seed, "-o", Path(folder) / "model.json")
+        left_out = [row["line"] - 2 for row in trained["table"]["left_out"]]
+        mixes, strengths = (np.delete(each, left_out, axis=0) for each in yeh())
+        mature = mixes[:, 7] == 28
         folds, held_out, rival = np.array(trained["folds"]), np.array(trained["held_out"]), np.zeros(len(strengths))
         for fold in set(folds):
             out = folds == fold

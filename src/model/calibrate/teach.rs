@@ -21,6 +21,9 @@ pub const LARGEST_RATIO: f64 = 3.5;
 /// Repeated results give the plant's standard deviation from these degrees of freedom on.
 const LEAST_FREEDOM: f64 = 14.0;
 
+/// Kilograms by the index of the powder.
+type Masses = Vec<(usize, f64)>;
+
 pub struct Lesson {
     pub layer: PlantLayer,
     /// One for each of the table's mixes.
@@ -81,7 +84,7 @@ pub fn teach(
             results,
         }));
     }
-    let recipe = |(tested, own): (&TestedMix, &Vec<(usize, f64)>)| Recipe {
+    let recipe = |(tested, own): (&TestedMix, &Masses)| Recipe {
         mix: tested.mix,
         powders: own.iter().map(|&(index, kg)| (powders[index], kg)).collect(),
     };
@@ -170,7 +173,7 @@ impl PlantLayer {
 }
 
 /// The distinct powders of some mixes, and each mix's kilograms by their index.
-pub fn powders_of(mixes: &[TestedMix]) -> (Vec<&NamedMass>, Vec<Vec<(usize, f64)>>) {
+pub fn powders_of(mixes: &[TestedMix]) -> (Vec<&NamedMass>, Vec<Masses>) {
     let (mut listed, mut known, mut by_mix) = (Vec::new(), HashMap::new(), Vec::new());
     for mix in mixes {
         let powders = mix.materials.iter().filter(|mass| is_powder(mass.ingredient));
@@ -187,8 +190,7 @@ pub fn powders_of(mixes: &[TestedMix]) -> (Vec<&NamedMass>, Vec<Vec<(usize, f64)
 
 /// Bare results as a table.
 pub fn usable_of(results: &[TestResult], specimen: Option<Specimen>) -> Usable {
-    let mut register = Register::default();
-    register.specimen = specimen;
+    let mut register = Register { specimen, ..Register::default() };
     for &TestResult { mix, age, strength } in results {
         let masses = Ingredient::ALL.map(|each| NamedMass::new(None, each, mix[each]));
         register.record(&masses).tests.push(StrengthTest { age, specimens: vec![strength] });
