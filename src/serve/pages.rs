@@ -45,7 +45,7 @@ const SCRIPTS: &[(&str, &str)] = embedded![
     "workspace.js"
 ];
 const STYLES: &[(&str, &str)] =
-    embedded!["styles/forms.css", "styles/report.css", "styles/shell.css"];
+    embedded!["styles/actions.css", "styles/forms.css", "styles/report.css", "styles/shell.css"];
 
 pub fn routes() -> Router<Arc<Context>> {
     let pages = [
