@@ -20,7 +20,11 @@ try {
     const taken = [];
     for (let step = 0; step < 100; step++) {
       const shown = new Promise((resolve) =>
-        new MutationObserver(resolve).observe(document.querySelector(".answer"), { childList: true }),
+        new MutationObserver(resolve).observe(document.querySelector(".answer"), {
+          subtree: true,
+          childList: true,
+          characterData: true,
+        }),
       );
       const start = performance.now();
       slider.value = 4 + (step % 6);

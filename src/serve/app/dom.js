@@ -149,3 +149,27 @@ export function keepingFocus(replace) {
   const same = [...document.querySelectorAll(CONTROLS)].find((control) => identity(control) === wanted);
   if (same instanceof HTMLElement) same.focus({ preventScroll: true });
 }
+
+/**
+ * Makes a node like another, and touches only what differs. So a long report keeps its place
+ * while it follows a slider. Controls are replaced, since they carry listeners.
+ * @param {ChildNode} node
+ * @param {ChildNode} model It is used up.
+ */
+export function morph(node, model) {
+  if (node instanceof Text && model instanceof Text) {
+    if (node.data !== model.data) node.data = model.data;
+  } else if (
+    node instanceof Element &&
+    model instanceof Element &&
+    !node.matches(CONTROLS) &&
+    node.cloneNode().isEqualNode(model.cloneNode())
+  ) {
+    if (node.isEqualNode(model) && !node.querySelector(CONTROLS)) return;
+    const [own, wanted] = [[...node.childNodes], [...model.childNodes]];
+    wanted.forEach((child, index) => (own[index] ? morph(own[index], child) : node.append(child)));
+    for (const child of own.slice(wanted.length)) child.remove();
+  } else {
+    node.replaceWith(model);
+  }
+}

@@ -1,7 +1,7 @@
 // The result beside a form, which follows the form as it changes.
 
 import { Fault, call, json } from "../api.js";
-import { button, fill, fromServer, h, keepingFocus } from "../dom.js";
+import { button, fill, fromServer, h, keepingFocus, morph } from "../dom.js";
 import { clearFault, showFault } from "../forms/faults.js";
 import { workspace } from "../workspace.js";
 import { download, notify, showSheet, telling } from "./dialogs.js";
@@ -9,6 +9,9 @@ import { download, notify, showSheet, telling } from "./dialogs.js";
 /** @import { Keys, Query } from "../api.js" */
 /** @import { Child } from "../dom.js" */
 /** @typedef {{ body: Keys, query: Query }} Request */
+
+/** A result is dimmed once its successor takes longer than this. */
+const PATIENCE_MILLISECONDS = 300;
 
 /** @type {Record<string, [string, string]>} A status in words, and how good it is. */
 const VERDICTS = {
@@ -93,7 +96,8 @@ export class Panel {
     this.clear();
     keepingFocus(() => {
       fill(this.tools, tools);
-      fill(this.body, content);
+      if (this.body.firstChild) morph(this.body.firstChild, content);
+      else fill(this.body, content);
     });
   }
 
@@ -153,11 +157,14 @@ export class Panel {
   keepUp(load) {
     return latest(async (isOutdated) => {
       this.element.setAttribute("aria-busy", "true");
+      const dimming = setTimeout(() => this.element.classList.add("slow"), PATIENCE_MILLISECONDS);
       try {
         (await load())();
       } catch (fault) {
         if (!isOutdated()) this.fail(fault);
       }
+      clearTimeout(dimming);
+      this.element.classList.remove("slow");
       this.element.removeAttribute("aria-busy");
     });
   }
