@@ -1,7 +1,7 @@
 // The screens for designing and checking. Every expected recipe is the command line's.
 
 import assert from "node:assert/strict";
-import { inBrowser } from "./harness.js";
+import { inBrowser, money } from "./harness.js";
 
 const test = inBrowser();
 
@@ -41,7 +41,7 @@ test("a remedy is applied with a click, and can be undone", {}, async (app) => {
   await app.save("job");
   const [remedy] = app.cli("design", "first-job.toml").remedies;
   await app.page
-    .locator(".remedies li", { hasText: remedy.cost.toFixed(2) })
+    .locator(".remedies li", { hasText: money(remedy.cost) })
     .getByRole("button")
     .first()
     .click();
@@ -58,7 +58,7 @@ test("the ticket, the sheets and a bill come from the recipe in view", {}, async
   const ticket = await app.sheet();
   assert.ok(ticket.includes(design.batch[0].kg.toFixed(1)) && !ticket.includes("EUR"), ticket);
   await app.click("Mix sheet");
-  assert.ok((await app.sheet()).includes(design.cost.toFixed(2)));
+  assert.ok((await app.sheet()).includes(money(design.cost)));
   await app.page.getByText("Submittal", { exact: true }).and(app.page.locator("summary")).click();
   await app.field("Producer").fill("Riverside Concrete");
   await app.page.locator(".result:not([aria-busy])").waitFor();
@@ -109,7 +109,7 @@ test("the trial recipe stands beside the assured one, and can be the answer", {}
   await app.field("Results that reach the class slider").press("End");
   const design = app.cli("design", "C30/37", "--assurance", "99");
   await app.costs(design.cost);
-  await app.sees(".figures > :last-child", design.trial.cost.toFixed(2));
+  await app.sees(".figures > :last-child", money(design.trial.cost));
   await app.field("Trial").check();
   await app.costs(design.trial.cost);
 });

@@ -20,6 +20,11 @@ export function launch() {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
+/** A cost as reports print it. `toFixed` alone would round 90.195 down. */
+export function money(cost) {
+  return (Math.round(cost * 100) / 100).toFixed(2);
+}
+
 export class App {
   /** Scripts that threw, pages that are missing, and requests to anywhere else. */
   faults = [];
@@ -92,7 +97,7 @@ export class App {
 
   /** Waits until the result is up to date, and costs this much. */
   costs(cost) {
-    return this.sees(".result:not(.stale) .figures > :first-child strong", cost.toFixed(2));
+    return this.sees(".result:not(.stale) .figures > :first-child strong", money(cost));
   }
 
   async save(what) {

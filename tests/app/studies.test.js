@@ -1,7 +1,7 @@
 // The screens of the studies and the catalogue.
 
 import assert from "node:assert/strict";
-import { inBrowser } from "./harness.js";
+import { inBrowser, money } from "./harness.js";
 
 const test = inBrowser();
 
@@ -14,7 +14,7 @@ async function runs(app, label = "Run the study") {
   if (name !== "first-job.toml") await app.click("Save");
   await app.sees(".notice", `Saved ${name}`);
   const study = app.cli("study", name);
-  await app.sees(".report td", study.rows[1].cost.toFixed(2));
+  await app.sees(".report td", money(study.rows[1].cost));
   return study;
 }
 
@@ -96,5 +96,5 @@ test("a catalogue gives a price list", { screen: "catalogue" }, async (app) => {
   await app.field("Margin, of the price").fill("20");
   const { rows } = await runs(app, "Design the catalogue");
   assert.equal(rows.length, 3);
-  await app.sees(".report td", ((rows[2].cost + 12) / 0.8).toFixed(2));
+  await app.sees(".report td", money((rows[2].cost + 12) / 0.8));
 });
