@@ -1,4 +1,4 @@
-"""Puts our recipes beside those of ACI 211.1 and IS 10262 for the same jobs.
+"""Puts our trial recipes beside those of ACI 211.1 and IS 10262, and beside what producers batch.
 
 benches/run peers/handbooks.py [--all]
 """
@@ -26,11 +26,11 @@ ACI_WATER = {
 }
 ACI_LESS_IF_ROUNDED = {False: 18, True: 15}
 ACI_MODERATE_AIR = (6.0, 5.5, 5.0, 4.5, 4.5)
-ACI_MEANS = (20, 25, 30, 35)
-ACI_RATIOS = {False: (0.69, 0.61, 0.54, 0.47), True: (0.60, 0.52, 0.45, 0.39)}
+ACI_MEANS = (20, 25, 30, 35, 40)
+ACI_RATIOS = {False: (0.69, 0.61, 0.54, 0.47, 0.42), True: (0.60, 0.52, 0.45, 0.39, 0.34)}
 ACI_CLASSES = (17, 21, 24, 28)
-# ACI 301's margin at a standard deviation of 4 MPa, which is our default.
-ACI_MARGIN = 2.33 * 4 - 3.5
+# ACI 301's margin for a plant without records, below 21 MPa and from there on.
+ACI_MARGINS = (7.0, 8.3)
 
 # IS 10262:2019: water at 50 mm of slump. Its w/c is read from a chart, so these jobs take IS 456's cap.
 IS_WATER = {10: 208, 20: 186, 40: 165}
@@ -41,6 +41,11 @@ IS_MOST_CEMENT = 450
 
 # The middle of ASTM C33's band, with a fineness modulus of 2.8. It lies in IS 383's zone II as well.
 SAND = {"0.15": 5, "0.3": 18, "0.6": 42, "1.18": 68, "2.36": 88, "4.75": 98, "9.5": 100}
+
+# NRMCA's industry-average mixes without fly ash: psi, cement and water. We take the first four as air-entrained.
+NRMCA = ((2500, 255, 155), (3000, 288, 155), (4000, 365, 155), (5000, 456, 160), (6000, 481, 174), (8000, 567, 174))
+# The water/cement ratios in a German ready-mix plant's list of sorts.
+GERMAN_LIST = (("C8/10", 0.81), ("C12/15", 0.79), ("C16/20", 0.70), ("C20/25", 0.65), ("C25/30", 0.58))
 
 
 @dataclass
@@ -67,7 +72,7 @@ def job(concrete: Json, size: float, shape: str = "crushed", **more: Json) -> Js
         "stone": stone,
         "entrainer": {"kind": "air_entrainer", "density": 1.02, "price": 1200},
     }
-    return {"concrete": concrete, "materials": materials | more}
+    return {"concrete": concrete | {"assurance": "trial"}, "materials": materials | more}
 
 
 def published() -> Iterator[Case]:
@@ -93,7 +98,7 @@ def aci() -> Iterator[Case]:
         for size, water, air in zip(ACI_SIZES, waters, ACI_MODERATE_AIR, strict=True):
             water -= ACI_LESS_IF_ROUNDED[with_air] if shape == "rounded" else 0
             for strength in ACI_CLASSES:
-                ratio = float(np.interp(strength + ACI_MARGIN, ACI_MEANS, ACI_RATIOS[with_air]))
+                ratio = float(np.interp(strength + ACI_MARGINS[strength >= 21], ACI_MEANS, ACI_RATIOS[with_air]))
                 concrete = {"class": f"{strength} MPa", "slump": slump} | ({"air": air} if with_air else {})
                 name = f"{strength} MPa, slump {slump}, {size} mm {shape}"
                 yield Case(
@@ -109,6 +114,30 @@ def indian() -> Iterator[Case]:
         if cement <= IS_MOST_CEMENT:
             spec = job({"class": grade, "exposure": exposure, "slump": slump}, size, shape)
             yield Case("IS 10262", f"{grade}, slump {slump}, {size} mm {shape}", cement, water, spec)
+
+
+def market() -> None:
+    """Neither source names its materials, so these are ordinary ones of each country."""
+    plasticiser = {"kind": "water_reducer", "density": 1.15, "price": 700, "max_dose": 0.8, "water_reduction": 10}
+    high_range = {"kind": "water_reducer", "density": 1.07, "price": 4400, "max_dose": 0.7, "water_reduction": 25}
+    cement = {"kind": "cement", "type": "CEM II/A-LL 32.5 R", "density": 3.05, "price": 135}
+    american = [
+        job({"class": f"{psi} psi", "slump": 100} | ({"air": 6} if psi <= 5000 else {}), 25, reducer=high_range)
+        for psi, _, _ in NRMCA
+    ]
+    german = [
+        job({"class": name, "standard": "DIN 1045-2", "consistency": "F3"}, 16, "rounded", cement=cement, reducer=plasticiser)
+        for name, _ in GERMAN_LIST
+    ]
+    binders = [design["recipe"][0]["kg"] / mix[1] - 1 for design, mix in zip(designs(american), NRMCA, strict=True)]
+    ratios = [design["water_cement"] / sort[1] - 1 for design, sort in zip(designs(german), GERMAN_LIST, strict=True)]
+    for title, offs in (("NRMCA, binder", binders), ("German list, w/c", ratios)):
+        print(f"{title:<22}{', '.join(f'{off:+.0%}' for off in offs)}; median size {np.median(np.abs(offs)):.0%}")
+
+
+def designs(specs: list[Json]) -> list[Json]:
+    answers = mixwright("stream", stdin="".join(json.dumps(spec) + "\n" for spec in specs))
+    return [json.loads(line) for line in answers.splitlines()]
 
 
 def differences(case: Case, design: Json) -> tuple[float, float] | None:
@@ -141,8 +170,7 @@ def main() -> None:
     parser.add_argument("--all", action="store_true", help="list every job, not only those that differ by over 15 %%")
     list_all = parser.parse_args().all
     examples, grid = list(published()), [*aci(), *indian()]
-    answers = mixwright("stream", stdin="".join(json.dumps(case.spec) + "\n" for case in examples + grid))
-    results = list(zip(examples + grid, map(json.loads, answers.splitlines()), strict=True))
+    results = list(zip(examples + grid, designs([case.spec for case in examples + grid]), strict=True))
     for case, design in results:
         off = differences(case, design)
         if list_all or case in examples or off is None or max(map(abs, off)) > NOTABLE:
@@ -155,6 +183,7 @@ def main() -> None:
     for low, high in itertools.pairwise((0.0, 0.505, 0.57, 1.0)):
         band = [each for each in results if low < each[0].water / each[0].cement <= high]
         print(summarise(f"w/c {low:.2f} to {high:.2f}", band))
+    market()
 
 
 if __name__ == "__main__":
