@@ -132,7 +132,9 @@ impl StrengthNeeds {
         rule: TargetRule,
         model: &Model,
     ) -> Vec<StrengthTarget> {
-        let (specimen, records) = (model.specimen(), self.std_dev.or(model.std_dev()));
+        let specimen = model.specimen();
+        let to_model = main.map_or(1.0, |class| rule.scatter_scale(class, specimen));
+        let records = self.std_dev.map(|typed| typed * to_model).or(model.std_dev());
         let outright = StrengthTarget {
             age: self.age,
             equivalent_age: self.age,
@@ -151,7 +153,7 @@ impl StrengthNeeds {
                 class: Some(class),
                 mean: share * rule.mean(scale, records, specimen),
                 is_outright: false,
-                std_dev: share * records.unwrap_or(rule.usual_std_dev(scale)),
+                std_dev: share * records.unwrap_or(rule.usual_std_dev(scale, specimen)),
                 ..outright
             }
         };

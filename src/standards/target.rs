@@ -25,21 +25,33 @@ impl TargetRule {
         }
     }
 
-    /// The standard deviation in MPa for a plant that states none.
-    pub fn usual_std_dev(self, class: StrengthClass) -> f64 {
-        match self {
-            Self::Is10262 => by_grade(class, [3.5, 4.0, 5.0, 6.0]),
-            Self::En206 | Self::Aci301 => 4.0,
-        }
+    /// What one MPa of scatter on the rule's own specimen is on `specimen`. EN 206 allows either.
+    pub fn scatter_scale(self, class: StrengthClass, specimen: Specimen) -> f64 {
+        let own = match self {
+            Self::En206 => specimen,
+            Self::Aci301 => Specimen::Cylinder,
+            Self::Is10262 => Specimen::Cube,
+        };
+        class.on(specimen) / class.on(own)
     }
 
-    /// The target mean in MPa on `specimen`, from the plant's standard deviation if it has records.
+    /// The standard deviation in MPa on `specimen` for a plant that states none.
+    pub fn usual_std_dev(self, class: StrengthClass, specimen: Specimen) -> f64 {
+        let own = if self == Self::Is10262 { by_grade(class, [3.5, 4.0, 5.0, 6.0]) } else { 4.0 };
+        own * self.scatter_scale(class, specimen)
+    }
+
+    /// The target mean in MPa on `specimen`, from the plant's standard deviation on it if it has records.
     pub fn mean(self, class: StrengthClass, records: Option<f64>, specimen: Specimen) -> f64 {
         match records {
             None if self == Self::Aci301 => {
                 convert(aci_without_records(class), Specimen::Cylinder, specimen)
             }
-            _ => self.mean_at(class, records.unwrap_or(self.usual_std_dev(class)), specimen),
+            _ => self.mean_at(
+                class,
+                records.unwrap_or(self.usual_std_dev(class, specimen)),
+                specimen,
+            ),
         }
     }
 
@@ -65,6 +77,7 @@ impl TargetRule {
     }
 
     fn mean_at(self, class: StrengthClass, std_dev: f64, specimen: Specimen) -> f64 {
+        let std_dev = std_dev / self.scatter_scale(class, specimen);
         match self {
             Self::En206 => class.on(specimen) + (2.0 * std_dev).max(6.0),
             Self::Aci301 => {

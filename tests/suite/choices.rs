@@ -233,10 +233,10 @@ fn a_reducer_saves_less_with_each_dose_and_no_trace_is_weighed() {
 
 #[test]
 fn a_recipe_is_unproven_until_its_own_results_prove_it() {
-    let lean = ["concrete.assurance=95", "concrete.class=C35/45"];
+    let lean = ["concrete.assurance=95", "concrete.class=C32/40"];
     let unproven = check(&lean);
     assert_eq!(unproven.status, Verdict::Unproven);
-    assert_contains(&unproven.notes.concat(), &["meets the target of 43 MPa", "15 results"]);
+    assert_contains(&unproven.notes.concat(), &["meets the target of 40 MPa", "15 results"]);
 
     let with = |mean: u32| {
         check(&[
@@ -245,13 +245,13 @@ fn a_recipe_is_unproven_until_its_own_results_prove_it() {
             &format!("known_mix={{mean={mean},specimen='cylinder',results=30,std_dev=3}}"),
         ])
     };
-    // 35 + 1.645 × 3 × √(1 + 1/30) = 40.02 MPa.
-    let (proven, failed) = (with(41), with(39));
+    // 32 + 1.645 × 3 × √(1 + 1/30) = 37.02 MPa.
+    let (proven, failed) = (with(38), with(36));
     assert_eq!(
         (proven.status, proven.strength.own_results, failed.status),
         (Verdict::Pass, Some(30), Verdict::Fail)
     );
-    assert_near(proven.strength.required, 40.02, 0.1);
+    assert_near(proven.strength.required, 37.02, 0.1);
     let error = document(TWO_STONES, &[RECIPE, "known_mix.mean=40"]).job().unwrap_err();
     assert_contains(&error.to_string(), &["known_mix.specimen"]);
 }

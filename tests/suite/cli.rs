@@ -38,7 +38,7 @@ fn the_json_has_the_documented_keys() {
 fn no_recipe_exits_1_and_still_prints_json() {
     let run = Scratch::new().run(&["design", "C60/75", "--format", "json"]);
     assert_eq!((run.code, run.json()["status"].as_str()), (1, Some("infeasible")));
-    assert_contains(&run.err, &["highest class in reach"]);
+    assert_contains(&run.err, &["cast the trial recipe"]);
 }
 
 #[test]
@@ -151,15 +151,18 @@ fn solve_answers_each_line_in_order_on_any_thread_count() {
     let [one, four] = ["1", "4"].map(|threads| {
         let run = scratch.run(&["solve", "all.jsonl", "--threads", threads]);
         assert_eq!(run.code, 2);
-        assert_contains(&run.err, &["all.jsonl:5: "]);
+        // Nine candidates, an empty line, and the broken one.
+        assert_contains(&run.err, &["all.jsonl:11: "]);
         let mut answers = run.json_lines();
         answers
             .iter_mut()
             .for_each(|answer| drop(answer.as_object_mut().unwrap().remove("seconds")));
         answers
     });
-    assert_eq!((one.len(), &one[3]["status"], &one), (7, &"error".into(), &four));
-    assert_eq!(one[0]["objective"], design["proof"]["optimum"]);
+    assert_eq!((one.len(), &one[9]["status"], &one), (19, &"error".into(), &four));
+    let least =
+        one.iter().filter_map(|each| each["objective"].as_f64()).fold(f64::INFINITY, f64::min);
+    assert!((least - design["proof"]["optimum"].as_f64().unwrap()).abs() < 2e-4 * least);
 }
 
 #[test]

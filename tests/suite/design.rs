@@ -160,7 +160,7 @@ fn limits_loosen_advice_but_never_a_rule() {
 #[test]
 fn durability_that_sets_the_strength_is_named() {
     let design = design(
-        "concrete = { class = '4000 psi', std_dev = 2 }\nlimits.water_binder.max = 0.36",
+        "concrete = { class = '4000 psi', std_dev = 2 }\nlimits.water_binder.max = 0.33",
         &[],
     );
     assert!(limit(&design, "water_binder").binding && !limit(&design, "strength").binding);

@@ -26,24 +26,44 @@ pub fn commands(page: &str) -> Vec<String> {
     });
     let commands = lines.map(|line| line.split(" #").next().unwrap().to_owned());
     commands
-        .filter(|command| command.starts_with(char::is_lowercase) && !command.starts_with("finds"))
+        .filter(|command| {
+            command.starts_with(char::is_lowercase)
+                && !command.starts_with("finds")
+                && !command.starts_with("serve")
+        })
         .collect()
 }
 
-#[test]
-fn the_readmes_commands_run_and_its_output_is_real() {
+/// What each command of a page prints, when they are run in order in one folder.
+fn outputs_of(page: &str) -> Vec<String> {
     let scratch = Scratch::new();
     let mut outputs = Vec::new();
-    for command in commands("README.md") {
+    for command in commands(page) {
         let in_repository =
             |word: &&str| word.starts_with("specs/") || word.starts_with("examples/");
         let arguments = words(&command).into_iter().map(|word| {
             Some(word).filter(in_repository).map_or(word.into(), |path| root().join(path))
         });
         let run = finish(scratch.command(&[]).args(arguments));
-        assert_eq!(run.code, 0, "{command}: {}", run.err);
+        // The example register holds a mix that does not conform.
+        assert!(
+            run.code == 0 || run.code == 1 && command.starts_with("control"),
+            "{command}: {}",
+            run.err
+        );
         outputs.push(run.out);
     }
+    outputs
+}
+
+#[test]
+fn the_guides_commands_run() {
+    assert!(outputs_of("docs/guide.md").len() >= 8);
+}
+
+#[test]
+fn the_readmes_commands_run_and_its_output_is_real() {
+    let outputs = outputs_of("README.md");
     assert!(outputs.len() >= 4);
     let readme = fs::read_to_string(root().join("README.md")).unwrap();
     let shown = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
@@ -75,7 +95,8 @@ fn the_spec_reference_names_every_key_and_limit() {
     let schema = Scratch::new().run(&["schema"]).json();
     let tables = schema["$defs"].as_object().unwrap().iter().filter(|(name, _)| {
         name.ends_with("Spec")
-            && !["StudySpec", "RiskSpec", "OrderBookSpec"].contains(&name.as_str())
+            && !["StudySpec", "RiskSpec", "OrderBookSpec", "CatalogueSpec", "RecycledSpec"]
+                .contains(&name.as_str())
     });
     let keys = tables
         .map(|(_, table)| table)

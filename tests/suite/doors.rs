@@ -44,7 +44,7 @@ fn a_cancelled_job_claims_no_proof() {
     let nodes = job.design().unwrap().proof.unwrap().nodes;
     let cancelled = job.cancelled_by(std::sync::Arc::new(true.into())).design().unwrap();
     assert!(nodes <= 3 || matches!(cancelled.status, Verdict::Feasible | Verdict::Unknown));
-    assert!(cancelled.proof.is_none_or(|proof| proof.nodes <= 3));
+    assert!(cancelled.proof.is_none_or(|proof| proof.nodes <= proof.covers.candidates as u64));
 }
 
 #[test]

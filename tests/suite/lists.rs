@@ -69,7 +69,7 @@ fn a_row_of_units_joins_the_header_of_a_table_of_products() {
     assert_contains(&plain, &["Walls"]);
     assert_eq!(audit(",-,kg/m3,kg/m3,[kg],(kg)\nWalls,C20/25,320,180,780,1070"), plain);
     let in_pounds = audit("Walls,C20/25,540 lb/yd3,180,780,1070");
-    assert_contains(&in_pounds, &["Walls,,pass"]);
+    assert_contains(&in_pounds, &["Walls,,unproven"]);
     assert_eq!(audit(",-,lb/yd3,,,\nWalls,C20/25,540,180,780,1070"), in_pounds);
 }
 

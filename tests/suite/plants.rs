@@ -78,7 +78,7 @@ fn a_slump_between_two_classes_asks_for_water_between_theirs() {
 fn indian_blended_cements_are_of_class_33_unless_they_say_otherwise() {
     let of = |keys: &str| {
         let cement = format!("materials.cement={{kind='cement',density=3000,price=140,{keys}}}");
-        design(FOUR_FRACTIONS, &["concrete.class=M20", "concrete.mean_strength=36", &cement])
+        design(FOUR_FRACTIONS, &["concrete.class=M20", "concrete.mean_strength=27", &cement])
     };
     assert_eq!(of("type='PPC'").cost, of("type='PPC',strength_class=32.5").cost);
     assert!(of("name='PPC'").cost > of("type='PPC',strength_class=43").cost);

@@ -105,7 +105,7 @@ fn refusals() -> Vec<(String, Design)> {
         "units = 'us'\nconcrete.class = '5000 psi'\nlimits.binder.max = 500",
         "concrete.class = '4000 psi'\nlimits.cost.max = '45 /yd3'",
         "concrete.class = 'C55/67'",
-        "concrete = { mean_strength = 75, air = 8 }",
+        "concrete = { mean_strength = 66, air = 8 }",
     ];
     specs.map(|spec| (spec.to_owned(), design(spec, &[]))).into()
 }

@@ -171,13 +171,20 @@ const TWO_PRODUCTS: &str = "[study.order_book]\nproducts = [{ name = 'a', volume
 
 #[test]
 fn a_tiny_order_book_agrees_with_trying_every_split() {
-    let done = run(&format!("{TWO_PRODUCTS}supply.ash = 120"));
+    // Ash that is free and has no rival is worth having more of.
+    let scarce = ["materials.ash.price=0", "materials.ggbs.max=0", "materials.cem_ii.max=0"];
+    let done = finish(&document(&format!("{JOB}{TWO_PRODUCTS}supply.ash = 120"), &scarce));
     let total = |tonnes: f64| {
         let split = |first: f64| {
             let cost = |kg: f64, more: &[&str]| {
                 optimum(&design(
                     JOB,
-                    &[&["brief=true", format!("materials.ash.max={kg}").as_str()], more].concat(),
+                    &[
+                        &["brief=true", format!("materials.ash.max={kg}").as_str()],
+                        &scarce[..],
+                        more,
+                    ]
+                    .concat(),
                 ))
             };
             1000.0 * cost(first, &[])
@@ -195,6 +202,7 @@ fn a_tiny_order_book_agrees_with_trying_every_split() {
     assert_near(done.figure("/total_cost").as_f64().unwrap(), best, 0.002 * best);
     assert!(kg(done.design(0), "ash") + 2.0 * kg(done.design(1), "ash") <= 120.0);
     let value = (total(116.0) - total(124.0)) / 8.0;
+    assert!(value > 1.0);
     assert_near(
         done.figure("/scarce/ash/value_of_one_more_tonne").as_f64().unwrap(),
         value,

@@ -22,7 +22,10 @@ pub fn judge(of: &Requirement, entries: &[Entry<'_>]) -> Vec<Tally> {
         ];
     }
     let own = std_dev(&strengths(entries)).filter(|_| entries.len() >= FEWEST_FOR_STD_DEV);
-    let scatter = of.established.or(own).unwrap_or(TargetRule::Is10262.usual_std_dev(of.class));
+    let scatter = of
+        .established
+        .or(own)
+        .unwrap_or(TargetRule::Is10262.usual_std_dev(of.class, crate::concrete::Specimen::Cube));
     let margin = ((0.825 * scatter * 2.0).round() / 2.0).max(3.0);
     let means = Tally::new(
         Criterion::Group,

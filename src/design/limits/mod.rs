@@ -149,19 +149,22 @@ fn domain<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
     let response = &candidate.strengths[0].response;
     let (mut limits, mut source) = (Vec::new(), "");
     for range in response.domain() {
+        source = range.source;
         let top = vec![candidate.weighted(range.of)];
+        if range.min.is_none() && top[0].is_zero() {
+            continue;
+        }
         let fraction = Fraction {
             top,
             bottom: Vec::from_iter(range.over.map(|over| candidate.weighted(over))),
         };
         let id = LimitId::Domain { name: range.name, label: range.label };
-        source = range.source;
         let bounds =
             [range.min, range.max].map(|end| Some(Bound::fixed(end?, LimitKind::Domain, source)));
         limits.push(Limit { bounds, ..Limit::on(id, range.dimension, fraction) });
     }
     let [youngest, oldest] = response.ages();
-    let mut ages = candidate.strengths.iter().map(|strength| strength.target.age);
+    let mut ages = candidate.strengths.iter().map(|strength| strength.target.equivalent_age);
     limits.extend(ages.find(|age| !(youngest..=oldest).contains(age)).map(|age| {
         let id = LimitId::Domain { name: "age".to_owned(), label: "age".to_owned() };
         Limit::on(id, Dimension::Days, candidate.constant(age)).between(
