@@ -38,6 +38,7 @@ pub use known_mix::KnownMixSpec;
 pub(crate) use limits::{Quantity, Side, UserLimit};
 pub(crate) use materials::sample_plant;
 pub(crate) use objective::Objective;
+#[cfg(feature = "serve")]
 pub(crate) use plant::Plant;
 pub(crate) use price::currency_code;
 #[cfg(feature = "serve")]
