@@ -253,7 +253,8 @@ fn far_from_their_mix(results: &mut [Trusted]) -> Vec<Suspect> {
     for (group, centre, own) in groups {
         let (lowest, highest) = match group.len() {
             ..FEWEST_FOR_SCATTER => (0.45, 2.2),
-            FEWEST_FOR_SCATTER..15 => (0.65, 1.45),
+            FEWEST_FOR_SCATTER..10 => (0.65, 2.2),
+            10..15 => (0.65, 1.45),
             _ => (0.75, 1.25),
         };
         let reach = 4.5 * own.max(pooled);
