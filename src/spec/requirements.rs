@@ -121,6 +121,11 @@ impl Requirements {
         self.class.map_or_else(by_mean, |class| class.on(Specimen::Cylinder))
     }
 
+    /// From C55/67 on, as EN 206 has it.
+    pub fn is_high_strength(&self) -> bool {
+        self.class_strength() >= 55.0
+    }
+
     pub fn own_bound(&self, quantity: Quantity, side: Side) -> Option<f64> {
         self.limits.iter().find(|limit| limit.quantity == quantity)?.bounds[side as usize]
     }

@@ -145,8 +145,7 @@ pub fn richness(candidate: &Candidate<'_>, kg: &[f64]) -> Option<String> {
         format!(" What would help: {}.", helps.join(", "))
     };
     // A high strength or self-compaction is rich by nature, and whoever orders it knows.
-    let is_expected =
-        job.needs.class_strength() >= 55.0 || job.needs.consistency.is_self_compacting();
+    let is_expected = job.needs.is_high_strength() || job.needs.consistency.is_self_compacting();
     (!excesses.is_empty() && !is_expected).then(|| {
         format!("This mix is rich ({}), so expect heat and shrinkage.{advice}", excesses.join(", "))
     })

@@ -1,11 +1,16 @@
 //! Our defaults for a mix that can be placed. They are judgement from ready-mix practice, not a
 //! standard. An optimiser sits on a band's edge, so both edges must be castable.
 
+use super::affine::Affine;
 use super::candidate::Candidate;
+use super::choices::{ONE_INCH, size_of};
+use super::definition::{Bound, Limit, LimitKind};
+use super::id::{LimitId, Provision};
 use super::provisions::most_recycled;
 use crate::concrete::{CementFamily, Consistency, Ingredient, Kind, Recycled};
 use crate::spec::Quantity;
 use crate::spec::Side::{self, Max, Min};
+use crate::units::Dimension;
 
 struct Bands {
     /// The largest aggregate that the column serves, in mm.
@@ -46,10 +51,12 @@ const GAP_SAND: f64 = 10.0;
 const GAP_MORTAR: f64 = 80.0;
 /// From the first class strength to the second, in MPa, the paste grows rich enough to flow on less
 /// water, and needs more fines and mortar: by these kilograms and litres in all.
-const HIGH_STRENGTH: [f64; 2] = [40.0, 80.0];
-const HIGH_STRENGTH_WATER: f64 = 30.0;
-const HIGH_STRENGTH_FINES: f64 = 120.0;
-const HIGH_STRENGTH_MORTAR: f64 = 30.0;
+const HIGH_STRENGTH: [f64; 2] = [30.0, 70.0];
+const HIGH_STRENGTH_WATER: f64 = 25.0;
+const HIGH_STRENGTH_FINES: f64 = 150.0;
+const HIGH_STRENGTH_MORTAR: f64 = 40.0;
+/// In kg. More strength than this binder gives should come from silica fume, not from more paste.
+const MOST_BINDER_WITHOUT_FUME: f64 = 580.0;
 /// Additions weaken the surface against frost and salt.
 const MOST_ADDITIONS_IN_FROST: f64 = 30.0;
 const MOST_ADDITIONS_TO_A_BLEND: f64 = 20.0;
@@ -96,6 +103,38 @@ pub fn advice(candidate: &Candidate<'_>) -> Vec<Advice> {
         advice.push((Quantity::RecycledShare, Max, MOST_RECYCLED, "advice on recycled aggregate"));
     }
     advice
+}
+
+/// What keeps the strongest mixes castable, beside the named quantities.
+pub fn on_high_strength<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
+    let (needs, mut limits) = (&candidate.job.needs, Vec::new());
+    let mut at_most = |provision: Provision, mass: Affine, kg: f64, source: &'a str| {
+        let limit = Limit::on(LimitId::Provision(provision), Dimension::Content, mass);
+        limits.extend(
+            needs.advice.then(|| limit.with(Max, Bound::fixed(kg, LimitKind::Advice, source))),
+        );
+    };
+    if needs.is_high_strength() && needs.max_aggregate.is_none() && candidate.size() > ONE_INCH {
+        let coarsest =
+            candidate.sum(|each| f64::from(size_of(each) > ONE_INCH && !each.is_forced()));
+        at_most(
+            Provision::CoarsestStone,
+            coarsest,
+            0.0,
+            "advice, unless concrete.max_aggregate is given",
+        );
+    }
+    if needs.class_strength() > HIGH_STRENGTH[0] && needs.own_bound(Quantity::Binder, Max).is_none()
+    {
+        let without_fume = candidate.binder().plus(-4.0, &candidate.mass_of(Kind::SilicaFume));
+        at_most(
+            Provision::BinderWithoutFume,
+            without_fume,
+            MOST_BINDER_WITHOUT_FUME,
+            "advice, unless limits.binder.max is given",
+        );
+    }
+    limits
 }
 
 fn placeability(candidate: &Candidate<'_>) -> Vec<(Quantity, [f64; 2])> {

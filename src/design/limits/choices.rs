@@ -11,6 +11,8 @@ use crate::spec::{Job, Quantity, SIZE_TOLERANCE, Side};
 pub const REAL_SHARE: f64 = 20.0;
 /// In mm. Aggregate above this is stone.
 const LARGEST_SAND: f64 = 4.75 * SIZE_TOLERANCE;
+/// In mm. Sand cannot bridge the gap to stone above this, and such stone weakens high-strength concrete.
+pub const ONE_INCH: f64 = 26.5;
 /// A stone is of one size if less than this share of it passes half the largest size.
 const SINGLE_SIZED: f64 = 0.3;
 /// The size that stands in where no aggregate is allowed at all, in mm.
@@ -64,7 +66,8 @@ impl Aggregates {
             && needs.advice
             && needs.envelope.is_empty()
             && !needs.consistency.is_self_compacting()
-            && size > LARGEST_SAND;
+            && size > LARGEST_SAND
+            && size <= ONE_INCH;
         let shapes = [Some(Shape::Rounded), (!job.model.is_network()).then_some(Shape::Crushed)];
         let variants = shapes.into_iter().flatten().flat_map(|shape| {
             [false, true].map(|is_gap_graded| Self { size, is_gap_graded, shape })

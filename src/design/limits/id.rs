@@ -47,6 +47,8 @@ pub enum Provision {
     LargestSize,
     LargerStone,
     ForcedStone,
+    CoarsestStone,
+    BinderWithoutFume,
     UnaskedAir,
 }
 
@@ -66,6 +68,10 @@ impl Provision {
             Self::LargestSize => ("largest_size", "aggregate of the largest size"),
             Self::LargerStone => ("larger_stone", "larger stone, too little to count"),
             Self::ForcedStone => ("larger_stone_required", "larger stone that has a `min`"),
+            Self::CoarsestStone => ("coarsest_stone", "stone over 26 mm"),
+            Self::BinderWithoutFume => {
+                ("binder_without_fume", "binder less four times the silica fume")
+            }
             Self::UnaskedAir => ("unasked_air", "entraining agent that the job does not call for"),
         }
     }

@@ -37,6 +37,7 @@ pub fn all<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
     limits.extend(rules::share_caps(candidate));
     limits.extend(provisions::all(candidate));
     limits.extend(materials::true_to_choices(candidate));
+    limits.extend(advice::on_high_strength(candidate));
     limits.extend(envelope(candidate));
     for index in 0..candidate.job.materials().len() {
         limits.extend(materials::limits_on(candidate, index));

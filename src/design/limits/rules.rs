@@ -11,9 +11,6 @@ use crate::spec::{Quantity, Side};
 use crate::standards::by_size;
 use crate::units::Dimension;
 
-/// EN 206's high-strength concrete starts at this class, in MPa on cylinders.
-const HIGH_STRENGTH: f64 = 55.0;
-
 /// What the standard, and the reducers' data, fix of the named quantities.
 pub fn named<'a>(candidate: &Candidate<'a>) -> Vec<(Quantity, Side, Bound<'a>)> {
     let needs = &candidate.job.needs;
@@ -35,7 +32,7 @@ pub fn named<'a>(candidate: &Candidate<'a>) -> Vec<(Quantity, Side, Bound<'a>)> 
         rule(
             Quantity::Cement,
             Max,
-            exposure.most_cement.filter(|_| needs.class_strength() < HIGH_STRENGTH),
+            exposure.most_cement.filter(|_| !needs.is_high_strength()),
             source,
         );
     }
