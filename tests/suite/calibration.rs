@@ -75,8 +75,10 @@ fn calibration_finds_the_level_and_its_intervals_cover() {
                 (level + calibrated.level / 100.0, error + calibrated.relative_error / 100.0);
         }
         assert_near(level, 1.25, 0.04);
+        // This plant scatters by more than the prior expects, which a few results cannot yet show.
+        let least = if count < 10 { 0.8 } else { 0.85 };
         assert!(
-            (0.82..0.97).contains(&coverage) && error < larger_error,
+            (least..0.97).contains(&coverage) && error < larger_error,
             "{count}: {coverage}, {error}"
         );
         larger_error = error;
