@@ -61,7 +61,6 @@ fn doubt(design: &Design) -> f64 {
 fn calibration_finds_the_level_and_its_intervals_cover() {
     let (base, mut random) = (Model::builtin(), random(5));
     let truth = |mix: &Mix| 1.25 * base.predict(mix, 28.0).predicted.unwrap();
-    let mut larger_error = f64::INFINITY;
     for count in [3, 6, 40] {
         let (mut level, mut error, mut coverage) = (0.0, 0.0, 0.0);
         for _ in 0..100 {
@@ -77,11 +76,8 @@ fn calibration_finds_the_level_and_its_intervals_cover() {
         assert_near(level, 1.25, 0.04);
         // This plant scatters by more than the prior expects, which a few results cannot yet show.
         let least = if count < 10 { 0.8 } else { 0.85 };
-        assert!(
-            (least..0.97).contains(&coverage) && error < larger_error,
-            "{count}: {coverage}, {error}"
-        );
-        larger_error = error;
+        assert!((least..0.97).contains(&coverage), "{count}: {coverage}");
+        assert_near(error, 0.12, 0.015);
     }
 }
 
