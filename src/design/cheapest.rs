@@ -16,21 +16,34 @@ pub struct Exact {
 
 pub fn solve(formulations: &[Formulation<'_>]) -> Result<Outcome> {
     let settings = &formulations[0].candidate.job.settings;
-    let Search { best, bound, status, nodes } = optimise(formulations, settings)?;
+    let sizes = formulations.iter().map(|each| each.candidate.size());
+    let covers = Coverage::new(formulations[0].candidate.job, sizes);
+    Ok(conclude(formulations, optimise(formulations, settings)?, covers))
+}
+
+impl Coverage {
+    /// From each candidate's size, largest first.
+    pub(super) fn new(job: &Job, sizes: impl DoubleEndedIterator<Item = f64>) -> Self {
+        let mut sizes = Vec::from_iter(sizes.rev());
+        let candidates = sizes.len();
+        sizes.dedup();
+        Self { candidates, cements: job.needs.cements, sizes }
+    }
+}
+
+/// Rounds the optimum of a search, and states its proof.
+pub fn conclude(formulations: &[Formulation<'_>], search: Search, covers: Coverage) -> Outcome {
+    let Search { best, bound, status, nodes } = search;
     let Some(optimum) = best else {
         let is_proven = status == Status::Infeasible;
-        return Ok(if is_proven { Outcome::Refused(Box::default()) } else { Outcome::OutOfBudget });
+        return if is_proven { Outcome::Refused(Box::default()) } else { Outcome::OutOfBudget };
     };
     let Some(rounded) = rounding::round(&formulations[optimum.chosen], &optimum.kg) else {
-        return Ok(Outcome::Unweighable);
+        return Outcome::Unweighable;
     };
     let gap = (optimum.objective - bound) / optimum.objective.abs().max(1e-5);
-    let mut sizes = Vec::from_iter(formulations.iter().rev().map(|each| each.candidate.size()));
-    sizes.dedup();
-    let cements = formulations[0].candidate.job.needs.cements;
-    let covers = Coverage { candidates: formulations.len(), cements, sizes };
     let proof = Proof { optimum: optimum.objective, bound, gap, nodes, covers };
-    Ok(Outcome::Designed(Box::new(Designed { status, optimum, rounded, proof, explanation: None })))
+    Outcome::Designed(Box::new(Designed { status, optimum, rounded, proof, explanation: None }))
 }
 
 impl Job {

@@ -8,6 +8,7 @@ mod cheapest;
 mod check;
 mod explanation;
 mod limits;
+mod prepared;
 mod record;
 mod rounding;
 mod search;
@@ -22,6 +23,7 @@ pub use answer::{
 };
 pub(crate) use limits::Candidate;
 pub use limits::LimitKind;
+pub(crate) use prepared::Prepared;
 
 use crate::error::Result;
 use crate::solver::Problem;

@@ -3,6 +3,7 @@
 mod choices;
 mod constraint;
 mod features;
+mod floor;
 mod frontier;
 mod incumbent;
 mod lp;
@@ -20,6 +21,7 @@ mod tightening;
 use bumpalo::Bump;
 use fearless_simd::{Level, Simd, dispatch};
 
+pub(crate) use outcome::Floor;
 pub use outcome::{Outcome, Settings, Status};
 pub use problem::{Group, Input, NetworkConstraint, Problem, ProblemFormat, Row, Variable};
 
@@ -60,6 +62,13 @@ pub(crate) fn solve_cheapest(
     problems.iter().try_for_each(Problem::validate)?;
     let cutoff = rival.map_or(f64::INFINITY, |cost| incumbent::cutoff(cost, settings.gap));
     dispatch!(Level::new(), simd => search_all(simd, problems, settings, cutoff))
+}
+
+/// A quick floor under the costs of a problem, or nothing if it is found to have no solution.
+pub(crate) fn floor(problem: &Problem) -> Result<Option<Floor>> {
+    problem.validate()?;
+    let bump = Bump::with_capacity(FIRST_ARENA_BYTES);
+    dispatch!(Level::new(), simd => floor::floor(Arena { simd, bump: &bump }, problem))
 }
 
 /// Searches every problem locally before it proves any, so that each proof has the best cut-off.

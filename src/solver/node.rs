@@ -8,11 +8,15 @@ use super::constraint::Constraint;
 use super::features::{Features, Layout};
 use super::lp::Lp;
 use super::simplex::Empty;
+use super::tightening::Tightening;
 use crate::error::Result;
 use crate::lanes::Arena;
 
 /// Room for cuts of each network, beyond those that can bind at once.
 const SPARE_CUTS: usize = 2;
+const MOST_CUTS: usize = 4;
+/// A cut is shallow if it removes less than this share of the network's shortfall.
+const SHALLOW_CUT: f64 = 0.35;
 
 /// How a node is divided in two.
 #[derive(Clone, Copy)]
@@ -107,6 +111,36 @@ impl<'a, S: Simd> Node<'a, S> {
         self.lp.solve(cutoff)?;
         self.networks.evaluate(&self.lp);
         Ok(())
+    }
+
+    /// Narrows the rows and the region, on which the neurons must then be bounded again.
+    #[inline(always)]
+    pub fn tighten(&mut self, tightening: &mut Tightening<'a, S>) {
+        tightening.run(&mut self.lp, &mut self.networks.features);
+        self.networks.constraints.iter_mut().for_each(|constraint| constraint.is_bounded = false);
+    }
+
+    /// Cuts off the cheapest point, again and again, until the cuts grow shallow. Returns whether
+    /// they are still deep: a curved doubt needs many cuts, and no split would help it.
+    #[inline(always)]
+    pub fn cut(&mut self, cutoff: f64) -> std::result::Result<bool, Empty> {
+        for _ in 0..MOST_CUTS {
+            let Self { lp, networks: Networks { features, constraints }, .. } = self;
+            let mut deep = features.confine_strays(lp);
+            for constraint in constraints.iter_mut().filter(|each| !each.is_met()) {
+                constraint.write_cut(features);
+                let depth = -lp.surplus(&features.cut);
+                if depth > 0.0 {
+                    lp.add_cut(&features.cut);
+                }
+                deep |= depth > -constraint.surplus * SHALLOW_CUT;
+            }
+            self.relax(cutoff)?;
+            if !deep || self.networks.are_met() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Becomes one of its two children. Returns false if that child is empty.

@@ -86,6 +86,14 @@ impl Status {
     }
 }
 
+/// What every solution x of a problem costs at least: `cost` + `slopes[i]` × x[i], for any one i.
+pub(crate) struct Floor {
+    pub cost: f64,
+    pub slopes: Vec<f64>,
+    /// No solution has more of a variable.
+    pub most: Vec<f64>,
+}
+
 /// The answer to a [`Problem`](super::Problem).
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]

@@ -21,9 +21,6 @@ const MOST_BYTES: usize = 1 << 30;
 /// A node gets another round if the last left less than this share of its room below the cut-off.
 const WORTH_REPEATING: f64 = 0.6;
 const MOST_ROUNDS: usize = 45;
-const MOST_CUTS: usize = 4;
-/// A cut is shallow if it removes less than this share of the network's shortfall.
-const SHALLOW_CUT: f64 = 0.35;
 /// The most rounds between two local searches.
 const LONGEST_WAIT: usize = 3;
 /// A feature is split this share of the way from its middle to the cheapest point.
@@ -151,13 +148,11 @@ impl<'a, S: Simd> Search<'a, S> {
                 Some(left) => self.wait = left,
                 None => self.search_locally()?,
             }
-            let Node { lp, networks, counted, .. } = &mut self.node;
-            tightening.run(lp, &mut networks.features);
-            networks.constraints.iter_mut().for_each(|constraint| constraint.is_bounded = false);
-            if self.has_choices && !self.choices.propagate(lp, counted) {
+            self.node.tighten(tightening);
+            if self.has_choices && !self.choices.propagate(&mut self.node.lp, self.node.counted) {
                 return Err(Empty);
             }
-            let still_deep = self.cut()?;
+            let still_deep = self.node.cut(self.incumbent.cutoff)?;
             self.assign_blame();
             rounds += 1;
             let again =
@@ -198,29 +193,6 @@ impl<'a, S: Simd> Search<'a, S> {
         self.wait = (self.failures / 2).min(LONGEST_WAIT);
         self.node.networks.evaluate(&self.node.lp);
         Ok(())
-    }
-
-    /// Cuts off the cheapest point, again and again, until the cuts grow shallow. Returns whether
-    /// they are still deep: a curved doubt needs many cuts, and no split would help it.
-    #[inline(always)]
-    fn cut(&mut self) -> Result<bool, Empty> {
-        for _ in 0..MOST_CUTS {
-            let Node { lp, networks: Networks { features, constraints }, .. } = &mut self.node;
-            let mut deep = features.confine_strays(lp);
-            for constraint in constraints.iter_mut().filter(|each| !each.is_met()) {
-                constraint.write_cut(features);
-                let depth = -lp.surplus(&features.cut);
-                if depth > 0.0 {
-                    lp.add_cut(&features.cut);
-                }
-                deep |= depth > -constraint.surplus * SHALLOW_CUT;
-            }
-            self.node.relax(self.incumbent.cutoff)?;
-            if !deep || self.node.networks.are_met() {
-                return Ok(false);
-            }
-        }
-        Ok(true)
     }
 
     #[inline(always)]

@@ -11,8 +11,8 @@ use super::cases::{
 };
 use super::figures::{COST, Column, Figure, Role};
 use super::products::Product;
-use super::{Findings, Plan, Sink, StudyRow, in_batches};
-use crate::design::Design;
+use super::{Findings, Plan, Sink, StudyRow};
+use crate::design::{Design, Prepared};
 use crate::error::{Cause, Error, Result, ensure, ensure_at_most};
 use crate::sheet::Cell;
 use crate::spec::{Job, StudySpec};
@@ -22,6 +22,9 @@ const MOST_KEYS: usize = 200;
 const MOST_LISTED_VALUES: usize = 100_000;
 /// A change of kind is placed to within 1/128 of a step.
 const BISECTIONS: usize = 7;
+/// So many cases in a row share what is proven of their candidates, if only a price differs.
+const CASES_IN_A_ROW: usize = 16;
+const STRETCHES_AT_ONCE: usize = super::BATCH / CASES_IN_A_ROW;
 
 enum Values {
     List(Vec<Value>),
@@ -234,6 +237,23 @@ impl Sweep {
         indices.filter_map(product).collect()
     }
 
+    /// The designs of one stretch of cases in a row.
+    fn designs(&self, stretch: usize) -> Vec<Result<Design>> {
+        let prices = self.axes.last().filter(|axis| {
+            axis.key.starts_with("materials.") && axis.key.ends_with(".price") && axis.len() > 2
+        });
+        let (first, mut prepared) = (stretch * CASES_IN_A_ROW, Prepared::default());
+        let design = |index: usize| {
+            let (scenario, values) = self.case(index);
+            if prices.is_some_and(|axis| index.is_multiple_of(axis.len())) {
+                prepared = Prepared::default();
+            }
+            let job = self.job(scenario, &values)?;
+            if prices.is_some() { prepared.design(&job) } else { job.design() }
+        };
+        (first..self.cases().min(first + CASES_IN_A_ROW)).map(design).collect()
+    }
+
     /// What enters and leaves the recipe since the case before, and where on a numeric axis.
     fn change(&self, index: usize, before: &[String], after: &[String]) -> Option<[Cell; 2]> {
         let run = self.sizes().next_back().unwrap_or(1);
@@ -321,13 +341,15 @@ impl Plan for Sweep {
     }
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
-        let design = |index: usize| {
-            let (scenario, values) = self.case(index);
-            self.job(scenario, &values)?.design()
-        };
         let (mut last_kind, mut with_recipe, mut changes) = (Vec::new(), 0, 0);
         let mut cheapest: Option<(f64, String)> = None;
-        in_batches(self.cases(), design, |start, designs, share| {
+        let stretches = self.cases().div_ceil(CASES_IN_A_ROW);
+        (0..stretches).step_by(STRETCHES_AT_ONCE).try_for_each(|first| {
+            let batch =
+                (first..stretches.min(first + STRETCHES_AT_ONCE)).into_par_iter().with_max_len(1);
+            let designs: Vec<_> = batch.flat_map_iter(|stretch| self.designs(stretch)).collect();
+            let (start, share) =
+                (first * CASES_IN_A_ROW, designs.len() as f64 / self.cases() as f64);
             let kinds: Vec<Vec<String>> = [std::mem::take(&mut last_kind)]
                 .into_iter()
                 .chain(designs.iter().map(|design| kind_of(design.as_ref().ok())))

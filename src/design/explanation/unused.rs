@@ -2,36 +2,48 @@
 //!
 //! Duals are only local here, so each price is found by global re-solves. From free, each recipe that
 //! uses the material and wins raises the price to where that recipe would tie (Dinkelbach's method).
+//! A floor under each candidate's costs rules most candidates out without a solve.
+
+use rayon::prelude::*;
 
 use crate::concrete::Kind;
 use crate::design::answer::Unused;
 use crate::design::limits::{Expression, Limit};
 use crate::design::search::{Formulation, Optimum};
-use crate::solver::{self, Problem, Settings};
+use crate::solver::{self, Floor, Problem, Settings};
 use crate::spec::{Job, Side};
 use crate::units::rounded;
 
 const MOST_STEPS: usize = 8;
 /// A material's nodes times the square of the plant's materials, which a node's time grows with.
 const EFFORT: u64 = 2_000_000;
+/// Fewer materials than this are not worth a second thread.
+const MATERIALS_ON_A_THREAD: usize = 8;
 
 pub fn unused(formulations: &[Formulation<'_>], optimum: &Optimum) -> Vec<Unused> {
     let job = formulations[0].candidate.job;
-    // The chosen candidate goes first: at the price that it sets, the others are quickly ruled out.
-    let mut rivals = Vec::from_iter(formulations.iter().map(|each| (each, each.problem())));
-    rivals[..=optimum.chosen].rotate_right(1);
+    let rivals = Vec::from_iter(formulations.iter().filter_map(Rival::new));
     let left_out = job.materials().iter().enumerate().filter(|&(index, material)| {
         optimum.kg[index] == 0.0
             && (material.kind != Kind::AirEntrainer
                 || formulations.iter().any(|each| each.candidate.may_use(index)))
             && job.needs.is_usable(material)
     });
-    left_out
+    Vec::from_iter(left_out)
+        .into_par_iter()
+        .with_min_len(MATERIALS_ON_A_THREAD)
         .map(|(index, material)| {
             let mut entry = Entry::new(job, index);
-            for (_, problem) in rivals.iter_mut().filter(|(each, _)| each.candidate.may_use(index))
-            {
-                entry.raise(problem, job, optimum.objective);
+            let able = rivals.iter().filter(|rival| rival.formulation.candidate.may_use(index));
+            let mut able = Vec::from_iter(able.map(|rival| {
+                (material.price - rival.least_discount(index, optimum.objective), rival)
+            }));
+            able.sort_by(|a, b| b.0.total_cmp(&a.0));
+            for (highest, rival) in able {
+                if highest <= entry.price.unwrap_or(0.0) {
+                    break;
+                }
+                entry.raise(rival.problem.clone(), job, optimum.objective);
             }
             let (kg_in_unit, unit) = (material.stock_unit.kg, material.stock_unit.name.clone());
             Unused {
@@ -45,6 +57,31 @@ pub fn unused(formulations: &[Formulation<'_>], optimum: &Optimum) -> Vec<Unused
             }
         })
         .collect()
+}
+
+/// A candidate that may have a recipe.
+struct Rival<'a> {
+    formulation: &'a Formulation<'a>,
+    problem: Problem,
+    floor: Option<Floor>,
+}
+
+impl<'a> Rival<'a> {
+    fn new(formulation: &'a Formulation<'a>) -> Option<Self> {
+        let problem = formulation.problem();
+        // A problem that has no floor for an error is left to the search.
+        let floor = solver::floor(&problem).transpose()?.ok();
+        Some(Self { formulation, problem, floor })
+    }
+
+    /// With x kg of a material a recipe costs floor + slope × x or more. So to beat `cost` it needs
+    /// a discount of slope + (floor − `cost`) / x on each.
+    fn least_discount(&self, material: usize, cost: f64) -> f64 {
+        let Some(floor) = &self.floor else { return f64::NEG_INFINITY };
+        let least = self.problem.variables[material].least.unwrap_or(0.0);
+        let kg = if floor.cost > cost { floor.most[material] } else { least };
+        floor.slopes[material] + (floor.cost - cost) / kg.max(1e-9)
+    }
 }
 
 /// The search for one material's entry price.
@@ -70,16 +107,16 @@ impl Entry {
     }
 
     /// Raises the price for as long as the material wins in `problem`.
-    fn raise(&mut self, problem: &mut Problem, job: &Job, cost: f64) {
+    fn raise(&mut self, mut problem: Problem, job: &Job, cost: f64) {
         let index = self.material;
         let variable = &mut problem.variables[index];
         // A winner must use the material, which spares the search that choice.
-        let (usual_min, usual_cost) = (variable.min, problem.objective[index]);
-        variable.min = usual_min.max(variable.least.unwrap_or(0.0)).min(variable.max);
+        variable.min = variable.min.max(variable.least.unwrap_or(0.0)).min(variable.max);
+        let usual_cost = problem.objective[index];
         for _ in 0..MOST_STEPS {
             let price = self.price.unwrap_or(0.0);
             problem.objective[index] = usual_cost - job.materials()[index].price + price;
-            let Ok(outcome) = solver::solve_below(problem, &self.settings, Some(cost)) else {
+            let Ok(outcome) = solver::solve_below(&problem, &self.settings, Some(cost)) else {
                 break;
             };
             self.settings.node_limit =
@@ -95,7 +132,6 @@ impl Entry {
                 }
             }
         }
-        (problem.objective[index], problem.variables[index].min) = (usual_cost, usual_min);
     }
 }
 

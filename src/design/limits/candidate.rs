@@ -59,7 +59,7 @@ impl<'a> Candidate<'a> {
         Self::of_choices(job, Choice::of_recipe(job, kg))
     }
 
-    fn of_choices(job: &'a Job, choices: Vec<Choice>) -> Vec<Self> {
+    pub fn of_choices(job: &'a Job, choices: Vec<Choice>) -> Vec<Self> {
         let (needs, materials, targets) = (&job.needs, job.materials(), job.strength_targets());
         let indices = water::Indices::new(job);
         let candidate = |Choice { cements, aggregates, entrainer, usable }: Choice| {

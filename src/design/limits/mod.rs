@@ -16,6 +16,7 @@ mod water;
 
 pub use affine::{Affine, Fraction};
 pub use candidate::Candidate;
+pub use choices::Choice;
 pub use definition::{Bound, Expression, Limit, LimitKind};
 pub use id::{LimitId, Provision};
 pub use strength::StrengthCondition;

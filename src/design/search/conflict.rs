@@ -1,50 +1,44 @@
 //! Finds limits that clash, none of which can be left out.
 
 use super::formulation::Formulation;
-use crate::design::limits::{Bound, Limit, LimitId};
+use crate::design::limits::{Bound, Limit, LimitId, LimitKind};
 use crate::solver::{self, Settings, Status};
 use crate::spec::Side;
 
 /// A search for any recipe at all stops here, and its limit then stays in the conflict.
 const NODE_LIMIT: u64 = 5000;
+const FEW_CANDIDATES: usize = 4;
+const MOST_RESTARTS: usize = 4;
 
 /// One side of a limit.
 pub type Member = (LimitId, Side);
 
 /// Whether it is proven that no formulation has a recipe.
 pub fn is_infeasible(formulations: &[Formulation<'_>]) -> bool {
-    feasibility(formulations) == Status::Infeasible
+    formulations.iter().all(|each| feasibility(each) == Status::Infeasible)
 }
 
-/// The first status that is not `Infeasible`, if there is one.
-fn feasibility(formulations: &[Formulation<'_>]) -> Status {
-    let status = |formulation: &Formulation<'_>| {
-        let own = &formulation.candidate.job.settings;
-        let settings = Settings { node_limit: NODE_LIMIT.min(own.node_limit), ..own.clone() };
-        // Any recipe will do, so costs would only make the search go on.
-        let mut problem = formulation.problem();
-        problem.objective.fill(0.0);
-        // Without its limits a recipe could have no binder at all, and the network's ratios no value.
-        let divisors = problem
-            .networks
-            .iter()
-            .flat_map(|network| &network.inputs)
-            .filter_map(|input| input.over.clone());
-        let mut floors = Vec::from_iter(divisors.map(|a| solver::Row {
-            name: String::new(),
-            a,
-            min: Some(1.0),
-            max: None,
-        }));
-        floors.dedup();
-        problem.rows.extend(floors);
-        solver::solve(&problem, &settings).map_or(Status::Unknown, |outcome| outcome.status)
-    };
-    formulations
+fn feasibility(formulation: &Formulation<'_>) -> Status {
+    let own = &formulation.candidate.job.settings;
+    let settings = Settings { node_limit: NODE_LIMIT.min(own.node_limit), ..own.clone() };
+    // Any recipe will do, so costs would only make the search go on.
+    let mut problem = formulation.problem();
+    problem.objective.fill(0.0);
+    // Without its limits a recipe could have no binder at all, and the network's ratios no value.
+    let divisors = problem
+        .networks
         .iter()
-        .map(status)
-        .find(|&status| status != Status::Infeasible)
-        .unwrap_or(Status::Infeasible)
+        .flat_map(|network| &network.inputs)
+        .filter_map(|input| input.over.clone());
+    let mut floors = Vec::from_iter(divisors.map(|a| solver::Row {
+        name: String::new(),
+        a,
+        min: Some(1.0),
+        max: None,
+    }));
+    floors.dedup();
+    problem.rows.extend(floors);
+    solver::solve(&problem, &settings).map_or(Status::Unknown, |outcome| outcome.status)
 }
 
 /// Sets one side of a limit in every formulation that has the limit.
@@ -91,20 +85,28 @@ pub fn irreducible<'a>(formulations: &[Formulation<'a>]) -> Conflict<'a> {
         }
     }
 
-    let mut members: Vec<(Member, _)> = Vec::new();
-    for limit in kept.iter().flat_map(|formulation| &formulation.limits) {
-        for (side, bound) in limit.sides() {
-            if members.iter().all(|((id, known), _)| (id, *known) != (&limit.id, side)) {
-                members.push(((limit.id.clone(), side), (bound.kind, bound.key.is_some())));
-            }
-        }
-    }
-    members.sort_by_key(|(_, rank)| *rank);
-    let members: Vec<Member> = members.into_iter().map(|(member, _)| member).collect();
-    let is_irreducible = drop_needless(&mut kept, &members);
+    let (mut trials, ranks) = Trial::all(kept);
+    let mut members = Vec::from_iter(0..ranks.len());
+    members.sort_by_key(|&member| ranks[member]);
+    // What is needed to rule out some candidates is needed to rule out all. So among many, only
+    // those are asked that an earlier conflict let through.
+    let mut asked = if trials.len() <= FEW_CANDIDATES { trials.len() } else { 1 };
+    let (is_kept, is_irreducible) = loop {
+        let mut is_kept = vec![true; members.len()];
+        let is_irreducible = drop_needless(&mut trials[..asked], &mut is_kept, &members);
+        let through =
+            trials[asked..].iter_mut().position(|each| each.status(&is_kept) != Status::Infeasible);
+        let Some(offset) = through else { break (is_kept, is_irreducible) };
+        trials[..=asked + offset].rotate_right(1);
+        // Starting again for each of very many would cost more than asking all.
+        asked = if asked < MOST_RESTARTS { asked + 1 } else { trials.len() };
+    };
+    trials.sort_by_key(|trial| trial.owner);
 
     let mut conflict: Vec<(usize, Limit<'a>)> = Vec::new();
-    for (owner, formulation) in kept.into_iter().enumerate() {
+    for mut trial in trials {
+        trial.keep(&is_kept);
+        let Trial { owner, formulation, .. } = trial;
         for limit in formulation.limits.into_iter().filter(|limit| limit.sides().next().is_some()) {
             let Some((_, known)) = conflict.iter_mut().find(|(_, known)| known.id == limit.id)
             else {
@@ -124,20 +126,80 @@ pub fn irreducible<'a>(formulations: &[Formulation<'a>]) -> Conflict<'a> {
     Conflict { limits: conflict, is_irreducible }
 }
 
-/// Drops all of `members` if the rest still clash, and otherwise tries each half. Returns whether
-/// each one that stays is proven to be needed.
-fn drop_needless(kept: &mut Vec<Formulation<'_>>, members: &[Member]) -> bool {
-    let mut without = kept.clone();
-    members.iter().for_each(|member| rebound(&mut without, member, |bound| *bound = None));
-    match feasibility(&without) {
-        Status::Infeasible => {
-            *kept = without;
-            true
+/// A formulation whose bounds can be dropped and put back.
+struct Trial<'a> {
+    owner: usize,
+    formulation: Formulation<'a>,
+    /// For each bound: its member, its limit, its side, and itself.
+    bounds: Vec<(usize, usize, Side, Bound<'a>)>,
+    /// The members among them that it was last proven infeasible with.
+    clashing: Option<Vec<usize>>,
+}
+
+impl<'a> Trial<'a> {
+    /// Also numbers the members, and gives for each how much a user can do about it.
+    fn all(formulations: Vec<Formulation<'a>>) -> (Vec<Self>, Vec<(LimitKind, bool)>) {
+        let (mut members, mut ranks, mut trials) = (Vec::<Member>::new(), Vec::new(), Vec::new());
+        for (owner, formulation) in formulations.into_iter().enumerate() {
+            let (mut bounds, mut last) = (Vec::new(), 0);
+            for (index, limit) in formulation.limits.iter().enumerate() {
+                for (side, bound) in limit.sides() {
+                    // Formulations list their limits in much the same order.
+                    let mut order = (last..members.len()).chain(0..last);
+                    let known =
+                        order.find(|&at| members[at].1 == side && members[at].0 == limit.id);
+                    last = known.unwrap_or_else(|| {
+                        members.push((limit.id.clone(), side));
+                        ranks.push((bound.kind, bound.key.is_some()));
+                        members.len() - 1
+                    });
+                    bounds.push((last, index, side, *bound));
+                }
+            }
+            trials.push(Self { owner, formulation, bounds, clashing: None });
         }
-        status if members.len() <= 1 => status != Status::Unknown,
-        _ => {
-            let (first, second) = members.split_at(members.len() / 2);
-            drop_needless(kept, first) & drop_needless(kept, second)
+        (trials, ranks)
+    }
+
+    fn keep(&mut self, is_kept: &[bool]) {
+        for &(member, limit, side, bound) in &self.bounds {
+            self.formulation.limits[limit].bounds[side as usize] = is_kept[member].then_some(bound);
         }
     }
+
+    fn status(&mut self, is_kept: &[bool]) -> Status {
+        if self
+            .clashing
+            .as_ref()
+            .is_some_and(|members| members.iter().all(|&member| is_kept[member]))
+        {
+            return Status::Infeasible;
+        }
+        self.keep(is_kept);
+        let status = feasibility(&self.formulation);
+        if status == Status::Infeasible {
+            let members = self.bounds.iter().map(|&(member, ..)| member);
+            self.clashing = Some(members.filter(|&member| is_kept[member]).collect());
+        }
+        status
+    }
+}
+
+/// Drops all of `members` if the rest still clash, and otherwise tries each half. Returns whether
+/// each one that stays is proven to be needed.
+fn drop_needless(trials: &mut [Trial<'_>], is_kept: &mut [bool], members: &[usize]) -> bool {
+    members.iter().for_each(|&member| is_kept[member] = false);
+    let mut statuses = trials.iter_mut().map(|trial| trial.status(is_kept)).enumerate();
+    let Some((position, status)) = statuses.find(|&(_, status)| status != Status::Infeasible)
+    else {
+        return true;
+    };
+    // The candidate that came through is the likeliest to do so again.
+    trials[..=position].rotate_right(1);
+    members.iter().for_each(|&member| is_kept[member] = true);
+    if members.len() <= 1 {
+        return status != Status::Unknown;
+    }
+    let (first, second) = members.split_at(members.len() / 2);
+    drop_needless(trials, is_kept, first) & drop_needless(trials, is_kept, second)
 }

@@ -2,8 +2,8 @@
 
 use good_lp::solvers::DualValues;
 use good_lp::{
-    Expression, ProblemVariables, Solution, SolutionWithDual, SolverModel, constraint, microlp,
-    variable,
+    Expression, ProblemVariables, ResolutionError, Solution, SolutionWithDual, SolverModel,
+    constraint, microlp, variable,
 };
 
 use crate::lanes::add_scaled;
@@ -29,12 +29,15 @@ impl Column {
     }
 }
 
+#[derive(Clone)]
 pub struct Blend {
     pub cost: f64,
     /// What one more tonne of each scarce thing saves.
     pub values: Vec<f64>,
     /// The tonnes that each product is allotted.
     pub allotments: Vec<Vec<f64>>,
+    /// How far each product's blended recipes lie from its allotment, on average.
+    pub spreads: Vec<Vec<f64>>,
     /// Whether each product is a blend of several recipes.
     pub is_split: Vec<bool>,
     /// Whether the known recipes need more than the supplies.
@@ -49,7 +52,11 @@ pub fn bundle_size(products: usize) -> usize {
 
 /// The products of a bundle must have equally many recipes. A tonne beyond a supply can be had at
 /// `penalty`, so that there is always a solution.
-pub fn solve(products: &[Vec<Column>], supplies: &[f64], penalty: f64) -> Option<Blend> {
+pub fn solve(
+    products: &[Vec<Column>],
+    supplies: &[f64],
+    penalty: f64,
+) -> Result<Blend, ResolutionError> {
     let size = bundle_size(products.len());
     let summed = |bundle: &[Vec<Column>]| {
         Vec::from_iter(
@@ -57,6 +64,17 @@ pub fn solve(products: &[Vec<Column>], supplies: &[f64], penalty: f64) -> Option
         )
     };
     let columns = Vec::from_iter(products.chunks(size).map(summed));
+    // microlp wants coefficients within a few orders of magnitude, so each row's largest becomes 1.
+    let unit_of = |amount: &dyn Fn(&Column) -> f64| {
+        let differences = columns
+            .iter()
+            .flat_map(|own| own.iter().map(|column| (amount(column) - amount(&own[0])).abs()));
+        let size = columns.iter().map(|own| amount(&own[0]).abs()).fold(1e-3, f64::max);
+        differences.fold(1e-3 * size, f64::max)
+    };
+    let money = unit_of(&|column| column.cost);
+    let units =
+        Vec::from_iter((0..supplies.len()).map(|thing| unit_of(&|column| column.uses[thing])));
     let mut variables = ProblemVariables::new();
     // Each bundle's first recipe takes what its others leave, which keeps the programme small.
     let shares: Vec<Vec<_>> = columns
@@ -74,21 +92,25 @@ pub fn solve(products: &[Vec<Column>], supplies: &[f64], penalty: f64) -> Option
         }
         total
     };
-    let cost = total(&|column| column.cost)
-        + beyond.iter().map(|&tonnes| penalty * tonnes).sum::<Expression>();
+    let cost = total(&|column| column.cost / money)
+        + beyond
+            .iter()
+            .zip(&units)
+            .map(|(&beyond, unit)| penalty * unit / money * beyond)
+            .sum::<Expression>();
     let mut model = variables.minimise(cost.clone()).using(microlp);
     for shares in shares.iter().filter(|shares| shares.len() > 1) {
         model.add_constraint(constraint::leq(shares.iter().sum::<Expression>(), 1.0));
     }
     let within = |(thing, &supply): (usize, &f64)| {
         model.add_constraint(constraint::leq(
-            total(&|column| column.uses[thing]) - beyond[thing],
-            supply,
+            total(&|column| column.uses[thing] / units[thing]) - beyond[thing],
+            supply / units[thing],
         ))
     };
     let handles: Vec<_> = supplies.iter().enumerate().map(within).collect();
 
-    let mut solution = model.solve().ok()?;
+    let mut solution = model.solve()?;
     let weights: Vec<Vec<f64>> = (shares.iter())
         .map(|shares| {
             let others = shares.iter().map(|&share| solution.value(share));
@@ -105,13 +127,29 @@ pub fn solve(products: &[Vec<Column>], supplies: &[f64], penalty: f64) -> Option
             })
             .collect()
     };
-    let (cost, overdraws) =
-        (solution.eval(cost), beyond.iter().any(|&tonnes| solution.value(tonnes) > 1e-6));
+    let allotments: Vec<Vec<f64>> = products.iter().zip(weights()).map(allotment).collect();
+    let spread = |((own, weights), allotment): ((&Vec<Column>, &Vec<f64>), &Vec<f64>)| {
+        let of_thing = |(thing, allotted): (usize, &f64)| {
+            own.iter()
+                .zip(weights)
+                .map(|(column, weight)| weight * (column.uses[thing] - allotted).abs())
+                .sum()
+        };
+        allotment.iter().enumerate().map(of_thing).collect()
+    };
+    let cost = money * solution.eval(cost);
+    let overdraws =
+        beyond.iter().zip(&units).any(|(&beyond, unit)| unit * solution.value(beyond) > 1e-6);
     let duals = solution.compute_dual();
-    Some(Blend {
+    Ok(Blend {
         cost,
-        values: handles.into_iter().map(|handle| (-duals.dual(handle)).max(0.0)).collect(),
-        allotments: products.iter().zip(weights()).map(allotment).collect(),
+        values: handles
+            .into_iter()
+            .zip(&units)
+            .map(|(handle, unit)| (-duals.dual(handle) * money / unit).max(0.0))
+            .collect(),
+        spreads: products.iter().zip(weights()).zip(&allotments).map(spread).collect(),
+        allotments,
         is_split: weights()
             .map(|weights| weights.iter().all(|&weight| weight < 1.0 - 1e-6))
             .collect(),

@@ -1,5 +1,6 @@
 //! The cheapest recipes for many products that share scarce materials and a carbon budget.
 
+mod branching;
 mod master;
 mod sharing;
 
@@ -7,12 +8,13 @@ use std::io;
 
 use rayon::prelude::*;
 
+use self::branching::{BOOK_GAP, Solved};
 use self::sharing::{Scarce, Sharing};
 use super::cases::{Base, Stock, number, reason};
 use super::figures::{Column, Figure, Key, Role, Unit};
 use super::products::{self, Product};
 use super::{Findings, Plan, Sink, StudyRow};
-use crate::design::{Design, Verdict};
+use crate::design::{Design, Prepared, Verdict};
 use crate::error::{Result, ensure};
 use crate::sheet::Cell;
 use crate::solver::Status;
@@ -21,8 +23,6 @@ use crate::text::unknown;
 use crate::units::{Amount, Dimension};
 
 const KEY: &str = "study.order_book";
-/// Recipes within this of the bound are called optimal.
-const BOOK_GAP: f64 = 5e-3;
 
 pub struct OrderBook {
     products: Vec<Product>,
@@ -40,6 +40,7 @@ struct Shared {
     gap: Option<f64>,
     /// The figures of each scarce thing.
     scarce: Vec<Figure>,
+    failure: Option<String>,
 }
 
 impl OrderBook {
@@ -86,18 +87,11 @@ impl OrderBook {
 }
 
 fn share(sharing: &Sharing<'_>, sink: Sink<'_>) -> io::Result<Shared> {
-    let (columns, blend, bound) = sharing.generate(sink)?;
-    let fitting = blend.as_ref().filter(|blend| !blend.overdraws);
-    let (designs, left) = fitting.and_then(|_| sharing.recipes_within_supplies(&columns)).unzip();
-    let objective = designs.as_ref().map(|designs| {
-        let recipes = sharing.products.iter().zip(designs);
-        recipes
-            .map(|(product, design)| sharing.column(product, &product.job.masses_of(design)).cost)
-            .sum::<f64>()
-    });
-    let gap = objective.map(|total| ((total - bound) / total.abs().max(1e-9)).max(0.0));
-    let is_impossible = || blend.as_ref().is_some_and(|blend| sharing.is_impossible(blend));
-    let is_proven = gap.map_or_else(is_impossible, |gap| gap <= BOOK_GAP);
+    let Solved { root, best, bound, failure } = branching::solve(sharing, sink)?;
+    let fitting = root.as_ref().filter(|blend| !blend.overdraws);
+    let (objective, gap) = best.as_ref().map(|best| (best.cost, best.gap(bound))).unzip();
+    let (designs, left) = best.map(|best| (best.designs, best.left)).unzip();
+    let is_proven = gap.map_or(bound == f64::INFINITY, |gap| gap <= BOOK_GAP);
     let scarce = sharing.scarce.iter().enumerate().flat_map(|(thing, scarce)| {
         let tonnes = Unit::Of(Dimension::Stock);
         let key = scarce.material.clone().map_or(Key::Word("co2"), Key::Id);
@@ -117,9 +111,10 @@ fn share(sharing: &Sharing<'_>, sink: Sink<'_>) -> io::Result<Shared> {
         status: Status::new(designs.is_some(), is_proven).into(),
         designs: designs.unwrap_or_default(),
         objective,
-        bound: objective.map(|_| bound),
+        bound: objective.map(|cost| bound.min(cost)),
         gap,
         scarce: scarce.collect(),
+        failure: failure.map(|failure| format!("the master programme failed: {failure}")),
     })
 }
 
@@ -146,13 +141,21 @@ impl Plan for OrderBook {
         let verdict = |design: &Result<Design>| {
             design.as_ref().map_or(Verdict::Unknown, |design| design.status)
         };
-        let refusal = |product: &Product| {
-            Some(product.job.design()).filter(|alone| !verdict(alone).is_success())
+        let alone = |product: &Product| {
+            let mut prepared = Prepared::default();
+            let design = prepared.design(&product.job);
+            (prepared, Some(design).filter(|alone| !verdict(alone).is_success()))
         };
-        let refusals: Vec<Option<Result<Design>>> = self.products.par_iter().map(refusal).collect();
-        let made = self.products.iter().zip(&refusals).filter(|(_, refusal)| refusal.is_none());
-        let sharing =
-            Sharing { products: made.map(|(product, _)| product).collect(), scarce: &self.scarce };
+        let (prepared, refusals): (Vec<_>, Vec<Option<Result<Design>>>) =
+            self.products.par_iter().map(alone).unzip();
+        let made = self
+            .products
+            .iter()
+            .zip(&prepared)
+            .zip(&refusals)
+            .filter(|(_, refusal)| refusal.is_none());
+        let (products, prepared): (Vec<_>, Vec<_>) = made.map(|(product, _)| product).unzip();
+        let sharing = Sharing { products, prepared: &prepared, scarce: &self.scarce };
         let shared = share(&sharing, sink)?;
         // The book is only as good as its worst product, though the rest are still designed.
         let worst = refusals
@@ -165,7 +168,10 @@ impl Plan for OrderBook {
         let mut designs = shared.designs.into_iter();
         let row = |(product, refusal): (&Product, Option<Result<Design>>)| {
             let Some(design) = refusal.or_else(|| designs.next().map(Ok)) else {
-                let why = "no recipes were found that fit the supplies together";
+                let why = shared
+                    .failure
+                    .as_deref()
+                    .unwrap_or("no recipes were found that fit the supplies together");
                 return self.row(product, None, shared.status.name(), why.into());
             };
             let (status, why) = (verdict(&design).name(), reason(&design));
@@ -190,11 +196,12 @@ impl Plan for OrderBook {
             Figure::new("bound", shared.bound, Unit::Total),
             Figure::new("gap", shared.gap, Unit::Fraction),
         ];
+        let failure = shared.failure.map(|failure| Figure::plain("warning", failure));
         let none_scarce =
             shared.scarce.is_empty().then(|| Figure::plain("scarce", serde_json::Map::new()));
         Ok(Findings::new(
             status.is_success(),
-            figures.into_iter().chain(shared.scarce).chain(none_scarce),
+            figures.into_iter().chain(shared.scarce).chain(none_scarce).chain(failure),
         ))
     }
 }

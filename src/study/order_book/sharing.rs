@@ -6,11 +6,13 @@
 
 use std::io;
 
+use good_lp::ResolutionError;
 use rayon::prelude::*;
 
 use super::master::{self, Blend, Column};
-use crate::design::Design;
+use crate::design::{Design, Prepared};
 use crate::lanes::{add_scaled, dot};
+use crate::solver::Row;
 use crate::spec::{Job, Objective};
 use crate::study::Sink;
 use crate::study::products::Product;
@@ -30,7 +32,40 @@ pub struct Scarce {
 /// The products that each have a recipe alone, and what they share.
 pub struct Sharing<'a> {
     pub products: Vec<&'a Product>,
+    pub prepared: &'a [&'a Prepared],
     pub scarce: &'a [Scarce],
+}
+
+/// Bounds on the tonnes of one scarce thing that one product uses.
+#[derive(Clone, Copy)]
+pub struct Restriction {
+    pub product: usize,
+    pub thing: usize,
+    pub least: Option<f64>,
+    pub most: Option<f64>,
+}
+
+/// The recipes found for each product, the last blend of them, and the best bound.
+pub struct Relaxed {
+    pub columns: Vec<Vec<Column>>,
+    pub blend: Option<Blend>,
+    pub bound: f64,
+    /// Why the master programme failed, if it did.
+    pub failure: Option<String>,
+}
+
+/// A recipe for each product, all within the supplies.
+pub struct Allotted {
+    pub designs: Vec<Design>,
+    /// The tonnes of each scarce thing that are not used.
+    pub left: Vec<f64>,
+    pub cost: f64,
+}
+
+impl Allotted {
+    pub fn gap(&self, bound: f64) -> f64 {
+        ((self.cost - bound) / self.cost.abs().max(1e-9)).max(0.0)
+    }
 }
 
 impl Scarce {
@@ -55,7 +90,7 @@ impl Sharing<'_> {
         self.scarce.iter().map(|scarce| scarce.tonnes).collect()
     }
 
-    pub fn column(&self, product: &Product, kg: &[f64]) -> Column {
+    fn column(&self, product: &Product, kg: &[f64]) -> Column {
         let uses = self
             .scarce
             .iter()
@@ -63,52 +98,83 @@ impl Sharing<'_> {
         Column { cost: product.size() * dot(&product.job.unit_costs(), kg), uses: uses.collect() }
     }
 
-    /// A product's job with each scarce tonne charged at its value, and its own costs times `money`.
-    fn charged(&self, product: &Product, values: &[f64], money: f64) -> Job {
-        let mut job = product.job.clone();
+    /// A job's unit costs times `money`, with each scarce tonne charged at its value.
+    fn charges(&self, job: &Job, values: &[f64], money: f64) -> Vec<f64> {
         let mut costs = Vec::from_iter(job.unit_costs().iter().map(|cost| cost * money));
         for (scarce, &value) in self.scarce.iter().zip(values) {
-            add_scaled(&mut costs, value, &scarce.content(&job));
+            add_scaled(&mut costs, value, &scarce.content(job));
         }
-        job.objective = Objective::Weighted(costs);
-        job
+        costs
     }
 
-    /// Each product's best recipe at those values, and the Lagrangian bound that they prove.
-    fn price(&self, values: &[f64], money: f64) -> (Vec<Option<Column>>, f64) {
-        let best = |product: &&Product| {
-            let optimum = self.charged(product, values, money).optimum();
-            let bound = optimum
-                .as_ref()
-                .map_or(f64::NEG_INFINITY, |optimum| product.size() * optimum.bound);
-            (optimum.map(|optimum| self.column(product, &optimum.kg)), bound)
+    /// Each product's best recipe at those charges, and the Lagrangian bound that they prove.
+    fn price(
+        &self,
+        restrictions: &[Restriction],
+        values: &[f64],
+        money: f64,
+    ) -> (Vec<Option<Column>>, f64) {
+        let best = |(index, product): (usize, &&Product)| {
+            let own = restrictions.iter().filter(|each| each.product == index);
+            let rows = Vec::from_iter(own.map(|each| Row {
+                name: String::new(),
+                a: self.scarce[each.thing].content(&product.job),
+                min: each.least.map(|tonnes| tonnes / product.size()),
+                max: each.most.map(|tonnes| tonnes / product.size()),
+            }));
+            let charges = self.charges(&product.job, values, money);
+            match self.prepared[index].optimum(&product.job, charges, &rows) {
+                Ok(optimum) => {
+                    (Some(self.column(product, &optimum.kg)), product.size() * optimum.bound)
+                }
+                Err(bound) => {
+                    (None, if bound.is_finite() { product.size() * bound } else { bound })
+                }
+            }
         };
-        let (columns, bounds): (Vec<_>, Vec<f64>) = self.products.par_iter().map(best).unzip();
+        let (columns, bounds): (Vec<_>, Vec<f64>) =
+            self.products.par_iter().enumerate().map(best).unzip();
         (columns, bounds.iter().sum::<f64>() - dot(values, &self.supplies()))
     }
 
-    /// The recipes found for each product, the last blend of them, and the best bound.
-    pub fn generate(&self, sink: Sink<'_>) -> io::Result<(Vec<Vec<Column>>, Option<Blend>, f64)> {
-        let mut columns: Vec<Vec<Column>> = vec![Vec::new(); self.products.len()];
-        let (mut blend, mut bound): (Option<Blend>, f64) = (None, f64::NEG_INFINITY);
+    /// Column generation, from the recipes of `parent` that meet the restrictions.
+    pub fn generate(
+        &self,
+        restrictions: &[Restriction],
+        parent: Option<&Relaxed>,
+        sink: Sink<'_>,
+    ) -> io::Result<Relaxed> {
+        let mut columns =
+            parent.map_or(vec![Vec::new(); self.products.len()], |parent| parent.columns.clone());
+        for &Restriction { product, thing, least, most } in restrictions {
+            let range = least.unwrap_or(f64::NEG_INFINITY)..=most.unwrap_or(f64::INFINITY);
+            columns[product].retain(|column| range.contains(&column.uses[thing]));
+        }
+        let mut bound = parent.map_or(f64::NEG_INFINITY, |parent| parent.bound);
+        let (mut blend, mut failure) = (None::<Blend>, None);
         for round in 0..MOST_ROUNDS {
-            let values =
-                blend.as_ref().map_or(vec![0.0; self.scarce.len()], |blend| blend.values.clone());
-            let (found, proven) = self.price(&values, 1.0);
+            let last = blend.as_ref().or(parent.and_then(|parent| parent.blend.as_ref()));
+            let values = last.map_or(vec![0.0; self.scarce.len()], |blend| blend.values.clone());
+            let (found, proven) = self.price(restrictions, &values, 1.0);
             bound = bound.max(proven);
             let Some(found) = found.into_iter().collect::<Option<Vec<Column>>>() else { break };
             let grown = add_better(&mut columns, &found, &values);
-            if !grown
-                || blend.as_ref().is_some_and(|blend| {
-                    !blend.overdraws && blend.cost - bound <= BLEND_GAP * blend.cost.abs()
-                })
-            {
+            let is_near = |blend: &Blend| {
+                !blend.overdraws && blend.cost - bound <= BLEND_GAP * blend.cost.abs()
+            };
+            if blend.as_ref().is_some_and(|blend| !grown || is_near(blend)) {
                 break;
             }
-            blend = master::solve(&columns, &self.supplies(), self.penalty()).or(blend);
+            match master::solve(&columns, &self.supplies(), self.penalty()) {
+                Ok(better) => blend = Some(better),
+                Err(error) => {
+                    failure = Some(error.to_string());
+                    break;
+                }
+            }
             sink(Vec::new(), 0.5_f64.powi(round as i32 + 2))?;
         }
-        Ok((columns, blend, bound))
+        Ok(Relaxed { columns, blend, bound, failure })
     }
 
     /// Far more than a tonne of anything can be worth.
@@ -147,13 +213,12 @@ impl Sharing<'_> {
                         None => job.with_most_co2(kg),
                     },
                 );
-                job.cheapest().ok().filter(|design| design.status.is_success())
+                self.prepared[index].variant(&job)
             };
             let at_values = || {
-                self.charged(product, &blend.values, 1.0)
-                    .cheapest()
-                    .ok()
-                    .filter(|design| design.status.is_success())
+                let mut job = product.job.clone();
+                job.objective = Objective::Weighted(self.charges(&job, &blend.values, 1.0));
+                self.prepared[index].variant(&job)
             };
             let design =
                 within(&|left| left).or_else(|| within(&|left| left.max(0.0))).or_else(at_values);
@@ -174,21 +239,28 @@ impl Sharing<'_> {
     pub fn recipes_within_supplies(
         &self,
         columns: &[Vec<Column>],
-    ) -> Option<(Vec<Design>, Vec<f64>)> {
+    ) -> Result<Option<Allotted>, ResolutionError> {
         let mut supplies = self.supplies();
         for _ in 0..MOST_ALLOTMENTS {
             let (designs, left) = self.allot(&master::solve(columns, &supplies, self.penalty())?);
             if left.iter().all(|&tonnes| tonnes >= -1e-6) {
-                return Some((designs.into_iter().collect::<Option<_>>()?, left));
+                return Ok(designs.into_iter().collect::<Option<Vec<_>>>().map(|designs| {
+                    let recipes = self.products.iter().zip(&designs);
+                    let costs = recipes.map(|(product, design)| {
+                        self.column(product, &product.job.masses_of(design)).cost
+                    });
+                    Allotted { cost: costs.sum(), designs, left }
+                }));
             }
             supplies.iter_mut().zip(left).for_each(|(supply, left)| *supply += 1.5 * left.min(0.0));
         }
-        None
+        Ok(None)
     }
 
     /// With costs left out, a positive bound proves that no recipes at all fit the supplies.
-    pub fn is_impossible(&self, blend: &Blend) -> bool {
-        blend.overdraws && self.price(&blend.values, 0.0).1 > 0.0
+    pub fn is_impossible(&self, restrictions: &[Restriction], relaxed: &Relaxed) -> bool {
+        let overdrawn = relaxed.blend.as_ref().filter(|blend| blend.overdraws);
+        overdrawn.is_some_and(|blend| self.price(restrictions, &blend.values, 0.0).1 > 0.0)
     }
 
     /// The tonnes of one scarce thing that a blend of recipes needs, with the other supplies as they
@@ -202,8 +274,12 @@ impl Sharing<'_> {
             product
         };
         let products: Vec<Product> = self.products.iter().map(thrifty).collect();
-        let sharing = Sharing { products: products.iter().collect(), scarce: &others };
-        let blend = sharing.generate(&mut |_, _| Ok(())).ok()?.1?;
+        let sharing = Sharing {
+            products: products.iter().collect(),
+            prepared: self.prepared,
+            scarce: &others,
+        };
+        let blend = sharing.generate(&[], None, &mut |_, _| Ok(())).ok()?.blend?;
         (!blend.overdraws).then_some(blend.cost)
     }
 }

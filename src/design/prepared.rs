@@ -1,0 +1,144 @@
+//! Solves one job again and again at other prices, or with less of a material.
+//!
+//! It keeps a proven floor under each candidate's cost. Masses are never negative, so where no unit
+//! cost has fallen below the share s of what it was, s × the floor is still a floor. A candidate
+//! whose floor is above the best recipe so far is not even formulated.
+
+use std::sync::OnceLock;
+
+use super::answer::{Coverage, Design};
+use super::cheapest::{self, Exact};
+use super::limits::{Candidate, Choice};
+use super::search::{Formulation, Optimum, Search};
+use crate::error::Result;
+use crate::solver::{self, Outcome, Problem, Row, Status};
+use crate::spec::{Job, Quantity};
+
+/// A candidate's floor is proven up to this share above the best cost, so that it lasts.
+const HEADROOM: f64 = 0.15;
+
+/// Every job that it is given must have the limits of the first, or stricter ones.
+#[derive(Default)]
+pub struct Prepared {
+    floors: Floors,
+    problems: Vec<OnceLock<Problem>>,
+}
+
+#[derive(Clone, Default)]
+struct Floors {
+    /// The unit costs at which they were proven.
+    costs: Vec<f64>,
+    of_candidates: Vec<f64>,
+}
+
+impl Floors {
+    fn at(&self, costs: Vec<f64>, candidates: usize) -> Self {
+        let is_comparable = self.of_candidates.len() == candidates
+            && costs.iter().chain(&self.costs).all(|&cost| cost >= 0.0);
+        if !is_comparable {
+            return Self { costs, of_candidates: vec![f64::NEG_INFINITY; candidates] };
+        }
+        let priced = costs.iter().zip(&self.costs).filter(|(_, old)| **old > 0.0);
+        let share = priced.map(|(new, old)| new / old).fold(1.0, f64::min);
+        let scaled = |&floor: &f64| if floor.is_finite() { floor * share } else { floor };
+        Self { costs, of_candidates: self.of_candidates.iter().map(scaled).collect() }
+    }
+
+    /// Solves the candidates that can win, lowest floor first, and raises their floors.
+    fn search(
+        &mut self,
+        headroom: f64,
+        mut solve: impl FnMut(usize, Option<f64>) -> Result<Outcome>,
+    ) -> Result<Search> {
+        let floors = &mut self.of_candidates;
+        let mut order = Vec::from_iter(0..floors.len());
+        order.sort_by(|&a, &b| floors[a].total_cmp(&floors[b]));
+        let (mut best, mut proven, mut nodes) = (None::<Optimum>, true, 0);
+        for chosen in order {
+            let cost = best.as_ref().map(|best| best.objective);
+            if floors[chosen] >= cost.unwrap_or(f64::INFINITY) {
+                break;
+            }
+            let outcome = solve(chosen, cost.map(|cost| cost + headroom * cost.abs()))?;
+            floors[chosen] = outcome.bound.unwrap_or(f64::INFINITY);
+            proven &= outcome.status.is_proven();
+            nodes += outcome.nodes;
+            if let Some((mut kg, objective)) = outcome.x.zip(outcome.objective)
+                && cost.is_none_or(|cost| objective < cost)
+            {
+                kg.truncate(self.costs.len());
+                best = Some(Optimum { chosen, kg, objective });
+            }
+        }
+        let bound = floors.iter().copied().fold(f64::INFINITY, f64::min);
+        Ok(Search { status: Status::new(best.is_some(), proven), best, bound, nodes })
+    }
+
+    /// The brief design, if there is a recipe.
+    fn design(&mut self, job: &Job, headroom: f64) -> Result<Option<Design>> {
+        let job = job.on_the_clock();
+        let choices = Choice::all(&job);
+        *self = self.at(job.unit_costs(), choices.len());
+        let mut formulated = Vec::new();
+        let mut search = self.search(headroom, |index, rival| {
+            let formulation = formulate(&job, &choices[index]);
+            let outcome = solver::solve_below(&formulation.problem(), &job.settings, rival);
+            formulated.push((index, formulation));
+            outcome
+        })?;
+        let Some(best) = &mut search.best else { return Ok(None) };
+        let chosen = std::mem::take(&mut best.chosen);
+        formulated.retain(|(index, _)| *index == chosen);
+        let winner = Vec::from_iter(formulated.into_iter().map(|(_, formulation)| formulation));
+        let covers = Coverage::new(&job, choices.iter().map(|choice| choice.aggregates.size));
+        let design = cheapest::conclude(&winner, search, covers).into_design(&winner)?;
+        Ok(design.cost.is_some().then_some(design))
+    }
+}
+
+impl Prepared {
+    /// As [`Job::design`], and keeps what it proves for the next job.
+    pub fn design(&mut self, job: &Job) -> Result<Design> {
+        // A limit on the cost moves with the prices.
+        let has_budget = job.needs.limits.iter().any(|limit| limit.quantity == Quantity::Cost);
+        if !job.labels.is_brief || has_budget {
+            self.problems.resize_with(Choice::all(job).len(), OnceLock::new);
+            return job.design();
+        }
+        let design = self.floors.design(job, HEADROOM)?;
+        self.problems.resize_with(self.floors.of_candidates.len(), OnceLock::new);
+        design.map_or_else(|| job.design(), Ok)
+    }
+
+    /// The brief design of a job with stricter limits or other costs, if it has a recipe.
+    pub fn variant(&self, job: &Job) -> Option<Design> {
+        self.floors.clone().design(job, 0.0).ok().flatten()
+    }
+
+    /// The optimum of the job last designed, at other unit costs and with more rows on its
+    /// materials. If there is none, gives a bound of it.
+    pub fn optimum(
+        &self,
+        job: &Job,
+        costs: Vec<f64>,
+        rows: &[Row],
+    ) -> std::result::Result<Exact, f64> {
+        let solve = |index: usize, rival: Option<f64>| {
+            let write = || formulate(job, &Choice::all(job)[index]).problem();
+            let mut problem = self.problems[index].get_or_init(write).clone();
+            problem.objective[..costs.len()].copy_from_slice(&costs);
+            for mut row in rows.iter().cloned() {
+                row.a.resize(problem.variables.len(), 0.0);
+                problem.rows.push(row);
+            }
+            solver::solve_below(&problem, &job.settings, rival)
+        };
+        let search = self.floors.at(costs.clone(), self.problems.len()).search(0.0, solve);
+        let Search { best, bound, .. } = search.map_err(|_| f64::NEG_INFINITY)?;
+        best.map(|best| Exact { kg: best.kg, objective: best.objective, bound }).ok_or(bound)
+    }
+}
+
+fn formulate<'a>(job: &'a Job, choice: &Choice) -> Formulation<'a> {
+    Formulation::new(Candidate::of_choices(job, vec![choice.clone()]).remove(0))
+}

@@ -1,0 +1,60 @@
+//! A floor under a problem's costs from its root relaxation, with no cut-off and no branching.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use super::choices::Choices;
+use super::node::Node;
+use super::outcome::Floor;
+use super::problem::Problem;
+use super::simplex::Empty;
+use super::space::Space;
+use super::tightening::Tightening;
+use crate::lanes::Arena;
+
+const ROUNDS: usize = 2;
+
+#[simd]
+pub fn floor<'a, S: Simd>(
+    arena: Arena<'a, S>,
+    problem: &'a Problem,
+) -> crate::error::Result<Option<Floor>> {
+    let space = &*arena.bump.alloc(Space::new(arena.bump, problem));
+    let Some(mut node) = Node::root(arena, Choices { problem, space }, f64::INFINITY)? else {
+        return Ok(None);
+    };
+    if relax(arena, &mut node).is_err() {
+        return Ok(None);
+    }
+    // The bound takes each basis row at its cheap end, and every step from there adds its dual.
+    let (cost, lp) = (node.lp.least(node.lp.cost), &node.lp);
+    let slope = |&row: &usize| {
+        let column = lp.vertex.basis.iter().position(|&basic| basic == row);
+        let dual = column.map_or(0.0, |column| lp.vertex.tableau[(lp.cost, column)].max(0.0));
+        let scaling = lp.scaling(row);
+        let is_from_zero = scaling.form(lp.rows.low[row]) <= scaling.rounding;
+        if is_from_zero { dual * lp.scaling(lp.cost).scale / scaling.scale } else { 0.0 }
+    };
+    let slopes = Vec::from_iter(space.variable_rows.iter().map(slope));
+    let roundings = space
+        .variable_rows
+        .iter()
+        .zip(&slopes)
+        .map(|(&row, slope)| 3.0 * slope * lp.scaling(row).rounding);
+    let cost = cost - roundings.fold(0.0, f64::max);
+    let most = space.variable_rows.iter().map(|&row| lp.range(row).1).collect();
+    Ok(Some(Floor { cost, slopes, most }))
+}
+
+#[inline(always)]
+fn relax<'a, S: Simd>(arena: Arena<'a, S>, node: &mut Node<'a, S>) -> Result<(), Empty> {
+    let mut tightening = Tightening::new(arena, &node.lp, node.networks.features.list.len());
+    node.relax(f64::INFINITY)?;
+    for _ in 0..ROUNDS {
+        if !node.networks.are_met() {
+            node.tighten(&mut tightening);
+            node.cut(f64::INFINITY)?;
+        }
+    }
+    Ok(())
+}
