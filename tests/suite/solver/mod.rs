@@ -1,5 +1,7 @@
 //! The solver against brute force, on random networks.
 
+mod related;
+
 use mixwright::solver::{
     Activation, Group, Input, Layer, NetworkConstraint, Problem, Row, Settings, Status, Variable,
     solve,
