@@ -8,6 +8,7 @@ timed by the call, C through ctypes. `cargo bench` times Rust.
 
 import argparse
 import ctypes
+import http.client
 import json
 import statistics
 import subprocess
@@ -70,6 +71,25 @@ def through_stream(base: Path, request: Json, stack: ExitStack) -> Call:
     return call
 
 
+def through_http(command: str, folder: Path, spec: Json, stack: ExitStack) -> Call:
+    server = stack.enter_context(
+        subprocess.Popen([BINARY, "serve", folder, "--port", "0"], stdout=subprocess.PIPE, text=True)
+    )
+    stack.callback(server.terminate)
+    assert server.stdout
+    address, body = server.stdout.readline().strip().removeprefix("http://"), json.dumps(spec).encode()
+    connection = http.client.HTTPConnection(address)
+
+    def call() -> bytes:
+        connection.request("POST", f"/api/{command}", body, {"Content-Type": "application/json"})
+        response = connection.getresponse()
+        if response.status != 200:
+            raise SystemExit(response.read().decode())
+        return response.read()
+
+    return call
+
+
 def saved(folder: Path, name: str, content: Json | str) -> Path:
     (folder / name).write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8")
     return folder / name
@@ -89,6 +109,7 @@ def designs(folder: Path, random: np.random.Generator, stack: ExitStack) -> Iter
             doors: dict[str, Call] = {
                 "Python": partial(getattr(engine, command), request),
                 "C": through_c(command, base, request, stack),
+                "HTTP": through_http(command, folder, base | request, stack),
             }
             if command == "design":
                 doors["stream"] = through_stream(file, request, stack)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-from common import Array, Json, mixwright, yeh
+from common import ROOT, Array, Json, mixwright, yeh
 from networks import average, train
 
 NAMES = ["cement", "slag", "fly_ash", "water", "reducer", "coarse", "fine"]
@@ -16,6 +16,7 @@ LITRES = 1 / np.array([3.1, 2.9, 2.2, 1.0, 1.1, 2.65, 2.65])
 PRICES = np.array([150, 90, 45, 2, 1500, 20, 12]) / 1000
 UNIT = np.eye(7)
 BINDER = UNIT[CEMENT] + UNIT[SLAG] + UNIT[ASH]
+CLASSES = ["C20/25", "C25/30", "C30/37", "C35/45", "C40/50", "C45/55", "C50/60"]
 MIXES, STRENGTHS = (part[yeh()[0][:, 7] == 28] for part in yeh())
 
 # A network input: its coefficients on the seven ingredients, and those of its denominator.
@@ -130,12 +131,23 @@ def published(name: str, strength: float, random: np.random.Generator) -> Json:
     return made
 
 
-def designs(name: str, strength: float, random: np.random.Generator) -> Json:
-    """The built-in model under every default limit."""
-    consistency = random.choice(["S1", "S2", "S3"])
-    made = emitted(name, "C20/25", "--consistency", consistency, f"--set=concrete.mean_strength={strength}")
+def designs(name: str, strength: float, random: np.random.Generator, *arguments: object) -> Json:
+    """The built-in model with its doubt, under every default limit but the discrete ones, which the peers lack."""
+    grade = CLASSES[round(np.interp(strength, [22, 72], [0, len(CLASSES) - 1]))]
+    made = emitted(name, grade, "--consistency", random.choice(["S1", "S2", "S3"]), *arguments)
     made["objective"] = (made["objective"] * random.uniform(0.65, 1.35, len(made["objective"]))).tolist()
+    made.pop("groups", None)
+    for variable in made["variables"]:
+        variable.pop("least", None)
     return made
+
+
+def calibrated(name: str, strength: float, random: np.random.Generator) -> Json:
+    """The same with the doubt that the example's trial batches leave."""
+    with tempfile.TemporaryDirectory() as folder:
+        model = Path(folder) / "model.json"
+        mixwright("calibrate", ROOT / "examples" / "trial-batches.csv", "-o", model)
+        return designs(name, strength, random, "--model", model)
 
 
 def generate(seed: int, count: int) -> dict[str, list[Json]]:
@@ -147,6 +159,7 @@ def generate(seed: int, count: int) -> dict[str, list[Json]]:
         "ratios": ratios,
         "wide": wide,
         "designs": designs,
+        "calibrated": calibrated,
     }
     strengths = np.linspace(22, 72, count)
     return {

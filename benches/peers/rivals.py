@@ -63,13 +63,17 @@ class Model(maingopy.MAiNGOmodel):  # type: ignore[misc]
                 ]
                 if layer["activation"] == "tanh":
                     values = [maingopy.tanh(value) for value in values]
-            inequalities.append(network["min"] - values[0] - weighted(network.get("skip", []), inputs))
+            output = values[0] + weighted(network.get("skip", []), inputs)
+            if network.get("doubt"):
+                squares = (maingopy.sqr(weighted(row, inputs, row[-1])) for row in network["doubt"])
+                output -= maingopy.sqrt(sum(squares, maingopy.FFVar(0.0)))
+            inequalities.append(network["min"] - output)
         result.eq, result.ineq = equalities, inequalities
         return result
 
 
 def maingo(problem: Json, gap: float) -> Answer:
-    """Default settings, apart from the gap and the logging. Only solve() is timed."""
+    """Default settings, apart from the gap and the logging. Only solve() is timed, in CPU time."""
     if problem.get("groups") or any("least" in variable for variable in problem["variables"]):
         raise SystemExit(f"{problem['name']}: the peers are not set up for `least` and `groups`")
     model = Model(problem)
@@ -80,9 +84,9 @@ def maingo(problem: Json, gap: float) -> Answer:
     solver.set_option("loggingDestination", maingopy.LOGGING_NONE)
     for report in ("writeResultFile", "writeCsv", "writeJson"):
         solver.set_option(report, False)
-    start = time.perf_counter()
+    start = time.process_time()
     status = solver.solve()
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     if status == maingopy.GLOBALLY_OPTIMAL:
         return Answer("optimal", solver.get_objective_value(), seconds)
     return Answer("infeasible" if status == maingopy.INFEASIBLE else "unknown", None, seconds)
@@ -91,7 +95,8 @@ def maingo(problem: Json, gap: float) -> Answer:
 def surplus(network: Json, x: Array) -> float:
     inputs = np.array([x @ each["a"] / (x @ each["over"] if "over" in each else 1) for each in network["inputs"]])
     skip = inputs @ network["skip"] if network.get("skip") else 0
-    return float(forward(network["layers"], inputs) + skip - network["min"])
+    doubt = np.linalg.norm(network["doubt"] @ np.append(inputs, 1)) if network.get("doubt") else 0
+    return float(forward(network["layers"], inputs) + skip - doubt - network["min"])
 
 
 def slsqp(problem: Json) -> Answer:
@@ -107,7 +112,7 @@ def slsqp(problem: Json) -> Answer:
     constraints.append(
         NonlinearConstraint(lambda t: [surplus(each, low + t * span) for each in problem["networks"]], 0, np.inf)
     )
-    start = time.perf_counter()
+    start = time.process_time()
     found = minimize(
         lambda t: cost @ (low + t * span),
         np.full(len(low), 0.5),
@@ -115,5 +120,5 @@ def slsqp(problem: Json) -> Answer:
         bounds=Bounds(0, 1),
         constraints=constraints,
     )
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     return Answer("feasible", float(found.fun), seconds) if found.success else Answer("unknown", None, seconds)
