@@ -126,7 +126,13 @@ def market() -> None:
         for psi, _, _ in NRMCA
     ]
     german = [
-        job({"class": name, "standard": "DIN 1045-2", "consistency": "F3"}, 16, "rounded", cement=cement, reducer=plasticiser)
+        job(
+            {"class": name, "standard": "DIN 1045-2", "consistency": "F3"},
+            16,
+            "rounded",
+            cement=cement,
+            reducer=plasticiser,
+        )
         for name, _ in GERMAN_LIST
     ]
     binders = [design["recipe"][0]["kg"] / mix[1] - 1 for design, mix in zip(designs(american), NRMCA, strict=True)]

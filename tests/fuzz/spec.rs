@@ -2,8 +2,8 @@
 #![no_main]
 
 use mixwright::erp::{Bill, Layout};
+use mixwright::study::RowFormat;
 use mixwright::{Design, Document, Report, Study, Verdict};
-use mixwright::study::{RowFormat};
 use serde_json::{Value, json};
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
