@@ -9,6 +9,8 @@ named! {
     TargetRule, "target rule" {
         /// Twice the standard deviation, and at least 6 MPa.
         En206 = "EN 206",
+        /// The same on cubes.
+        Din1045 = "DIN 1045-2",
         /// The required average strength, with or without a known standard deviation.
         Aci301 = "ACI 301",
         /// The larger of 1.65 standard deviations and a fixed margin.
@@ -19,7 +21,7 @@ named! {
 impl TargetRule {
     pub fn source(self) -> &'static str {
         match self {
-            Self::En206 => "EN 206:2013+A2:2021, Annex A",
+            Self::En206 | Self::Din1045 => "EN 206:2013+A2:2021, Annex A",
             Self::Aci301 => "ACI 301, required average strength",
             Self::Is10262 => "IS 10262:2019, target strength",
         }
@@ -30,7 +32,7 @@ impl TargetRule {
         let own = match self {
             Self::En206 => specimen,
             Self::Aci301 => Specimen::Cylinder,
-            Self::Is10262 => Specimen::Cube,
+            Self::Din1045 | Self::Is10262 => Specimen::Cube,
         };
         class.on(specimen) / class.on(own)
     }
@@ -68,7 +70,7 @@ impl TargetRule {
         let raises = shortfalls
             .map(|(from, step)| step * (1.0 - (count as f64 - from) / 5.0).clamp(0.0, 1.0));
         match self {
-            Self::En206 => class.on(specimen) + 1.48 * std_dev,
+            Self::En206 | Self::Din1045 => class.on(specimen) + 1.48 * std_dev,
             Self::Aci301 => {
                 self.mean_at(class, (1.0 + raises.iter().sum::<f64>()) * std_dev, specimen)
             }
@@ -80,6 +82,11 @@ impl TargetRule {
         let std_dev = std_dev / self.scatter_scale(class, specimen);
         match self {
             Self::En206 => class.on(specimen) + (2.0 * std_dev).max(6.0),
+            Self::Din1045 => convert(
+                Self::En206.mean_at(class, std_dev, Specimen::Cube),
+                Specimen::Cube,
+                specimen,
+            ),
             Self::Aci301 => {
                 let specified = class.on(Specimen::Cylinder);
                 let (ordinary, shortfall) = match class.spelling() {

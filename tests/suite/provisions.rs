@@ -195,6 +195,7 @@ fn national_classes_and_specimens_are_known() {
         &Report::from(&design(PLANT, &["concrete.class=M40"])).to_text(),
         &["48.3 MPa required (cubes"],
     );
+    assert_contains(&Report::from(&design(PLANT, &[DIN])).to_text(), &["38 MPa required (cubes"]);
     for (class, psi) in [(2500, 3500.0), (4000, 5200.0), (5000, 6200.0), (6000, 7300.0)] {
         assert_near(
             design(PLANT, &[&format!("concrete.class={class} psi")]).strength.required

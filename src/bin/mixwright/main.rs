@@ -22,6 +22,10 @@ use clap::Parser;
 
 use arguments::{Cli, Command};
 
+/// A design makes many small vectors, and the system's allocator takes a third of its time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// How a command ended, as its exit code.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Ending {
