@@ -21,7 +21,8 @@ def test_design_and_check_take_paths_dicts_and_overrides():
     assert design.ok and sand["cost"] == pytest.approx(0.014 * design.recipe["sand"])
     assert mixwright.check(SLAB, set={"recipe": design.recipe}).status == "pass"
     refused = mixwright.design({"concrete": {"class": "C60/75"}})
-    assert (refused.ok, refused.cost, refused["highest_class"]) == (False, None, "C40/50")
+    assert (refused.ok, refused.cost) == (False, None)
+    assert mixwright.design({"concrete": {"class": refused["highest_class"]}}).ok
     assert design and not refused
 
 
