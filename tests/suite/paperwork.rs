@@ -135,3 +135,13 @@ fn a_catalogue_prices_each_product_once() {
         &["a catalogue is of one kind"],
     );
 }
+
+#[test]
+fn a_study_keeps_its_exit_code_when_nobody_reads_it() {
+    let folder = Scratch::new();
+    folder.write("none.toml", "concrete.class = 'C100/115'\nstudy.vary.'concrete.age' = [7, 28]");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let status = folder.command(&["study", "none.toml", "--format", "csv"]).stdout(writer).status();
+    assert_eq!(status.unwrap().code(), Some(1));
+}

@@ -1,12 +1,36 @@
 //! `study`.
 
+use std::io::{self, Write};
+
 use anyhow::{Result, bail};
 use mixwright::study::{Findings, RowFormat};
 use mixwright::{Report, Study};
 
 use crate::job::{JobArguments, read_document};
 use crate::output::{Format, Output};
-use crate::{Ending, progress};
+use crate::{Ending, files, progress};
+
+/// A study of up to this many cases runs to its end though nobody reads on, so that its exit code is true.
+const MOST_FINISHED_UNREAD: usize = 20_000;
+
+/// Drops what a closed pipe no longer takes.
+struct Unread<'a>(&'a mut dyn Write);
+
+fn unless_closed<T>(result: io::Result<T>, otherwise: T) -> io::Result<T> {
+    result.or_else(|error| {
+        if error.kind() == io::ErrorKind::BrokenPipe { Ok(otherwise) } else { Err(error) }
+    })
+}
+
+impl Write for Unread<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush(), ())
+    }
+}
 
 pub fn study(arguments: &JobArguments, output: &Output) -> Result<Ending> {
     let format = output.format(&Format::OF_A_STUDY)?;
@@ -37,10 +61,21 @@ pub fn study(arguments: &JobArguments, output: &Output) -> Result<Ending> {
         },
     };
     let mut findings = Findings::default();
-    output.write(|out| {
-        findings = study.write(rows, out, &mut on_progress)?;
-        Ok(())
-    })?;
+    output
+        .write(|out| {
+            let mut unread = Unread(out);
+            let out: &mut dyn Write =
+                if study.cases() <= MOST_FINISHED_UNREAD { &mut unread } else { unread.0 };
+            findings = study.write(rows, out, &mut on_progress)?;
+            Ok(())
+        })
+        .or_else(|error| {
+            if files::is_closed_pipe(&error) && study.cases() <= MOST_FINISHED_UNREAD {
+                Ok(())
+            } else {
+                Err(error)
+            }
+        })?;
     drop(on_progress);
     let is_notable = study.kind() != "sweep" || findings.without_a_bill > 0;
     if format != Format::Json && (output.file.is_some() || is_notable) {
