@@ -23,7 +23,13 @@ impl<'a> Choices<'a> {
         for ((value, variable), (low, high)) in
             x.iter_mut().zip(&self.problem.variables).zip(self.space.bounds)
         {
-            let negligible = (NEGLIGIBLE * low.abs().max(high.abs())).min(NEVER_NEGLIGIBLE);
+            // Where the rows leave a variable no room at all, what it shows is the others' rounding.
+            let negligible = match low.abs().max(high.abs()) {
+                reach if reach <= NEVER_NEGLIGIBLE => {
+                    (NEGLIGIBLE * (variable.max - variable.min)).min(NEVER_NEGLIGIBLE)
+                }
+                reach => (NEGLIGIBLE * reach).min(NEVER_NEGLIGIBLE),
+            };
             if value.abs() <= negligible && variable.min <= 0.0 && variable.max >= 0.0 {
                 *value = 0.0;
             } else if let Some(least) = variable.least.filter(|least| *value >= least - negligible)

@@ -15,7 +15,7 @@ pub fn find(problem: &Problem, random: &mut Random) -> Option<Vec<f64>> {
     let surplus = |x: &[f64]| {
         problem.networks.iter().map(|network| output(network, x) - network.min).fold(1.0, f64::min)
     };
-    (0..if has_choices { 6 } else { 1 }).find_map(|_| {
+    (0..if has_choices { 24 } else { 1 }).find_map(|_| {
         let bounds = with_choices_made(problem, random);
         let mut x = corner(problem, &bounds, &problem.objective)?;
         for _ in 0..6 {
@@ -45,7 +45,9 @@ pub fn find(problem: &Problem, random: &mut Random) -> Option<Vec<f64>> {
 
 fn with_choices_made(problem: &Problem, random: &mut Random) -> Vec<(f64, f64)> {
     let mut bounds = Vec::from_iter(problem.variables.iter().map(|each| match each.least {
-        Some(least) if each.min > 0.0 || random.random_bool(0.5) => (each.min.max(least), each.max),
+        Some(least) if each.min > 0.0 || random.random_bool(0.75) => {
+            (each.min.max(least), each.max)
+        }
         Some(_) => (0.0, 0.0),
         None => (each.min, each.max),
     }));
