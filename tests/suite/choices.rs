@@ -255,3 +255,11 @@ fn a_recipe_is_unproven_until_its_own_results_prove_it() {
     let error = document(TWO_STONES, &[RECIPE, "known_mix.mean=40"]).job().unwrap_err();
     assert_contains(&error.to_string(), &["known_mix.specimen"]);
 }
+
+#[test]
+fn a_reducer_that_just_gives_the_flow_can_be_weighed() {
+    let mid_range = "materials.mid={kind='water_reducer',density=1100,price=10,max_dose=1.5,water_reduction=12}";
+    let flowing =
+        design(TWO_STONES, &[mid_range, "materials.pce.price=90000", "concrete.consistency=S4"]);
+    assert_eq!((flowing.status, kg(&flowing, "pce")), (Verdict::Optimal, 0.0));
+}
