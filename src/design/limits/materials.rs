@@ -12,8 +12,6 @@ use crate::units::Dimension;
 
 /// A dose in % of the binder may be off by what one step of 0.01 kg is of a lean mix.
 const DOSE_TOLERANCE: f64 = 0.005;
-/// In %. A flow class may ask for just the saving that a reducer can give, and no dose hits that exactly.
-const SAVING_TOLERANCE: f64 = 0.15;
 
 pub fn limits_on<'a>(candidate: &Candidate<'a>, index: usize) -> Vec<Limit<'a>> {
     let material = &candidate.job.materials()[index];
@@ -117,8 +115,7 @@ fn saving<'a>(candidate: &Candidate<'a>, index: usize) -> Option<Limit<'a>> {
     let (_, saving) = candidate.water.savings.iter().find(|(reducer, _)| *reducer == index)?;
     let share = Fraction::percent(saving.clone(), candidate.water.gross.clone());
     let bound = Bound::fixed(most, LimitKind::Equation, Source::Material(index, "water_reduction"));
-    let limit = Limit::on(LimitId::Saving(index), Dimension::Percent, share).with(Max, bound);
-    Some(Limit { tolerance: SAVING_TOLERANCE, ..limit })
+    Some(Limit::on(LimitId::Saving(index), Dimension::Percent, share).with(Max, bound))
 }
 
 /// A recipe has a real share of its largest size and none above it, and entrains air only if asked to.

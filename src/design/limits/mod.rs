@@ -45,7 +45,14 @@ pub fn all<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
     }
     limits.extend(domain(candidate));
     limits.retain(|limit| limit.sides().next().is_some());
-    for limit in limits.iter_mut().filter(|limit| limit.is_equality() && limit.tolerance == 0.0) {
+    // A flow class may ask for just the saving that a reducer can give, which sets that exactly too.
+    let saving = limits.iter().find(|limit| limit.id == LimitId::Named(Quantity::WaterSaving));
+    let least_saving = saving.and_then(|limit| limit.bound(Min)).map(|min| min.value);
+    let is_exact = |limit: &Limit<'_>| match limit.id {
+        LimitId::Saving(_) => limit.bound(Max).map(|max| max.value) == least_saving,
+        _ => limit.is_equality(),
+    };
+    for limit in limits.iter_mut().filter(|limit| is_exact(limit) && limit.tolerance == 0.0) {
         limit.tolerance = weighing_tolerance(candidate.job, limit);
     }
     limits
