@@ -40,6 +40,7 @@ mod sheet;
 pub mod solver;
 pub mod spec;
 mod standards;
+mod statistics;
 pub mod study;
 mod text;
 pub mod trials;

@@ -15,8 +15,9 @@ use serde::Serialize;
 use super::cusum::{self, OF_MEAN};
 use super::series::Series;
 use super::signals::Direction;
-use super::statistics::{mean, short_term_std_dev, strengths};
+use super::statistics::{short_term_std_dev, strengths};
 use super::trim::{DAMPING, kg_per_mpa};
+use crate::statistics::mean;
 
 /// The square of a step's t at which it is believed. Chance gives about one in a thousand
 /// registers' cements or works such a step.
@@ -263,7 +264,7 @@ impl Search {
         mixes.sort_unstable();
         mixes.dedup();
         let correction = |&mix: &usize| {
-            let level = mean(&strengths(&series[mix].trusted()));
+            let level = mean(strengths(&series[mix].trusted()));
             (DAMPING * -step.size.exp_m1() * level * kg_per_mpa(series[mix].recipe, level)).round()
         };
         let goes_on = step.size < 0.0 && step.within.end == members.len();

@@ -11,7 +11,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 use super::conformity::{Criterion, Requirement};
 use super::median;
 use super::series::{Early, Entry, Series};
-use super::statistics::std_dev;
+use crate::statistics::std_dev;
 
 /// A gain is the median of at most so many of the latest pairs, and of at least so many.
 const MOST_PAIRS: usize = 35;

@@ -7,7 +7,8 @@ use serde::Serialize;
 use super::cusum::{self, Alarm, OF_MEAN, OF_RANGE};
 use super::drift::Shared;
 use super::series::Entry;
-use super::statistics::{MEAN_RANGE, mean, ranges, short_term_std_dev, strengths};
+use super::statistics::{MEAN_RANGE, ranges, short_term_std_dev, strengths};
+use crate::statistics::mean;
 use crate::text::named;
 
 /// No results scatter by less than this share of their mean, whatever a few of them suggest.

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::series::Entry;
+use crate::statistics::{mean, squares, std_dev};
 
 /// The mean difference of two results of a normal distribution, in standard deviations.
 pub const MEAN_RANGE: f64 = 1.128;
@@ -44,20 +45,6 @@ pub fn strengths(entries: &[Entry<'_>]) -> Vec<f64> {
     entries.iter().map(|entry| entry.strength).collect()
 }
 
-pub fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
-}
-
-/// The sum of the squared deviations from the mean.
-pub fn squares(values: &[f64]) -> f64 {
-    let mean = mean(values);
-    values.iter().map(|value| (value - mean).powi(2)).sum()
-}
-
-pub fn std_dev(values: &[f64]) -> Option<f64> {
-    (values.len() > 1).then(|| (squares(values) / (values.len() - 1) as f64).sqrt())
-}
-
 /// The differences of consecutive values, without their signs.
 pub fn ranges(values: &[f64]) -> Vec<f64> {
     values.array_windows().map(|[a, b]| (a - b).abs()).collect()
@@ -66,5 +53,5 @@ pub fn ranges(values: &[f64]) -> Vec<f64> {
 /// The standard deviation that the differences of consecutive values show. A shift of the mean
 /// enters only one of them.
 pub fn short_term_std_dev(values: &[f64]) -> Option<f64> {
-    (values.len() > 1).then(|| mean(&ranges(values)) / MEAN_RANGE)
+    (values.len() > 1).then(|| mean(ranges(values)) / MEAN_RANGE)
 }

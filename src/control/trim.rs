@@ -6,11 +6,11 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::conformity::Requirement;
 use super::series::Series;
-use super::statistics::{mean, std_dev};
 use crate::concrete::Ingredient::{self, Cement, FineAggregate, FlyAsh, SilicaFume, Slag, Water};
 use crate::concrete::{CementType, Material, Mix};
 use crate::lab::TestedMix;
 use crate::standards::Standard;
+use crate::statistics::{mean, std_dev};
 
 /// Only this share of a correction is made, so that the level does not swing (CEN/TR 16369).
 pub const DAMPING: f64 = 0.75;

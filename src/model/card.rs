@@ -6,10 +6,10 @@ use super::Model;
 use super::domain::{Bounds, Domain};
 use super::file::{Calibration, HeldOutError, Provenance, Record};
 use super::quantity::Quantity;
-use super::statistics::correlation;
 use crate::concrete::Ingredient::{self, Cement, CoarseAggregate, FineAggregate, Water};
 use crate::concrete::MATURE_AGE;
 use crate::concrete::{Mix, Specimen, TestResult};
+use crate::statistics::correlation;
 
 const CURVE_POINTS: usize = 30;
 /// The middle of a model that keeps no results.

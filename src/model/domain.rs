@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::quantity::{Quantity, range};
+use super::quantity::Quantity;
 use crate::concrete::Ingredient::{
     self, Cement, FlyAsh, SilicaFume, Slag, Superplasticizer, Water,
 };
 use crate::concrete::{Mix, TestResult};
+use crate::statistics::range;
 
 /// These are bounded only in their sum.
 pub const NATURAL_AGGREGATES: [Ingredient; 2] =

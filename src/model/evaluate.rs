@@ -4,12 +4,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Model;
-use super::quantity::range;
-use super::statistics::mean;
 use super::strength::Recipe;
 use crate::concrete::MATURE_AGE;
 use crate::concrete::{Specimen, TestResult};
 use crate::lab::{Detail, Usable};
+use crate::statistics::{mean, range, std_dev};
 
 const MINKOWSKI_POWER: f64 = 1.5;
 
@@ -86,11 +85,9 @@ pub fn misses(pairs: &[(f64, f64)]) -> impl Iterator<Item = f64> + Clone {
 
 impl ErrorSpread {
     pub(crate) fn of(values: impl Iterator<Item = f64> + Clone) -> Self {
-        let (mean_value, (min, max)) = (mean(values.clone()), range(values.clone()));
-        let count = values.clone().count() as f64;
-        let variance =
-            values.map(|value| (value - mean_value).powi(2)).sum::<f64>() / (count - 1.0).max(1.0);
-        Self { min, max, mean: mean_value, deviation: variance.sqrt() }
+        let (min, max) = range(values.clone());
+        let values = Vec::from_iter(values);
+        Self { min, max, mean: mean(&values), deviation: std_dev(&values).unwrap_or(0.0) }
     }
 }
 

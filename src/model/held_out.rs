@@ -1,9 +1,9 @@
 //! A model's error, from its predictions of results that it was not fitted to.
 
 use super::file::HeldOutError;
-use super::statistics::root_mean_square;
 use crate::concrete::MATURE_AGE;
 use crate::concrete::TestResult;
+use crate::statistics::root_mean_square;
 use crate::units::rounded;
 
 /// The scatter in MPa that casting and testing usually give.

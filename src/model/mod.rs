@@ -20,7 +20,6 @@ pub(crate) mod quantity;
 mod released;
 pub(crate) mod response;
 mod specimen;
-pub(crate) mod statistics;
 mod strength;
 pub(crate) mod train;
 mod water;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::concrete::{Ingredient, Mix, TestResult};
 use crate::error::{Result, ensure, ensure_at_most};
+use crate::statistics::range;
 
 /// The sum of `of`, divided by the sum of `over` if that is not empty.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,10 +42,4 @@ impl Quantity {
     pub fn range(&self, results: &[TestResult]) -> (f64, f64) {
         range(results.iter().map(|result| self.value(&result.mix)))
     }
-}
-
-pub fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    values.fold((f64::INFINITY, f64::NEG_INFINITY), |(min, max), value| {
-        (min.min(value), max.max(value))
-    })
 }

@@ -5,7 +5,7 @@ use jiff::civil::{Date, date};
 use plotters::prelude::*;
 use serde::ser::{Error as _, Serialize, SerializeStruct, Serializer};
 
-use crate::model::quantity::range;
+use crate::statistics::range;
 use crate::units::trimmed;
 
 const SIZE: (u32, u32) = (440, 280);

@@ -11,9 +11,9 @@ use super::{Findings, Plan, Sink, StudyRow, in_batches};
 use crate::error::{Error, Result, ensure, within};
 use crate::lanes::dot;
 use crate::model::evaluate::ErrorSpread;
-use crate::model::statistics::correlation;
 use crate::model::train::Random;
 use crate::spec::{Goal, Job, PriceRange, RiskSpec};
+use crate::statistics::correlation;
 
 const MOST_SAMPLES: usize = 1_000_000;
 

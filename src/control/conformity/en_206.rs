@@ -6,7 +6,8 @@ use super::{Criterion, Requirement, Tally, Verdict};
 use crate::concrete::{Specimen, StrengthClass};
 use crate::control::options::{Production, Rules};
 use crate::control::series::Entry;
-use crate::control::statistics::{std_dev, strengths};
+use crate::control::statistics::strengths;
+use crate::statistics::std_dev;
 
 /// The results that end initial production, and that a standard deviation is taken from.
 const ESTABLISHING: usize = 35;

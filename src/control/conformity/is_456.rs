@@ -2,8 +2,9 @@
 
 use super::{Criterion, Requirement, Tally};
 use crate::control::series::Entry;
-use crate::control::statistics::{std_dev, strengths};
+use crate::control::statistics::strengths;
 use crate::standards::TargetRule;
+use crate::statistics::std_dev;
 
 const CLAUSE: &str = "IS 456:2000, 16.1, Table 11";
 /// Clause 9.2.4: with fewer results, the standard deviation is the assumed one of Table 8.

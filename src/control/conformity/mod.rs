@@ -13,6 +13,7 @@ pub use en_206::{is_high_strength, membership};
 use super::options::{Production, Rules};
 use super::series::Entry;
 use crate::concrete::{Specimen, StrengthClass};
+use crate::statistics::mean;
 use crate::text::named;
 
 /// Earlier failures of one criterion are only counted.
@@ -127,7 +128,7 @@ impl Tally {
 
     /// Compares the mean of some results with a limit.
     fn compare(&mut self, entries: &[Entry<'_>], limit: f64, std_dev: Option<f64>) {
-        let value = entries.iter().map(|entry| entry.strength).sum::<f64>() / entries.len() as f64;
+        let value = mean(entries.iter().map(|entry| entry.strength));
         let comparison = || {
             let lines = entries.iter().map(|entry| entry.line).collect();
             Comparison {

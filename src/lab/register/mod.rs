@@ -18,6 +18,7 @@ pub use usable::{Detail, FreshBatch, LeftOut, Usable};
 
 use super::options::Keep;
 use crate::concrete::{Ingredient, Mix, Specimen};
+use crate::statistics::{mean, range};
 
 /// The mass of one material in a cubic metre.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -81,7 +82,7 @@ pub struct StrengthTest {
 impl StrengthTest {
     /// The test result: the mean of its specimens.
     pub fn mean(&self) -> f64 {
-        self.specimens.iter().sum::<f64>() / self.specimens.len() as f64
+        mean(&self.specimens)
     }
 
     /// How far its specimens are apart.
@@ -92,8 +93,7 @@ impl StrengthTest {
 
     /// The weakest specimen and the strongest.
     pub fn extremes(&self) -> (f64, f64) {
-        let widen = |(least, most): (f64, f64), &each: &f64| (least.min(each), most.max(each));
-        self.specimens.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+        range(self.specimens.iter().copied())
     }
 }
 

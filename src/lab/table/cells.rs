@@ -16,6 +16,7 @@ use crate::lab::mapping::{Age, Strengths};
 use crate::lab::numbers::{is_blank, is_number};
 use crate::lab::plausibility::impossible_strength;
 use crate::lab::register::Fresh;
+use crate::statistics::mean;
 
 /// A stated mean is that of the specimens beside it if it is within this share of theirs.
 const ROUNDING_OF_A_MEAN: f64 = 0.02;
@@ -178,7 +179,7 @@ impl LabTable {
             .extend(test.specimens.iter().filter_map(|&column| read(column)).filter(is_tested));
         if let Some(stated) = test.mean.and_then(&mut read) {
             // A mean that is not theirs has a reason: a specimen disregarded, or a factor for the shape.
-            let own = strengths.iter().sum::<f64>() / strengths.len() as f64;
+            let own = mean(strengths.iter());
             let is_theirs = (own - stated).abs() <= ROUNDING_OF_A_MEAN * stated;
             if !is_theirs && (stated != 0.0 || strengths.is_empty()) {
                 (strengths, found.mistyped) = (vec![stated], None);

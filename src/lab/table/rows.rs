@@ -8,6 +8,7 @@ use crate::concrete::{Mix, air};
 use crate::lab::mapping::Strengths;
 use crate::lab::plausibility::{impossible_age, impossible_air, impossible_mix};
 use crate::sheet::Cell;
+use crate::statistics::mean;
 
 /// Rows are read this many at a time, so that memory stays flat.
 const BATCH: usize = 1 << 14;
@@ -95,8 +96,7 @@ impl LabTable {
         let Specimens { strengths, impossible, .. } = specimens;
         LabRow {
             line: self.grid.line(row),
-            strength: (!strengths.is_empty())
-                .then(|| strengths.iter().sum::<f64>() / strengths.len() as f64),
+            strength: (!strengths.is_empty()).then(|| mean(strengths.iter())),
             slump: fresh.slump,
             entrained_air: fresh.air.map_or(0.0, air::entrained),
             is_castable: uncastable.is_none(),

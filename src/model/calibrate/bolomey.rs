@@ -3,7 +3,7 @@
 use crate::concrete::MATURE_AGE;
 use crate::concrete::bolomey::{BRANCH, Bolomey, equivalent_cement};
 use crate::concrete::{Ingredient, Shape, Specimen, TestResult, convert};
-use crate::model::statistics::mean;
+use crate::statistics::mean;
 use crate::units::rounded;
 
 const FEWEST_RESULTS: usize = 3;

@@ -12,8 +12,8 @@ use crate::model::layer::terms::{Source, Term};
 use crate::model::layer::{
     Belief, MOST_MATERIALS, MOST_RECIPES, PlantLayer, TestedMaterial, TestedRecipe,
 };
-use crate::model::statistics::median;
 use crate::model::strength::Recipe;
+use crate::statistics::median;
 use crate::units::rounded;
 
 /// Materials do not make results this many times stronger or weaker than the model's.

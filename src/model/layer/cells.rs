@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::Summary;
 use crate::concrete::MATURE_AGE;
 use crate::lab::Usable;
-use crate::model::statistics::mean;
+use crate::statistics::{mean, std_dev};
 use crate::units::rounded;
 
 /// Ages within half this of each other in their logarithms are one: 27 to 30 days, say.
@@ -61,16 +61,14 @@ impl Cell {
             (strength, days) = (strength + weight * own_strength, days + weight * own_days);
         }
         let last_year = dated.iter().filter(|each| each.1 <= youngest + YEAR).map(|each| each.0);
-        let (count, centre) = (last_year.clone().count(), mean(last_year.clone()));
-        let variance =
-            last_year.map(|each| (each - centre).powi(2)).sum::<f64>() / (count as f64 - 1.0);
+        let last_year = Vec::from_iter(last_year);
         Self {
             mix: table.details[members[0]].mix,
             summary: Summary {
                 age: rounded(mean(members.iter().map(|&index| table.results[index].age)), 3),
-                count,
-                mean: centre,
-                std_dev: (count > 1).then(|| variance.sqrt()),
+                count: last_year.len(),
+                mean: mean(&last_year),
+                std_dev: std_dev(&last_year),
             },
             members,
             recent_mean: strength / weights,

@@ -13,7 +13,7 @@ use super::cells::Cell;
 use super::terms::Term;
 use super::{Belief, Features, PlantLayer, add_to, scatter_base};
 use crate::model::curve::AgeScale;
-use crate::model::statistics::median;
+use crate::statistics::median;
 
 /// The mixes that the prior of the leftover is worth, and the results that the scatter's is.
 const WORTH_OF_LEFTOVER: f64 = 3.0;

@@ -91,7 +91,7 @@ impl Task<'_> {
             vec![(entering as f64).sqrt().recip(); neurons * (entering + 1)]
         });
         let guess = Weights::from_iter(guess.map(|reach| random.random_range(-reach..reach)));
-        let level = crate::model::statistics::mean(self.targets.iter().copied());
+        let level = crate::statistics::mean(self.targets.iter().copied());
         let history = RefCell::new(Vec::new());
         let loss = Loss {
             task: self,

@@ -9,8 +9,8 @@ use crate::model::file::Record;
 use crate::model::layer::cells::age_step;
 use crate::model::layer::terms::Term;
 use crate::model::layer::{Projection, TestedRecipe, Trusted, add_to, scatter_base};
-use crate::model::statistics::mean;
 use crate::model::strength::Recipe;
+use crate::statistics::mean;
 use crate::units::Dimension;
 
 const NEIGHBOURS: usize = 3;

@@ -15,7 +15,8 @@ use super::folds::Grouped;
 use crate::concrete::Ingredient::{self, Superplasticizer, Water};
 use crate::concrete::TestResult;
 use crate::model::net::{Net, Output};
-use crate::model::quantity::{Quantity, range};
+use crate::model::quantity::Quantity;
+use crate::statistics::range;
 
 const MEMBERS: usize = 12;
 const MEMBER_DECAY: f64 = 0.5;

@@ -14,7 +14,7 @@ use crate::model::Model;
 use crate::model::card::Correlations;
 use crate::model::evaluate::misses;
 use crate::model::evaluate::{ErrorSpread, Errors};
-use crate::model::quantity::range;
+use crate::statistics::range;
 use crate::units::trimmed;
 
 const MOST_PLOTTED: usize = 2000;

@@ -1,9 +1,30 @@
 //! Summaries of numbers.
 
+use std::borrow::Borrow;
+
 /// NaN if there are no values.
-pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
+pub fn mean(values: impl IntoIterator<Item: Borrow<f64>>) -> f64 {
+    let values = values.into_iter().map(|value| *value.borrow());
     let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count
+}
+
+/// The sum of the squared deviations from the mean.
+pub fn squares(values: &[f64]) -> f64 {
+    let mean = mean(values);
+    values.iter().map(|value| (value - mean).powi(2)).sum()
+}
+
+/// Of a sample, so with n − 1. None for fewer than two values.
+pub fn std_dev(values: &[f64]) -> Option<f64> {
+    (values.len() > 1).then(|| (squares(values) / (values.len() - 1) as f64).sqrt())
+}
+
+/// The least and the greatest.
+pub fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    values.fold((f64::INFINITY, f64::NEG_INFINITY), |(min, max), value| {
+        (min.min(value), max.max(value))
+    })
 }
 
 pub fn root_mean_square(values: impl Iterator<Item = f64>) -> Option<f64> {
@@ -26,5 +47,5 @@ pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values = Vec::from_iter(values);
     values.sort_unstable_by(f64::total_cmp);
     let middle = values.len().saturating_sub(1) / 2..(values.len() / 2 + 1).min(values.len());
-    mean(values[middle].iter().copied())
+    mean(&values[middle])
 }
