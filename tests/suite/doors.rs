@@ -74,6 +74,14 @@ fn the_stream_answers_each_line_at_once_and_survives_bad_ones() {
     assert!(child.wait().unwrap().success());
 }
 
+#[test]
+fn a_key_of_countless_quoted_parts_is_refused() {
+    let key = r#""a""#.repeat(200_000);
+    let request = json!({ "command": "study", "study": { "vary": { key: [1] } } });
+    let answer = Engine::new(document(PLANT, &[])).unwrap().answer(&request.to_string());
+    assert!(answer.contains("this is no key of a spec"));
+}
+
 fn priced(list: &str) -> mixwright::Result<mixwright::Design> {
     let scratch = Scratch::new();
     scratch.write("prices.csv", list);

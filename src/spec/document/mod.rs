@@ -176,8 +176,9 @@ impl Document {
     }
 
     fn apply(&mut self, key: &str, value: Value) -> Result<()> {
+        // Each part is a level of recursion, and a closing quote ends one as a dot does.
         ensure!(
-            !key.is_empty() && key.split('.').count() <= MOST_KEY_PARTS,
+            !key.is_empty() && key.split(['.', '"']).count() <= MOST_KEY_PARTS,
             key,
             "this is no key of a spec"
         );
