@@ -101,6 +101,8 @@ fn a_price_that_is_set_afterwards_is_in_the_specs_own_unit() {
     let cement = document.job().unwrap().design().unwrap().recipe.remove(0);
     assert_near(cement.cost, 0.16 * cement.kg, 1e-9);
     assert_eq!((cement.quantity, cement.unit.as_str()), (cement.kg, "kg"));
+    let served = Engine::new(document).unwrap().design("{}").unwrap().recipe.remove(0);
+    assert_near(served.cost, 0.16 * served.kg, 1e-9);
 }
 
 #[test]

@@ -75,6 +75,12 @@ impl Document {
             merged.plant = self.plant.clone().map(|plant| PlantFile { is_merged: true, ..plant });
         }
         merged.prices = merged.prices.or(self.prices.clone());
+        if !is_whole_plant && request.prices.is_none() {
+            // A price that was set on the base still goes before the base's list.
+            let is_price = |key: &str| key.starts_with("materials.") && key.ends_with(".price");
+            let own = self.overrides.iter().filter(|(key, _)| is_price(key));
+            merged.overrides.splice(..0, own.cloned());
+        }
         let repriced = request.tree["materials"]
             .as_object()
             .into_iter()
