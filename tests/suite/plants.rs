@@ -117,8 +117,15 @@ fn fractions_for_per_cent_and_kilograms_for_tonnes_are_refused() {
 
 #[test]
 fn a_request_cannot_change_the_units_of_the_base() {
-    let engine = Engine::new(document("limits.cement.min = 340", &[])).unwrap();
-    let error =
-        engine.design(r#"{ "units": "us", "concrete": { "class": "4000 psi" } }"#).unwrap_err();
-    assert_contains(&error.to_string(), &["[limits]", "other units"]);
+    for (base, table) in [
+        ("limits.cement.min = 340", "[limits]"),
+        ("recipe.cem_i = 340", "[recipe]"),
+        ("known_mix.recipe.cem_i = 340", "[known_mix]"),
+        ("measured.slump = 10", "[measured]"),
+    ] {
+        let engine = Engine::new(document(base, &[])).unwrap();
+        let error =
+            engine.design(r#"{ "units": "us", "concrete": { "class": "4000 psi" } }"#).unwrap_err();
+        assert_contains(&error.to_string(), &[table, "other units"]);
+    }
 }

@@ -24,8 +24,9 @@ impl Document {
         }
         let is_settled = self.plant.as_ref().is_some_and(|plant| plant.units.is_some())
             || request.has_whole_plant();
-        let tables = ["concrete", "limits", "batch", "grading"]
+        let tables = ["concrete", "limits", "batch", "grading", "known_mix", "measured"]
             .into_iter()
+            .chain(request.get("recipe").is_none().then_some("recipe"))
             .chain((!is_settled).then_some("materials"));
         match tables.into_iter().find(|&table| has_number(&self.tree[table])) {
             Some(table) => Err(Error::invalid(
