@@ -12,7 +12,14 @@ pub fn date(cell: &str, order: DateOrder) -> Option<Date> {
     if cell.len() > LONGEST_DATE {
         return None;
     }
-    let mut numbers = cell.split(|c: char| !c.is_ascii_digit()).filter(|part| !part.is_empty());
+    let is_digit = |c: char| c.is_ascii_digit();
+    // A time of day may stand before the year, and has dots of its own.
+    let is_time = |word: &str| word.find(':').is_some_and(|colon| (1..=2).contains(&colon));
+    let words = || cell.split_whitespace().filter(|word| word.contains(is_digit) && !is_time(word));
+    let first = words().next()?.trim_start_matches(|c| !is_digit(c));
+    let has_dots = first.trim_start_matches(is_digit).starts_with('.');
+    let mut numbers =
+        words().flat_map(|word| word.split(|c| !is_digit(c))).filter(|part| !part.is_empty());
     let numbers = [numbers.next()?, numbers.next().unwrap_or(""), numbers.next().unwrap_or("")];
     let named = named_month(cell).map(|month| month.to_string());
     let [year, month, day] = match (named.as_deref(), numbers) {
@@ -24,7 +31,7 @@ pub fn date(cell: &str, order: DateOrder) -> Option<Date> {
         }
         (None, [year, month, day]) if year.len() == 4 => [year, month, day],
         // Only the day comes first in dates that are written with dots.
-        (None, [day, month, year]) if order == DayFirst || cell.contains('.') => [year, month, day],
+        (None, [day, month, year]) if order == DayFirst || has_dots => [year, month, day],
         (None, [month, day, year]) => [year, month, day],
     };
     let year = match (year.len(), year.parse::<i16>().ok()?) {

@@ -277,3 +277,19 @@ fn rows_are_filtered_by_date_line_and_age() {
     );
     assert_contains(&read(&open, json!({})).unwrap().notes.concat(), &["The dates are not used"]);
 }
+
+#[test]
+fn a_time_of_day_changes_no_date() {
+    for cell in [
+        "01/02/2024 10:30:00.000",
+        "01/02/2024 9:30 a.m.",
+        "10:30 01/02/2024",
+        "Tue Jan  2 10:30:00 2024",
+        "2024-01-02T10:30:00.000Z",
+        "02.01.2024 10:30",
+    ] {
+        let text = format!("date;cement;water;strength\n{cell};320;170;40");
+        let date = read(text, json!({ "dates": "mdy" })).unwrap().details[0].date;
+        assert_eq!(date.unwrap().to_string(), "2024-01-02", "{cell}");
+    }
+}
