@@ -351,3 +351,16 @@ fn an_ods_file_has_merged_cells_and_a_limit() {
         mixwright::ErrorKind::TooLarge
     );
 }
+
+#[test]
+fn an_ods_file_cannot_repeat_a_text_into_gigabytes() {
+    // 900 × 1,000 cells of 1,000 bytes are 900 MB.
+    for text in ["x".repeat(1000), r#"x<text:s text:c="999"/>"#.to_owned()] {
+        let rows = format!(
+            r#"<table:table-row table:number-rows-repeated="1000"><table:table-cell office:value-type="string" table:number-columns-repeated="900"><text:p>{text}</text:p></table:table-cell></table:table-row>"#
+        );
+        // No sheet has this name, so only a refusal before the loading can speak of the text.
+        let error = read(ods(&rows), json!({ "sheet": "none" })).unwrap_err();
+        assert_contains(error.message(), &["more bytes of text than the limit"]);
+    }
+}

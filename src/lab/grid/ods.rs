@@ -6,7 +6,7 @@ use std::io::{BufReader, Cursor};
 use calamine::Dimensions;
 use quick_xml::events::{BytesStart, Event};
 
-use super::ensure_no_more;
+use super::{LARGEST_TABLE, ensure_no_more};
 use crate::error::Result;
 
 /// A walk through the cells of the sheets, after ODF 1.3, part 3, section 9.1.
@@ -19,6 +19,9 @@ struct Walk {
     /// The rows and columns that the filled cells of this sheet reach.
     extent: (u32, u32),
     cells_of_other_sheets: usize,
+    /// How many cells the current one stands for. Each gets its own copy of the text.
+    copies: usize,
+    bytes_of_text: usize,
 }
 
 /// The merged cells of each sheet, or nothing for another kind of file. Damage is left for the
@@ -31,10 +34,13 @@ pub fn merged_cells(bytes: &[u8], most_cells: usize) -> Result<Vec<Vec<Dimension
     loop {
         match reader.read_event_into(&mut buffer) {
             Ok(Event::Start(element) | Event::Empty(element)) => walk.enter(&element),
+            Ok(Event::Text(text)) => walk.count_text(text.len()),
+            Ok(Event::GeneralRef(name)) => walk.count_text(name.len()),
             Ok(Event::Eof) | Err(_) => return Ok(walk.merged),
             Ok(_) => {}
         }
         ensure_no_more("cells, with the empty ones between them,", walk.cells(), most_cells)?;
+        ensure_no_more("bytes of text", walk.bytes_of_text, LARGEST_TABLE)?;
         buffer.clear();
     }
 }
@@ -43,6 +49,10 @@ impl Walk {
     fn cells(&self) -> usize {
         let own = (self.extent.0 as usize).saturating_mul(self.extent.1 as usize);
         self.cells_of_other_sheets.saturating_add(own)
+    }
+
+    fn count_text(&mut self, bytes: usize) {
+        self.bytes_of_text = self.bytes_of_text.saturating_add(bytes.saturating_mul(self.copies));
     }
 
     fn enter(&mut self, element: &BytesStart<'_>) {
@@ -63,13 +73,17 @@ impl Walk {
             }
             "table:table-cell" | "table:covered-table-cell" => {
                 let start = (self.row, self.column);
-                self.column = self.column.saturating_add(count("table:number-columns-repeated"));
-                let holds_something = element.attributes().flatten().any(|each| {
+                let columns = count("table:number-columns-repeated");
+                self.column = self.column.saturating_add(columns);
+                let contents = element.attributes().flatten().filter(|each| {
                     each.key.as_ref().starts_with("office:") || each.key.as_ref() == "table:formula"
                 });
-                if holds_something {
+                self.copies = 0;
+                if let Some(bytes) = contents.map(|each| each.value.len()).reduce(|a, b| a + b) {
                     let below = self.row.saturating_add(self.rows_repeated);
                     self.extent = (below, self.extent.1.max(self.column));
+                    self.copies = (columns as usize).saturating_mul(self.rows_repeated as usize);
+                    self.count_text(bytes);
                 }
                 let spanned = count("table:number-rows-spanned");
                 if let Some(sheet) = self.merged.last_mut().filter(|_| spanned > 1) {
@@ -77,6 +91,8 @@ impl Walk {
                     sheet.push(Dimensions { start, end });
                 }
             }
+            "text:s" => self.count_text(count("text:c") as usize),
+            "text:p" | "text:tab" | "text:line-break" => self.count_text(1),
             _ => {}
         }
     }
