@@ -2,7 +2,7 @@
 
 use super::dates::is_written_date;
 use super::grid::Grid;
-use super::header::{Header, Role, column_names};
+use super::header::{Header, LONGEST_HEADER, Role, column_names};
 use super::numbers::is_number;
 use super::options::TableOptions;
 use super::unclear;
@@ -110,5 +110,6 @@ fn title(grid: &Grid, upper: usize, lower: usize, column: usize) -> String {
     }
     // A merged cell above spans the columns to its right.
     let mut leftwards = (0..=column).rev().map(|left| grid.cell(upper, left));
-    format!("{} ({below})", leftwards.find(|cell| !cell.is_empty()).unwrap_or_default())
+    let spanning = leftwards.find(|cell| !cell.is_empty()).unwrap_or_default();
+    format!("{} ({below})", &spanning[..spanning.floor_char_boundary(LONGEST_HEADER)])
 }

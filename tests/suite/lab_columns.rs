@@ -364,3 +364,11 @@ fn an_ods_file_cannot_repeat_a_text_into_gigabytes() {
         assert_contains(error.message(), &["more bytes of text than the limit"]);
     }
 }
+
+#[test]
+fn a_wide_table_with_long_headers_is_asked_about_by_number() {
+    let header = String::from_iter((0..300).map(|index| format!(",kg {}{index}", "z".repeat(900))));
+    let text = format!("cement,water,strength{header}\n320,170,40{}", ",5".repeat(300));
+    let questions = reading(&text).questions;
+    assert_eq!((questions.len(), questions[0].choices[0].value.as_str()), (300, "4=cement"));
+}

@@ -6,6 +6,7 @@ mod unit;
 pub mod vocabulary;
 
 pub use role::{LARGEST_STONE, Role};
+pub use spelling::LONGEST_HEADER;
 pub use unit::{Measure, Unit};
 pub use vocabulary::Meaning;
 

@@ -6,7 +6,7 @@ use super::vocabulary::{
 };
 
 /// The bytes of a cell that are looked at.
-const LONGEST_HEADER: usize = 300;
+pub const LONGEST_HEADER: usize = 300;
 
 #[derive(Clone, Copy)]
 pub struct Word<'a> {

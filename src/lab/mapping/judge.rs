@@ -146,7 +146,7 @@ impl Judge<'_> {
 
     /// The answer that a column holds `name`.
     pub fn calling(&self, column: usize, name: &str) -> Choice {
-        Choice::new("column", format!("{}={name}", self.mapping.name_in_options(column)))
+        Choice::new("column", format!("{}={name}", self.mapping.columns[column].name_in_options))
     }
 
     pub fn spelled(&self, choice: &Choice) -> String {

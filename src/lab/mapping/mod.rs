@@ -14,7 +14,7 @@ pub use judge::SAMPLE;
 
 use super::context::{Context, ingredient_of, named_mass};
 use super::grid::Grid;
-use super::header::{Header, Measure, Role, Unit, column_names};
+use super::header::{Header, LONGEST_HEADER, Measure, Role, Unit, column_names};
 use super::numbers::Marks;
 use super::options::TableOptions;
 use super::question::Question;
@@ -30,6 +30,8 @@ use crate::text::{fold, unknown};
 #[derive(Clone, Debug)]
 pub struct Column {
     pub title: String,
+    /// How an option names it: by its title where that is safe to type, else by its number.
+    pub name_in_options: String,
     pub header: Header,
     /// Whether the user said what it holds.
     pub told: bool,
@@ -86,15 +88,17 @@ impl Mapping {
     pub fn by_headers(grid: &Grid, options: &TableOptions, context: &Context) -> Result<Self> {
         let heading = Heading::find(grid, options)?;
         let told = heading.row.is_none();
-        let column = |title: String| Column {
+        let names = names_in_options(&heading.titles);
+        let column = |(title, name_in_options): (String, String)| Column {
             header: Header::read(&title),
+            name_in_options,
             title,
             told,
             replaces_others: false,
             material: None,
         };
         let mut mapping = Self {
-            columns: heading.titles.into_iter().map(column).collect(),
+            columns: heading.titles.into_iter().zip(names).map(column).collect(),
             header_row: heading.row,
             first_row: heading.first_data_row,
             tests: Vec::new(),
@@ -148,19 +152,6 @@ impl Mapping {
             .or_else(|| only(&|column| fold(&column.title).starts_with(&folded)))
             .or_else(|| only(&|column| meant.is_telling() && is_meant(column.header.role)))
             .ok_or_else(|| unclear(unknown("column", name, &titles())))
-    }
-
-    /// How an option names a column: by its title where that is safe to type, else by its number.
-    pub fn name_in_options(&self, column: usize) -> String {
-        let title = &self.columns[column].title;
-        let is_awkward = title.is_empty()
-            || title.starts_with('-')
-            || title.contains(|c: char| c.is_control() || "\"$`\\!=<>".contains(c));
-        let same = self.columns.iter().filter(|other| fold(&other.title) == fold(title));
-        if is_awkward || title.parse::<usize>().is_ok() || same.count() > 1 {
-            return (column + 1).to_string();
-        }
-        title.clone()
     }
 
     /// A cell's number as it is written, before any unit.
@@ -269,4 +260,17 @@ impl Mapping {
         };
         self.marks = own.into_iter().zip(&self.columns).map(marks).collect();
     }
+}
+
+fn names_in_options(titles: &[String]) -> Vec<String> {
+    let folded = Vec::from_iter(titles.iter().map(|title| fold(title)));
+    let name = |(index, title): (usize, &String)| {
+        let is_awkward = !(1..=LONGEST_HEADER).contains(&title.len())
+            || title.starts_with('-')
+            || title.contains(|c: char| c.is_control() || "\"$`\\!=<>".contains(c))
+            || title.parse::<usize>().is_ok()
+            || folded.iter().filter(|other| **other == folded[index]).count() > 1;
+        if is_awkward { (index + 1).to_string() } else { title.clone() }
+    };
+    titles.iter().enumerate().map(name).collect()
 }

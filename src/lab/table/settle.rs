@@ -213,7 +213,7 @@ impl LabTable {
                 .into_iter()
                 .filter(|cell| Header::read(cell).specimen.is_some_and(|other| other != specimen));
             if let Some(other) = others.min() {
-                let name = self.mapping.name_in_options(index);
+                let name = &column.name_in_options;
                 let choices =
                     [first, other].map(|kind| Choice::new("where", format!("{name}={kind}")));
                 let [one, other] = choices
