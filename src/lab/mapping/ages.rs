@@ -41,11 +41,7 @@ impl Judge<'_> {
             _ => {
                 let doubt = format!("{} all look like the age; choose with", self.titles(&ages));
                 let name = self.header(ages[0]).plain_name();
-                self.ask(
-                    &doubt,
-                    &ages,
-                    ages.iter().map(|&column| self.calling(column, name)).collect(),
-                );
+                self.ask_which_column(&doubt, &ages, name);
             }
         }
     }
@@ -178,11 +174,7 @@ impl Judge<'_> {
                 "no column gives the age, and {} holds dates; say of what with",
                 self.title(column)
             );
-            self.ask(
-                &doubt,
-                &[column],
-                ["cast_date", "test_date", "ignore"].map(|name| self.calling(column, name)).into(),
-            );
+            self.ask_which_name(&doubt, column, &["cast_date", "test_date", "ignore"]);
         }
         let unused = self.untold(|role| matches!(role, Role::Unknown | Role::Other));
         doubtful.extend(unused.into_iter().filter(|&column| self.could_hold_ages(column, 0.75)));
@@ -191,11 +183,7 @@ impl Judge<'_> {
                 "no column is headed as the age, but {} looks like one; use",
                 self.title(column)
             );
-            self.ask(
-                &doubt,
-                &[column],
-                ["age", "ignore"].map(|name| self.calling(column, name)).into(),
-            );
+            self.ask_which_name(&doubt, column, &["age", "ignore"]);
         }
         if self.mapping.questions.is_empty() {
             self.mapping

@@ -97,11 +97,7 @@ impl Judge<'_> {
             let doubt = format!(
                 "{titles} all look like the water; keep the effective water, and drop the other with"
             );
-            return self.ask(
-                &doubt,
-                &kept,
-                kept.iter().map(|&each| self.calling(each, "ignore")).collect(),
-            );
+            return self.ask_which_column(&doubt, &kept, "ignore");
         }
         for column in Vec::from_iter(kept.iter().copied().filter(is_untold)) {
             if self.may_be_something_else(column, &kept) {
@@ -109,8 +105,7 @@ impl Judge<'_> {
                     "{titles} all look like {ingredient}; say whether {} is a mass to add with",
                     self.title(column)
                 );
-                let choices = [ingredient.name(), "ignore"].map(|name| self.calling(column, name));
-                self.ask(&doubt, &[column], choices.into());
+                self.ask_which_name(&doubt, column, &[ingredient.name(), "ignore"]);
             }
         }
     }
@@ -172,11 +167,7 @@ impl Judge<'_> {
             Some(twin) if twin.header.unit == header.unit && !twin.told => {
                 let doubt =
                     format!("two columns are headed {title}; drop the second or add it, with");
-                self.ask(
-                    &doubt,
-                    &[column],
-                    ["ignore", ingredient.name()].map(|name| self.calling(column, name)).into(),
-                );
+                self.ask_which_name(&doubt, column, &["ignore", ingredient.name()]);
                 true
             }
             Some(_) => false,

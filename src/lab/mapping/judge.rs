@@ -145,7 +145,7 @@ impl Judge<'_> {
     }
 
     /// The answer that a column holds `name`.
-    pub fn calling(&self, column: usize, name: &str) -> Choice {
+    fn calling(&self, column: usize, name: &str) -> Choice {
         Choice::new("column", format!("{}={name}", self.mapping.columns[column].name_in_options))
     }
 
@@ -158,6 +158,16 @@ impl Judge<'_> {
         let shown = choices.iter().take(MOST_TITLES_SHOWN);
         let answers = Vec::from_iter(shown.map(|choice| self.spelled(choice))).join(" or ");
         self.ask_openly(format!("{doubt} {answers}"), columns).choices = choices;
+    }
+
+    /// Asks which of some things a column holds.
+    pub fn ask_which_name(&mut self, doubt: &str, column: usize, names: &[&str]) {
+        self.ask(doubt, &[column], names.iter().map(|name| self.calling(column, name)).collect());
+    }
+
+    /// Asks which of some columns holds `name`.
+    pub fn ask_which_column(&mut self, doubt: &str, columns: &[usize], name: &str) {
+        self.ask(doubt, columns, columns.iter().map(|&each| self.calling(each, name)).collect());
     }
 
     /// Asks something whose text says how to answer.

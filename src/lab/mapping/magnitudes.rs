@@ -142,9 +142,7 @@ impl Judge<'_> {
                     "{} could be fine aggregate or {addition}; say which with",
                     self.title(column)
                 );
-                let choices =
-                    [FineAggregate, addition].map(|each| self.calling(column, each.name()));
-                self.ask(&doubt, &[column], choices.into());
+                self.ask_which_name(&doubt, column, &[FineAggregate.name(), addition.name()]);
             }
         }
     }

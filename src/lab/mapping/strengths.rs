@@ -109,8 +109,7 @@ impl Judge<'_> {
     fn ask_if_it_is_compressive(&mut self, column: usize) {
         let doubt = format!("{} may be another test than compression; use", self.title(column));
         let days = self.header(column).days.or(self.header(column).number).unwrap_or(MATURE_AGE);
-        let names = [format!("strength {days} d"), "ignore".to_owned()];
-        self.ask(&doubt, &[column], names.iter().map(|name| self.calling(column, name)).collect());
+        self.ask_which_name(&doubt, column, &[&format!("strength {days} d"), "ignore"]);
     }
 
     fn ask_for_ages_of(&mut self, columns: &[usize], doubt: &str) {
@@ -185,10 +184,6 @@ impl Judge<'_> {
             "{} all look like the strength; name each that is one with",
             self.titles(columns)
         );
-        self.ask(
-            &doubt,
-            columns,
-            columns.iter().map(|&column| self.calling(column, "strength")).collect(),
-        );
+        self.ask_which_column(&doubt, columns, "strength");
     }
 }

@@ -92,8 +92,7 @@ impl Judge<'_> {
                     "{} is in %, but its numbers look like fractions; if 0.012 means 1.2 %, use",
                     self.title(column)
                 );
-                let choice = self.calling(column, "superplasticizer fraction of the binder");
-                self.ask(&doubt, &[column], vec![choice]);
+                self.ask_which_name(&doubt, column, &["superplasticizer fraction of the binder"]);
             }
         }
     }

@@ -137,7 +137,7 @@ impl Judge<'_> {
                 self.title(column),
                 self.titles(&parts)
             );
-            self.ask(&doubt, &[column], vec![self.calling(column, "ignore")]);
+            self.ask_which_name(&doubt, column, &["ignore"]);
         }
     }
 }
