@@ -9,8 +9,8 @@ use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::conformity::{Criterion, Requirement};
-use super::median;
 use super::series::{Early, Entry, Series};
+use crate::lab::upper_median;
 use crate::statistics::std_dev;
 
 /// A gain is the median of at most so many of the latest pairs, and of at least so many.
@@ -64,7 +64,7 @@ impl Gain {
         let widening =
             ((1.0 + 1.0 / pairs as f64) * (pairs as f64 - 1.0) / (pairs as f64 - 2.5)).sqrt();
         Some(Self {
-            mean: median(latest.to_vec())?,
+            mean: upper_median(latest.to_vec())?,
             scatter: widening * std_dev(latest)?.max(LEAST_SCATTER),
             pairs,
         })

@@ -18,7 +18,7 @@ mod titles;
 pub(crate) use context::{Context, Purpose};
 pub(crate) use grid::LARGEST_TABLE;
 pub(crate) use named::NamedTable;
-pub(crate) use numbers::{is_number, median};
+pub(crate) use numbers::{is_number, upper_median};
 pub use options::{DateOrder, Keep, TableOptions};
 pub use question::{Choice, Question};
 pub(crate) use register::Suspect;

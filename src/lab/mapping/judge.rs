@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::lab::context::{Context, Purpose};
 use crate::lab::grid::Grid;
 use crate::lab::header::{Header, Role};
-use crate::lab::numbers::{is_blank, median};
+use crate::lab::numbers::{is_blank, upper_median};
 use crate::lab::options::TableOptions;
 use crate::lab::question::{Choice, Question};
 
@@ -132,12 +132,12 @@ impl Judge<'_> {
 
     /// The median of a column's positive numbers, in SI.
     pub fn typical(&self, column: usize) -> Option<f64> {
-        median(self.values(column).into_iter().filter(|&value| value > 0.0).collect())
+        upper_median(self.values(column).into_iter().filter(|&value| value > 0.0).collect())
     }
 
     /// The median of something that each row of the sample may have.
     pub fn typical_of(&self, of: impl Fn(usize) -> Option<f64>) -> Option<f64> {
-        median(self.sample.iter().filter_map(|&row| of(row)).collect())
+        upper_median(self.sample.iter().filter_map(|&row| of(row)).collect())
     }
 
     pub fn sum(&self, row: usize, columns: &[usize]) -> f64 {

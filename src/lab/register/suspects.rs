@@ -6,7 +6,7 @@ use std::f64::consts::{LN_2, LN_10};
 use super::{LeftOut, Observation, Register, StrengthTest, TestedMix};
 use crate::concrete::Ingredient::{self, Cement, FlyAsh, SilicaFume, Slag, Water};
 use crate::concrete::{MATURE_AGE, Mix};
-use crate::lab::numbers::median;
+use crate::lab::numbers::upper_median;
 use crate::lab::options::Keep;
 use crate::text::named;
 use crate::units::trimmed;
@@ -117,7 +117,7 @@ impl Register {
         let tests = self.observations.iter().flat_map(|sample| &sample.tests);
         let several = tests.filter(|test| test.specimens.len() > 1);
         let ranges = Vec::from_iter(several.map(|test| test.range() / test.mean()));
-        let usual = Some(ranges).filter(|ranges| ranges.len() >= 20).and_then(median);
+        let usual = Some(ranges).filter(|ranges| ranges.len() >= 20).and_then(upper_median);
         (3.5 * usual.unwrap_or(0.0)).max(MOST_RANGE)
     }
 
@@ -248,7 +248,7 @@ fn far_from_their_mix(results: &mut [Trusted]) -> Vec<Suspect> {
         groups.extend(centre.map(|(centre, scatter)| (group, centre, scatter / centre)));
     }
     let large = groups.iter().filter(|group| group.0.len() >= FEWEST_FOR_SCATTER);
-    let pooled = median(large.map(|group| group.2).collect()).unwrap_or(0.0);
+    let pooled = upper_median(large.map(|group| group.2).collect()).unwrap_or(0.0);
     let mut suspects = Vec::new();
     for (group, centre, own) in groups {
         let (lowest, highest) = match group.len() {
@@ -273,10 +273,10 @@ fn far_from_their_mix(results: &mut [Trusted]) -> Vec<Suspect> {
 
 /// The median, and the standard deviation that the median absolute deviation implies.
 fn centre_and_scatter(values: &[f64]) -> Option<(f64, f64)> {
-    let centre = median(values.to_vec())?;
+    let centre = upper_median(values.to_vec())?;
     Some((
         centre,
-        SD_PER_MAD * median(values.iter().map(|value| (value - centre).abs()).collect())?,
+        SD_PER_MAD * upper_median(values.iter().map(|value| (value - centre).abs()).collect())?,
     ))
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use super::{Observation, Register};
-use crate::lab::numbers::median;
+use crate::lab::numbers::upper_median;
 
 /// No sample has more specimens at one age.
 const MOST_SPECIMENS: usize = 6;
@@ -101,9 +101,9 @@ fn are_specimens(rows: &[Observation], differing: &[&Overlap]) -> bool {
         Some((own.mean() / other.mean() - 1.0).abs())
     };
     10 * same.len() > rows.len()
-        && median(counts.into_values().map(|count| count as f64).collect())
+        && upper_median(counts.into_values().map(|count| count as f64).collect())
             < Some(MOST_SPECIMENS as f64)
-        && median(same.iter().filter_map(difference).collect()) < Some(USUAL_DIFFERENCE)
+        && upper_median(same.iter().filter_map(difference).collect()) < Some(USUAL_DIFFERENCE)
 }
 
 impl Observation {
