@@ -20,18 +20,17 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// A file's text, from UTF-8 or, with a byte-order mark, UTF-16.
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
-    let bytes = read_bytes(path, limit)?;
-    let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+    decoded(&read_bytes(path, limit)?).map_err(|error| error.in_file(path))
+}
+
+/// A file's text, from UTF-8 or, with a byte-order mark, UTF-16.
+pub fn decoded(bytes: &[u8]) -> Result<String> {
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
     if damaged {
         let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-        return Err(Error::new(
-            ErrorKind::Syntax,
-            "this is not UTF-8 text; save the file as UTF-8",
-        )
-        .in_file(path)
-        .on_line(line));
+        let message = "this is not UTF-8 text; save the file as UTF-8";
+        return Err(Error::new(ErrorKind::Syntax, message).on_line(line));
     }
     Ok(text.into_owned())
 }

@@ -8,6 +8,8 @@ mod source;
 pub mod tree;
 mod values;
 
+#[cfg(feature = "serve")]
+pub use files::decoded;
 pub use files::{line_at, read_bytes, read_text};
 pub use json::{explained, from_json};
 pub use names::{choose, fold, unknown};

@@ -10,8 +10,7 @@ use tokio::time::timeout;
 use crate::error::{Error, ErrorKind};
 use crate::serve::fault::Fault;
 
-pub const LARGEST_SPEC: usize = 4 << 20;
-pub const LARGEST_FILE: usize = 128 << 20;
+const LARGEST_SPEC: usize = 4 << 20;
 /// How long a caller may fall silent in the middle of a body.
 const PATIENCE: Duration = Duration::from_secs(30);
 /// How long the rest of a refused body is thrown away.

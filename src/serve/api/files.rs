@@ -14,7 +14,7 @@ use super::body;
 use crate::serve::context::{Context, Queue};
 use crate::serve::fault::Fault;
 use crate::serve::reply::{BYTES, Reply, json, reply};
-use crate::serve::store::version_of;
+use crate::serve::store::{LARGEST_FILE, version_of};
 use crate::text::Source;
 
 /// Says which content a save may replace.
@@ -70,7 +70,7 @@ pub async fn upload(
     Query(Replacing { version }): Query<Replacing>,
     body: Body,
 ) -> Result<Reply, Fault> {
-    let bytes = body::bytes(body, body::LARGEST_FILE).await?;
+    let bytes = body::bytes(body, LARGEST_FILE).await?;
     let work = move |context: &Context| {
         let version = context.store.write(&name, &bytes, version.as_deref())?;
         Ok(json(&Saved { name, version }))

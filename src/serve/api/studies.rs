@@ -20,6 +20,7 @@ use crate::error::{Error, ErrorKind};
 use crate::serve::context::{Context, Queue};
 use crate::serve::fault::Fault;
 use crate::serve::reply::{CSV, JSON, Reply, WORKBOOK, json, reply};
+use crate::serve::store::LARGEST_FILE;
 use crate::serve::tasks::Task;
 use crate::study::{RowFormat, Study};
 
@@ -137,8 +138,8 @@ struct Bounded(Vec<u8>);
 
 impl Write for Bounded {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.0.len() + bytes.len() > body::LARGEST_FILE {
-            let mebibytes = body::LARGEST_FILE >> 20;
+        if self.0.len() + bytes.len() > LARGEST_FILE {
+            let mebibytes = LARGEST_FILE >> 20;
             return Err(io::Error::other(format!(
                 "the result is over the limit of {mebibytes} MiB"
             )));

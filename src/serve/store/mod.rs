@@ -18,9 +18,9 @@ pub use listing::Listing;
 use super::fault::Fault;
 use crate::error::{Error, ErrorKind};
 use crate::spec::Document;
-use crate::text::{Files, Source, read_bytes};
+use crate::text::{Files, Source, decoded, read_bytes};
 
-const LARGEST_FILE: u64 = 128 << 20;
+pub const LARGEST_FILE: usize = 128 << 20;
 const SPEC_ENDINGS: [&str; 2] = ["toml", "json"];
 const TABLE_ENDINGS: [&str; 8] = ["csv", "tsv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods"];
 
@@ -116,7 +116,8 @@ impl Store {
     /// A spec's keys as they were written, and its version.
     pub fn read_spec(&self, name: &str) -> Result<(Value, String), Fault> {
         let bytes = self.read(name)?;
-        let keys = Source::new(Some(name.to_owned()), &decoded(name, &bytes)?).tree()?;
+        let text = decoded(&bytes).map_err(|error| error.in_file(name))?;
+        let keys = Source::new(Some(name.to_owned()), &text).tree()?;
         Ok((keys, version_of(&bytes)))
     }
 
@@ -157,7 +158,7 @@ impl Store {
             .spec()?;
         let old = content(&path)?;
         require_version(name, old.as_deref().map(version_of).as_deref(), version)?;
-        let old = decoded(name, &old.unwrap_or_default())?;
+        let old = decoded(&old.unwrap_or_default()).map_err(|error| error.in_file(name))?;
         let text = if has_ending(&path, &["json"]) || old.trim_start().starts_with('{') {
             format!("{keys:#}\n")
         } else {
@@ -168,14 +169,7 @@ impl Store {
 }
 
 fn content(path: &Path) -> Result<Option<Vec<u8>>, Fault> {
-    Ok(path.is_file().then(|| read_bytes(path, LARGEST_FILE)).transpose()?)
-}
-
-fn decoded(name: &str, bytes: &[u8]) -> Result<String, Fault> {
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err(Error::new(ErrorKind::Syntax, "this is not UTF-8 text").in_file(name).into()),
-    }
+    Ok(path.is_file().then(|| read_bytes(path, LARGEST_FILE as u64)).transpose()?)
 }
 
 fn require_version(name: &str, found: Option<&str>, expected: Option<&str>) -> Result<(), Fault> {
