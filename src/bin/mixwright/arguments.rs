@@ -1,15 +1,16 @@
-//! The commands and their flags.
+//! The commands. Each has its flags in its own file.
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use mixwright::TableOptions;
-use mixwright::control::ControlOptions;
-use mixwright::model::Method;
+use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::design::{AdjustArguments, DesignArguments};
 use crate::job::JobArguments;
+use crate::lab::{CalibrateArguments, ControlArguments, TrainArguments, UseArguments};
 use crate::output::Output;
+use crate::serve::ServeArguments;
+use crate::solve::SolveArguments;
+use crate::stream::StreamArguments;
 use crate::trials::TrialArguments;
 
 /// The provably cheapest concrete recipe for a target class.
@@ -64,7 +65,7 @@ pub enum Command {
         flag: Option<PathBuf>,
     },
     /// Open the web app and the HTTP API over a folder
-    Serve(crate::serve::ServeArguments),
+    Serve(ServeArguments),
     /// Read a JSON spec from each line, and answer each with a line of JSON
     Stream(StreamArguments),
     /// Solve problem files, for audits and benchmarks
@@ -92,102 +93,4 @@ pub enum Schema {
     Spec,
     Design,
     Problem,
-}
-
-#[derive(Args)]
-pub struct StreamArguments {
-    /// A spec, such as a plant, that each line's keys go over
-    pub base: Option<PathBuf>,
-    /// The model for lines that name none
-    #[arg(long, value_name = "NAME_OR_FILE")]
-    pub model: Option<String>,
-    /// Override a key of the base, such as brief=true; repeatable
-    #[arg(long, value_name = "KEY=VALUE")]
-    pub set: Vec<String>,
-}
-
-#[derive(Args)]
-pub struct TableArguments {
-    /// A table of mixes: CSV, TSV, XLSX, XLS or ODS
-    pub table: PathBuf,
-    #[command(flatten)]
-    pub options: TableOptions,
-    /// A spec whose materials the table may name by their ids, codes or names
-    #[arg(long, value_name = "SPEC", help_heading = "Reading the table")]
-    pub plant: Option<PathBuf>,
-    /// A table with the masses of each mix code, for results that have only codes
-    #[arg(long, value_name = "TABLE", help_heading = "Reading the table")]
-    pub recipes: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct ControlArguments {
-    #[command(flatten)]
-    pub options: ControlOptions,
-    #[command(flatten)]
-    pub table: TableArguments,
-}
-
-#[derive(Args)]
-pub struct UseArguments {
-    /// builtin, bolomey, feret, ziolkowski-2019, or a model file
-    #[arg(long, default_value = "builtin", value_name = "NAME_OR_FILE")]
-    pub model: PathBuf,
-    #[command(flatten)]
-    pub table: TableArguments,
-}
-
-#[derive(Args)]
-pub struct FitArguments {
-    /// The model's name [default: that of its file]
-    #[arg(long)]
-    pub name: Option<String>,
-    /// Where the results come from [default: the table's name]
-    #[arg(long, value_name = "TEXT")]
-    pub data: Option<String>,
-    /// Who must be credited for them
-    #[arg(long, value_name = "TEXT")]
-    pub credit: Option<String>,
-    /// The strength class of the cement in the results: 32.5, 42.5 or 52.5 [default: the table's, or 42.5]
-    #[arg(long, value_name = "CLASS")]
-    pub cement_class: Option<f64>,
-    #[command(flatten)]
-    pub table: TableArguments,
-}
-
-#[derive(Args)]
-pub struct TrainArguments {
-    /// monotone, or a paper's procedure: 2019, mlm1 to mlm5, or 2023 for all five depths
-    #[arg(long, default_value = "monotone")]
-    pub method: Method,
-    /// The same results and seed give the same model
-    #[arg(long, default_value_t = 1)]
-    pub seed: u64,
-    #[command(flatten)]
-    pub fit: FitArguments,
-}
-
-#[derive(Args)]
-pub struct CalibrateArguments {
-    /// The model to adapt
-    #[arg(long, default_value = "builtin", value_name = "NAME_OR_FILE")]
-    pub model: PathBuf,
-    #[command(flatten)]
-    pub fit: FitArguments,
-}
-
-#[derive(Args)]
-pub struct SolveArguments {
-    /// Files with a JSON problem on each line (- for standard input)
-    #[arg(required = true)]
-    pub problems: Vec<PathBuf>,
-    /// The relative gap to prove [default: 0.0001]
-    #[arg(long)]
-    pub gap: Option<f64>,
-    /// The most nodes for one problem [default: 2000000]
-    #[arg(long, value_name = "N")]
-    pub node_limit: Option<u64>,
-    /// The most time for one problem
-    #[arg(long, value_name = "SECONDS")]
-    pub time_limit: Option<f64>,
 }

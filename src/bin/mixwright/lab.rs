@@ -1,14 +1,14 @@
-//! `train`, `calibrate`, `predict`, `evaluate` and `model`.
+//! `train`, `calibrate`, `predict`, `evaluate`, `control` and `model`.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use mixwright::{Document, Model, Report, TableFile, TableSource, Training};
+use clap::Args;
+use mixwright::control::ControlOptions;
+use mixwright::model::Method;
+use mixwright::{Document, Model, Report, TableFile, TableOptions, TableSource, Training};
 
 use crate::Ending;
-use crate::arguments::{
-    CalibrateArguments, FitArguments, TableArguments, TrainArguments, UseArguments,
-};
 use crate::output::{Format, Output};
 use crate::{files, progress};
 
@@ -16,12 +16,78 @@ const REPORTS: [Format; 3] = [Format::Table, Format::Json, Format::Html];
 /// A table or a page is laid out in memory, at over a kilobyte a row.
 const MOST_ROWS_SHOWN: usize = 250_000;
 
+#[derive(Args)]
+struct TableArguments {
+    /// A table of mixes: CSV, TSV, XLSX, XLS or ODS
+    table: PathBuf,
+    #[command(flatten)]
+    options: TableOptions,
+    /// A spec whose materials the table may name by their ids, codes or names
+    #[arg(long, value_name = "SPEC", help_heading = "Reading the table")]
+    plant: Option<PathBuf>,
+    /// A table with the masses of each mix code, for results that have only codes
+    #[arg(long, value_name = "TABLE", help_heading = "Reading the table")]
+    recipes: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ControlArguments {
+    #[command(flatten)]
+    options: ControlOptions,
+    #[command(flatten)]
+    table: TableArguments,
+}
+
+#[derive(Args)]
+pub struct UseArguments {
+    /// builtin, bolomey, feret, ziolkowski-2019, or a model file
+    #[arg(long, default_value = "builtin", value_name = "NAME_OR_FILE")]
+    model: PathBuf,
+    #[command(flatten)]
+    table: TableArguments,
+}
+
+#[derive(Args)]
+struct FitArguments {
+    /// The model's name [default: that of its file]
+    #[arg(long)]
+    name: Option<String>,
+    /// Where the results come from [default: the table's name]
+    #[arg(long, value_name = "TEXT")]
+    data: Option<String>,
+    /// Who must be credited for them
+    #[arg(long, value_name = "TEXT")]
+    credit: Option<String>,
+    /// The strength class of the cement in the results: 32.5, 42.5 or 52.5 [default: the table's, or 42.5]
+    #[arg(long, value_name = "CLASS")]
+    cement_class: Option<f64>,
+    #[command(flatten)]
+    table: TableArguments,
+}
+
+#[derive(Args)]
+pub struct TrainArguments {
+    /// monotone, or a paper's procedure: 2019, mlm1 to mlm5, or 2023 for all five depths
+    #[arg(long, default_value = "monotone")]
+    method: Method,
+    /// The same results and seed give the same model
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    fit: FitArguments,
+}
+
+#[derive(Args)]
+pub struct CalibrateArguments {
+    /// The model to adapt
+    #[arg(long, default_value = "builtin", value_name = "NAME_OR_FILE")]
+    model: PathBuf,
+    #[command(flatten)]
+    fit: FitArguments,
+}
+
 /// The table with its plant and its recipes, none of which the output may replace, nor `others`.
-pub fn source(
-    arguments: &TableArguments,
-    others: &[PathBuf],
-    output: &Output,
-) -> Result<TableSource> {
+fn source(arguments: &TableArguments, others: &[PathBuf], output: &Output) -> Result<TableSource> {
     let mut source = TableSource::new(TableFile::Path(arguments.table.clone()));
     source.options = arguments.options.clone();
     source.plant = arguments.plant.as_ref().map(Document::read).transpose()?;
@@ -108,6 +174,13 @@ pub fn evaluate(arguments: &UseArguments, output: &Output) -> Result<Ending> {
     let format = output.format(&REPORTS)?;
     let (model, table) = model_and_table(arguments, output)?;
     output.write_result(format, &table.evaluate(&model)?).map(|()| Ending::Done)
+}
+
+pub fn control(arguments: &ControlArguments, output: &Output) -> Result<Ending> {
+    let format = output.format(&REPORTS)?;
+    let control = source(&arguments.table, &[], output)?.control(&arguments.options)?;
+    output.write_result(format, &control)?;
+    Ok(if control.conforms { Ending::Done } else { Ending::NoRecipe })
 }
 
 pub fn card(model: &PathBuf, output: &Output) -> Result<Ending> {

@@ -1,7 +1,6 @@
 //! The command line: arguments, files, progress and exit codes. No engineering.
 
 mod arguments;
-mod control;
 mod design;
 mod files;
 mod job;
@@ -60,7 +59,7 @@ fn run(cli: Cli) -> anyhow::Result<Ending> {
         Command::Train(arguments) => lab::train(&arguments, &cli.output),
         Command::Calibrate(arguments) => lab::calibrate(&arguments, &cli.output),
         Command::Evaluate(arguments) => lab::evaluate(&arguments, &cli.output),
-        Command::Control(arguments) => control::control(&arguments, &cli.output),
+        Command::Control(arguments) => lab::control(&arguments, &cli.output),
         Command::Model { model, flag } => lab::card(&flag.unwrap_or(model), &cli.output),
         Command::Serve(arguments) => serve::serve(arguments),
         Command::Solve(arguments) => solve::solve(&arguments, &cli.output),

@@ -2,22 +2,38 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use clap::Args;
 use mixwright::solver::{Outcome, Problem, Settings};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
 use crate::Ending;
-use crate::arguments::SolveArguments;
 use crate::output::{Format, Output};
 
 const LONGEST_LINE: usize = 64 << 20;
 /// Lines are solved together up to this many, or this many bytes.
 const BATCH: (usize, usize) = (256, 16 << 20);
+
+#[derive(Args)]
+pub struct SolveArguments {
+    /// Files with a JSON problem on each line (- for standard input)
+    #[arg(required = true)]
+    problems: Vec<PathBuf>,
+    /// The relative gap to prove [default: 0.0001]
+    #[arg(long)]
+    gap: Option<f64>,
+    /// The most nodes for one problem [default: 2000000]
+    #[arg(long, value_name = "N")]
+    node_limit: Option<u64>,
+    /// The most time for one problem
+    #[arg(long, value_name = "SECONDS")]
+    time_limit: Option<f64>,
+}
 
 #[derive(Serialize)]
 struct Answer {

@@ -1,17 +1,30 @@
 //! `stream`: a line of JSON out for each line in, at once and in order.
 
 use std::io::{self, BufRead, Read};
+use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::Args;
 use mixwright::{Document, Engine};
 
 use crate::Ending;
-use crate::arguments::StreamArguments;
 use crate::job::from_here;
 use crate::output::{Format, Output};
 
 /// More than any spec may hold, so that the library is the one to refuse it.
 const LONGEST_LINE: u64 = 5 << 20;
+
+#[derive(Args)]
+pub struct StreamArguments {
+    /// A spec, such as a plant, that each line's keys go over
+    base: Option<PathBuf>,
+    /// The model for lines that name none
+    #[arg(long, value_name = "NAME_OR_FILE")]
+    model: Option<String>,
+    /// Override a key of the base, such as brief=true; repeatable
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
 
 pub fn stream(arguments: &StreamArguments, output: &Output) -> Result<Ending> {
     output.format(&[Format::Json])?;
