@@ -113,8 +113,11 @@ impl Trials {
 
         let pool = Pool::new(&products)?;
         notes.extend(pool.notes(&products));
-        let steps = Knowledge::new(&pool).choose(count + FURTHER_BATCHES);
-        let laboratory = Laboratory::new(&products, &asked, options.litres.unwrap_or(30.0));
+        let knowledge = Knowledge::new(&pool);
+        let cost = knowledge.expected_cost();
+        let steps = knowledge.choose(count + FURTHER_BATCHES);
+        let litres = options.litres.unwrap_or(30.0);
+        let laboratory = Laboratory::new(&products, &asked, litres);
         let batches = laboratory
             .chosen(&pool, &steps[..count.min(steps.len())])
             .map_err(|error| spec.locate(error))?;
@@ -125,7 +128,6 @@ impl Trials {
             Vec::new()
         };
 
-        let cost = Knowledge::new(&pool).expected_cost();
         let batch_cost =
             options.batch_cost.or(cost.map(|cost| rounded(BATCH_IN_CUBIC_METRES * cost, 0)));
         let saving = rounded(batches.iter().filter_map(|batch| batch.saving).sum(), 2);
@@ -141,7 +143,7 @@ impl Trials {
             products: products.iter().map(|product| product.name.clone()).collect(),
             specimen: laboratory.specimen(),
             ages: laboratory.ages(),
-            litres: options.litres.unwrap_or(30.0),
+            litres,
             cost: cost.map(|cost| rounded(cost, 2)),
             saving,
             yearly_volume,
