@@ -256,6 +256,14 @@ impl Material {
         }
     }
 
+    /// Its id, code and name.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [Some(&self.id), self.code.as_ref(), self.name.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+    }
+
     pub fn is_recycled(&self) -> bool {
         self.aggregate().is_some_and(|aggregate| aggregate.recycled.is_some())
     }

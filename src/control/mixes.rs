@@ -128,8 +128,14 @@ impl MixControl {
         let present = present.max(trusted.partition_point(|entry| entry.date < since));
         if let Some(requirement) = around.requirement.filter(|_| mix.has_a_clean_record(series)) {
             let present = strengths(&trusted[present..]);
-            mix.next_step =
-                trim::next_step(series, requirement, &present, around.plant, around.volume);
+            let foretold = Vec::from_iter(mix.forecasts.iter().map(|each| each.strength));
+            mix.next_step = trim::next_step(
+                series,
+                requirement,
+                [&present, &foretold],
+                around.plant,
+                around.volume,
+            );
         }
         mix.explain_signals(series, &around.drifts);
         mix

@@ -62,20 +62,24 @@ pub fn kg_per_mpa(recipe: Option<&TestedMix>, strength: f64) -> f64 {
     })
 }
 
-/// `present` has the results since the mean last changed, and `volume` the m³ of a year.
+/// `present` has the results since the mean last changed, `foretold` the forecasts of the samples
+/// that are still curing, and `volume` the m³ of a year.
 pub fn next_step(
     series: &Series<'_>,
     of: &Requirement,
-    present: &[f64],
+    [present, foretold]: [&[f64]; 2],
     plant: &[Material],
     volume: Option<f64>,
 ) -> Option<NextStep> {
     let count = Some(present.len()).filter(|&count| count >= FEWEST_RESULTS)?;
-    let (mean, scatter) = (mean(present), std_dev(present)?.max(LEAST_STD_DEV));
+    let scatter = std_dev(present)?.max(LEAST_STD_DEV);
+    // Early results show a fall three weeks sooner. They count where they lie over a standard error lower.
+    let coming = mean(foretold) + scatter / (foretold.len() as f64).sqrt();
+    let (mean, level) = (mean(present), mean(present).min(coming));
     let standard = Standard::named(of.rules.name())?;
     let target = standard.target().mean(of.class, Some(scatter), of.specimen);
     let t = StudentsT::new(0.0, 1.0, count as f64 - 1.0).ok()?.inverse_cdf(0.95);
-    let surplus = mean - t * scatter / (count as f64).sqrt() - target;
+    let surplus = level - t * scatter / (count as f64).sqrt() - target;
     let kg_per_mpa = kg_per_mpa(series.recipe, mean);
     let most =
         series.recipe.map_or(MOST_CUT, |recipe| (MOST_SHARE * recipe.mix[Cement]).min(MOST_CUT));
@@ -119,7 +123,7 @@ pub fn next_step(
         target,
         cement: cut,
         sand,
-        expected_mean: mean - cut / kg_per_mpa,
+        expected_mean: level - cut / kg_per_mpa,
         exposure_checked: series.recipe.is_some()
             && !exposures.is_empty()
             && exposures.iter().all(|name| standard.exposure(name).is_ok()),

@@ -10,7 +10,7 @@ use super::rounding;
 use super::search::Formulation;
 use crate::concrete::{Dose, Kind, Properties, air, slump_of_flow};
 use crate::error::{Error, Result, ensure};
-use crate::spec::{Assurance, Job, Measurements};
+use crate::spec::{Job, Measurements, Quantity, SpecEdit};
 use crate::units::Dimension;
 
 /// kg/m³ of water for each mm of slump, and for each % of entrained air.
@@ -23,7 +23,7 @@ const MOST_DOSE_CHANGE: f64 = 2.0;
 
 impl Job {
     /// The spec's `recipe`, corrected for its `measured` slump or flow, air and density, and judged
-    /// as [`check`](Self::check) would. A recipe that is not assured is judged as a trial mix.
+    /// as [`check`](Self::check) would. A recipe that is not assured is held to the trial mix's target.
     ///
     /// # Errors
     /// The spec has no recipe or no measurement, or they cannot be of the same batch.
@@ -36,15 +36,16 @@ impl Job {
         );
         let mut job = self.on_the_clock().into_owned();
         let Judged { formulation, checked } = self.judge(cast)?;
-        if checked.verdict != Verdict::Pass {
-            job.needs.strength.assurance = Assurance::Trial;
-        }
         let batch = Batch::new(&formulation.candidate, cast, measured)?;
         let mut steps = batch.correct_the_job(&mut job, &formulation.candidate);
         let water = batch.corrected_water(&job, measured, &mut steps)?;
         let by_the_rules = batch.with_water(&job, water)?;
 
-        let within_limits = nearest_within_limits(&job, &by_the_rules, water);
+        let is_assured = checked.verdict == Verdict::Pass;
+        let aim = job.edited(if is_assured { &[] } else { &[SpecEdit::Trial] });
+        let met_as_cast = formulation.limits.iter().zip(&checked.limits).filter(|each| each.1.met);
+        let met_as_cast = Vec::from_iter(met_as_cast.map(|each| &each.0.id));
+        let within_limits = nearest_within_limits(&aim, &by_the_rules, water, &met_as_cast);
         let Judged { formulation: corrected, mut checked } =
             job.judge(within_limits.as_ref().unwrap_or(&by_the_rules))?;
         let is_moved = checked
@@ -107,7 +108,8 @@ impl Batch {
             job.show(Dimension::Share, 1000.0 * self.volume),
             job.show(Dimension::Share, 1000.0)
         )];
-        let entrapped = air::entrapped(candidate.size());
+        let entrapped = job.model.entrapped_air(candidate.size());
+        job.model = job.model.without_entrainer();
         let binder = candidate.binder().value(&self.kg);
         for (index, material) in
             job.plant.materials.iter_mut().enumerate().filter(|&(index, _)| self.kg[index] > 0.0)
@@ -126,10 +128,11 @@ impl Batch {
             }
             material.properties = Properties::Dosed(Dose::OfBinder(dose));
         }
-        match self.air.filter(|_| self.target_air.is_none() && !job.needs.needs_entrained_air()) {
-            Some(found) if found <= air::MOST_ENTRAPPED => job.needs.air = Some(crate::units::rounded(found, 1)),
-            Some(found) => steps.push(format!("The batch held {found:.1} % of air with no entrainer, which costs strength. Look for the cause, such as a reducer that foams or poor compaction.")),
-            None => {}
+        let unasked =
+            self.air.filter(|_| self.target_air.is_none() && !job.needs.needs_entrained_air());
+        job.unasked_air = unasked.map(|found| crate::units::rounded(found, 1));
+        if let Some(found) = unasked.filter(|&found| found > air::MOST_ENTRAPPED) {
+            steps.push(format!("The batch held {found:.1} % of air with no entrainer, and the recipe allows for the strength that this costs. Look for the cause, such as a reducer that foams or poor compaction."));
         }
         steps
     }
@@ -214,8 +217,13 @@ impl Batch {
 }
 
 /// The weighable recipe nearest to `wanted` that has the same materials and this water. It keeps to
-/// the advice that `wanted` keeps to, if it can.
-fn nearest_within_limits(job: &Job, wanted: &[f64], water: f64) -> Option<Vec<f64>> {
+/// the advice that the batch or `wanted` keeps to, if it can.
+fn nearest_within_limits(
+    job: &Job,
+    wanted: &[f64],
+    water: f64,
+    met_as_cast: &[&LimitId],
+) -> Option<Vec<f64>> {
     let mut formulation = job.judge(wanted).ok()?.formulation;
     let (point, mut limits) =
         (formulation.candidate.point(wanted), std::mem::take(&mut formulation.limits));
@@ -229,8 +237,12 @@ fn nearest_within_limits(job: &Job, wanted: &[f64], water: f64) -> Option<Vec<f6
                 "the batch",
             );
         } else if let Some(side) = limit.broken_side(value).filter(|_| !limit.is_equality()) {
-            limit.bounds[side as usize]
-                .take_if(|bound| matches!(bound.kind, LimitKind::Advice | LimitKind::Equation));
+            // The batch knows its water better than the advice does.
+            let is_kept =
+                limit.id != LimitId::Named(Quantity::Water) && met_as_cast.contains(&&limit.id);
+            limit.bounds[side as usize].take_if(|bound| {
+                bound.kind == LimitKind::Equation || bound.kind == LimitKind::Advice && !is_kept
+            });
         }
     }
     formulation.limits = limits;

@@ -79,13 +79,6 @@ pub fn named_mass(material: &Material) -> Option<NamedMass> {
     Some(mass)
 }
 
-fn names_of(material: &Material) -> impl Iterator<Item = &str> {
-    [Some(&material.id), material.code.as_ref(), material.name.as_ref()]
-        .into_iter()
-        .flatten()
-        .map(String::as_str)
-}
-
 impl Context {
     /// The material of each header that is one's id, code or name, apart from a unit. An id goes
     /// before a code or a name, and a name that several materials share is none's.
@@ -95,7 +88,7 @@ impl Context {
     ) -> Vec<Option<&Material>> {
         let mut by_stem: HashMap<String, Option<&Material>> = HashMap::new();
         for material in &self.materials {
-            for name in names_of(material) {
+            for name in material.names() {
                 let known = by_stem.entry(Header::read(name).stem).or_insert(Some(material));
                 known.take_if(|known| known.id != material.id);
             }
@@ -109,7 +102,7 @@ impl Context {
     pub fn cement_called(&self, name: &str) -> Option<&Material> {
         let cements = || self.materials.iter().filter(|material| material.kind == Kind::Cement);
         let only = |fits: &dyn Fn(&str) -> bool| {
-            let mut found = cements().filter(|cement| names_of(cement).any(fits));
+            let mut found = cements().filter(|cement| cement.names().any(fits));
             found.next().filter(|_| found.next().is_none())
         };
         let parts = parts_of(name);

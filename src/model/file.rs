@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::air::MeasuredAir;
 use super::curve::BinderCurve;
 use super::domain::Domain;
 use super::layer::PlantLayer;
@@ -115,6 +116,8 @@ pub struct ModelFile {
     pub layer: Option<PlantLayer>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub slumps: Vec<Slump>,
+    #[serde(default, skip_serializing_if = "MeasuredAir::is_empty")]
+    pub air: MeasuredAir,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub losses: Vec<f64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -144,6 +147,7 @@ impl ModelFile {
             formula,
             layer: None,
             slumps: Vec::new(),
+            air: MeasuredAir::default(),
             losses: Vec::new(),
             records: Vec::new(),
         }
@@ -232,6 +236,7 @@ impl ModelFile {
             .iter()
             .try_for_each(PlantLayer::validate)
             .map_err(|error| error.under("layer"))?;
+        self.air.validate()?;
         Slump::validate(&self.slumps)?;
         let coefficients = self.calibration.iter().filter_map(|each| each.bolomey);
         for coefficient in coefficients.flat_map(|each| [each.a1, each.a2]) {

@@ -1,6 +1,7 @@
 //! Strength models: a formula or a network, a plant layer that corrects it and holds its doubt, and
 //! its domain and provenance.
 
+mod air;
 mod builtin;
 pub(crate) mod calibrate;
 pub(crate) mod card;
@@ -112,6 +113,11 @@ impl Model {
     /// The standard deviation of the plant's results in MPa, where enough of them repeat a recipe.
     pub fn std_dev(&self) -> Option<f64> {
         self.layer()?.std_dev
+    }
+
+    /// The factor on that deviation for mixes of this mean, as stronger ones often scatter more.
+    pub(crate) fn scatter_growth(&self, mean: f64) -> f64 {
+        self.layer().and_then(|layer| layer.growth).map_or(1.0, |growth| growth.factor(mean))
     }
 
     /// Whether it was adapted to a plant's own strengths.

@@ -46,6 +46,8 @@ pub struct Job {
     pub(crate) recipe: Option<Vec<f64>>,
     pub(crate) measured: Measurements,
     pub(crate) practice: Option<Practice>,
+    /// The air that a batch held with no entrainer, in %.
+    pub(crate) unasked_air: Option<f64>,
     pub(crate) batch: Option<Batching>,
     pub(crate) settings: Settings,
     pub(crate) labels: Labels,
@@ -105,6 +107,7 @@ impl Job {
                 .transpose()?,
             measured: Measurements::new(&spec.measured, spec.input_units())?,
             practice: None,
+            unasked_air: None,
             batch: batch(&spec)?,
             settings: settings(&spec).map_err(|error| error.under("solver"))?,
             model: model.clone(),
@@ -177,6 +180,11 @@ impl Job {
     /// What a kilogram of each material adds to the objective.
     pub(crate) fn unit_costs(&self) -> Vec<f64> {
         self.objective.unit_costs(&self.plant)
+    }
+
+    /// The air to aim at with a largest aggregate, in % of the volume.
+    pub(crate) fn target_air(&self, size: f64) -> f64 {
+        self.needs.asked_air(size).unwrap_or_else(|| self.model.entrapped_air(size))
     }
 
     pub(crate) fn strength_targets(&self) -> Vec<StrengthTarget> {

@@ -46,6 +46,8 @@ pub struct Requirements {
     pub limits: Vec<UserLimit>,
     pub advice: bool,
     pub sulfates: bool,
+    /// mg/L.
+    pub sulfate_in_water: Option<f64>,
 }
 
 impl Requirements {
@@ -80,6 +82,7 @@ impl Requirements {
             length,
             4.0..=150.0,
         )?;
+        within("concrete.sulfate_in_water", concrete.sulfate_in_water, 0.0..=1e5)?;
         let mut needs = Self {
             exposures: exposures(concrete, &standard)?.into(),
             standard,
@@ -100,6 +103,7 @@ impl Requirements {
             limits,
             advice: concrete.advice.unwrap_or(true),
             sulfates: concrete.sulfates.unwrap_or(true),
+            sulfate_in_water: concrete.sulfate_in_water,
         };
         concrete.class.into_iter().for_each(|class| needs.ask_for(class));
         // An envelope that is built in for some sizes only must suit one in stock.
@@ -210,10 +214,9 @@ impl Requirements {
         )
     }
 
-    /// The air to aim at, in % of the volume.
-    pub fn target_air(&self, size: f64) -> f64 {
-        let by_exposure = || self.least_air(size).map(|least| least.0 + AIR_MARGIN);
-        self.air.or_else(by_exposure).unwrap_or(air::entrapped(size))
+    /// The air that the spec or the exposures ask for, in % of the volume.
+    pub fn asked_air(&self, size: f64) -> Option<f64> {
+        self.air.or_else(|| self.least_air(size).map(|least| least.0 + AIR_MARGIN))
     }
 }
 

@@ -127,6 +127,8 @@ pub struct ConcreteSpec {
     pub prestressed: Option<bool>,
     /// Whether chemical attack is by sulfates, and so needs a resisting cement. The default is true.
     pub sulfates: Option<bool>,
+    /// The sulfate in the attacking water, in mg/L. Up to 1500, DIN lets fly ash stand in for a resisting cement.
+    pub sulfate_in_water: Option<f64>,
     /// The required mean strength outright, on the model's specimen, in place of any margin: MPa.
     pub mean_strength: Option<Amount>,
     /// False drops the default limits on placeability and additions.

@@ -14,6 +14,9 @@ use crate::standards::TargetRule;
 use crate::text::{fold, spelled};
 use crate::units::{Amount, Dimension, Units, rounded};
 
+/// Without records, a high class is taken to scatter by this share of itself: good control in ACI 214R.
+const LEAST_SCATTER: f64 = 0.09;
+
 /// How sure a recipe must be to reach its class.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Assurance {
@@ -134,7 +137,11 @@ impl StrengthNeeds {
     ) -> Vec<StrengthTarget> {
         let specimen = model.specimen();
         let to_model = main.map_or(1.0, |class| rule.scatter_scale(class, specimen));
-        let records = self.std_dev.map(|typed| typed * to_model).or(model.std_dev());
+        let measured = model.std_dev().map(|pooled| {
+            pooled
+                * main.map_or(1.0, |class| model.scatter_growth(class.on(specimen) + 2.0 * pooled))
+        });
+        let records = self.std_dev.map(|typed| typed * to_model).or(measured);
         let outright = StrengthTarget {
             age: self.age,
             equivalent_age: self.age,
@@ -149,11 +156,12 @@ impl StrengthNeeds {
             // Scatter shrinks with strength, so an early strength takes its share of the class's.
             let scale = main.filter(|main| main.on(specimen) > class.on(specimen)).unwrap_or(class);
             let share = class.on(specimen) / scale.on(specimen);
+            let usual = rule.usual_std_dev(scale, specimen).max(LEAST_SCATTER * scale.on(specimen));
             StrengthTarget {
                 class: Some(class),
                 mean: share * rule.mean(scale, records, specimen),
                 is_outright: false,
-                std_dev: share * records.unwrap_or(rule.usual_std_dev(scale, specimen)),
+                std_dev: share * records.unwrap_or(usual),
                 ..outright
             }
         };

@@ -10,7 +10,9 @@ use std::sync::{Arc, LazyLock};
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use provisions::{AdditionRule, AirRule, ByCement, CementUse, ChlorideRule, RecycledRule};
+use provisions::{
+    AdditionRule, AirRule, AshForSulfates, ByCement, CementUse, ChlorideRule, RecycledRule,
+};
 pub(crate) use provisions::{FinesRule, covers};
 pub(crate) use target::TargetRule;
 
@@ -120,6 +122,7 @@ pub struct Standard {
     pub chloride: Option<ChlorideRule>,
     pub fines: Vec<FinesRule>,
     pub recycled: Option<RecycledRule>,
+    pub ash_for_sulfates: Option<AshForSulfates>,
 }
 
 /// The entry of a table by size that applies to aggregate of `size` mm.
@@ -200,6 +203,7 @@ impl Standard {
         merged.air = own.air.or(merged.air);
         merged.additions = own.additions.or(merged.additions);
         merged.chloride = own.chloride.or(merged.chloride);
+        merged.ash_for_sulfates = own.ash_for_sulfates.or(merged.ash_for_sulfates);
         merged.recycled = own.recycled.or(merged.recycled);
         merged.cement_use.extend(own.cement_use);
         merged.fines.splice(0..0, own.fines);

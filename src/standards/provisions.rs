@@ -80,6 +80,17 @@ impl RecycledRule {
     }
 }
 
+/// Fly ash in place of a cement that resists sulfates.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AshForSulfates {
+    pub source: String,
+    /// In mg/L of the attacking water.
+    pub most_sulfate: f64,
+    /// The least share of the binder. A cement that is not named cannot be made to resist so.
+    pub least_share: ByCement,
+}
+
 /// The most chloride, in % of the cement with the additions that count.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -114,7 +114,9 @@ fn write(design: &Design, format: Format, output: &Output) -> Result<Ending> {
     if matches!(format, Format::Csv | Format::Submittal) || format.layout().is_some() {
         design.warnings.iter().for_each(|warning| crate::say(format_args!("warning: {warning}")));
     }
-    if design.status.is_success() {
+    // A corrected trial mix is still unproven, and is what `adjust` was asked for.
+    let is_corrected = design.adjustment.is_some() && design.status == mixwright::Verdict::Unproven;
+    if design.status.is_success() || is_corrected {
         return Ok(Ending::Done);
     }
     if format != Format::Table || output.file.is_some() {

@@ -16,10 +16,7 @@ pub fn without_recipe(formulations: &[Formulation<'_>], status: Verdict) -> Desi
     let candidates = formulations.iter().rev().map(|each| &each.candidate);
     let largest = candidates.max_by(|a, b| a.size().total_cmp(&b.size()));
     let candidate = largest.unwrap_or(&formulations[0].candidate);
-    Design {
-        air: candidate.job.needs.target_air(candidate.size()),
-        ..of_job(candidate, status, None)
-    }
+    Design { air: candidate.job.target_air(candidate.size()), ..of_job(candidate, status, None) }
 }
 
 /// All but its limits.

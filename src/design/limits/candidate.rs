@@ -65,17 +65,19 @@ impl<'a> Candidate<'a> {
         let candidate = |Choice { cements, aggregates, entrainer, usable }: Choice| {
             let entrains_air =
                 entrainer.is_some() || cements.iter().any(|&index| materials[index].entrains_air());
-            let entrapped = air::entrapped(aggregates.size);
+            let entrapped = job.model.entrapped_air(aggregates.size);
             let air = match (entrains_air, needs.needs_entrained_air()) {
                 // Air is entrained whether or not the job asks for any.
                 (true, false) if needs.air.is_none() || entrainer.is_none() => {
                     entrapped + UNASKED_AIR
                 }
                 (false, true) => entrapped,
-                _ => needs.target_air(aggregates.size),
+                _ => job.unasked_air.unwrap_or(job.target_air(aggregates.size)),
             };
+            // The plant's own entrapped air is in its results. More than that costs strength.
+            let free = if air <= entrapped { air } else { air::entrapped(aggregates.size) };
             let conditions =
-                Conditions { shape: aggregates.shape, air, extra_air: (air - entrapped).max(0.0) };
+                Conditions { shape: aggregates.shape, air, extra_air: (air - free).max(0.0) };
             let strengths = targets.iter().map(|&target| {
                 let response =
                     job.model.response(materials, &cements, target.equivalent_age, &conditions);

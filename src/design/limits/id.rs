@@ -38,6 +38,7 @@ pub enum LimitId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Provision {
     SulfateResistance,
+    AshForSulfates,
     CementType,
     SlagAlone,
     AshWithFume,
@@ -59,6 +60,7 @@ impl Provision {
             Self::SulfateResistance => {
                 ("sulfate_resistance", "cement that does not resist sulfates")
             }
+            Self::AshForSulfates => ("ash_for_sulfates", "fly ash in place of a resisting cement"),
             Self::CementType => ("cement_type", "cement that the exposure does not allow"),
             Self::SlagAlone => ("slag_alone", "slag together with ash or silica fume"),
             Self::AshWithFume => ("ash_with_fume", "ash beyond what may go with silica fume"),
@@ -78,6 +80,10 @@ impl Provision {
 }
 
 impl LimitId {
+    pub fn is_against_sulfates(&self) -> bool {
+        matches!(self, Self::Provision(Provision::SulfateResistance | Provision::AshForSulfates))
+    }
+
     /// Its name in JSON.
     pub fn name(&self, job: &Job) -> String {
         let of_material =

@@ -64,11 +64,16 @@ fn dose<'a>(candidate: &Candidate<'a>, index: usize) -> Option<Limit<'a>> {
         Properties::Reducer { max_dose, .. } => {
             Some(limit().with(Max, Bound::rule(max_dose, Source::Material(index, "max_dose"))))
         }
-        Properties::Dosed(dose) => Some(limit().equal_to(
-            dose.of_binder()?,
-            DOSE_TOLERANCE,
-            Source::Material(index, "dose"),
-        )),
+        Properties::Dosed(dose) => {
+            let (job, stated) = (candidate.job, dose.of_binder()?);
+            let air = candidate.conditions.air - job.model.entrapped_air(candidate.size());
+            Some(match job.model.entrainer_dose(&job.materials()[index], stated, air) {
+                Some(measured) => {
+                    limit().equal_to(measured, DOSE_TOLERANCE, "the plant's measured air")
+                }
+                None => limit().equal_to(stated, DOSE_TOLERANCE, Source::Material(index, "dose")),
+            })
+        }
         _ => None,
     }
 }

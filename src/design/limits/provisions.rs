@@ -5,7 +5,7 @@ use super::candidate::{Bend, Candidate, Hinge};
 use super::definition::{Bound, Expression, Limit, Source};
 use super::id::{LimitId, Provision};
 use crate::concrete::{CementType, Kind, Material, Recycled, Specimen};
-use crate::spec::Side::Max;
+use crate::spec::Side::{Max, Min};
 use crate::standards::{FinesRule, covers};
 use crate::units::Dimension;
 
@@ -63,10 +63,27 @@ fn cements<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
             Some(Source::InExposure(&rule.source, name))
         })
     };
-    none_of(Provision::SulfateResistance, &by_sulfates)
-        .into_iter()
-        .chain(none_of(Provision::CementType, &by_type))
-        .collect()
+    let against_sulfates = none_of(Provision::SulfateResistance, &by_sulfates).map(|barred| {
+        let weak = candidate.cement_types().filter(|each| by_sulfates(each).is_some());
+        ash_for_sulfates(candidate, weak).unwrap_or(barred)
+    });
+    against_sulfates.into_iter().chain(none_of(Provision::CementType, &by_type)).collect()
+}
+
+/// The fly ash that makes these cements resist sulfates, if the standard allows that.
+fn ash_for_sulfates<'a>(
+    candidate: &Candidate<'a>,
+    cements: impl Iterator<Item = &'a CementType>,
+) -> Option<Limit<'a>> {
+    let needs = &candidate.job.needs;
+    let rule = needs.standard.ash_for_sulfates.as_ref()?;
+    needs.sulfate_in_water.filter(|&sulfate| sulfate <= rule.most_sulfate)?;
+    let mut shares = cements.map(|cement| rule.least_share.least_of([cement].into_iter()));
+    let least =
+        shares.try_fold(0.0, |most: f64, share| (share > 0.0).then_some(most.max(share)))?;
+    let share = Fraction::percent(candidate.mass_of(Kind::FlyAsh), candidate.binder());
+    let limit = Limit::on(LimitId::Provision(Provision::AshForSulfates), Dimension::Percent, share);
+    Some(limit.with(Min, Bound::rule(100.0 * least, rule.source.as_str())))
 }
 
 fn additions<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {

@@ -55,6 +55,8 @@ pub enum Role {
     Flow,
     /// The measured air content, in %.
     Air,
+    /// The mass of the plant's air entrainer.
+    Entrainer,
     /// Of the fresh concrete.
     Density,
     Temperature,
@@ -95,9 +97,10 @@ impl Role {
 
     /// Whether its cells are numbers to compute with.
     pub fn is_quantity(self) -> bool {
-        use Role::{Age, Air, Density, Flow, Slump, Strength, Temperature, Volume};
+        use Role::{Age, Air, Density, Entrainer, Flow, Slump, Strength, Temperature, Volume};
         self.is_ingredient()
-            || [Age, Strength, Slump, Flow, Air, Density, Temperature, Volume].contains(&self)
+            || [Age, Strength, Slump, Flow, Air, Entrainer, Density, Temperature, Volume]
+                .contains(&self)
     }
 
     pub(super) fn is_share_in(self, unit: Option<Unit>) -> bool {

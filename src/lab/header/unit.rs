@@ -135,7 +135,9 @@ impl Unit {
 
     pub fn suits(self, role: Role) -> bool {
         match self.measure {
-            Measure::Mass => role.is_ingredient() || role == Role::Density,
+            Measure::Mass => {
+                role.is_ingredient() || matches!(role, Role::Density | Role::Entrainer)
+            }
             Measure::Density => role == Role::Density,
             Measure::Temperature => role == Role::Temperature,
             Measure::OfBinder => {

@@ -24,6 +24,7 @@ use super::unclear;
 use crate::concrete::Ingredient::{
     CoarseAggregate, FineAggregate, RecycledAggregate, Superplasticizer,
 };
+use crate::concrete::Kind;
 use crate::error::Result;
 use crate::text::{fold, unknown};
 
@@ -77,6 +78,8 @@ pub struct Mapping {
     pub tests: Vec<Strengths>,
     /// The column of each load's volume, if the masses are those of the whole load.
     pub load: Option<usize>,
+    /// The id of the plant's air entrainer, if a column gives its mass.
+    pub entrainer: Option<String>,
     pub questions: Vec<Question>,
     pub notes: Vec<String>,
     /// The decimal mark of each column.
@@ -103,6 +106,7 @@ impl Mapping {
             first_row: heading.first_data_row,
             tests: Vec::new(),
             load: None,
+            entrainer: None,
             questions: Vec::new(),
             notes: Vec::new(),
             marks: Vec::new(),
@@ -178,7 +182,8 @@ impl Mapping {
     /// A cell's number in SI, and a mass for one cubic metre.
     pub fn value(&self, grid: &Grid, row: usize, column: usize) -> Option<f64> {
         let (header, number) = (&self.columns[column].header, self.number(grid, row, column)?);
-        let is_mass = !header.is_share() && (header.role.is_ingredient() || !header.is_telling());
+        let is_weighed = header.role.is_ingredient() || header.role == Role::Entrainer;
+        let is_mass = !header.is_share() && (is_weighed || !header.is_telling());
         Some(
             match self.load.filter(|_| is_mass) {
                 Some(load) => {
@@ -204,6 +209,10 @@ impl Mapping {
                 continue;
             };
             column.header.role = ingredient_of(material).map_or(Role::Other, Role::Mass);
+            let is_mass = unit.is_none_or(|unit| unit.measure == Measure::Mass);
+            if material.kind == Kind::AirEntrainer && is_mass && self.entrainer.is_none() {
+                (column.header.role, self.entrainer) = (Role::Entrainer, Some(material.id.clone()));
+            }
             column.header.has_strange_words = false;
             column.material = named_mass(material);
             column.told |= column.material.is_none();

@@ -64,6 +64,8 @@ pub struct Fresh {
     pub flow: Option<f64>,
     /// % of the volume.
     pub air: Option<f64>,
+    /// The kg/m³ of entrainer that gave that air.
+    pub entrainer: Option<f64>,
     /// kg/m³.
     pub density: Option<f64>,
     /// °C.

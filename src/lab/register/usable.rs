@@ -89,6 +89,9 @@ pub struct Usable {
     /// The batches that were measured fresh, with or without a strength.
     #[serde(skip)]
     pub fresh: Vec<FreshBatch>,
+    /// The id of the plant's air entrainer, if the table gives its mass.
+    #[serde(skip)]
+    pub entrainer: Option<String>,
     /// Rows that are impossible, unreadable or without a strength, and suspect results.
     pub left_out: Vec<LeftOut>,
     /// The lines of results that are kept, though their mix is over 5 % off a cubic metre.

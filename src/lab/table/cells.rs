@@ -27,8 +27,8 @@ pub struct Columns {
     pub has_aggregate: bool,
     pub code: Option<usize>,
     pub cast: Option<usize>,
-    /// The slump, flow, air, density and temperature.
-    fresh: [Option<usize>; 5],
+    /// The slump, flow, air, entrainer, density and temperature.
+    fresh: [Option<usize>; 6],
 }
 
 impl Columns {
@@ -46,8 +46,15 @@ impl Columns {
             has_aggregate: mapping.has_aggregate(),
             code: mapping.first(Role::Code),
             cast: mapping.first(Role::CastDate),
-            fresh: [Role::Slump, Role::Flow, Role::Air, Role::Density, Role::Temperature]
-                .map(|role| mapping.first(role)),
+            fresh: [
+                Role::Slump,
+                Role::Flow,
+                Role::Air,
+                Role::Entrainer,
+                Role::Density,
+                Role::Temperature,
+            ]
+            .map(|role| mapping.first(role)),
         }
     }
 }
@@ -195,7 +202,7 @@ impl LabTable {
     /// A number that no such test can give, such as −1, says that none was made. Air is left to
     /// be judged, as a strength is corrected by it.
     pub(super) fn fresh(&self, row: usize, columns: &Columns) -> Fresh {
-        let [slump, flow, air, density, temperature] =
+        let [slump, flow, air, entrainer, density, temperature] =
             columns.fresh.map(|column| self.value(row, column?));
         let within = |value: Option<f64>, range: RangeInclusive<f64>| {
             value.filter(|value| range.contains(value))
@@ -204,6 +211,7 @@ impl LabTable {
             slump: within(slump, 0.0..=300.0),
             flow: within(flow, 100.0..=1000.0),
             air,
+            entrainer: within(entrainer, 0.0..=50.0),
             density: within(density, 800.0..=6000.0),
             temperature: within(temperature, -10.0..=60.0),
         }

@@ -97,6 +97,7 @@ impl LabTable {
             Role::Age => with_unit(name, "days"),
             Role::Slump | Role::Flow => with_unit(name, "mm"),
             Role::Air => with_unit(name, "%"),
+            Role::Entrainer => with_unit("air entrainer", "kg/m³"),
             Role::Density => with_unit(name, "kg/m³"),
             Role::Temperature => with_unit(name, "°C"),
             Role::Volume => self.mapping.load.map(|_| "the load's volume".to_owned()),

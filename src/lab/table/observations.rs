@@ -42,6 +42,7 @@ impl LabTable {
         }
         (usable.columns, usable.notes, usable.wording) =
             (self.columns(), self.notes(), self.options.wording);
+        usable.entrainer.clone_from(&self.mapping.entrainer);
         if usable.details.iter().any(|detail| detail.entrained_air > 0.0) {
             usable.notes.push("Strengths are raised to what they would be without entrained air, since each design allows for its own.".to_owned());
         }

@@ -9,9 +9,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Model;
+use super::air::MeasuredAir;
 use super::file::{Calibration, ModelFile, Record};
 use super::held_out::Tested;
 use super::layer::PlantLayer;
+pub use super::layer::fall::Fall;
 use super::layer::terms::Term;
 use super::specimen::known_specimen;
 use super::strength::{Recipe, Z_95};
@@ -65,6 +67,12 @@ pub struct Calibrated {
     pub untested: Vec<String>,
     /// Results so far from all the others that they were left out.
     pub odd: Vec<OddResult>,
+    /// Lasting falls of strength. The results before each were scaled to the level after it.
+    pub falls: Vec<Fall>,
+    /// The % of air that mixes without an entrainer hold, from measured batches.
+    pub entrapped_air: Option<f64>,
+    /// The dose of the table's entrainer, in % of the binder, that makes 1 % of air.
+    pub entrainer_dose: Option<f64>,
     /// The factor on the water demand of typical materials, from measured slumps and flows.
     pub water_demand: Option<f64>,
     /// Bolomey's coefficients for 150 mm cubes, from the results at 28 days.
@@ -89,8 +97,8 @@ pub struct OddResult {
 
 impl Model {
     /// Fits the plant layer to a table's results, from one result up, in place of any earlier
-    /// calibration. Its strengths are then on the table's specimen. Measured slumps and flows
-    /// correct the water demand of each design; a table of those alone changes no strength.
+    /// calibration. Its strengths are then on the table's specimen. Measured slumps, flows and air
+    /// correct the water demand and the air of each design; a table of those alone changes no strength.
     /// The name, the data's description and a cement's class come from `training`.
     ///
     /// # Errors
@@ -102,15 +110,16 @@ impl Model {
         let mut file = ModelFile {
             name: training.name.clone(),
             slumps: Slump::sample(&table),
+            air: MeasuredAir::of(&table),
             ..self.file().clone()
         };
         if table.results.is_empty() {
-            return match file.slumps.is_empty() {
+            return match file.slumps.is_empty() && file.air.is_empty() {
                 true => Err(refused(
-                    "there is no strength, and no slump or flow of a mix with its aggregate"
+                    "there is no strength, no air, and no slump or flow of a mix with its aggregate"
                         .to_owned(),
                 )),
-                false => Ok(Calibrated::of_water(Self::new(file), table)),
+                false => Ok(Calibrated::of_fresh(Self::new(file), table)),
             };
         }
         let specimen = known_specimen(&table);
@@ -168,8 +177,9 @@ impl Model {
             gains: model.gains(&lesson),
             untested: model.gaps(),
             odd: lesson.odd_results(&table),
+            falls: lesson.falls.clone(),
             bolomey: calibration.bolomey,
-            ..Calibrated::of_water(model.clone(), table)
+            ..Calibrated::of_fresh(model.clone(), table)
         };
         calibrated.table.notes.extend(
             base.remarks_on(&results, calibrated.table.results.len() - calibrated.odd.len()),
@@ -202,7 +212,7 @@ impl Model {
 }
 
 impl Calibrated {
-    fn of_water(model: Model, table: Usable) -> Self {
+    fn of_fresh(model: Model, table: Usable) -> Self {
         Self {
             results: 0,
             mixes: 0,
@@ -217,6 +227,14 @@ impl Calibrated {
             gains: Vec::new(),
             untested: Vec::new(),
             odd: Vec::new(),
+            falls: Vec::new(),
+            entrapped_air: model.file().air.entrapped,
+            entrainer_dose: model
+                .file()
+                .air
+                .entrainer
+                .as_ref()
+                .map(|each| each.dose_for_one_percent),
             water_demand: model.typical_water_factor(),
             bolomey: None,
             model,

@@ -6,20 +6,18 @@ use crate::concrete::{Ingredient, Specimen, TestResult};
 use crate::lab::{NamedMass, Register, StrengthTest, TestedMix, Usable};
 use crate::model::Model;
 use crate::model::layer::cells::{Cell, age_step};
+use crate::model::layer::fall::Fall;
 use crate::model::layer::fit::{Observation, Verdict};
 use crate::model::layer::matching::{Identity, Powder, is_powder};
 use crate::model::layer::terms::{Source, Term};
 use crate::model::layer::{
-    Belief, MOST_MATERIALS, MOST_RECIPES, PlantLayer, TestedMaterial, TestedRecipe,
+    Belief, MOST_MATERIALS, MOST_RECIPES, PlantLayer, TestedMaterial, TestedRecipe, scatter,
 };
 use crate::model::strength::Recipe;
 use crate::statistics::median;
-use crate::units::rounded;
 
 /// Materials do not make results this many times stronger or weaker than the model's.
 pub const LARGEST_RATIO: f64 = 3.5;
-/// Repeated results give the plant's standard deviation from these degrees of freedom on.
-const LEAST_FREEDOM: f64 = 14.0;
 
 /// Kilograms by the index of the powder.
 type Masses = Vec<(usize, f64)>;
@@ -29,6 +27,7 @@ pub struct Lesson {
     /// One for each of the table's mixes.
     pub recipes: Vec<Recipe>,
     pub cells: Vec<Judged>,
+    pub falls: Vec<Fall>,
 }
 
 /// A cell with its strength in MPa before the fit, and with its mix left out of the fit.
@@ -54,7 +53,7 @@ pub fn teach(
             listed.len()
         ));
     }
-    let mut cells = Cell::all(table);
+    let (mut cells, falls) = Cell::all(table);
     // A classical formula knows no other age.
     cells.retain(|cell| base.is_network() || age_step(cell.summary.age) == 0);
     if cells.is_empty() {
@@ -131,7 +130,7 @@ pub fn teach(
     let cells = Vec::from_iter(cells.into_iter().zip(before).zip(verdicts).map(judged));
     let sound = Vec::from_iter(cells.iter().filter(|each| !each.is_odd).map(|each| &each.cell));
     layer.remember(&sound, &recipes);
-    Ok(Lesson { layer, recipes, cells })
+    Ok(Lesson { layer, recipes, cells, falls })
 }
 
 impl PlantLayer {
@@ -153,15 +152,8 @@ impl PlantLayer {
         self.recipes.splice(..0, kept);
         self.recipes.truncate(MOST_RECIPES);
 
-        // Early results scatter less.
-        let mature = cells.iter().map(|cell| cell.summary).filter(|each| age_step(each.age) >= 0);
-        let repeated = mature.filter_map(|each| Some((each.count as f64 - 1.0, each.std_dev?)));
-        let (freedom, squares) = repeated.fold((0.0, 0.0), |(freedom, squares), (own, std_dev)| {
-            (freedom + own, squares + own * std_dev * std_dev)
-        });
-        // Rows that repeat one figure measure nothing.
-        if freedom >= LEAST_FREEDOM && squares > 0.25 * freedom {
-            self.std_dev = Some(rounded((squares / freedom).sqrt(), 2));
+        if let Some((std_dev, growth)) = scatter::measure(cells) {
+            (self.std_dev, self.growth) = (Some(std_dev), Some(growth));
         }
     }
 

@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 
 use super::Summary;
+use super::fall::{self, Fall};
 use crate::concrete::MATURE_AGE;
 use crate::lab::Usable;
 use crate::statistics::{mean, std_dev};
@@ -22,6 +23,8 @@ pub struct Cell {
     pub members: Vec<usize>,
     /// Of the last year's results.
     pub summary: Summary,
+    /// On how many days those were cast, as far as dates show.
+    pub days: usize,
     /// The mean in MPa with the newest results weighing most, and how many results that is worth.
     pub recent_mean: f64,
     pub worth: f64,
@@ -34,8 +37,8 @@ pub fn age_step(days: f64) -> i32 {
 }
 
 impl Cell {
-    /// The cells of a table, in the order of their mixes.
-    pub fn all(table: &Usable) -> Vec<Self> {
+    /// The cells of a table, in the order of their mixes, at the level after any falls.
+    pub fn all(table: &Usable) -> (Vec<Self>, Vec<Fall>) {
         let newest = table.details.iter().filter_map(|detail| detail.date).max();
         let results = table.results.iter().zip(&table.details).enumerate();
         let keys =
@@ -43,15 +46,17 @@ impl Cell {
         let mut keys = Vec::from_iter(keys);
         keys.sort_unstable();
         let cells = keys.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
-        cells.map(|cell| Self::of(table, cell.iter().map(|key| key.2).collect(), newest)).collect()
+        let cells = Vec::from_iter(cells.map(|cell| Vec::from_iter(cell.iter().map(|key| key.2))));
+        let (strengths, falls) = fall::at_present_level(table, &cells);
+        (cells.into_iter().map(|cell| Self::of(table, &strengths, cell, newest)).collect(), falls)
     }
 
-    fn of(table: &Usable, members: Vec<usize>, newest: Option<Date>) -> Self {
+    fn of(table: &Usable, strengths: &[f64], members: Vec<usize>, newest: Option<Date>) -> Self {
         let days_old = |index: usize| {
             let dates = newest.zip(table.details[index].date);
             dates.map_or(0.0, |(newest, date)| newest.duration_since(date).as_hours() as f64 / 24.0)
         };
-        let dated = members.iter().map(|&index| (table.results[index].strength, days_old(index)));
+        let dated = members.iter().map(|&index| (strengths[index], days_old(index)));
         let dated = Vec::from_iter(dated);
         let youngest = dated.iter().map(|each| each.1).fold(f64::INFINITY, f64::min);
         let (mut weights, mut squares, mut strength, mut days) = (0.0, 0.0, 0.0, 0.0);
@@ -60,8 +65,10 @@ impl Cell {
             (weights, squares) = (weights + weight, squares + weight * weight);
             (strength, days) = (strength + weight * own_strength, days + weight * own_days);
         }
-        let last_year = dated.iter().filter(|each| each.1 <= youngest + YEAR).map(|each| each.0);
-        let last_year = Vec::from_iter(last_year);
+        let last_year = dated.iter().filter(|each| each.1 <= youngest + YEAR);
+        let (last_year, mut cast): (Vec<f64>, Vec<f64>) = last_year.copied().unzip();
+        cast.sort_unstable_by(f64::total_cmp);
+        cast.dedup();
         Self {
             mix: table.details[members[0]].mix,
             summary: Summary {
@@ -70,6 +77,7 @@ impl Cell {
                 mean: mean(&last_year),
                 std_dev: std_dev(&last_year),
             },
+            days: cast.len(),
             members,
             recent_mean: strength / weights,
             worth: weights * weights / squares,
@@ -80,6 +88,14 @@ impl Cell {
     /// Of the only mix, from its summary alone.
     pub fn of_summary(summary: Summary) -> Self {
         let (recent_mean, worth) = (summary.mean, summary.count as f64);
-        Self { mix: 0, members: Vec::new(), summary, recent_mean, worth, years_old: 0.0 }
+        Self {
+            mix: 0,
+            members: Vec::new(),
+            summary,
+            days: summary.count,
+            recent_mean,
+            worth,
+            years_old: 0.0,
+        }
     }
 }

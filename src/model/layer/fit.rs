@@ -26,6 +26,9 @@ const DRIFT: f64 = 0.06;
 /// In deviations from what the other cells predict: where a cell starts to count less, and where it is odd.
 const DOUBTED: f64 = 2.5;
 const ODD: f64 = 4.0;
+/// Among few results a high one is doubted sooner, as believing it costs safety: from this many
+/// deviations, and this many more for each cell.
+const DOUBTED_IF_HIGH: (f64, f64) = (1.3, 0.05);
 /// A cell with more results than this is no typo, however far off.
 const MOST_DOUBTED: usize = 3;
 /// At the start, a miss this far from the median is set aside.
@@ -227,6 +230,7 @@ impl Fit {
         let (shared, own) = (self.leftover.powi(2), self.scatter.powi(2));
         let mut leftover = [WORTH_OF_LEFTOVER * prior.leftover.powi(2), WORTH_OF_LEFTOVER];
         let mut scatter = [WORTH_OF_SCATTER * prior.scatter.powi(2), WORTH_OF_SCATTER];
+        let if_high = (DOUBTED_IF_HIGH.0 + DOUBTED_IF_HIGH.1 * rows.len() as f64).min(DOUBTED);
         for mix in rows.chunk_by_mut(Row::is_same_mix) {
             let (pulls, projector) = self.residuals(mix);
             leftover[0] += (shared * pulls.sum()).powi(2);
@@ -240,9 +244,10 @@ impl Fit {
                 // The leave-one-out residual is Py / P, and its variance 1 / P.
                 let (square, variance) =
                     ((pull / precision).powi(2), precision.recip() - row.added);
+                let doubted = if pull > 0.0 { if_high } else { DOUBTED };
                 row.added = match row.may_be_typo {
                     true if square > ODD * ODD * variance => SET_ASIDE,
-                    true => (square / (DOUBTED * DOUBTED) - variance).max(0.0),
+                    true => (square / (doubted * doubted) - variance).max(0.0),
                     false => 0.0,
                 };
             }

@@ -41,8 +41,7 @@ impl Identity {
     /// None for what no table lists, such as fibres.
     pub fn of_material(material: &Material) -> Option<Self> {
         let ingredient = ingredient_of(material)?;
-        let others = [&material.code, &material.name].into_iter().flatten();
-        let names = Vec::from_iter([&material.id].into_iter().chain(others).cloned());
+        let names = Vec::from_iter(material.names().map(str::to_owned));
         let mut identity = Self { ingredient, names, cement_type: None, grade: Grade::default() };
         if let Properties::Cement { class, is_class_stated, certificate, cement_type, .. } =
             &material.properties

@@ -4,8 +4,10 @@
 //! carries its full doubt with no special case.
 
 pub mod cells;
+pub mod fall;
 pub mod fit;
 pub mod matching;
+pub mod scatter;
 pub mod terms;
 
 use serde::{Deserialize, Serialize};
@@ -83,6 +85,8 @@ pub struct PlantLayer {
     /// The same, where repeated results measure it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub std_dev: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub growth: Option<scatter::Growth>,
     /// β corrects `scale` × the formula's strength ^ `power`.
     #[serde(default = "one")]
     pub scale: f64,
@@ -157,6 +161,7 @@ impl PlantLayer {
             leftover: self.leftover,
             scatter: self.scatter,
             std_dev: None,
+            growth: None,
             scale: 1.0,
             power: 1.0,
             beliefs: Vec::new(),
@@ -207,6 +212,8 @@ impl PlantLayer {
         within("leftover", Some(self.leftover), 1e-3..=100.0)?;
         within("scatter", Some(self.scatter), 1e-3..=1e3)?;
         within("std_dev", self.std_dev, 0.0..=1e3)?;
+        within("growth.mean", self.growth.map(|each| each.mean), 1e-3..=1e4)?;
+        within("growth.power", self.growth.map(|each| each.power), 0.0..=1.0)?;
         within("scale", Some(self.scale), 1e-30..=1e30)?;
         within("power", Some(self.power), 0.1..=10.0)?;
         ensure_at_most("beliefs", self.beliefs.len(), MOST_TERMS)?;

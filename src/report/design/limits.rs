@@ -70,7 +70,8 @@ impl Sheet<'_> {
     pub fn unused(&self, reasons: &Reasons) -> Vec<String> {
         let currency = self.design.currency.as_deref().unwrap_or_default();
         let unused = reasons.unused.iter().map(|unused| {
-            let price = format!("{} {currency}/{}", unused.price, unused.unit).replace(" /", "/");
+            let price =
+                format!("{} {currency}/{}", brief(unused.price), unused.unit).replace(" /", "/");
             let fate = match (unused.entry_price, &unused.barred_by) {
                 (Some(entry), _) if unused.proven => format!("would enter below {}", brief(entry)),
                 (Some(entry), _) => {

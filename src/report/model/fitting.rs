@@ -110,6 +110,14 @@ fn changes(calibrated: &Calibrated) -> Block {
             calibrated.std_dev.map_or_else(unknown, |each| format!("{each} MPa")),
         );
     }
+    for fall in &calibrated.falls {
+        let mixes = fall
+            .cement
+            .as_ref()
+            .map_or("all mixes".to_owned(), |name| format!("the mixes with {name}"));
+        let percent = fixed(100.0 * (1.0 - fall.factor), 0);
+        facts.add("Fall", format!("{mixes} have been {percent} % weaker since {}, so their earlier results count at that level", fall.start));
+    }
     for gain in &calibrated.gains {
         let [share, low, high] =
             [gain.share.value, gain.share.low, gain.share.high].map(|each| (100.0 * each).round());
@@ -133,6 +141,9 @@ fn changes(calibrated: &Calibrated) -> Block {
             )
         }),
     );
+    facts.add("Air", calibrated.entrapped_air.map(|air| format!("{air} % without an entrainer")));
+    let dose = |dose: f64| format!("{} % of the binder for each 1 % of air", fixed(dose, 3));
+    facts.add("Entrainer", calibrated.entrainer_dose.map(dose));
     let coefficients = |Bolomey { a1, a2 }| format!("A1 = {a1} and A2 = {a2} MPa, on cubes");
     facts.add("Bolomey", calibrated.bolomey.map(coefficients));
     facts.into()

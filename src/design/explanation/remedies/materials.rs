@@ -55,7 +55,7 @@ fn offers(job: &Job, conflict: &[Limit<'_>]) -> Vec<Offer> {
         let keys = json!({ "kind": "air_entrainer", "density": 1.02, "co2": 530 });
         offer("an air entrainer", "air_entrainer", 8.0, keys);
     }
-    if is_by(LimitId::Provision(Provision::SulfateResistance)) {
+    if conflict.iter().any(|limit| limit.id.is_against_sulfates()) {
         let keys =
             json!({ "kind": "cement", "type": "CEM I 42.5 SR", "density": 3.15, "co2": 860 });
         offer("a sulfate-resisting cement", "sr_cement", 1.15, keys);

@@ -7,7 +7,7 @@ mod materials;
 use self::attempt::{attempt, first_success};
 use crate::concrete::{Kind, StrengthClass};
 use crate::design::answer::{Refusal, Remedy};
-use crate::design::limits::{Candidate, Limit, LimitId, Provision};
+use crate::design::limits::{Candidate, Limit};
 use crate::design::search::Formulation;
 use crate::spec::{Assurance, BoundKey, Job, SpecEdit};
 use crate::units::Dimension;
@@ -19,8 +19,6 @@ pub fn add_remedies(
 ) {
     let job = formulations[0].candidate.job;
     let one = |words: String, edit: SpecEdit| attempt(job, words, &[edit]);
-    let is_by_sulfates =
-        conflict.iter().any(|limit| limit.id == LimitId::Provision(Provision::SulfateResistance));
     let remedies = &mut refusal.remedies;
     for limit in conflict {
         remedies.extend(
@@ -30,7 +28,7 @@ pub fn add_remedies(
         );
     }
     remedies.extend(materials::added(job, conflict));
-    if is_by_sulfates {
+    if conflict.iter().any(|limit| limit.id.is_against_sulfates()) {
         let words = "set concrete.sulfates = false, if the attack is not by sulfates";
         remedies.extend(one(words.to_owned(), SpecEdit::NoSulfates));
     }

@@ -25,6 +25,7 @@ const KEYS = {
   "concrete.std_dev": ["Standard deviation", STRENGTH],
   "concrete.mean_strength": ["Mean strength outright", STRENGTH],
   "concrete.sulfates": ["Attack is by sulfates"],
+  "concrete.sulfate_in_water": ["Sulfate in the water", ["mg/L", "mg/L"]],
   "concrete.advice": ["Placeability limits"],
   "concrete.cements": ["Most cements"],
   "concrete.with": ["Optional materials"],
