@@ -33,8 +33,10 @@ const NUMBERED_SIEVES: [(&str, f64); 11] = [
 
 named! {
     /// The units of bare numbers in a spec, and of printed reports.
+    #[derive(Default)]
     Units, "system of units" {
         /// kg/m³, MPa and mm.
+        #[default]
         Si = "si" | "metric",
         /// lb/yd³, psi and inches; densities in lb/ft³.
         Us = "us",

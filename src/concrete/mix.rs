@@ -105,6 +105,12 @@ impl Mix {
         ingredients.iter().map(|&ingredient| self[ingredient]).sum()
     }
 
+    /// The cement that its binders are worth by typical k-values, where no model is at hand.
+    pub(crate) fn rough_binder(&self) -> f64 {
+        use Ingredient::{Cement, FlyAsh, SilicaFume, Slag};
+        self[Cement] + 0.4 * self[FlyAsh] + 0.6 * self[Slag] + 2.0 * self[SilicaFume]
+    }
+
     /// The most by which any ingredient differs.
     pub(crate) fn distance(&self, other: &Self) -> f64 {
         self.0.iter().zip(other.0).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)

@@ -151,7 +151,9 @@ impl MixControl {
     fn explain_signals(&mut self, series: &Series<'_>, drifts: &[&Drift]) {
         let mean = self.statistics.mean.unwrap_or(1.0);
         let most_cut = self.next_step.as_ref().map_or(0.0, |step| step.cement);
+        let most_added = if self.next_step.is_some() { 0.0 } else { f64::INFINITY };
         for signal in &mut self.signals {
+            let mut shared_correction = None;
             let is_its_cause = |drift: &&&Drift| {
                 let apart =
                     |(own, shared): (Date, Date)| own.duration_until(shared).as_hours().abs() / 24;
@@ -167,6 +169,9 @@ impl MixControl {
             {
                 // All the mixes together date it better than one does.
                 (signal.shared, signal.start) = (Some(drift.shared.clone()), drift.start);
+                let own =
+                    drift.mixes.iter().zip(&drift.corrections).find(|each| *each.0 == series.code);
+                shared_correction = own.map(|each| *each.1);
                 let first = series
                     .entries
                     .iter()
@@ -182,8 +187,8 @@ impl MixControl {
                 _ => None,
             };
             let kg = |lacking: f64| {
-                (DAMPING * lacking * trim::kg_per_mpa(series.recipe, mean)).round().max(-most_cut)
-                    + 0.0
+                let own = (DAMPING * lacking * trim::kg_per_mpa(series.recipe, mean)).round();
+                shared_correction.unwrap_or(own).clamp(-most_cut, most_added) + 0.0
             };
             signal.correction = lacking.filter(|_| signal.lasted).map(kg);
         }

@@ -40,6 +40,8 @@ use forecast::Gains;
 use mixes::Surroundings;
 use series::{Series, Sorted};
 
+const MOST_MISTYPED: usize = 10;
+
 /// A suspect result at the age of its class.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
@@ -141,7 +143,7 @@ impl Control {
             })
         };
         let requirements = Vec::from_iter(series.iter().map(requirement));
-        let (drifts, (families, gains)) = rayon::join(
+        let (mut drifts, (families, gains)) = rayon::join(
             || drift::find(&series),
             || (families::judge(&series, &requirements), Gains::new(&series, class_age)),
         );
@@ -166,6 +168,13 @@ impl Control {
             MixControl::new(own, &around)
         };
         let mixes: Vec<MixControl> = series.par_iter().enumerate().map(mix).collect();
+        // A mix that has fallen and still has a surplus needs no more cement.
+        for drift in &mut drifts {
+            let corrections = drift.corrections.iter_mut().zip(&drift.members);
+            corrections
+                .filter(|each| mixes[*each.1].next_step.is_some())
+                .for_each(|each| *each.0 = 0.0);
+        }
         Ok(Self {
             format: "mixwright-control/1",
             source: register.source.clone(),
@@ -187,7 +196,8 @@ impl Control {
 fn notes(register: &Register, mixes: &[MixControl]) -> Vec<String> {
     let is_european =
         |mix: &MixControl| mix.class.is_some_and(|class| class.spelling() == Spelling::European);
-    let undated = register.observations.iter().filter(|sample| sample.date.is_none()).count();
+    let undated = register.observations.iter().filter(|sample| sample.date.is_none()).count()
+        - register.stray_dates.len();
     let without_class = mixes.iter().filter(|mix| mix.class.is_none()).count();
     let notes = [
         (register.specimen.is_none() && mixes.iter().any(is_european)).then(|| {
@@ -197,6 +207,22 @@ fn notes(register: &Register, mixes: &[MixControl]) -> Vec<String> {
         (without_class > 0).then(|| {
             format!("{without_class} mixes have no class, so their conformity is not judged; add a column `class`, or use the option of that name.")
         }),
+        register.note_on_stray_dates(),
     ];
-    notes.into_iter().flatten().collect()
+    notes.into_iter().flatten().chain(mistyped_codes(mixes).take(MOST_MISTYPED)).collect()
+}
+
+/// A code with one result, which differs from a common one only by a letter that looks like a digit.
+fn mistyped_codes(mixes: &[MixControl]) -> impl Iterator<Item = String> {
+    let looks =
+        |mix: &MixControl| mix.code.to_uppercase().replace('O', "0").replace(['I', 'L'], "1");
+    let common = mixes.iter().filter(|mix| mix.statistics.results > 2);
+    let common: HashMap<String, &str> = common.map(|mix| (looks(mix), mix.code.as_str())).collect();
+    mixes.iter().filter(|mix| mix.statistics.results <= 1).filter_map(move |mix| {
+        let usual = common.get(&looks(mix)).filter(|usual| **usual != mix.code)?;
+        Some(format!(
+            "The code `{}` is judged as a mix of its own, and looks like `{usual}` mistyped.",
+            mix.code
+        ))
+    })
 }

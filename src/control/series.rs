@@ -10,6 +10,7 @@ use super::options::{ControlOptions, Rules};
 use crate::concrete::{Specimen, Spelling, StrengthClass};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::{Observation, Register, StrengthTest, Suspect, Suspicion, TestedMix};
+use crate::units::{Dimension, Units};
 
 /// One sample's strength at the age of its class, as it was measured.
 #[derive(Clone, Copy, Debug)]
@@ -102,7 +103,7 @@ pub fn sort<'a>(
             let (line, result) = (sample.line_of(test), &sample.tests[test]);
             let suspect = suspects.remove(&(index, test));
             let is_trusted = suspect.is_none();
-            let doubt = doubt_of(sample, line, result, suspect, own.rules)
+            let doubt = doubt_of(sample, line, result, suspect, own.rules, register.units)
                 .filter(|_| !register.keeps_line(line));
             if doubt.as_ref().is_none_or(|doubt| doubt.counted) {
                 let (strength, specimens) = (result.mean(), &result.specimens[..]);
@@ -140,6 +141,7 @@ fn doubt_of(
     test: &StrengthTest,
     suspect: Option<Suspect>,
     rules: Option<Rules>,
+    units: Units,
 ) -> Option<Doubt> {
     let ((least, most), mean) = (test.extremes(), test.mean());
     let is_invalid = match rules {
@@ -149,7 +151,9 @@ fn doubt_of(
     };
     let Some(Suspect { kind, reason, expected, .. }) = suspect else {
         let reason = format!(
-            "its specimens gave {least:.1} and {most:.1} MPa, further apart than the standard allows"
+            "its specimens gave {} and {}, further apart than the standard allows",
+            Dimension::Strength.number(least, units),
+            Dimension::Strength.show(most, units)
         );
         return is_invalid.then_some(Doubt {
             line,

@@ -6,7 +6,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::conformity::Requirement;
 use super::series::Series;
-use crate::concrete::Ingredient::{self, Cement, FineAggregate, FlyAsh, SilicaFume, Slag, Water};
+use crate::concrete::Ingredient::{self, Cement, FineAggregate, Water};
 use crate::concrete::{CementType, Material, Mix};
 use crate::lab::TestedMix;
 use crate::standards::Standard;
@@ -57,8 +57,7 @@ pub struct NextStep {
 /// By Bolomey's f = A (c/w − 0.5), a megapascal takes (c − w/2) / f of cement.
 pub fn kg_per_mpa(recipe: Option<&TestedMix>, strength: f64) -> f64 {
     recipe.map_or(USUAL_KG_PER_MPA, |TestedMix { mix, .. }| {
-        let binder = mix[Cement] + 0.4 * mix[FlyAsh] + 0.6 * mix[Slag] + 2.0 * mix[SilicaFume];
-        ((binder - 0.5 * mix[Water]) / strength).clamp(2.0, 12.0)
+        ((mix.rough_binder() - 0.5 * mix[Water]) / strength).clamp(2.0, 12.0)
     })
 }
 

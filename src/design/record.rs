@@ -33,6 +33,10 @@ pub fn judge(formulation: &Formulation<'_>, kg: &[f64], limits: &mut [LimitState
                     (state.value, state.min, state.met) =
                         (Some(own.mean), Some(required), own.mean >= required);
                     state.source = format!("its own {} results", own.count);
+                    notes.extend(((own.mean / own.measured.0 - 1.0).abs() > 0.005).then(|| {
+                        let [measured, judged] = [own.measured.0, own.mean].map(|each| job.show_strength(each));
+                        format!("Its results have a mean of {measured}. At the plant's present level and this job's air, that is {judged}.")
+                    }));
                 } else if !state.met {
                     notes.extend(what_would_prove_it(job, condition, kg));
                     if condition.mean(kg) >= condition.target.mean {

@@ -35,6 +35,8 @@ pub fn date(cell: &str, order: DateOrder) -> Option<Date> {
         (None, [month, day, year]) => [year, month, day],
     };
     let year = match (year.len(), year.parse::<i16>().ok()?) {
+        // As in POSIX.
+        (2, year @ 69..) => 1900 + year,
         (2, year) => 2000 + year,
         (4, year) => year,
         _ => return None,

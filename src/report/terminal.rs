@@ -66,8 +66,9 @@ fn columns(table: &Table) -> Vec<String> {
         .chain(&table.rows)
         .map(|row| row.iter().map(|cell| printable(cell)).collect())
         .collect();
-    let width =
-        |column: usize| rows.iter().map(|row| display_width(&row[column])).max().unwrap_or(0);
+    let width = |column: usize| {
+        rows.iter().map(|row| display_width(&row[column]).min(2 * WIDTH)).max().unwrap_or(0)
+    };
     let widths: Vec<usize> = (0..table.headers.len()).map(width).collect();
     let line = |row: &Vec<String>| {
         let cells = row

@@ -5,7 +5,7 @@ use crate::trials::{Batch, BatchMass, Trials, materials_of};
 use crate::units::{Dimension, KG_PER_LB, Units, trimmed};
 
 const NEXT_STEP: &str = "Write the sheet as CSV, fill in each batch's results, and calibrate on it together with all \
-    earlier results, naming this spec as the plant. If you change a batch's water or admixture, change the sheet too.";
+    earlier results, naming this spec as the plant. If you change a batch's water or admixture, change its kg/m³ on the sheet too.";
 
 impl From<&Trials> for Report {
     fn from(trials: &Trials) -> Self {
@@ -28,7 +28,7 @@ impl From<&Trials> for Report {
         let purpose = trials.curve.first().map(|batch| {
             format!(
                 "A plant with no records shows a recipe by at least three batches whose strengths lie on both sides of its \
-                 target. These are for {}, and the option `curve` puts them on the sheet.",
+                 target. These are for {}, and the option `curve` puts them on the sheet in place of the batches above.",
                 batch.product
             )
         });

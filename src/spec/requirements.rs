@@ -257,6 +257,13 @@ fn exposures(spec: &ConcreteSpec, standard: &Standard) -> Result<Vec<(String, Ex
         .exposure
         .iter()
         .chain(standard.default_exposure.iter().filter(|_| spec.exposure.is_empty()));
+    // Tables often part them by spaces alone, but one name may hold a space too: "very severe".
+    let names = names.flat_map(|name| {
+        let is_list = standard.exposure(name).is_err()
+            && name.split_whitespace().all(|part| standard.exposure(part).is_ok());
+        name.split(move |letter: char| is_list && letter.is_whitespace())
+            .filter(move |part| !is_list || !part.is_empty())
+    });
     let mut exposures: Vec<(String, Exposure)> = Vec::new();
     for name in names {
         let (name, exposure) =

@@ -142,6 +142,9 @@ pub fn full_key(key: &str) -> String {
         "with",
         "cements",
         "prestressed",
+        "advice",
+        "sulfates",
+        "sulfate_in_water",
     ];
     if of_concrete.contains(&key) { format!("concrete.{key}") } else { key.to_owned() }
 }

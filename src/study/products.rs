@@ -11,6 +11,8 @@ use crate::text::{fold, unknown};
 use crate::units::{Amount, Dimension};
 
 const MOST_PRODUCTS: usize = 20_000;
+/// Each value of a list gets a copy of the product's other keys.
+const MOST_REPEATED_BYTES: usize = 4096;
 /// The keys of a product that may hold a list, for a product of each value.
 const LISTS: [&str; 2] = ["class", "consistency"];
 
@@ -66,9 +68,12 @@ pub fn read(base: &Base, given: &Value, key: &str) -> Result<Vec<Product>> {
             .map(|(_, keys)| keys.get(list).and_then(Value::as_array).map_or(1, Vec::len))
             .sum();
         ensure_at_most(key, count, MOST_PRODUCTS)?;
-        Ok(Vec::from_iter(rows.into_iter().flat_map(|(place, keys)| {
-            one_for_each(keys, list).into_iter().map(move |keys| (place, keys))
-        })))
+        let mut each = Vec::with_capacity(count);
+        for (place, keys) in rows {
+            let products = one_for_each(keys, list).map_err(|error| error.under(key))?;
+            each.extend(products.into_iter().map(|keys| (place, keys)));
+        }
+        Ok::<_, Error>(each)
     })?;
     ensure!(!rows.is_empty(), key, "there are no products");
     let product = |(place, keys): (usize, Map<String, Value>)| {
@@ -85,8 +90,15 @@ pub fn read(base: &Base, given: &Value, key: &str) -> Result<Vec<Product>> {
 }
 
 /// A product for each value in the list at `key`, with that value after its name.
-fn one_for_each(keys: Map<String, Value>, key: &str) -> Vec<Map<String, Value>> {
-    let Some(Value::Array(values)) = keys.get(key) else { return vec![keys] };
+fn one_for_each(mut keys: Map<String, Value>, key: &str) -> Result<Vec<Map<String, Value>>> {
+    let Some(Value::Array(values)) = keys.get_mut(key) else { return Ok(vec![keys]) };
+    let values = std::mem::take(values);
+    let bytes = serde_json::to_string(&keys).map_or(0, |text| text.len());
+    ensure!(
+        bytes <= MOST_REPEATED_BYTES,
+        key,
+        "a product with a list here may have {MOST_REPEATED_BYTES} bytes of other keys, and one has {bytes}"
+    );
     let with = |value: &Value| {
         let mut own = keys.clone();
         let name = own.get("name").into_iter().chain([value]).map(words);
@@ -94,7 +106,7 @@ fn one_for_each(keys: Map<String, Value>, key: &str) -> Vec<Map<String, Value>> 
         own.insert(key.to_owned(), value.clone());
         own
     };
-    values.iter().map(with).collect()
+    Ok(values.iter().map(with).collect())
 }
 
 fn product(base: &Base, mut keys: Map<String, Value>, unnamed: String) -> Result<Product> {

@@ -15,5 +15,7 @@ pub use json::{explained, from_json};
 pub use names::{choose, fold, unknown};
 pub(crate) use names::{named, spelled};
 pub use resolver::Files;
+#[cfg(feature = "serve")]
+pub(crate) use resolver::is_hidden;
 pub use source::{Source, typed};
 pub use values::{number, numbers, one_or_many, parse_number, scalar_text, text_or_number};

@@ -68,11 +68,11 @@ pub(crate) use spelled;
 
 /// Defines an enum whose variants have names in files, read in any letter case.
 macro_rules! named {
-    ($(#[doc = $doc:literal])* $type:ident, $what:literal {
+    ($(#[doc = $doc:literal])* $(#[derive($more:ident)])? $type:ident, $what:literal {
         $($(#[$attribute:meta])* $variant:ident = $name:literal $(| $alias:literal)*,)+
     }) => {
         $(#[doc = $doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash $(, $more)?)]
         pub enum $type {
             $($(#[$attribute])* $variant,)+
         }

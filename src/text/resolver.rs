@@ -16,6 +16,10 @@ pub struct Files {
     fence: Option<Arc<Path>>,
 }
 
+pub(crate) fn is_hidden(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
 impl Files {
     /// Allows only the files in `folder` and below it, for specs from people who may read no others.
     ///
@@ -31,7 +35,8 @@ impl Files {
     /// The path that a name stands for. The file need not exist yet.
     ///
     /// # Errors
-    /// It leads out of the allowed folder, by `..`, by an absolute path or through a link.
+    /// It leads out of the allowed folder, by `..`, by an absolute path or through a link,
+    /// or to a hidden file in it.
     pub fn path(&self, name: impl AsRef<Path>) -> Result<PathBuf> {
         let joined = self.folder.join(&name);
         let Some(fence) = &self.fence else { return Ok(joined) };
@@ -45,10 +50,16 @@ impl Files {
         // The nearest part that exists decides where links lead. A link to nothing is refused.
         let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
         let real = existing.and_then(|part| part.canonicalize().ok());
-        if path.starts_with(fence) && real.is_some_and(|real| real.starts_with(fence)) {
-            return Ok(path);
-        }
-        Err(Error::new(ErrorKind::Forbidden, "this path leads out of the folder").in_file(name))
+        let refusal = match path
+            .strip_prefix(fence)
+            .ok()
+            .filter(|_| real.is_some_and(|real| real.starts_with(fence)))
+        {
+            None => "this path leads out of the folder",
+            Some(inner) if inner.iter().any(is_hidden) => "a hidden file cannot be used",
+            Some(_) => return Ok(path),
+        };
+        Err(Error::new(ErrorKind::Forbidden, refusal).in_file(name))
     }
 
     /// The same rules, for the names that stand in `file`.

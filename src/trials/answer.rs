@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::concrete::Specimen;
 use crate::sheet::{Cell, CsvRows};
-use crate::units::{Units, trimmed};
+use crate::units::{Units, rounded, trimmed};
 
 /// The batches to cast next, and what they should save. Money is for what the spec minimises, so
 /// under the objective `co2` it is kg of CO2e.
@@ -136,12 +136,17 @@ impl Trials {
         );
         let ids = materials.iter().map(|mass| mass.id.as_str());
         let header = ["batch"].into_iter().chain(ids).chain(results.iter().map(String::as_str));
+        // Beside inches and psi, nobody would expect kilograms.
+        let reminder = (self.units == Units::Us).then_some("masses are kg/m3, not lb/yd3");
+        let header = header.chain(reminder.map(|_| "note"));
         let rows = batches.iter().map(|batch| {
-            let masses = materials
-                .iter()
-                .map(|each| Cell::from(batch.mass_of(&each.id).map_or(0.0, |mass| mass.kg)));
+            let masses = materials.iter().map(|each| {
+                Cell::from(batch.mass_of(&each.id).map_or(0.0, |mass| rounded(mass.kg, 3)))
+            });
             let cells = [Cell::from(batch.name.as_str())].into_iter().chain(masses);
-            Vec::from_iter(cells.chain(results.iter().map(|_| Cell::Empty)))
+            Vec::from_iter(
+                cells.chain(results.iter().map(|_| Cell::Empty)).chain(reminder.map(Cell::from)),
+            )
         });
         CsvRows::of([header.map(Cell::from).collect()].into_iter().chain(rows))
     }

@@ -2,6 +2,7 @@
 
 mod neighbours;
 mod recipes;
+mod stray_dates;
 mod suspects;
 mod tickets;
 mod usable;
@@ -19,6 +20,7 @@ pub use usable::{Detail, FreshBatch, LeftOut, Usable};
 use super::options::Keep;
 use crate::concrete::{Ingredient, Mix, Specimen};
 use crate::statistics::{mean, range};
+use crate::units::Units;
 
 /// The mass of one material in a cubic metre.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -171,6 +173,10 @@ pub struct Register {
     pub unread: Vec<LeftOut>,
     /// The suspect results that are to be used all the same.
     pub keep: Vec<Keep>,
+    /// The lines whose dates were dropped as mistyped, with those.
+    pub(crate) stray_dates: Vec<(usize, Date)>,
+    /// Of the table's strengths, in which messages quote them.
+    pub(crate) units: Units,
 }
 
 impl Register {

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::f64::consts::{LN_2, LN_10};
 
 use super::{LeftOut, Observation, Register, StrengthTest, TestedMix};
-use crate::concrete::Ingredient::{self, Cement, FlyAsh, SilicaFume, Slag, Water};
+use crate::concrete::Ingredient::{self, Cement, Water};
 use crate::concrete::{MATURE_AGE, Mix};
 use crate::lab::numbers::upper_median;
 use crate::lab::options::Keep;
 use crate::text::named;
-use crate::units::trimmed;
+use crate::units::{Dimension, Units, age_text, trimmed};
 
 /// EN 206 disregards a test whose specimens range over more than this share of their mean.
 const MOST_RANGE: f64 = 0.15;
@@ -65,17 +65,17 @@ struct Trusted {
 }
 
 impl Trusted {
-    fn suspect(&self, kind: Suspicion, expected: f64, of_what: &str) -> Suspect {
+    fn suspect(&self, kind: Suspicion, expected: f64, of_what: &str, units: Units) -> Suspect {
         let cause = if kind == Suspicion::DecimalPoint {
             "looks like a slipped decimal point"
         } else {
             "is far from its mix's"
         };
         let reason = format!(
-            "{} MPa at {} {cause}: {of_what} about {}",
-            trimmed(self.strength, 1),
-            days(self.age),
-            trimmed(expected, 1)
+            "{} at {} {cause}: {of_what} about {}",
+            Dimension::Strength.show(self.strength, units),
+            age_text(self.age),
+            Dimension::Strength.number(expected, units)
         );
         Suspect { sample: self.sample, test: self.test, kind, reason, expected: Some(expected) }
     }
@@ -88,7 +88,10 @@ impl Register {
         let (mut suspects, mut trusted) = (Vec::new(), Vec::new());
         for (sample, (observation, group)) in self.observations.iter().zip(group_of).enumerate() {
             for (test, own) in observation.tests.iter().enumerate() {
-                match (repeated(observation).or_else(|| disagreement(own, most_range)), *group) {
+                match (
+                    repeated(observation).or_else(|| disagreement(own, most_range, self.units)),
+                    *group,
+                ) {
                     (Some((kind, reason)), _) => {
                         suspects.push(Suspect { sample, test, kind, reason, expected: None })
                     }
@@ -103,7 +106,7 @@ impl Register {
                 }
             }
         }
-        suspects.extend(far_from_their_mix(&mut trusted));
+        suspects.extend(far_from_their_mix(&mut trusted, self.units));
         suspects.extend(self.tenfold_off(&trusted));
         suspects.sort_by_key(|suspect| (suspect.sample, suspect.test));
         suspects.dedup_by_key(|suspect| (suspect.sample, suspect.test));
@@ -150,6 +153,7 @@ impl Register {
                     Suspicion::DecimalPoint,
                     result.strength / off.exp(),
                     "the other mixes suggest",
+                    self.units,
                 )
             })
         };
@@ -214,16 +218,16 @@ fn repeated(sample: &Observation) -> Option<(Suspicion, String)> {
     Some((Suspicion::RepeatedTicket, reason))
 }
 
-fn disagreement(test: &StrengthTest, most_range: f64) -> Option<(Suspicion, String)> {
+fn disagreement(test: &StrengthTest, most_range: f64, units: Units) -> Option<(Suspicion, String)> {
     let (least, most) = test.extremes();
     if test.range() <= (most_range * test.mean()).max(LEAST_RANGE) {
         return None;
     }
     let specimens = format!(
-        "the specimens at {} gave {} and {} MPa",
-        days(test.age),
-        trimmed(least, 1),
-        trimmed(most, 1)
+        "the specimens at {} gave {} and {}",
+        age_text(test.age),
+        Dimension::Strength.number(least, units),
+        Dimension::Strength.show(most, units)
     );
     Some(if is_tenfold(most / least) {
         (Suspicion::DecimalPoint, format!("{specimens}, which looks like a slipped decimal point"))
@@ -234,7 +238,7 @@ fn disagreement(test: &StrengthTest, most_range: f64) -> Option<(Suspicion, Stri
 
 /// Hampel's rule for each mix and age: further from the median than some robust deviations. A few
 /// results show little of their scatter, so it is never taken below that of the whole table.
-fn far_from_their_mix(results: &mut [Trusted]) -> Vec<Suspect> {
+fn far_from_their_mix(results: &mut [Trusted], units: Units) -> Vec<Suspect> {
     results.sort_unstable_by(|a, b| a.group.cmp(&b.group).then(a.age.total_cmp(&b.age)));
     let mut groups = Vec::new();
     for group in results
@@ -264,7 +268,7 @@ fn far_from_their_mix(results: &mut [Trusted]) -> Vec<Suspect> {
             if is_tenfold(ratio) || !usual.contains(&ratio) {
                 let kind =
                     if is_tenfold(ratio) { Suspicion::DecimalPoint } else { Suspicion::Outlier };
-                suspects.push(result.suspect(kind, centre, "the others are"));
+                suspects.push(result.suspect(kind, centre, "the others are", units));
             }
         }
     }
@@ -286,10 +290,5 @@ fn is_tenfold(ratio: f64) -> bool {
 
 /// Strength up to a factor: a power of the effective binder/water ratio, and EN 1992's gain with age.
 fn rough_strength(mix: &Mix, age: f64) -> f64 {
-    let binder = mix[Cement] + 0.6 * mix[Slag] + 0.4 * mix[FlyAsh] + 2.0 * mix[SilicaFume];
-    (binder / mix[Water]).powf(1.2) * (0.3 * (1.0 - (MATURE_AGE / age).sqrt())).exp()
-}
-
-fn days(age: f64) -> String {
-    format!("{} day{}", trimmed(age, 2), if age == 1.0 { "" } else { "s" })
+    (mix.rough_binder() / mix[Water]).powf(1.2) * (0.3 * (1.0 - (MATURE_AGE / age).sqrt())).exp()
 }

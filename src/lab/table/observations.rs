@@ -11,12 +11,15 @@ use crate::lab::context::{Recipe, Recipes, code_key};
 use crate::lab::header::Role;
 use crate::lab::register::{LeftOut, NamedMass, Observation, Register, Usable};
 use crate::lab::unclear;
+use crate::units::{Dimension, Units};
 
 impl LabTable {
     /// Every sample, as it was recorded.
     pub fn register(&self) -> Register {
         let mut register = Reader::new(self).read_all();
         register.join_tickets();
+        register.drop_stray_dates();
+        register.units = self.units_of(|role| role == Role::Strength);
         register
     }
 
@@ -25,7 +28,8 @@ impl LabTable {
     /// # Errors
     /// The table has neither a strength nor a measurement of fresh concrete that can be used.
     pub fn usable(&self) -> Result<Usable> {
-        let mut usable = self.register().usable();
+        let register = self.register();
+        let mut usable = register.usable();
         let fault = usable.left_out.iter().find(|row| row.reason != NO_STRENGTH);
         if usable.results.is_empty()
             && (usable.fresh.is_empty() || fault.is_some() && self.has_strengths())
@@ -46,6 +50,7 @@ impl LabTable {
         if usable.details.iter().any(|detail| detail.entrained_air > 0.0) {
             usable.notes.push("Strengths are raised to what they would be without entrained air, since each design allows for its own.".to_owned());
         }
+        usable.notes.extend(register.note_on_stray_dates());
         usable.notes.extend(self.note_on_strange_cements(&usable));
         Ok(usable)
     }
@@ -109,7 +114,7 @@ impl LabTable {
                 family: sample.family.clone(),
                 exposure: sample.exposure.clone(),
                 volume: volume
-                    .and_then(|column| self.value(row, column))
+                    .and_then(|column| Some(self.value(row, column)? * self.volume_size(column)))
                     .filter(|&volume| volume > 0.0),
             };
             if recipes.entry(code_key(code)).or_insert_with(|| recipe.clone()).masses
@@ -131,6 +136,31 @@ impl LabTable {
     pub(super) fn source(&self) -> String {
         let file_name = Path::new(&self.name).file_name().and_then(|name| name.to_str());
         file_name.unwrap_or(&self.name).to_owned()
+    }
+
+    /// US if a column of such a role is in pounds, psi or ksi.
+    fn units_of(&self, is_chosen: impl Fn(Role) -> bool) -> Units {
+        let headers = self.mapping.columns.iter().map(|column| &column.header);
+        let mut units =
+            headers.filter(|header| is_chosen(header.role)).filter_map(|header| header.unit);
+        if units.any(|unit| ["lb/yd³", "psi", "ksi"].contains(&unit.name)) {
+            Units::Us
+        } else {
+            Units::Si
+        }
+    }
+
+    /// The m³ in a unit of a column of volumes: what its title says, or else what goes with the masses.
+    fn volume_size(&self, column: usize) -> f64 {
+        let title = self.mapping.columns[column].title.to_lowercase();
+        let says = |marks: &[&str]| {
+            title.split(|c: char| !c.is_alphanumeric()).any(|word| marks.contains(&word))
+        };
+        Dimension::Volume.size(match () {
+            () if says(&["yd", "yd3", "yd³", "yds", "cy", "yards"]) => Units::Us,
+            () if says(&["m3", "m³"]) => Units::Si,
+            () => self.units_of(Role::is_ingredient),
+        })
     }
 
     fn has_strengths(&self) -> bool {

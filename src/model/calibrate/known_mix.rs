@@ -40,7 +40,8 @@ impl Model {
             "expected something near {predicted:.0} MPa for this recipe, found {mean:.1} MPa; state its unit"
         );
 
-        let cell = Cell::of_summary(Summary { age, count: results.max(1), mean, std_dev });
+        let cell =
+            Cell::of_summary(Summary { age, count: results.max(1), mean, std_dev, measured: None });
         let (strength, factor) = named.before_layer(&recipe, age);
         let miss = named.link().shift(mean / (strength * factor));
         let seen = Observation {

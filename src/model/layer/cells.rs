@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::Summary;
 use super::fall::{self, Fall};
-use crate::concrete::MATURE_AGE;
+use crate::concrete::{MATURE_AGE, air};
 use crate::lab::Usable;
 use crate::statistics::{mean, std_dev};
 use crate::units::rounded;
@@ -67,6 +67,12 @@ impl Cell {
         }
         let last_year = dated.iter().filter(|each| each.1 <= youngest + YEAR);
         let (last_year, mut cast): (Vec<f64>, Vec<f64>) = last_year.copied().unzip();
+        let recorded =
+            members.iter().filter(|&&index| days_old(index) <= youngest + YEAR).map(|&index| {
+                table.results[index].strength
+                    * air::strength_factor(table.details[index].entrained_air)
+            });
+        let recorded = Vec::from_iter(recorded);
         cast.sort_unstable_by(f64::total_cmp);
         cast.dedup();
         Self {
@@ -76,6 +82,7 @@ impl Cell {
                 count: last_year.len(),
                 mean: mean(&last_year),
                 std_dev: std_dev(&last_year),
+                measured: (recorded != last_year).then(|| (mean(&recorded), std_dev(&recorded))),
             },
             days: cast.len(),
             members,

@@ -64,7 +64,7 @@ pub struct TestedRecipe {
     pub results: Vec<Summary>,
 }
 
-/// The results of one recipe at one age, in MPa without entrained air.
+/// The results of one recipe at one age, in MPa without entrained air and at the present level.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Summary {
@@ -72,6 +72,9 @@ pub struct Summary {
     pub count: usize,
     pub mean: f64,
     pub std_dev: Option<f64>,
+    /// The mean and the deviation as they were measured, where that differs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measured: Option<(f64, Option<f64>)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

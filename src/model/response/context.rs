@@ -35,6 +35,8 @@ pub struct OwnResults {
     pub mean: f64,
     /// None for a single result.
     pub std_dev: Option<f64>,
+    /// The same two as they were measured: with their own air, and before any fall.
+    pub measured: (f64, Option<f64>),
 }
 
 /// The range of `of` · kg, or of `of` · kg / `over` · kg, in which the model holds.
@@ -126,11 +128,9 @@ impl Response {
         let at_age = results.filter(|each| age_step(each.age) == age_step(self.age));
         let own = at_age.max_by_key(|each| each.count)?;
         let air = self.model.air_factor(&self.conditions);
-        Some(OwnResults {
-            count: own.count,
-            mean: air * own.mean,
-            std_dev: own.std_dev.map(|each| air * each),
-        })
+        let (mean, std_dev) = (air * own.mean, own.std_dev.map(|each| air * each));
+        let measured = own.measured.unwrap_or((mean, std_dev));
+        Some(OwnResults { count: own.count, mean, std_dev, measured })
     }
 
     /// The distribution of the layer's correction to a recipe.

@@ -2,6 +2,7 @@
 
 use super::{Block, Sheet, first_of, fixed, table, when};
 use crate::control::{Direction, Drift, Shared};
+use crate::units::Dimension;
 
 fn label(shared: &Shared) -> String {
     match shared {
@@ -12,12 +13,20 @@ fn label(shared: &Shared) -> String {
 }
 
 impl Sheet<'_> {
+    /// Of a mass in kg/m³, without its unit.
+    fn mass(&self, kg: f64) -> String {
+        fixed(kg / Dimension::Content.size(self.units), 0)
+    }
+
     pub(super) fn drifts(&self) -> Block {
+        let unit = Dimension::Content.symbol(self.units);
         Block::List(first_of(self.control.drifts.iter().map(|drift| {
             let Drift { percent, results, mixes, .. } = drift;
-            let corrections = mixes.iter().zip(&drift.corrections).take(10);
             let corrections =
-                Vec::from_iter(corrections.map(|(mix, kg)| format!("{kg} kg to {mix}")));
+                mixes.iter().zip(&drift.corrections).filter(|each| *each.1 > 0.0).take(10);
+            let corrections = Vec::from_iter(
+                corrections.map(|(mix, &kg)| format!("{} {unit} to {mix}", self.mass(kg))),
+            );
             let advice = (!corrections.is_empty())
                 .then(|| format!(" Add cement: {}.", corrections.join(", ")));
             format!(
@@ -55,20 +64,17 @@ impl Sheet<'_> {
                 signal
                     .correction
                     .filter(|&kg| kg != 0.0)
-                    .map(|kg| format!("{kg:+.0}"))
+                    .map(|kg| format!("{:+.0}", kg / Dimension::Content.size(self.units)))
                     .unwrap_or_default(),
                 signal.shared.as_ref().map(label).unwrap_or_default(),
             ]
         });
         let size = format!(">{}", self.unit());
-        let headers =
-            ["Signalled", "Mix", "Chart", "Likely from", &size, ">Cement, kg", "Shared by"];
+        let cement = format!(">Cement, {}", Dimension::Content.symbol(self.units));
+        let headers = ["Signalled", "Mix", "Chart", "Likely from", &size, &cement, "Shared by"];
         let note = (!passing.is_empty())
             .then(|| format!("{} signals did not last, and are only in the JSON.", passing.len()));
-        [
-            table(&headers, rows.take(super::MOST_LISTED * 2)),
-            Block::Paragraphs(Vec::from_iter(note)),
-        ]
+        [table(&headers, rows), Block::Paragraphs(Vec::from_iter(note))]
     }
 
     pub(super) fn next_steps(&self) -> [Block; 2] {
@@ -84,29 +90,26 @@ impl Sheet<'_> {
                 mix.code.clone(),
                 self.stress(step.mean),
                 self.stress(step.target),
-                fixed(-step.cement, 0),
-                fixed(step.sand, 0),
+                self.mass(-step.cement),
+                self.mass(step.sand),
                 self.stress(step.expected_mean),
-                optional(step.saving, 2),
-                optional(step.tonnes_a_year, 0),
+                optional(step.saving.map(|each| each * Dimension::Volume.size(self.units)), 2),
+                optional(
+                    step.tonnes_a_year.map(|each| each / Dimension::Stock.size(self.units)),
+                    0,
+                ),
                 optional(step.saving_a_year, 0),
                 step.limited_by.clone().unwrap_or_default(),
             ]
         });
         let currency = self.control.currency.as_deref().unwrap_or("Saving");
-        let (each, yearly) = (format!(">{currency}/m³"), format!(">{currency}/year"));
-        let headers = [
-            "Mix",
-            ">Mean",
-            ">Needs",
-            ">Cement, kg",
-            ">Sand, kg",
-            ">Then",
-            &each,
-            ">t/year",
-            &yearly,
-            "Held by",
-        ];
+        let [content, volume, stock] = [Dimension::Content, Dimension::Volume, Dimension::Stock]
+            .map(|each| each.symbol(self.units));
+        let (each, yearly) = (format!(">{currency}/{volume}"), format!(">{currency}/year"));
+        let (cement, sand, tonnes) =
+            (format!(">Cement, {content}"), format!(">Sand, {content}"), format!(">{stock}/year"));
+        let headers =
+            ["Mix", ">Mean", ">Needs", &cement, &sand, ">Then", &each, &tonnes, &yearly, "Held by"];
         let notes = [
             (!steps.is_empty()).then_some("Keep the water, and wait for 15 results before the next step."),
             steps.iter().any(|(_, step)| !step.exposure_checked).then_some(

@@ -10,7 +10,7 @@ use super::{Block, Report, Table, fixed};
 use crate::concrete::Spelling;
 use crate::control::{Control, MixControl};
 use crate::lab::LeftOut;
-use crate::units::MPA_PER_PSI;
+use crate::units::{Dimension, Units};
 
 /// A list or a table has at most this many rows. The JSON has them all.
 const MOST_ROWS: usize = 200;
@@ -18,8 +18,8 @@ const MOST_LISTED: usize = 25;
 
 struct Sheet<'a> {
     control: &'a Control,
-    /// Strengths are shown as the classes are spelled.
-    is_in_psi: bool,
+    /// US if the classes are spelled in psi.
+    units: Units,
 }
 
 impl From<&Control> for Report {
@@ -27,7 +27,7 @@ impl From<&Control> for Report {
         let mut classes = control.mixes.iter().filter_map(|mix| mix.class).peekable();
         let is_in_psi =
             classes.peek().is_some() && classes.all(|class| class.spelling() == Spelling::Psi);
-        let sheet = Sheet { control, is_in_psi };
+        let sheet = Sheet { control, units: if is_in_psi { Units::Us } else { Units::Si } };
         let mut report =
             Self::new(format!("Production control of {}", control.source), sheet.summary());
         report.add("", [sheet.mixes()]);
@@ -57,16 +57,16 @@ impl From<&Control> for Report {
 
 impl Sheet<'_> {
     fn unit(&self) -> &'static str {
-        if self.is_in_psi { "psi" } else { "MPa" }
+        Dimension::Strength.symbol(self.units)
     }
 
     fn in_unit(&self, mpa: f64) -> f64 {
-        if self.is_in_psi { mpa / MPA_PER_PSI } else { mpa }
+        mpa / Dimension::Strength.size(self.units)
     }
 
     fn stress(&self, mpa: impl Into<Option<f64>>) -> String {
         mpa.into()
-            .map(|mpa| fixed(self.in_unit(mpa), usize::from(!self.is_in_psi)))
+            .map(|mpa| fixed(self.in_unit(mpa), usize::from(self.units == Units::Si)))
             .unwrap_or_default()
     }
 
@@ -82,7 +82,19 @@ impl Sheet<'_> {
             (_, failing) => format!("{failing} mixes do not conform."),
         };
         let (age, unit) = (self.control.class_age, self.unit());
-        format!("{results} results at {age} days, of {} mixes, in {unit}. {verdict}", mixes.len())
+        let curing = match mixes.iter().map(|mix| mix.forecasts.len()).sum() {
+            0_usize => String::new(),
+            count => format!(" {count} more are forecast from early results."),
+        };
+        let shown = if mixes.len() > MOST_ROWS {
+            format!(" The {MOST_ROWS} most urgent are shown.")
+        } else {
+            String::new()
+        };
+        format!(
+            "{results} results at {age} days, of {} mixes, in {unit}.{curing} {verdict}{shown}",
+            mixes.len()
+        )
     }
 
     /// The mixes that need attention come first, if there are too many to show.
@@ -167,7 +179,12 @@ impl Sheet<'_> {
 }
 
 fn table(headers: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Block {
-    Block::Table(Table::new(headers, rows.take(MOST_ROWS).collect()).without_empty_columns())
+    let mut rows = Vec::from_iter(rows.take(MOST_ROWS + 1));
+    if let Some(extra) = rows.get_mut(MOST_ROWS) {
+        extra.fill(String::new());
+        extra[0] = "more in the JSON".to_owned();
+    }
+    Block::Table(Table::new(headers, rows).without_empty_columns())
 }
 
 /// The first of some texts, and how many more there are.

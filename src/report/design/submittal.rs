@@ -135,6 +135,9 @@ impl Sheet<'_> {
     fn requirements(&self, papers: &Paperwork) -> Table {
         let row = |limit: &LimitState| {
             let value = self.show(limit.unit, limit.value.unwrap_or_default());
+            let is_partial = limit.name == "chloride" && papers.chloride.is_none()
+                || limit.name == "alkali" && papers.alkali.is_none();
+            let value = if is_partial { "not known".to_owned() } else { value };
             let is_own = limit.source.starts_with("limits.");
             let source = if is_own { "the specification".to_owned() } else { limit.source.clone() };
             vec![capitalised(&limit.label), self.allowed(limit), value, source]
@@ -149,14 +152,13 @@ impl Sheet<'_> {
         let (design, strength) = (self.design, &self.design.strength);
         let on = format!("on {}s at {}", design.job.specimen, age_text(strength.age));
         let record = papers.record.map_or("none of this mix yet".to_owned(), |own| {
-            let scale = self.on_display_specimen(own.mean) / own.mean;
-            let scatter = own.std_dev.map(|each| {
-                format!(", standard deviation {}", self.show(Dimension::Strength, scale * each))
-            });
+            let ((mean, std_dev), show) = (own.measured, |mpa| self.show(Dimension::Strength, mpa));
+            let scatter = std_dev.map(|each| format!(", standard deviation {}", show(each)));
             format!(
-                "{} results with a mean of {}{}",
+                "{} results on {}s, with a mean of {}{}",
                 own.count,
-                self.strength_value(own.mean),
+                strength.specimen,
+                show(mean),
                 scatter.unwrap_or_default()
             )
         });

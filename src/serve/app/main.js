@@ -111,11 +111,18 @@ function listen() {
   addEventListener("keydown", (event) => {
     if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || document.querySelector("dialog")) return;
     event.preventDefault();
-    save(shown === "plant" ? workspace.plant : workspace.job);
+    saveBoth();
   });
   // A file that misses its place must not take the place of the app.
   for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
   fixture("#skip").addEventListener("click", () => fixture("main").focus());
+}
+
+/** A price can be changed beside the job, so the key saves whichever of the two has changed. */
+async function saveBoth() {
+  const [first, second] = shown === "plant" ? [workspace.plant, workspace.job] : [workspace.job, workspace.plant];
+  await save(first);
+  if (second.isChanged && second !== first) await save(second);
 }
 
 try {

@@ -18,6 +18,7 @@ pub use listing::Listing;
 use super::fault::Fault;
 use crate::error::{Error, ErrorKind};
 use crate::spec::Document;
+use crate::text::is_hidden;
 use crate::text::{Files, Source, decoded, read_bytes};
 
 pub const LARGEST_FILE: usize = 128 << 20;
@@ -45,10 +46,6 @@ pub fn version_of(bytes: &[u8]) -> String {
 fn has_ending(path: &Path, endings: &[&str]) -> bool {
     path.extension()
         .is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
-}
-
-fn is_hidden(name: &std::ffi::OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
 }
 
 impl Store {

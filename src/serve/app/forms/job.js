@@ -79,6 +79,20 @@ function wetnessFields() {
   return made;
 }
 
+/**
+ * A class such as "4500 psi" implies another standard, whose exposures the form must then offer.
+ * @param {Keys | undefined} standard
+ */
+function classField(standard) {
+  const { job } = workspace;
+  const path = ["concrete", "class"];
+  const control = standard ? slider(job, path, standard.classes, { isText: true }) : text(job, path, { isText: true });
+  control.addEventListener("change", () => {
+    if (standardOf(job.keys.concrete ?? {}) !== standard) workspace.rebuild();
+  });
+  return control;
+}
+
 export function concreteCard() {
   const { job } = workspace;
   const standard = standardOf(job.keys.concrete ?? {});
@@ -89,9 +103,7 @@ export function concreteCard() {
     fields(
       text(job, ["name"], { isText: true }),
       standardField(),
-      standard
-        ? slider(job, ["concrete", "class"], standard.classes, { isText: true })
-        : text(job, ["concrete", "class"], { isText: true }),
+      classField(standard),
       standard ? chips(job, ["concrete", "exposure"], standard.exposures) : field(job, ["concrete", "exposure"]),
       wetnessFields(),
       field(job, ["concrete", "max_aggregate"], { placeholder: "any" }),

@@ -34,7 +34,7 @@ const SIEVES = {
   },
 };
 
-/** @type {WeakMap<Keys, string[]>} Each material's rows of sieves, those without a value included. */
+/** @type {WeakMap<Keys, string[]>} Each analysis's rows of sieves, those without a value included. */
 const shownSieves = new WeakMap();
 /** @type {WeakMap<Keys, Keys>} What the other way of giving a grading held. */
 const setAside = new WeakMap();
@@ -49,8 +49,8 @@ function sievesOf(material) {
     (a, b) => parseFloat(passing[a]) - parseFloat(passing[b]) || Number(a) - Number(b),
   );
   const usual = SIEVES[workspace.plantUnits][material.kind] ?? [];
-  const sieves = shownSieves.get(material) ?? (measured.length > 0 ? measured : [...usual]);
-  shownSieves.set(material, sieves);
+  const sieves = shownSieves.get(passing) ?? (measured.length > 0 ? measured : [...usual]);
+  shownSieves.set(passing, sieves);
   return sieves;
 }
 

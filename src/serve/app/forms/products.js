@@ -27,6 +27,7 @@ const COLUMNS = {
   class: { label: "Class", ...ONE_OR_MORE },
   exposure: { label: "Exposure", ...LIST },
   consistency: { label: "Consistency", ...ONE_OR_MORE },
+  slump: { label: "or slump", units: UNITS.LENGTH },
   use: { label: "Use", ...LIST },
   max_aggregate: { label: "Aggregate", units: UNITS.LENGTH },
   volume: { label: "Volume", units: UNITS.VOLUME },
@@ -38,7 +39,7 @@ const setAside = new Map();
 /** A first product, like the job's own concrete. */
 export function firstProduct() {
   const { name, concrete = {} } = workspace.job.keys;
-  const own = ["class", "exposure", "consistency"]
+  const own = ["class", "exposure", "consistency", "slump"]
     .filter((key) => key in concrete)
     .map((key) => [key, structuredClone(concrete[key])]);
   return { name: name ?? "Product 1", ...Object.fromEntries(own) };

@@ -1,0 +1,41 @@
+//! A mistyped year, which would make one sample the present and all the others old.
+
+use super::Register;
+use crate::lab::dates::days_between;
+
+/// Fewer dates than this do not show what is usual.
+const FEWEST: usize = 10;
+/// Days after the register's usual end, from which a date amid the others is stray, and any date.
+const AMID: f64 = 300.0;
+const ANYWHERE: f64 = 3650.0;
+
+impl Register {
+    /// Takes the date from each sample that is cast long after all but a fiftieth of the others.
+    pub(crate) fn drop_stray_dates(&mut self) {
+        let mut dates = Vec::from_iter(self.observations.iter().filter_map(|sample| sample.date));
+        if dates.len() < FEWEST {
+            return;
+        }
+        let rank = dates.len() - 2 - dates.len() / 50;
+        let end = *dates.select_nth_unstable(rank).1;
+        let lateness = |index: usize| Some(days_between(end, self.observations[index].date?));
+        // A new series after a pause stands at one end of the table.
+        let mut usual = (0..self.observations.len())
+            .filter(|&at| lateness(at).is_some_and(|days| days <= AMID));
+        let amid = usual.next().unwrap_or(0)..usual.next_back().unwrap_or(0);
+        let is_stray =
+            |at: &usize| lateness(*at) > Some(if amid.contains(at) { AMID } else { ANYWHERE });
+        for at in Vec::from_iter((0..self.observations.len()).filter(is_stray)) {
+            let sample = &mut self.observations[at];
+            self.stray_dates.extend(sample.date.take().map(|date| (sample.line, date)));
+        }
+    }
+
+    pub(crate) fn note_on_stray_dates(&self) -> Option<String> {
+        let listed =
+            self.stray_dates.iter().take(8).map(|(line, date)| format!("{date} on line {line}"));
+        let listed = Vec::from_iter(listed).join(", ");
+        (!listed.is_empty())
+            .then(|| format!("These dates lie far after the rest, and are not used: {listed}."))
+    }
+}
