@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use super::answer::{Coverage, Design};
 use super::cheapest::{self, Exact};
-use super::limits::{Candidate, Choice};
+use super::limits::{Choice, Common};
 use super::search::{Formulation, Optimum, Search};
 use crate::error::Result;
 use crate::solver::{self, Outcome, Problem, Row, Status};
@@ -79,9 +79,9 @@ impl Floors {
         let job = job.on_the_clock();
         let choices = Choice::all(&job);
         *self = self.at(job.unit_costs(), choices.len());
-        let mut formulated = Vec::new();
+        let (mut common, mut formulated) = (Common::new(&job), Vec::new());
         let mut search = self.search(headroom, |index, rival| {
-            let formulation = formulate(&job, &choices[index]);
+            let formulation = Formulation::new(common.candidate(choices[index].clone()));
             let outcome = solver::solve_below(&formulation.problem(), &job.settings, rival);
             formulated.push((index, formulation));
             outcome
@@ -124,7 +124,8 @@ impl Prepared {
         rows: &[Row],
     ) -> std::result::Result<Exact, f64> {
         let solve = |index: usize, rival: Option<f64>| {
-            let write = || formulate(job, &Choice::all(job)[index]).problem();
+            let choice = || Choice::all(job).swap_remove(index);
+            let write = || Formulation::new(Common::new(job).candidate(choice())).problem();
             let mut problem = self.problems[index].get_or_init(write).clone();
             problem.objective[..costs.len()].copy_from_slice(&costs);
             for mut row in rows.iter().cloned() {
@@ -137,8 +138,4 @@ impl Prepared {
         let Search { best, bound, .. } = search.map_err(|_| f64::NEG_INFINITY)?;
         best.map(|best| Exact { kg: best.kg, objective: best.objective, bound }).ok_or(bound)
     }
-}
-
-fn formulate<'a>(job: &'a Job, choice: &Choice) -> Formulation<'a> {
-    Formulation::new(Candidate::of_choices(job, vec![choice.clone()]).remove(0))
 }

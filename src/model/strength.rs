@@ -17,7 +17,7 @@ pub const Z_95: f64 = 1.645;
 const USUAL_K: [f64; 4] = [1.0, 0.75, 0.4, 2.0];
 
 /// What a recipe's masses do not say.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Conditions {
     /// Of the coarse aggregate.
     pub shape: Shape,

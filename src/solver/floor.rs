@@ -6,6 +6,7 @@ use fearless_simd_macros::simd;
 use super::choices::Choices;
 use super::node::Node;
 use super::outcome::Floor;
+use super::presolve::presolve;
 use super::problem::Problem;
 use super::simplex::Empty;
 use super::space::Space;
@@ -19,7 +20,8 @@ pub fn floor<'a, S: Simd>(
     arena: Arena<'a, S>,
     problem: &'a Problem,
 ) -> crate::error::Result<Option<Floor>> {
-    let space = &*arena.bump.alloc(Space::new(arena.bump, problem));
+    let presolved = presolve(arena, problem);
+    let space = &*arena.bump.alloc(Space::new(arena.bump, problem, &presolved));
     let Some(mut node) = Node::root(arena, Choices { problem, space }, f64::INFINITY)? else {
         return Ok(None);
     };
@@ -35,14 +37,18 @@ pub fn floor<'a, S: Simd>(
         let is_from_zero = scaling.form(lp.rows.low[row]) <= scaling.rounding;
         if is_from_zero { dual * lp.scaling(lp.cost).scale / scaling.scale } else { 0.0 }
     };
-    let slopes = Vec::from_iter(space.variable_rows.iter().map(slope));
+    let mut slopes = Vec::from_iter(space.variable_rows.iter().map(slope));
     let roundings = space
         .variable_rows
         .iter()
         .zip(&slopes)
         .map(|(&row, slope)| 3.0 * slope * lp.scaling(row).rounding);
     let cost = cost - roundings.fold(0.0, f64::max);
-    let most = space.variable_rows.iter().map(|&row| lp.range(row).1).collect();
+    let mut most = Vec::from_iter(space.variable_rows.iter().map(|&row| lp.range(row).1));
+    for &(needless, twin) in presolved.twins {
+        slopes[needless] = slopes[twin] + problem.objective[needless] - problem.objective[twin];
+        most[needless] = most[twin];
+    }
     Ok(Some(Floor { cost, slopes, most }))
 }
 

@@ -9,6 +9,7 @@ mod incumbent;
 mod lp;
 mod node;
 mod outcome;
+mod presolve;
 mod problem;
 mod rows;
 mod search;

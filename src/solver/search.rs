@@ -10,6 +10,7 @@ use super::frontier::Frontier;
 use super::incumbent::Incumbent;
 use super::node::{Networks, Node, Split};
 use super::outcome::{Outcome, Settings};
+use super::presolve::presolve;
 use super::problem::Problem;
 use super::simplex::Empty;
 use super::space::Space;
@@ -58,7 +59,8 @@ impl<'a, S: Simd> Search<'a, S> {
         gap: f64,
         cutoff: f64,
     ) -> crate::error::Result<Option<Self>> {
-        let choices = Choices { problem, space: arena.bump.alloc(Space::new(arena.bump, problem)) };
+        let space = Space::new(arena.bump, problem, &presolve(arena, problem));
+        let choices = Choices { problem, space: arena.bump.alloc(space) };
         let Some(mut node) = Node::root(arena, choices, cutoff)? else { return Ok(None) };
         if node.relax(cutoff).is_err() {
             return Ok(None);

@@ -5,6 +5,7 @@
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
 
+use super::presolve::Presolved;
 use super::problem::{Problem, Row};
 use crate::lanes::{add_scaled, dot};
 
@@ -30,6 +31,8 @@ pub struct Space<'a> {
     /// The rows that neither were eliminated nor follow from the bounds.
     pub open_rows: &'a [usize],
     placements: &'a mut [Placement],
+    /// The variables that are not fixed at zero.
+    live: &'a [usize],
     /// The variable of each coordinate.
     coordinates: Vec<'a, usize>,
     /// The variables that an equality was solved for, with their forms.
@@ -37,16 +40,18 @@ pub struct Space<'a> {
 }
 
 impl<'a> Space<'a> {
-    pub fn new(bump: &'a Bump, problem: &Problem) -> Self {
-        let bounds = bump.alloc_slice_fill_iter(problem.variables.iter().map(|v| (v.min, v.max)));
-        narrow_bounds(problem, bounds);
+    pub fn new(bump: &'a Bump, problem: &Problem, presolved: &Presolved<'a>) -> Self {
+        let bounds = presolved.bounds;
         let placements = bounds.iter().map(|&(low, high)| Placement {
             centre: (high + low) / 2.0,
             radius: (high - low) / 2.0,
             size: low.abs().max(high.abs()),
         });
+        let mut live = Vec::with_capacity_in(bounds.len(), bump);
+        live.extend((0..bounds.len()).filter(|&index| bounds[index] != (0.0, 0.0)));
         let mut space = Self {
             placements: bump.alloc_slice_fill_iter(placements),
+            live: live.into_bump_slice(),
             bounds,
             row_variables: &[],
             variable_rows: &[],
@@ -58,11 +63,9 @@ impl<'a> Space<'a> {
             .coordinates
             .extend((0..bounds.len()).filter(|&index| space.placements[index].radius > 0.0));
         let mut open_rows = Vec::with_capacity_in(problem.rows.len(), bump);
-        for (index, row) in problem.rows.iter().enumerate() {
-            let (min, max) = row.range();
-            let (least, most) = activity(row, space.bounds);
-            let implied = min <= least && most <= max;
-            if !(implied || min == max && space.eliminate(bump, row, most - least)) {
+        for &(index, spread) in &presolved.rows {
+            let row = &problem.rows[index];
+            if !(row.min == row.max && space.eliminate(bump, row, spread)) {
                 open_rows.push(index);
             }
         }
@@ -78,7 +81,8 @@ impl<'a> Space<'a> {
     /// Writes the form of `coefficients` · x, and returns the size of its terms.
     pub fn express(&self, coefficients: &[f64], form: &mut [f64]) -> f64 {
         let (mut constant, mut magnitude) = (0.0, 0.0);
-        for (coefficient, placement) in coefficients.iter().zip(&*self.placements) {
+        for &variable in self.live {
+            let (coefficient, placement) = (coefficients[variable], &self.placements[variable]);
             constant += coefficient * placement.centre;
             magnitude += coefficient.abs() * placement.size;
         }
@@ -162,48 +166,5 @@ impl<'a> Space<'a> {
             }
         }
         (self.row_variables, self.variable_rows) = (variables.into_bump_slice(), rows);
-    }
-}
-
-/// The least and the most of a row within the bounds.
-fn activity(row: &Row, bounds: &[(f64, f64)]) -> (f64, f64) {
-    row.a.iter().zip(bounds).fold((0.0, 0.0), |(least, most), (a, (low, high))| {
-        let ends = (a * low, a * high);
-        let (small, large) = if ends.0 < ends.1 { ends } else { (ends.1, ends.0) };
-        (least + small, most + large)
-    })
-}
-
-/// Feasibility-based bound tightening: narrows the bounds by each row in turn, so that a generous
-/// bound costs no precision.
-fn narrow_bounds(problem: &Problem, bounds: &mut [(f64, f64)]) {
-    const MOST_PASSES: usize = 8;
-    for _ in 0..MOST_PASSES {
-        let mut collapsed = false;
-        for row in &problem.rows {
-            let (min, max) = row.range();
-            let (least, most) = activity(row, bounds);
-            let allowance = 1e-9 * (least.abs() + most.abs());
-            let (room_above, room_below) = (max - least + allowance, most - min + allowance);
-            if room_above.min(room_below) >= most - least {
-                continue;
-            }
-            for (&a, (low, high)) in row.a.iter().zip(&mut *bounds) {
-                let width = *high - *low;
-                let (up, down) =
-                    if a > 0.0 { (room_above, room_below) } else { (room_below, room_above) };
-                // A row that cannot hold is left for the simplex method to prove so.
-                if up.min(down) < a.abs() * width && up.min(down) >= 0.0 {
-                    let size = 1e-9 * (low.abs() + high.abs());
-                    let new_low = low.max(*high - down / a.abs() - size);
-                    *high = high.min(*low + up / a.abs() + size).max(new_low);
-                    *low = new_low;
-                    collapsed |= *high - *low < 0.1 * width;
-                }
-            }
-        }
-        if !collapsed {
-            break;
-        }
     }
 }

@@ -124,7 +124,7 @@ impl Contender {
         design.cost?;
         let kg = job.masses_of(&design);
         let condition =
-            |job: &Job| Candidate::of_recipe(job, &kg).swap_remove(0).strengths.swap_remove(0);
+            |job: &Job| Candidate::of_recipe(job, &kg).swap_remove(0).strengths[0].clone();
         let (now, then) = (condition(job), condition(drawn));
         let (response, target, unit_costs) = (&now.response, now.target, job.unit_costs());
         let (cost, mean) = (dot(&unit_costs, &kg), now.mean(&kg));

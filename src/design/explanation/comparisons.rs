@@ -65,7 +65,7 @@ pub fn margin(
 pub fn untested(candidate: &Candidate<'_>, optimum: &Optimum) -> Vec<Untested> {
     let job = candidate.job;
     let mut listed: Vec<Untested> = Vec::new();
-    for strength in &candidate.strengths {
+    for strength in candidate.strengths.iter() {
         for thing in strength.response.untested(&optimum.kg) {
             let (id, name) = match thing {
                 response::Untested::Material(index) => (
@@ -102,8 +102,12 @@ pub fn ages(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Strength> {
     let ([youngest, oldest], main) =
         (first.response.ages(), answer::strength(candidate, first, Some(kg)));
     let at_age = |age: f64| {
-        let response =
-            job.model.response(job.materials(), &candidate.cements, age, &candidate.conditions);
+        let response = job.model.response(
+            first.response.stock(),
+            &candidate.cements,
+            age,
+            &candidate.conditions,
+        );
         let (predicted, interval) = (Some(response.value(Level::Mean, kg)), response.interval(kg));
         Strength { age, predicted, interval, chance: None, ..main.clone() }
     };

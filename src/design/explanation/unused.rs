@@ -17,12 +17,10 @@ use crate::units::rounded;
 const MOST_STEPS: usize = 8;
 /// A material's nodes times the square of the plant's materials, which a node's time grows with.
 const EFFORT: u64 = 2_000_000;
-/// Fewer materials than this are not worth a second thread.
-const MATERIALS_ON_A_THREAD: usize = 8;
 
 pub fn unused(formulations: &[Formulation<'_>], optimum: &Optimum) -> Vec<Unused> {
     let job = formulations[0].candidate.job;
-    let rivals = Vec::from_iter(formulations.iter().filter_map(Rival::new));
+    let rivals = formulations.par_iter().filter_map(Rival::new).collect::<Vec<_>>();
     let left_out = job.materials().iter().enumerate().filter(|&(index, material)| {
         optimum.kg[index] == 0.0
             && (material.kind != Kind::AirEntrainer
@@ -31,7 +29,6 @@ pub fn unused(formulations: &[Formulation<'_>], optimum: &Optimum) -> Vec<Unused
     });
     Vec::from_iter(left_out)
         .into_par_iter()
-        .with_min_len(MATERIALS_ON_A_THREAD)
         .map(|(index, material)| {
             let mut entry = Entry::new(job, index);
             let able = rivals.iter().filter(|rival| rival.formulation.candidate.may_use(index));

@@ -7,7 +7,7 @@ use super::choices::{ONE_INCH, size_of};
 use super::definition::{Bound, Limit, LimitKind};
 use super::id::{LimitId, Provision};
 use super::provisions::most_recycled;
-use crate::concrete::{CementFamily, Consistency, Ingredient, Kind, Recycled};
+use crate::concrete::{CementFamily, Consistency, Ingredient, Kind, Material, Recycled};
 use crate::spec::Quantity;
 use crate::spec::Side::{self, Max, Min};
 use crate::units::Dimension;
@@ -98,7 +98,7 @@ pub fn advice(candidate: &Candidate<'_>) -> Vec<Advice> {
         advice.extend(sides.map(|(side, value)| (quantity, side, value, source)));
     }
     advice.extend(additions(candidate));
-    let has_recycled = !candidate.sum(|each| f64::from(each.is_recycled())).is_zero();
+    let has_recycled = candidate.may_use_any(Material::is_recycled);
     if has_recycled && most_recycled(candidate, Recycled::A).is_none() {
         advice.push((Quantity::RecycledShare, Max, MOST_RECYCLED, "advice on recycled aggregate"));
     }

@@ -2,13 +2,15 @@
 //!
 //! Its unknowns are the kilograms of each material, and after them the value of each hinge.
 
+use std::sync::Arc;
+
 use super::affine::Affine;
 use super::choices::{Aggregates, Choice};
 use super::strength::StrengthCondition;
 use super::{provisions, water};
 use crate::concrete::{CementFamily, CementType, air};
-use crate::model::response::Conditions;
-use crate::spec::Job;
+use crate::model::response::{Conditions, Stock};
+use crate::spec::{Job, StrengthTarget};
 
 /// The air, in %, that is taken to be entrained where the job states none.
 const UNASKED_AIR: f64 = 3.5;
@@ -41,12 +43,87 @@ pub struct Candidate<'a> {
     pub aggregates: Aggregates,
     pub entrainer: Option<usize>,
     usable: Vec<bool>,
+    pub(super) usable_indices: Vec<usize>,
     /// Whether its entrainer or its cement entrains air.
     pub entrains_air: bool,
     pub conditions: Conditions,
     pub hinges: Vec<Hinge>,
     pub water: water::WaterDemand,
-    pub strengths: Vec<StrengthCondition>,
+    pub strengths: Arc<[StrengthCondition]>,
+}
+
+/// What the candidates of one job share, and so is worked out once.
+pub struct Common<'a> {
+    job: &'a Job,
+    targets: Vec<StrengthTarget>,
+    indices: water::Indices,
+    stock: Arc<Stock>,
+    /// By the cements and the conditions, which the aggregates often leave as they are.
+    strengths: Vec<(Vec<usize>, Conditions, Arc<[StrengthCondition]>)>,
+}
+
+impl<'a> Common<'a> {
+    pub fn new(job: &'a Job) -> Self {
+        let (indices, stock) = (water::Indices::new(job), job.model.stock(job.materials()));
+        Self { job, targets: job.strength_targets(), indices, stock, strengths: Vec::new() }
+    }
+
+    pub fn candidate(
+        &mut self,
+        Choice { cements, aggregates, entrainer, usable }: Choice,
+    ) -> Candidate<'a> {
+        let job = self.job;
+        let (needs, materials) = (&job.needs, job.materials());
+        let entrains_air =
+            entrainer.is_some() || cements.iter().any(|&index| materials[index].entrains_air());
+        let entrapped = job.model.entrapped_air(aggregates.size);
+        let air = match (entrains_air, needs.needs_entrained_air()) {
+            // Air is entrained whether or not the job asks for any.
+            (true, false) if needs.air.is_none() || entrainer.is_none() => entrapped + UNASKED_AIR,
+            (false, true) => entrapped,
+            _ => job.unasked_air.unwrap_or(job.target_air(aggregates.size)),
+        };
+        // The plant's own entrapped air is in its results. More than that costs strength.
+        let free = if air <= entrapped { air } else { air::entrapped(aggregates.size) };
+        let conditions =
+            Conditions { shape: aggregates.shape, air, extra_air: (air - free).max(0.0) };
+        let mut candidate = Candidate {
+            job,
+            strengths: self.strengths(&cements, conditions),
+            cements,
+            aggregates,
+            entrainer,
+            usable_indices: (0..usable.len()).filter(|&index| usable[index]).collect(),
+            usable,
+            entrains_air,
+            conditions,
+            hinges: Vec::new(),
+            water: water::WaterDemand::default(),
+        };
+        candidate.hinges =
+            self.indices.hinges(&candidate).chain(provisions::hinges(&candidate)).collect();
+        candidate.water = self.indices.demand(&candidate);
+        candidate
+    }
+
+    fn strengths(&mut self, cements: &[usize], conditions: Conditions) -> Arc<[StrengthCondition]> {
+        if let Some(known) =
+            self.strengths.iter().rfind(|each| each.1 == conditions && each.0 == cements)
+        {
+            return known.2.clone();
+        }
+        let model = &self.job.model;
+        let strengths = Arc::from_iter(self.targets.iter().map(|&target| {
+            let response = model.response(&self.stock, cements, target.equivalent_age, &conditions);
+            StrengthCondition::new(
+                target,
+                response,
+                target.class.map(|class| class.on(model.specimen())),
+            )
+        }));
+        self.strengths.push((cements.to_vec(), conditions, strengths.clone()));
+        strengths
+    }
 }
 
 impl<'a> Candidate<'a> {
@@ -59,54 +136,9 @@ impl<'a> Candidate<'a> {
         Self::of_choices(job, Choice::of_recipe(job, kg))
     }
 
-    pub fn of_choices(job: &'a Job, choices: Vec<Choice>) -> Vec<Self> {
-        let (needs, materials, targets) = (&job.needs, job.materials(), job.strength_targets());
-        let indices = water::Indices::new(job);
-        let candidate = |Choice { cements, aggregates, entrainer, usable }: Choice| {
-            let entrains_air =
-                entrainer.is_some() || cements.iter().any(|&index| materials[index].entrains_air());
-            let entrapped = job.model.entrapped_air(aggregates.size);
-            let air = match (entrains_air, needs.needs_entrained_air()) {
-                // Air is entrained whether or not the job asks for any.
-                (true, false) if needs.air.is_none() || entrainer.is_none() => {
-                    entrapped + UNASKED_AIR
-                }
-                (false, true) => entrapped,
-                _ => job.unasked_air.unwrap_or(job.target_air(aggregates.size)),
-            };
-            // The plant's own entrapped air is in its results. More than that costs strength.
-            let free = if air <= entrapped { air } else { air::entrapped(aggregates.size) };
-            let conditions =
-                Conditions { shape: aggregates.shape, air, extra_air: (air - free).max(0.0) };
-            let strengths = targets.iter().map(|&target| {
-                let response =
-                    job.model.response(materials, &cements, target.equivalent_age, &conditions);
-                StrengthCondition::new(
-                    target,
-                    response,
-                    target.class.map(|class| class.on(job.model.specimen())),
-                )
-            });
-            let strengths = strengths.collect();
-            let (hinges, water) = Default::default();
-            let mut candidate = Self {
-                job,
-                cements,
-                aggregates,
-                entrainer,
-                usable,
-                entrains_air,
-                conditions,
-                hinges,
-                water,
-                strengths,
-            };
-            candidate.hinges =
-                indices.hinges(&candidate).chain(provisions::hinges(&candidate)).collect();
-            candidate.water = indices.demand(&candidate);
-            candidate
-        };
-        choices.into_iter().map(candidate).collect()
+    fn of_choices(job: &'a Job, choices: Vec<Choice>) -> Vec<Self> {
+        let mut common = Common::new(job);
+        choices.into_iter().map(|choice| common.candidate(choice)).collect()
     }
 
     /// Whether a recipe of it may hold a material.

@@ -1,5 +1,7 @@
 //! Which limit is which, and what users call it.
 
+use std::sync::Arc;
+
 use crate::concrete::Kind;
 use crate::spec::{Job, Quantity};
 
@@ -29,8 +31,8 @@ pub enum LimitId {
     Least(usize),
     Saving(usize),
     Domain {
-        name: String,
-        label: String,
+        name: Arc<str>,
+        label: Arc<str>,
     },
 }
 

@@ -13,12 +13,12 @@ use crate::units::Dimension;
 /// A dose in % of the binder may be off by what one step of 0.01 kg is of a lean mix.
 const DOSE_TOLERANCE: f64 = 0.005;
 
-pub fn limits_on<'a>(candidate: &Candidate<'a>, index: usize) -> Vec<Limit<'a>> {
+pub fn limits_on<'a>(candidate: &Candidate<'a>, index: usize) -> [Option<Limit<'a>>; 4] {
     let material = &candidate.job.materials()[index];
     let is_required =
         material.is_forced() || material.kind == Kind::Other && !material.is_removed();
     if !candidate.may_use(index) && !is_required {
-        return Vec::new();
+        return Default::default();
     }
     [
         amount(candidate, index),
@@ -26,9 +26,6 @@ pub fn limits_on<'a>(candidate: &Candidate<'a>, index: usize) -> Vec<Limit<'a>> 
         least(candidate, index),
         saving(candidate, index),
     ]
-    .into_iter()
-    .flatten()
-    .collect()
 }
 
 fn amount<'a>(candidate: &Candidate<'a>, index: usize) -> Option<Limit<'a>> {

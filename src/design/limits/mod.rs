@@ -15,7 +15,7 @@ mod strength;
 mod water;
 
 pub use affine::{Affine, Fraction};
-pub use candidate::Candidate;
+pub use candidate::{Candidate, Common};
 pub use choices::Choice;
 pub use definition::{Bound, Expression, Limit, LimitKind};
 pub use id::{LimitId, Provision};
@@ -29,9 +29,12 @@ use crate::units::Dimension;
 /// How far a recipe in weighable steps may miss the volume, in litres, and the water demand, in kg.
 pub const VOLUME_TOLERANCE: f64 = 2.0;
 const WATER_TOLERANCE: f64 = 1.5;
+/// Room for the limits of most candidates, as a limit is large to move.
+const USUAL_COUNT: usize = 48;
 
 pub fn all<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
-    let mut limits = equations(candidate);
+    let mut limits = Vec::with_capacity(USUAL_COUNT);
+    limits.extend(equations(candidate));
     limits.extend(strengths(candidate));
     limits.extend(named(candidate));
     limits.extend(rules::air(candidate));
@@ -41,7 +44,7 @@ pub fn all<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
     limits.extend(advice::on_high_strength(candidate));
     limits.extend(envelope(candidate));
     for index in 0..candidate.job.materials().len() {
-        limits.extend(materials::limits_on(candidate, index));
+        limits.extend(materials::limits_on(candidate, index).into_iter().flatten());
     }
     limits.extend(domain(candidate));
     limits.retain(|limit| limit.sides().next().is_some());
@@ -89,7 +92,8 @@ fn strengths<'a>(candidate: &Candidate<'a>) -> impl Iterator<Item = Limit<'a>> {
 /// The named quantities. A use replaces advice, and the spec replaces both, but can only tighten a
 /// standard's rule.
 fn named<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
-    let mut bounds = rules::named(candidate);
+    let mut bounds = Vec::with_capacity(USUAL_COUNT);
+    bounds.extend(rules::named(candidate));
     let needs = &candidate.job.needs;
     let own = needs.limits.iter().flat_map(|&UserLimit { quantity, bounds }| {
         Side::BOTH.into_iter().zip(bounds).filter_map(move |(side, value)| {
@@ -116,7 +120,8 @@ fn named<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
         .flat_map(|each| each.bounds(candidate.size()))
         .map(movable(LimitKind::Rule));
     let advised = advice::advice(candidate).into_iter().map(movable(LimitKind::Advice));
-    let mut chosen = Vec::from_iter(own);
+    let mut chosen = Vec::with_capacity(USUAL_COUNT / 2);
+    chosen.extend(own);
     for defaults in [Vec::from_iter(of_uses), Vec::from_iter(advised)] {
         let is_open = |default: &(Quantity, Side, Bound<'a>)| {
             chosen.iter().all(|each| (each.0, each.1) != (default.0, default.1))
@@ -156,18 +161,20 @@ fn envelope<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
 /// Where the model holds.
 fn domain<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
     let response = &candidate.strengths[0].response;
-    let (mut limits, mut source) = (Vec::new(), "");
+    let (mut limits, mut source) = (Vec::with_capacity(response.domain().len()), "");
     for range in response.domain() {
         source = range.source;
-        let top = vec![candidate.weighted(range.of)];
+        let top = vec![candidate.weighted(|index| range.of[index])];
         if range.min.is_none() && top[0].is_zero() {
             continue;
         }
         let fraction = Fraction {
             top,
-            bottom: Vec::from_iter(range.over.map(|over| candidate.weighted(over))),
+            bottom: Vec::from_iter(
+                range.over.as_ref().map(|over| candidate.weighted(|index| over[index])),
+            ),
         };
-        let id = LimitId::Domain { name: range.name, label: range.label };
+        let id = LimitId::Domain { name: range.name.clone(), label: range.label.clone() };
         let bounds =
             [range.min, range.max].map(|end| Some(Bound::fixed(end?, LimitKind::Domain, source)));
         limits.push(Limit { bounds, ..Limit::on(id, range.dimension, fraction) });
@@ -175,7 +182,7 @@ fn domain<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
     let [youngest, oldest] = response.ages();
     let mut ages = candidate.strengths.iter().map(|strength| strength.target.equivalent_age);
     limits.extend(ages.find(|age| !(youngest..=oldest).contains(age)).map(|age| {
-        let id = LimitId::Domain { name: "age".to_owned(), label: "age".to_owned() };
+        let id = LimitId::Domain { name: "age".into(), label: "age".into() };
         Limit::on(id, Dimension::Days, candidate.constant(age)).between(
             youngest,
             oldest,

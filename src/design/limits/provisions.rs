@@ -152,7 +152,10 @@ pub fn most_recycled(candidate: &Candidate<'_>, kind: Recycled) -> Option<f64> {
 
 /// Beside the named limit on the share of the coarse aggregate's mass.
 fn recycled<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
-    let Some(rule) = &candidate.job.needs.standard.recycled else { return Vec::new() };
+    let rule = candidate.job.needs.standard.recycled.as_ref();
+    let Some(rule) = rule.filter(|_| candidate.may_use_any(Material::is_recycled)) else {
+        return Vec::new();
+    };
     let limit = |provision: Provision, kind: Recycled| {
         let share = |each: &Material| {
             f64::from(each.aggregate().is_some_and(|each| each.recycled >= Some(kind)))

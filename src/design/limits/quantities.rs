@@ -91,18 +91,16 @@ impl Candidate<'_> {
         self.litres(|_| 1.0).shifted(10.0 * self.conditions.air)
     }
 
-    /// From a term for each material.
-    pub fn weighted(&self, terms: impl IntoIterator<Item = f64>) -> Affine {
-        let terms = terms
-            .into_iter()
-            .enumerate()
-            .map(|(index, term)| if self.may_use(index) { term } else { 0.0 });
-        Affine { terms: terms.chain(self.hinges.iter().map(|_| 0.0)).collect(), constant: 0.0 }
+    /// From the term of each material that it may use, by its index.
+    pub fn weighted(&self, term: impl Fn(usize) -> f64) -> Affine {
+        let mut sum = self.constant(0.0);
+        self.usable_indices.iter().for_each(|&index| sum.terms[index] = term(index));
+        sum
     }
 
     /// The sum over the materials that it may use of their mass times a figure.
     pub fn sum(&self, term: impl Fn(&Material) -> f64) -> Affine {
-        self.weighted(self.job.materials().iter().map(term))
+        self.weighted(|index| term(&self.job.materials()[index]))
     }
 
     /// The mass of the powder, and of the aggregate that passes a sieve.
@@ -111,7 +109,11 @@ impl Candidate<'_> {
     }
 
     pub fn has(&self, kind: Kind) -> bool {
-        self.job.plant.of_kind(kind).any(|index| self.may_use(index))
+        self.may_use_any(|material| material.kind == kind)
+    }
+
+    pub fn may_use_any(&self, is_chosen: impl Fn(&Material) -> bool) -> bool {
+        self.usable_indices.iter().any(|&index| is_chosen(&self.job.materials()[index]))
     }
 
     /// The % of the water that the best of its reducers can save.
@@ -131,7 +133,7 @@ impl Candidate<'_> {
     }
 
     pub fn constant(&self, value: f64) -> Affine {
-        self.sum(|_| 0.0).shifted(value)
+        Affine { terms: vec![0.0; self.job.materials().len() + self.hinges.len()], constant: value }
     }
 
     pub fn mass(&self, index: usize) -> Affine {
@@ -154,9 +156,7 @@ impl Candidate<'_> {
 
     pub fn indices(&self, chosen: impl Fn(Kind) -> bool) -> Vec<usize> {
         let materials = self.job.materials();
-        (0..materials.len())
-            .filter(|&index| self.may_use(index) && chosen(materials[index].kind))
-            .collect()
+        self.usable_indices.iter().copied().filter(|&index| chosen(materials[index].kind)).collect()
     }
 
     pub fn water_cement(&self) -> Fraction {

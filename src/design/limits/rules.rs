@@ -5,7 +5,7 @@ use super::candidate::Candidate;
 use super::definition::{Bound, Limit, LimitKind};
 use super::id::LimitId;
 use super::provisions::most_recycled;
-use crate::concrete::{Kind, Recycled};
+use crate::concrete::{Kind, Material, Recycled};
 use crate::spec::Side::{Max, Min};
 use crate::spec::{Quantity, Side};
 use crate::standards::by_size;
@@ -44,13 +44,13 @@ pub fn named<'a>(candidate: &Candidate<'a>) -> Vec<(Quantity, Side, Bound<'a>)> 
     {
         rule(Quantity::SilicaFumeCement, Max, additions.most_fume, &additions.source);
     }
-    let has_recycled = !candidate.sum(|each| f64::from(each.is_recycled())).is_zero();
+    let has_recycled = candidate.may_use_any(Material::is_recycled);
     if let Some(recycled) =
         needs.standard.recycled.as_ref().filter(|rule| has_recycled && !rule.by_volume)
     {
         rule(Quantity::RecycledShare, Max, most_recycled(candidate, Recycled::A), &recycled.source);
     }
-    if !candidate.sum(|each| f64::from(each.chloride.is_some())).is_zero() {
+    if candidate.may_use_any(|each| each.chloride.is_some()) {
         needs
             .chloride_limits()
             .for_each(|(most, source)| rule(Quantity::Chloride, Max, Some(most), source));

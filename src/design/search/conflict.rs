@@ -1,9 +1,9 @@
 //! Finds limits that clash, none of which can be left out.
 
 use super::formulation::Formulation;
-use crate::design::limits::{Bound, Limit, LimitId, LimitKind};
+use crate::design::limits::{Bound, Choice, Common, Limit, LimitId, LimitKind};
 use crate::solver::{self, Settings, Status};
-use crate::spec::Side;
+use crate::spec::{Job, Side};
 
 /// A search for any recipe at all stops here, and its limit then stays in the conflict.
 const NODE_LIMIT: u64 = 5000;
@@ -16,6 +16,14 @@ pub type Member = (LimitId, Side);
 /// Whether it is proven that no formulation has a recipe.
 pub fn is_infeasible(formulations: &[Formulation<'_>]) -> bool {
     formulations.iter().all(|each| feasibility(each) == Status::Infeasible)
+}
+
+/// Whether some candidate is found to have a recipe, at any cost.
+pub fn has_recipe(job: &Job) -> bool {
+    let mut common = Common::new(job);
+    let mut formulations =
+        Choice::all(job).into_iter().map(|each| Formulation::new(common.candidate(each)));
+    formulations.any(|each| matches!(feasibility(&each), Status::Optimal | Status::Feasible))
 }
 
 fn feasibility(formulation: &Formulation<'_>) -> Status {

@@ -29,7 +29,8 @@ impl Model {
         // The age decides whether a cement keeps the hardening that it is fitted with.
         layer.ages.push(age);
         let named = Self::new(ModelFile { layer: Some(layer.clone()), ..self.file().clone() });
-        let recipe = named.response(materials, &[], age, &Conditions::USUAL).recipe(kg);
+        let recipe =
+            named.response(&named.stock(materials), &[], age, &Conditions::USUAL).recipe(kg);
         let is_concrete =
             recipe.mix[Ingredient::Cement] > 0.0 && recipe.mix[Ingredient::Water] > 0.0;
         ensure!(is_concrete, "recipe", "expected cement and water in it");

@@ -1,8 +1,10 @@
 //! Writes a formula and its layer in the kilograms of a plant's materials.
 
+use std::sync::Arc;
+
 use nalgebra::DMatrix;
 
-use super::{Conditions, Kernel, Response, Stocked, seen_sum};
+use super::{Conditions, Kernel, Response, Stock, Stocked, seen_sum};
 use crate::concrete::{Ingredient, Material, Mix};
 use crate::lab::context::ingredient_of;
 use crate::model::Model;
@@ -26,14 +28,8 @@ struct Axis {
 }
 
 impl Model {
-    /// Its response at an age in days, for recipes that may hold the materials `cements`.
-    pub(crate) fn response(
-        &self,
-        materials: &[Material],
-        cements: &[usize],
-        age: f64,
-        conditions: &Conditions,
-    ) -> Response {
+    /// How it sees a plant's materials.
+    pub(crate) fn stock(&self, materials: &[Material]) -> Arc<Stock> {
         let identities = Vec::from_iter(materials.iter().map(Identity::of_material));
         let stocked = |(material, powder): (&Material, Option<Powder>)| Stocked {
             id: material.id.clone(),
@@ -42,12 +38,27 @@ impl Model {
             powder,
             aggregate_litres: material.litres_per_kg() * f64::from(material.kind.is_aggregate()),
         };
-        let stock = Vec::from_iter(materials.iter().zip(self.recognise(&identities)).map(stocked));
+        let label = |index: usize| materials[index].label().to_owned();
+        let assumption = self.layer().and_then(|layer| layer.assumption(&identities, label));
+        let materials =
+            Vec::from_iter(materials.iter().zip(self.recognise(&identities)).map(stocked));
+        Arc::new(Stock { domain: self.domain_over(&materials), materials, assumption })
+    }
+
+    /// Its response at an age in days, for recipes that may hold the materials `cements`.
+    pub(crate) fn response(
+        &self,
+        shared: &Arc<Stock>,
+        cements: &[usize],
+        age: f64,
+        conditions: &Conditions,
+    ) -> Response {
+        let stock = &shared.materials[..];
         let own = Vec::from_iter(cements.iter().filter_map(|&index| stock[index].powder));
         let first = own.first().copied().unwrap_or_else(|| self.usual_powder(Ingredient::Cement));
         let grades = own.iter().map(|cement| cement.grade);
         let axes = match self.is_network() && (self.layer().is_some() || self.curve().is_some()) {
-            true => self.axes(&stock, cements, first, age),
+            true => self.axes(stock, cements, first, age),
             false => Vec::new(),
         };
 
@@ -59,8 +70,8 @@ impl Model {
             }
             Formula::Network(net) => {
                 let inputs = net.inputs.iter().map(|quantity| Input {
-                    a: seen_sum(&stock, &quantity.of),
-                    over: (!quantity.over.is_empty()).then(|| seen_sum(&stock, &quantity.over)),
+                    a: seen_sum(stock, &quantity.of),
+                    over: (!quantity.over.is_empty()).then(|| seen_sum(stock, &quantity.over)),
                 });
                 let (layers, skip, offset) = net.at_age(age);
                 (inputs.collect(), Kernel::Network { layers, skip, offset })
@@ -84,7 +95,6 @@ impl Model {
         });
         let (shift, doubt) =
             self.layer().map_or((vec![0.0; units.len()], Vec::new()), |layer| along(layer, &units));
-        let label = |index: usize| materials[index].label().to_owned();
         Response {
             model: self.clone(),
             age,
@@ -94,8 +104,7 @@ impl Model {
             factor: self.air_factor(conditions) * self.cement_factor(grades, age),
             shift,
             doubt,
-            assumption: self.layer().and_then(|layer| layer.assumption(&identities, label)),
-            stock,
+            stock: shared.clone(),
         }
     }
 

@@ -1,6 +1,8 @@
 //! What a model can say around a prediction: its domain, what is untested, and results near it.
 
-use super::{Level, Response, seen_sum};
+use std::sync::Arc;
+
+use super::{Level, Response, Stocked, seen_sum};
 use crate::concrete::{Ingredient, Material, Mix, TestResult};
 use crate::lab::context::ingredient_of;
 use crate::model::Model;
@@ -43,8 +45,8 @@ pub struct OwnResults {
 #[derive(Clone, Debug)]
 pub struct DomainBound {
     /// Such as `water_binder`.
-    pub name: String,
-    pub label: String,
+    pub name: Arc<str>,
+    pub label: Arc<str>,
     pub dimension: Dimension,
     pub of: Vec<f64>,
     pub over: Option<Vec<f64>>,
@@ -64,14 +66,51 @@ impl Model {
         layer.trusted.extend(trusted);
         self.with_layer(layer)
     }
+
+    pub(super) fn domain_over(&self, stock: &[Stocked]) -> Vec<DomainBound> {
+        let is_network = self.is_network();
+        let source = if is_network { "the model's data" } else { "the formula's range" };
+        let mut domain = Vec::new();
+        for bounds in &self.file().domain.bounds {
+            let (quantity, of) = (&bounds.quantity, seen_sum(stock, &bounds.quantity.of));
+            if bounds.min == 0.0 && of.iter().all(|&term| term == 0.0) {
+                continue;
+            }
+            let is_ratio = !quantity.over.is_empty();
+            let is_share = quantity.of.iter().all(|part| quantity.over.contains(part));
+            let label = quantity.name.replace("water_", "water/").replace("_water", "/water");
+            domain.push(DomainBound {
+                name: quantity.name.as_str().into(),
+                label: label.replace('_', " ").into(),
+                dimension: if is_ratio { Dimension::Ratio } else { Dimension::Content },
+                of,
+                over: is_ratio.then(|| seen_sum(stock, &quantity.over)),
+                min: Some(bounds.min).filter(|&min| min > 0.0),
+                max: Some(bounds.max).filter(|&max| !is_share || max < 1.0),
+                source,
+            });
+        }
+        // A formula sees only the paste, and would call a grout concrete.
+        domain.extend((!is_network).then(|| DomainBound {
+            name: "aggregate".into(),
+            label: "aggregate".into(),
+            dimension: Dimension::Share,
+            of: stock.iter().map(|each| each.aggregate_litres).collect(),
+            over: None,
+            min: Some(LEAST_AGGREGATE),
+            max: None,
+            source,
+        }));
+        domain
+    }
 }
 
 impl Response {
     /// What a reader should know of this prediction.
     pub fn notes(&self, kg: &[f64]) -> Vec<String> {
         let (model, age) = (&self.model, self.age);
-        let mut notes = Vec::from_iter(self.assumption.clone());
-        let used = self.stock.iter().zip(kg).filter(|(_, kg)| **kg > 0.0);
+        let mut notes = Vec::from_iter(self.stock.assumption.clone());
+        let used = self.stock.materials.iter().zip(kg).filter(|(_, kg)| **kg > 0.0);
         for (material, powder) in used.filter_map(|(each, _)| Some((&each.id, each.powder?))) {
             let (ingredient, grade) = (powder.source.ingredient, powder.grade);
             if Ingredient::BINDERS.contains(&ingredient) && !model.knows(ingredient) {
@@ -110,13 +149,13 @@ impl Response {
         let layer = self.model.layer().filter(|layer| layer.is_local() && self.model.is_network());
         let Some(layer) = layer else { return Vec::new() };
         let is_untested = |&index: &usize| {
-            let material = &self.stock[index];
+            let material = &self.stock.materials[index];
             let is_recycled = curve::recycled(&material.recorded) > 0.0;
             kg[index] > 0.0
                 && (material.powder.is_some_and(|powder| powder.source.tested.is_none())
                     || is_recycled && layer.belief(Term::Recycled).is_none())
         };
-        let materials = (0..self.stock.len()).filter(is_untested).map(Untested::Material);
+        let materials = (0..self.stock.materials.len()).filter(is_untested).map(Untested::Material);
         materials.chain((!layer.has_tested_age(self.age)).then_some(Untested::Age)).collect()
     }
 
@@ -145,7 +184,8 @@ impl Response {
     }
 
     pub(in crate::model) fn recipe(&self, kg: &[f64]) -> Recipe {
-        let powders = self.stock.iter().zip(kg).filter_map(|(each, &kg)| Some((each.powder?, kg)));
+        let powders =
+            self.stock.materials.iter().zip(kg).filter_map(|(each, &kg)| Some((each.powder?, kg)));
         Recipe {
             mix: self.mix(kg, |each| &each.recorded),
             powders: powders.filter(|each| each.1 > 0.0).collect(),
@@ -182,41 +222,8 @@ impl Response {
         self.model.file().domain.age
     }
 
-    pub fn domain(&self) -> Vec<DomainBound> {
-        let is_network = self.model.is_network();
-        let source = if is_network { "the model's data" } else { "the formula's range" };
-        let mut domain = Vec::new();
-        for bounds in &self.model.file().domain.bounds {
-            let (quantity, of) = (&bounds.quantity, seen_sum(&self.stock, &bounds.quantity.of));
-            if bounds.min == 0.0 && of.iter().all(|&term| term == 0.0) {
-                continue;
-            }
-            let is_ratio = !quantity.over.is_empty();
-            let is_share = quantity.of.iter().all(|part| quantity.over.contains(part));
-            let label = quantity.name.replace("water_", "water/").replace("_water", "/water");
-            domain.push(DomainBound {
-                name: quantity.name.clone(),
-                label: label.replace('_', " "),
-                dimension: if is_ratio { Dimension::Ratio } else { Dimension::Content },
-                of,
-                over: is_ratio.then(|| seen_sum(&self.stock, &quantity.over)),
-                min: Some(bounds.min).filter(|&min| min > 0.0),
-                max: Some(bounds.max).filter(|&max| !is_share || max < 1.0),
-                source,
-            });
-        }
-        // A formula sees only the paste, and would call a grout concrete.
-        domain.extend((!is_network).then(|| DomainBound {
-            name: "aggregate".to_owned(),
-            label: "aggregate".to_owned(),
-            dimension: Dimension::Share,
-            of: self.stock.iter().map(|each| each.aggregate_litres).collect(),
-            over: None,
-            min: Some(LEAST_AGGREGATE),
-            max: None,
-            source,
-        }));
-        domain
+    pub fn domain(&self) -> &[DomainBound] {
+        &self.stock.domain
     }
 }
 

@@ -13,6 +13,8 @@
 mod build;
 mod context;
 
+use std::sync::Arc;
+
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::Model;
@@ -24,6 +26,7 @@ use crate::concrete::{Ingredient, Mix};
 use crate::lanes::dot;
 use crate::network;
 use crate::solver::{Input, Layer, NetworkConstraint, Row};
+use context::DomainBound;
 pub use context::{OwnResults, Untested};
 
 /// The step in kg of a central difference.
@@ -53,7 +56,7 @@ pub struct Response {
     model: Model,
     age: f64,
     conditions: Conditions,
-    stock: Vec<Stocked>,
+    stock: Arc<Stock>,
     /// The formula's own, and then any that only the layer reads.
     inputs: Vec<Input>,
     kernel: Kernel,
@@ -63,6 +66,13 @@ pub struct Response {
     shift: Vec<f64>,
     /// Upper triangular rows of that form, whose length is √(φᵀ Σ φ + leftover²). Empty without a layer.
     doubt: Vec<Vec<f64>>,
+}
+
+/// A plant's materials as a model sees them, whatever the age and the cement.
+#[derive(Debug)]
+pub struct Stock {
+    materials: Vec<Stocked>,
+    domain: Vec<DomainBound>,
     /// What was assumed of the plant's cements.
     assumption: Option<String>,
 }
@@ -99,6 +109,10 @@ struct Reading {
 }
 
 impl Response {
+    pub fn stock(&self) -> &Arc<Stock> {
+        &self.stock
+    }
+
     pub fn value(&self, level: Level, kg: &[f64]) -> f64 {
         let reading = self.read(kg);
         let mean = self.shifted(&reading, 0.0);
@@ -263,10 +277,11 @@ impl Response {
         let plus = |sum: &[f64], k: f64, part: &[f64]| {
             Vec::from_iter(sum.iter().zip(part).map(|(sum, part)| sum + k * part))
         };
-        let cement = seen_sum(&self.stock, &[Ingredient::Cement]);
-        let mut sums = vec![plus(&cement, -least, &seen_sum(&self.stock, &[Ingredient::Water]))];
+        let cement = seen_sum(&self.stock.materials, &[Ingredient::Cement]);
+        let mut sums =
+            vec![plus(&cement, -least, &seen_sum(&self.stock.materials, &[Ingredient::Water]))];
         for (addition, k, cap) in CREDITS {
-            let mass = seen_sum(&self.stock, &[addition]);
+            let mass = seen_sum(&self.stock.materials, &[addition]);
             if mass.iter().any(|&term| term != 0.0) {
                 let both = |sum: &Vec<f64>| [plus(sum, k, &mass), plus(sum, k * cap, &cement)];
                 sums = sums.iter().flat_map(both).collect();
@@ -278,7 +293,7 @@ impl Response {
 
     fn mix(&self, kg: &[f64], unit: fn(&Stocked) -> &Mix) -> Mix {
         let mut mix = Mix::default();
-        kg.iter().zip(&self.stock).for_each(|(&kg, each)| mix.add(kg, unit(each)));
+        kg.iter().zip(&self.stock.materials).for_each(|(&kg, each)| mix.add(kg, unit(each)));
         mix
     }
 }

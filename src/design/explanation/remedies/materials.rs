@@ -1,5 +1,6 @@
 //! Adds typical materials of the kinds that the plant lacks.
 
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::attempt::attempt;
@@ -21,7 +22,7 @@ struct Offer {
 /// Each alone or, if none is enough, all together.
 pub fn added(job: &Job, conflict: &[Limit<'_>]) -> Vec<Remedy> {
     let offers = offers(job, conflict);
-    let alone: Vec<Remedy> = offers.chunks(1).filter_map(|offer| with(job, offer)).collect();
+    let alone: Vec<Remedy> = offers.par_chunks(1).filter_map(|offer| with(job, offer)).collect();
     if alone.is_empty() && offers.len() > 1 { Vec::from_iter(with(job, &offers)) } else { alone }
 }
 

@@ -4,66 +4,70 @@ mod attempt;
 mod loosening;
 mod materials;
 
+use rayon::prelude::*;
+
 use self::attempt::{attempt, first_success};
 use crate::concrete::{Kind, StrengthClass};
 use crate::design::answer::{Refusal, Remedy};
 use crate::design::limits::{Candidate, Limit};
-use crate::design::search::Formulation;
+use crate::design::search::{Formulation, conflict};
 use crate::spec::{Assurance, BoundKey, Job, SpecEdit};
 use crate::units::Dimension;
 
-pub fn add_remedies(
+/// One line of search, which may run beside the others.
+type Search<'a> = Box<dyn Fn() -> Vec<Remedy> + Sync + 'a>;
+
+fn search<'a, R: IntoIterator<Item = Remedy>>(find: impl Fn() -> R + Sync + 'a) -> Search<'a> {
+    Box::new(move || find().into_iter().collect())
+}
+
+/// `refusal` has its trial recipe and its highest class.
+pub fn remedies(
     formulations: &[Formulation<'_>],
     conflict: &[Limit<'_>],
-    refusal: &mut Refusal,
-) {
+    refusal: &Refusal,
+) -> Vec<Remedy> {
     let job = formulations[0].candidate.job;
-    let one = |words: String, edit: SpecEdit| attempt(job, words, &[edit]);
-    let remedies = &mut refusal.remedies;
+    let one = move |words: String, edit: SpecEdit| attempt(job, words, &[edit]);
+    let only = |words: String, edit: SpecEdit| search(move || one(words.clone(), edit.clone()));
+    let mut searches = Vec::new();
     for limit in conflict {
-        remedies.extend(
-            limit
-                .sides()
-                .filter_map(|(side, bound)| loosening::loosened(formulations, limit, side, bound)),
-        );
+        let loosen =
+            |(side, bound)| search(move || loosening::loosened(formulations, limit, side, bound));
+        searches.extend(limit.sides().map(loosen));
     }
-    remedies.extend(materials::added(job, conflict));
+    searches.push(search(|| materials::added(job, conflict)));
     if conflict.iter().any(|limit| limit.id.is_against_sulfates()) {
         let words = "set concrete.sulfates = false, if the attack is not by sulfates";
-        remedies.extend(one(words.to_owned(), SpecEdit::NoSulfates));
+        searches.push(only(words.to_owned(), SpecEdit::NoSulfates));
     }
-    remedies.extend(job.needs.consistency.stiffer().find_map(|stiffer| {
-        one(format!("make it stiffer: {stiffer}"), SpecEdit::Consistency(stiffer))
+    searches.push(search(|| {
+        let mut stiffer = job.needs.consistency.stiffer();
+        stiffer
+            .find_map(|each| one(format!("make it stiffer: {each}"), SpecEdit::Consistency(each)))
     }));
     let blends = job.needs.cements + 1;
     if job.plant.of_kind(Kind::Cement).nth(blends - 1).is_some()
         && job.plant.blends_within_limit(blends) == blends
     {
-        remedies.extend(one(format!("blend {blends} cements"), SpecEdit::Cements(blends)));
+        searches.push(only(format!("blend {blends} cements"), SpecEdit::Cements(blends)));
     }
-    for (index, material) in job
-        .materials()
-        .iter()
-        .enumerate()
-        .filter(|(_, each)| each.is_withheld && each.kind != Kind::Other)
-    {
-        remedies.extend(one(format!("use {}", material.label()), SpecEdit::With(index)));
+    for (index, material) in job.materials().iter().enumerate() {
+        if material.is_withheld && material.kind != Kind::Other {
+            searches.push(only(format!("use {}", material.label()), SpecEdit::With(index)));
+        }
     }
-    refusal.highest_class = highest_class(job);
-    remedies.extend(
-        refusal
-            .highest_class
-            .and_then(|class| one(format!("lower the class to {class}"), SpecEdit::Class(class))),
-    );
-    match &refusal.trial {
-        Some(trial) => remedies.extend(attempt::offer(
-            job,
-            "cast the trial mix, and calibrate on its results".to_owned(),
-            &[SpecEdit::Trial],
-            trial.clone(),
-        )),
-        None => remedies.extend(strongest_trial(&formulations[0].candidate)),
-    }
+    let lower = |class| only(format!("lower the class to {class}"), SpecEdit::Class(class));
+    searches.extend(refusal.highest_class.map(lower));
+    searches.push(search(|| match &refusal.trial {
+        Some(trial) => {
+            let words = "cast the trial mix, and calibrate on its results".to_owned();
+            attempt::offer(job, words, &[SpecEdit::Trial], trial.clone())
+        }
+        None => strongest_trial(&formulations[0].candidate),
+    }));
+    let mut remedies: Vec<Remedy> =
+        searches.par_iter().with_max_len(1).flat_map_iter(|search| search()).collect();
     if remedies.is_empty() && job.needs.strength.assurance != Assurance::Trial {
         // No one change assures the class, but one may give a mix to cast and test.
         let mut as_trials = materials::added(&job.edited(&[SpecEdit::Trial]), conflict);
@@ -83,15 +87,16 @@ pub fn add_remedies(
         ];
         remedies.extend(sweeping.into_iter().find_map(|(words, edit)| one(words.to_owned(), edit)));
     }
+    remedies
 }
 
 /// The highest lower class that has a recipe, even if an exposure's least class rules it out.
-fn highest_class(job: &Job) -> Option<StrengthClass> {
+pub fn highest_class(job: &Job) -> Option<StrengthClass> {
     let class = job.needs.class.filter(|_| job.needs.strength.mean.is_none())?;
     first_success(&class.lower_classes(), |&lower| {
         let mut weaker = job.variant();
         weaker.needs.class = Some(lower);
-        weaker.cheapest().ok()?.cost.map(|_| lower)
+        conflict::has_recipe(&weaker).then_some(lower)
     })
 }
 
