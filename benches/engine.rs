@@ -78,6 +78,20 @@ fn other_commands(criterion: &mut Criterion) {
     criterion.bench_function("check", |bencher| {
         bencher.iter(|| black_box(&checked).job().unwrap().check().unwrap())
     });
+    let measured = with(slab(), &[recipe, "measured.slump=90"]);
+    criterion.bench_function("adjust", |bencher| {
+        bencher.iter(|| black_box(&measured).job().unwrap().adjust().unwrap())
+    });
+    let (engine, register) = (
+        Engine::new(slab()).unwrap(),
+        concat!(env!("CARGO_MANIFEST_DIR"), "/examples/register.csv"),
+    );
+    let control = serde_json::json!({ "command": "control", "table": register }).to_string();
+    for (name, request) in [("trials", r#"{ "command": "trials" }"#), ("control", &control)] {
+        criterion.bench_function(name, |bencher| {
+            bencher.iter(|| engine.run_text(None, request).unwrap())
+        });
+    }
     let prices = "study.vary={'materials.ash.price'={from=0.1,to=100,step=0.1}}";
     let sweep = Study::new(&with(slab(), &[prices])).unwrap();
     let yeh = concat!(env!("CARGO_MANIFEST_DIR"), "/src/model/data/yeh.csv");

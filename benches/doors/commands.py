@@ -41,15 +41,16 @@ class Task:
     doors: dict[str, Call] = field(default_factory=dict)
 
 
-def through_c(command: str, base: Json, request: Json, stack: ExitStack) -> Call:
+def through_c(base: Json, request: Json, stack: ExitStack) -> Call:
     library, engine, text = ctypes.CDLL(str(LIBRARY)), ctypes.c_void_p(), ctypes.c_char_p()
     if library.mw_engine_new(json.dumps(base).encode(), ctypes.byref(engine), ctypes.byref(text)):
         raise SystemExit(text.value)
     stack.callback(library.mw_engine_free, engine)
-    function, encoded = getattr(library, f"mw_{command}"), json.dumps(request).encode()
+    encoded = json.dumps(request).encode()
 
     def call() -> bytes | None:
-        function(engine, encoded, ctypes.byref(text))
+        if library.mw_run(engine, encoded, ctypes.byref(text)) > 1:
+            raise SystemExit(text.value)
         answer = text.value
         library.mw_string_free(text)
         return answer
@@ -95,29 +96,36 @@ def saved(folder: Path, name: str, content: Json | str) -> Path:
     return folder / name
 
 
-def designs(folder: Path, random: np.random.Generator, stack: ExitStack) -> Iterator[Task]:
+def requested(command: str, folder: Path, base: Json, request: Json, stack: ExitStack) -> dict[str, Call]:
+    """The doors that take a request as JSON."""
+    named = request | {"command": command}
+    return {
+        "C": through_c(base, named, stack),
+        "stream": through_stream(saved(folder, "base.json", base), named, stack),
+        "HTTP": through_http(command, folder, request if "table" in request else base | request, stack),
+    }
+
+
+def designs(folder: Path, random: np.random.Generator) -> Iterator[Task]:
     requests: list[tuple[str, str, Json]] = [
         ("design", "brief", {"brief": True}),
         ("design", "with reasons", {}),
         ("design", "refused", {"concrete": {"class": "C55/67", "exposure": ["XC4"]}}),
         ("check", "a recipe", {}),
+        ("adjust", "a recipe", {"measured": {"slump": 90}}),
     ]
     for materials in (11, 100):
         base = inputs.job(materials, random)
-        file, engine = saved(folder, "base.json", base), mixwright.Engine(base)
+        engine = mixwright.Engine(base)
         for command, label, request in requests:
-            doors: dict[str, Call] = {
-                "Python": partial(getattr(engine, command), request),
-                "C": through_c(command, base, request, stack),
-                "HTTP": through_http(command, folder, base | request, stack),
-            }
-            if command == "design":
-                doors["stream"] = through_stream(file, request, stack)
-            spec = saved(folder, "spec.json", base | request)
-            yield Task(f"{command} {label}, {materials} materials", [command, spec, "--format=json"], doors)
+            with ExitStack() as stack:
+                doors = requested(command, folder, base, request, stack)
+                doors["Python"] = partial(getattr(engine, command), request)
+                spec = saved(folder, "spec.json", base | request)
+                yield Task(f"{command} {label}, {materials} materials", [command, spec, "--format=json"], doors)
         yield Task(
             f"design as HTML, {materials} materials",
-            ["design", file, "--format=html"],
+            ["design", saved(folder, "spec.json", base), "--format=html"],
             {"Python": partial(engine.mix_sheet, {})},
         )
 
@@ -125,29 +133,38 @@ def designs(folder: Path, random: np.random.Generator, stack: ExitStack) -> Iter
 def studies(folder: Path, random: np.random.Generator) -> Iterator[Task]:
     base = inputs.job(11, random) | {"recipe": None}
     for scale in (1, 10):
-        sized = {
-            f"sweep of {1000 * scale}": inputs.sweep(1000 * scale),
-            f"front of {20 * scale}": {"pareto": 20 * scale},
-            f"risk of {1000 * scale}": inputs.risk(1000 * scale),
-            f"order book of {200 * scale}": inputs.order_book(200 * scale, random),
-        }
-        for name, study in sized.items():
-            spec = saved(folder, "study.json", base | {"study": study})
-            yield Task(f"study {name}", ["study", spec, "--format=csv"], {"Python": partial(mixwright.study, spec)})
+        sized = [
+            ("study", f"sweep of {1000 * scale}", inputs.sweep(1000 * scale)),
+            ("study", f"front of {20 * scale}", {"pareto": 20 * scale}),
+            ("study", f"risk of {1000 * scale}", inputs.risk(1000 * scale)),
+            ("study", f"order book of {200 * scale}", inputs.order_book(200 * scale, random)),
+            ("trials", f"for {4 * scale} products", inputs.order_book(4 * scale, random)),
+        ]
+        for command, name, study in sized:
+            with ExitStack() as stack:
+                spec = saved(folder, "study.json", base | {"study": study})
+                doors = requested(command, folder, base, {"study": study}, stack)
+                doors["Python"] = partial(getattr(mixwright, command), spec)
+                yield Task(f"{command} {name}", [command, spec, "--format=csv"], doors)
 
 
 def tables(folder: Path, random: np.random.Generator) -> Iterator[Task]:
     model = folder / "model.json"
-    for rows in (1000, 10_000, 100_000):
-        table = saved(folder, "table.csv", inputs.table(rows, random))
-        yield Task(f"predict {rows}", ["predict", table, "--format=csv"], {"Python": partial(mixwright.predict, table)})
-        yield Task(f"evaluate {rows}", ["evaluate", table])
-        for command in ("calibrate", "train"):
-            yield Task(
-                f"{command} {rows}",
-                [command, table, "-o", model],
-                {"Python": partial(getattr(mixwright, command), table)},
-            )
+    for rows in (1000, 100_000):
+        mixes = saved(folder, "table.csv", inputs.table(rows, random))
+        register = saved(folder, "register.csv", inputs.register(rows, random))
+        commands: list[tuple[str, Path, list[object]]] = [
+            ("predict", mixes, ["--format=csv"]),
+            ("evaluate", mixes, []),
+            ("train", mixes, ["-o", model]),
+            ("calibrate", register, ["-o", model]),
+            ("control", register, []),
+        ]
+        for command, table, flags in commands:
+            with ExitStack() as stack:
+                doors = requested(command, folder, {}, {"table": str(table)}, stack)
+                doors["Python"] = partial(getattr(mixwright, command), table)
+                yield Task(f"{command} {rows}", [command, table, *flags], doors)
         if model.exists():
             yield Task(f"model of {rows}, as HTML", ["model", model, "--format=html"])
 
@@ -175,9 +192,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     random = np.random.default_rng(options.seed)
-    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+    with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        for tasks in (designs(folder, random, stack), studies(folder, random), tables(folder, random)):
+        for tasks in (designs(folder, random), studies(folder, random), tables(folder, random)):
             for task in (task for task in tasks if options.word in task.name):
                 kilobytes = int(process("/usr/bin/time", "--format=%M", BINARY, *task.arguments).split()[-1])
                 doors: dict[str, Call] = {"command": partial(process, BINARY, *task.arguments), **task.doors}

@@ -42,6 +42,18 @@ def table(rows: int, random: np.random.Generator) -> str:
     return "\n".join([header, *(",".join(f"{cell:.4g}" for cell in row) for row in results * jitter)])
 
 
+def register(rows: int, random: np.random.Generator) -> str:
+    """A year of 40 mixes, each sample with two cubes at 7 days and two at 28, as CSV."""
+    days = np.datetime64("2026-01-01") + np.arange(rows) * 365 // rows
+    lines = ["date,ticket,mix,class,cement,water,sand,gravel,7 d cube 1,7 d cube 2,28 d cube 1,28 d cube 2"]
+    for ticket, (day, mix) in enumerate(zip(days, random.integers(40, size=rows), strict=True)):
+        cement = 250 + 4 * mix
+        mean = 30 * (cement / 170 - 0.5) + random.normal(0, 3)
+        cubes = ",".join(f"{share * mean + random.normal(0, 0.7):.1f}" for share in (0.7, 0.7, 1, 1))
+        lines.append(f"{day},{ticket},M{mix},{CLASSES[mix // 8]},{cement},170,{1080 - cement},1070,{cubes}")
+    return "\n".join(lines)
+
+
 def sweep(cases: int) -> Json:
     prices = {"from": 100, "to": 200, "step": 100 / (cases // 10 - 1)}
     return {"vary": {"materials.ash.price": list(range(30, 130, 10)), "materials.cem_i.price": prices}}

@@ -22,11 +22,20 @@ pub struct Settings {
     pub deadline: Option<Instant>,
     /// Once this is set from any thread, the search stops as if out of budget.
     pub cancel: Option<Arc<AtomicBool>>,
+    /// Whether any solution will do, so that only a search without one ends in a proof.
+    pub(crate) stops_at_first: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { gap: 1e-4, node_limit: 2_000_000, time_limit: None, deadline: None, cancel: None }
+        Self {
+            gap: 1e-4,
+            node_limit: 2_000_000,
+            time_limit: None,
+            deadline: None,
+            cancel: None,
+            stops_at_first: false,
+        }
     }
 }
 

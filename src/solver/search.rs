@@ -82,6 +82,11 @@ impl<'a, S: Simd> Search<'a, S> {
 
     /// Searches until nothing can cost less than the incumbent's cut-off, or the budget is spent.
     pub fn finish(&mut self, settings: &Settings, deadline: Option<Instant>) -> Outcome {
+        let is_content =
+            |incumbent: &Incumbent<'_, S>| settings.stops_at_first && incumbent.cost.is_finite();
+        if is_content(&self.incumbent) {
+            return self.outcome(self.node.lp.range(self.node.lp.cost).0, 0);
+        }
         let mut frontier = Frontier::new(self.arena);
         let mut tightening =
             Tightening::new(self.arena, &self.node.lp, self.node.networks.features.list.len());
@@ -104,6 +109,7 @@ impl<'a, S: Simd> Search<'a, S> {
                 }
             }
             let spent = nodes >= settings.node_limit
+                || is_content(&self.incumbent)
                 || settings.is_cancelled()
                 || self.arena.bump.allocated_bytes() > MOST_BYTES
                 || deadline.is_some_and(|deadline| Instant::now() >= deadline);
@@ -121,9 +127,12 @@ impl<'a, S: Simd> Search<'a, S> {
                 break;
             }
         }
+        self.outcome(stranded.min(frontier.best_bound()), nodes)
+    }
 
+    /// `open` is the least bound of what has not been searched.
+    fn outcome(&self, open: f64, nodes: u64) -> Outcome {
         let Incumbent { ref x, cost, cutoff, .. } = self.incumbent;
-        let open = stranded.min(frontier.best_bound());
         Outcome::new(
             cost.is_finite().then(|| (x.to_vec(), cost)),
             open.min(cutoff),

@@ -16,6 +16,7 @@ mod lists;
 mod model;
 mod paperwork;
 mod plants;
+mod production;
 mod provisions;
 mod random_specs;
 mod reasons;

@@ -2,6 +2,7 @@
 //!
 //! Duals are only local here, so each price is found by global re-solves. From free, each recipe that
 //! uses the material and wins raises the price to where that recipe would tie (Dinkelbach's method).
+//! Any winner will do for a step, so only the last search is a proof.
 //! A floor under each candidate's costs rules most candidates out without a solve.
 
 use rayon::prelude::*;
@@ -14,7 +15,7 @@ use crate::solver::{self, Floor, Problem, Settings};
 use crate::spec::{Job, Side};
 use crate::units::rounded;
 
-const MOST_STEPS: usize = 8;
+const MOST_STEPS: usize = 20;
 /// A material's nodes times the square of the plant's materials, which a node's time grows with.
 const EFFORT: u64 = 2_000_000;
 
@@ -99,7 +100,7 @@ impl Entry {
             material,
             price: None,
             is_proven: true,
-            settings: Settings { node_limit, ..job.settings.clone() },
+            settings: Settings { node_limit, stops_at_first: true, ..job.settings.clone() },
         }
     }
 
@@ -125,10 +126,11 @@ impl Entry {
                 }
                 _ => {
                     self.is_proven &= outcome.status.is_proven();
-                    break;
+                    return;
                 }
             }
         }
+        self.is_proven = false;
     }
 }
 

@@ -64,7 +64,9 @@ fn no_call_reads_or_writes_outside_the_folder() {
     symlink(scratch.path(""), scratch.path("works/up")).unwrap();
     symlink(scratch.path("new.toml"), scratch.path("works/dangling.toml")).unwrap();
     scratch.write("works/indirect.toml", "materials = '../outside.toml'");
+    scratch.write("works/.hidden.toml", FOUR_MATERIALS);
     let names = [
+        ".hidden.toml",
         "../outside.toml",
         outside.to_str().unwrap(),
         "link.toml",

@@ -73,3 +73,41 @@ fn small_order_books_close_and_no_split_beats_their_bound() {
         );
     }
 }
+
+#[test]
+fn twins_among_many_materials_change_no_optimum_and_no_entry_price() {
+    let kinds = [
+        "kind = 'cement', density = 3100",
+        "kind = 'fly_ash', density = 2300",
+        "kind = 'sand', density = 2650",
+        "kind = 'coarse', density = 2650, size = [4, 16]",
+    ];
+    let mut random = random(9);
+    for _ in 0..6 {
+        let [mut twins, mut distinct] = [0; 2].map(|_| {
+            "concrete.class = 'C20/25'\nlimits.bins.max = 3\n[materials]\nwater = { kind = 'water', density = 1000, price = 2 }\n".to_owned()
+        });
+        for index in 0..32 {
+            let kind = if index == 0 { 0 } else { 1 + index % 3 };
+            let price = [150.0, 40.0, 12.0, 20.0][kind] * random.random_range(0.8..1.2);
+            // Some cheap ones run out, so that their twins must make up the rest.
+            let most = if random.random_bool(0.3) { ", max = 300" } else { "" };
+            let most = if kind == 0 { "" } else { most };
+            twins += &format!("m{index} = {{ {}, price = {price}{most} }}\n", kinds[kind]);
+            // A trace of density makes each a material of its own.
+            let own =
+                kinds[kind].replace("density = 2300", &format!("density = 2300.000{index:02}"));
+            let own = own.replace("density = 2650", &format!("density = 2650.000{index:02}"));
+            distinct += &format!("m{index} = {{ {own}, price = {price}{most} }}\n");
+        }
+        let [twins, distinct] = [twins, distinct].map(|text| design(&text, &[]));
+        assert_near(optimum(&twins), optimum(&distinct), 2e-4 * optimum(&distinct));
+        let [own, other] = [twins, distinct].map(|design| design.reasons.unwrap().unused);
+        for unused in own.iter().filter(|each| each.proven) {
+            let Some(same) = other.iter().find(|each| each.id == unused.id && each.proven) else {
+                continue;
+            };
+            assert_near(unused.entry_price.unwrap_or(0.0), same.entry_price.unwrap_or(0.0), 1.0);
+        }
+    }
+}
