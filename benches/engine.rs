@@ -62,7 +62,7 @@ fn designs(criterion: &mut Criterion) {
             bencher.iter(|| black_box(&document).job().unwrap().design().unwrap())
         });
     }
-    let engine = mixwright::Engine::new(slab()).unwrap();
+    let engine = mixwright::mixwright::Engine::new(slab()).unwrap();
     criterion.bench_function("engine/brief request to JSON", |bencher| {
         bencher.iter(|| engine.answer(black_box(r#"{ "brief": true }"#)))
     });
@@ -83,7 +83,7 @@ fn other_commands(criterion: &mut Criterion) {
         bencher.iter(|| black_box(&measured).job().unwrap().adjust().unwrap())
     });
     let (engine, register) = (
-        Engine::new(slab()).unwrap(),
+        mixwright::Engine::new(slab()).unwrap(),
         concat!(env!("CARGO_MANIFEST_DIR"), "/examples/register.csv"),
     );
     let control = serde_json::json!({ "command": "control", "table": register }).to_string();

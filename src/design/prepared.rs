@@ -11,7 +11,7 @@ use super::cheapest::{self, Exact};
 use super::limits::{Choice, Common};
 use super::search::{Formulation, Optimum, Search};
 use crate::error::Result;
-use crate::solver::{self, Outcome, Problem, Row, Status};
+use crate::solver::{self, Outcome, Problem, Row, Settings, Status};
 use crate::spec::{Job, Quantity};
 
 /// A candidate's floor is proven up to this share above the best cost, so that it lasts.
@@ -122,7 +122,9 @@ impl Prepared {
         job: &Job,
         costs: Vec<f64>,
         rows: &[Row],
+        least_gap: f64,
     ) -> std::result::Result<Exact, f64> {
+        let settings = Settings { gap: job.settings.gap.max(least_gap), ..job.settings.clone() };
         let solve = |index: usize, rival: Option<f64>| {
             let choice = || Choice::all(job).swap_remove(index);
             let write = || Formulation::new(Common::new(job).candidate(choice())).problem();
@@ -132,7 +134,7 @@ impl Prepared {
                 row.a.resize(problem.variables.len(), 0.0);
                 problem.rows.push(row);
             }
-            solver::solve_below(&problem, &job.settings, rival)
+            solver::solve_below(&problem, &settings, rival)
         };
         let search = self.floors.at(costs.clone(), self.problems.len()).search(0.0, solve);
         let Search { best, bound, .. } = search.map_err(|_| f64::NEG_INFINITY)?;

@@ -76,7 +76,7 @@ impl Model {
     pub(crate) fn entrapped_air(&self, size: f64) -> f64 {
         let ([least, most], by_table) = (OF_USUAL_SIZES, air::entrapped(size));
         let measured = self.file().air.entrapped;
-        measured.map_or(by_table, |air| (air + by_table - by_table.clamp(least, most)).max(0.5))
+        measured.map_or(by_table, |air| (air + (by_table - by_table.clamp(least, most))).max(0.5))
     }
 
     /// For a batch that has just shown what dose it needs.

@@ -18,6 +18,7 @@ use crate::text::{Source, typed, unknown};
 use crate::units::{Amount, Dimension, Units};
 
 const MOST_MATERIALS: usize = 100;
+pub const PRICES: std::ops::RangeInclusive<f64> = 0.0..=1e10;
 /// The d and D of a coarse aggregate that states none, in mm.
 const USUAL_GRAVEL: (f64, f64) = (4.0, 16.0);
 
@@ -161,7 +162,7 @@ impl Reader<'_> {
         let kind = required("kind", spec.kind)?;
         self.refuse_foreign_keys(kind)?;
         let density = self.density(kind)?;
-        within("price", spec.listing.price.or(spec.price), 0.0..=1e10)?;
+        within("price", spec.listing.price.or(spec.price), PRICES)?;
         within("chloride", spec.chloride, 0.0..=70.0)?;
         within("alkali", spec.alkali, 0.0..=50.0)?;
         within("co2", spec.co2, -5000.0..=100_000.0)?;

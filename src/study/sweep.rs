@@ -23,7 +23,7 @@ const MOST_LISTED_VALUES: usize = 100_000;
 /// A change of kind is placed to within 1/128 of a step.
 const BISECTIONS: usize = 7;
 /// So many cases in a row share what is proven of their candidates, if only a price differs.
-const CASES_IN_A_ROW: usize = 16;
+const CASES_IN_A_ROW: usize = 32;
 const STRETCHES_AT_ONCE: usize = super::BATCH / CASES_IN_A_ROW;
 
 enum Values {
@@ -243,13 +243,20 @@ impl Sweep {
             axis.key.starts_with("materials.") && axis.key.ends_with(".price") && axis.len() > 2
         });
         let (first, mut prepared) = (stretch * CASES_IN_A_ROW, Prepared::default());
+        let mut last: Option<Job> = None;
         let design = |index: usize| {
             let (scenario, values) = self.case(index);
-            if prices.is_some_and(|axis| index.is_multiple_of(axis.len())) {
-                prepared = Prepared::default();
+            let Some(axis) = prices else { return self.job(scenario, &values)?.design() };
+            if index.is_multiple_of(axis.len()) {
+                (prepared, last) = (Prepared::default(), None);
             }
-            let job = self.job(scenario, &values)?;
-            if prices.is_some() { prepared.design(&job) } else { job.design() }
+            // Reading the spec again would take as long as the proof.
+            let id =
+                axis.key.strip_prefix("materials.").and_then(|rest| rest.strip_suffix(".price"));
+            let repriced =
+                last.take().and_then(|job| job.with_price(id?, values.last()?.as_f64()?));
+            let job = repriced.map_or_else(|| self.job(scenario, &values), Ok)?;
+            prepared.design(last.insert(job))
         };
         (first..self.cases().min(first + CASES_IN_A_ROW)).map(design).collect()
     }

@@ -30,8 +30,10 @@ pub fn fold(text: &str) -> String {
 
 /// The choice that `text` names, in any letter case.
 pub fn choose<T: Copy>(what: &str, text: &str, choices: &[(&str, T)]) -> Result<T, String> {
-    let folded = fold(text);
-    let named = choices.iter().find(|(name, _)| fold(name) == folded);
+    let named = choices.iter().find(|(name, _)| *name == text).or_else(|| {
+        let folded = fold(text);
+        choices.iter().find(|(name, _)| fold(name) == folded)
+    });
     named
         .map(|(_, choice)| *choice)
         .ok_or_else(|| unknown(what, text, &Vec::from_iter(choices.iter().map(|(name, _)| name))))

@@ -16,6 +16,7 @@ unsafe extern "C" {
     ) -> c_int;
     fn mw_design(engine: *const c_void, request: *const c_char, result: *mut *mut c_char) -> c_int;
     fn mw_check(engine: *const c_void, request: *const c_char, result: *mut *mut c_char) -> c_int;
+    fn mw_run(engine: *const c_void, request: *const c_char, result: *mut *mut c_char) -> c_int;
     fn mw_string_free(text: *mut c_char);
     fn mw_engine_free(engine: *mut c_void);
 }
@@ -33,7 +34,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert!(mw_engine_new(base.as_ptr(), &mut engine, &mut text) <= BAD_INPUT);
         assert_ne!(engine.is_null(), text.is_null());
         mw_string_free(text);
-        for call in [mw_design, mw_check] {
+        for call in [mw_design, mw_check, mw_run] {
             let status = call(engine, request.as_ptr(), &mut text);
             let result: serde_json::Value =
                 serde_json::from_slice(CStr::from_ptr(text).to_bytes()).unwrap();

@@ -74,9 +74,8 @@ fn calibration_finds_the_level_and_its_intervals_cover() {
                 (level + calibrated.level / 100.0, error + calibrated.relative_error / 100.0);
         }
         assert_near(level, 1.25, 0.04);
-        // This plant scatters by more than the prior expects, which a few results cannot yet show,
-        // and among few results a high one is doubted.
-        let least = if count < 10 { 0.77 } else { 0.85 };
+        // This plant scatters by more than the prior expects, which a few results cannot yet show.
+        let least = if count < 10 { 0.8 } else { 0.85 };
         assert!((least..0.97).contains(&coverage), "{count}: {coverage}");
         assert_near(error, 0.12, 0.015);
     }

@@ -124,12 +124,18 @@ impl PlantLayer {
         // Many rows settle in few rounds.
         for round in 0..(300_000 / rows.len()).clamp(5, 24) {
             fit.solve(&rows)?;
-            let (leftover, scatter) = fit.reweigh(&mut rows, self);
+            let (leftover, scatter) = fit.reweigh(&mut rows, self, DOUBTED);
             if round >= SETTLING_ROUNDS {
                 (fit.leftover, fit.scatter) = (leftover.max(least_leftover), scatter);
             }
         }
         fit.solve(&rows)?;
+        // High results are doubted only now, so that they still widen the variances.
+        let if_high = DOUBTED_IF_HIGH.0 + DOUBTED_IF_HIGH.1 * rows.len() as f64;
+        for _ in 0..if if_high < DOUBTED { SETTLING_ROUNDS } else { 0 } {
+            fit.reweigh(&mut rows, self, if_high);
+            fit.solve(&rows)?;
+        }
 
         let root = fit.covariance.clone().cholesky()?.unpack();
         let belief = |(index, &term): (usize, &Term)| Belief {
@@ -225,12 +231,11 @@ impl Fit {
         (&inverse * DVector::from_iterator(count, misses), &inverse - &inverse * fitted * &inverse)
     }
 
-    /// Judges each row by the others. Returns the next leftover and scatter.
-    fn reweigh(&self, rows: &mut [Row], prior: &PlantLayer) -> (f64, f64) {
+    /// Judges each row by the others, and doubts a high one from `if_high` deviations. Returns the next leftover and scatter.
+    fn reweigh(&self, rows: &mut [Row], prior: &PlantLayer, if_high: f64) -> (f64, f64) {
         let (shared, own) = (self.leftover.powi(2), self.scatter.powi(2));
         let mut leftover = [WORTH_OF_LEFTOVER * prior.leftover.powi(2), WORTH_OF_LEFTOVER];
         let mut scatter = [WORTH_OF_SCATTER * prior.scatter.powi(2), WORTH_OF_SCATTER];
-        let if_high = (DOUBTED_IF_HIGH.0 + DOUBTED_IF_HIGH.1 * rows.len() as f64).min(DOUBTED);
         for mix in rows.chunk_by_mut(Row::is_same_mix) {
             let (pulls, projector) = self.residuals(mix);
             leftover[0] += (shared * pulls.sum()).powi(2);

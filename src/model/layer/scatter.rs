@@ -52,5 +52,7 @@ pub fn measure(cells: &[&Cell]) -> Option<(f64, Growth)> {
     let (information, prior) =
         (2.0 * total(&|level, _| (level / mean).ln().powi(2)), POWER.1.powi(-2));
     let power = ((score + prior * POWER.0) / (information + prior)).clamp(0.0, 1.0);
+    // Variances were pooled, so the strong mixes weigh more in the strength that this deviation is of.
+    let mean = (total(&|mean, _| mean * mean) / freedom).sqrt();
     Some((rounded(pooled, 2), Growth { mean: rounded(mean, 1), power: rounded(power, 2) }))
 }

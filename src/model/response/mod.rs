@@ -137,7 +137,18 @@ impl Response {
 
     pub fn gradient(&self, level: Level, kg: &[f64]) -> Vec<f64> {
         let mut moved = kg.to_vec();
+        let is_read = |index: usize| {
+            let mut sums = self
+                .inputs
+                .iter()
+                .flat_map(|input| [Some(&input.a), input.over.as_ref()])
+                .flatten();
+            matches!(self.kernel, Kernel::Classical(_)) || sums.any(|sum| sum[index] != 0.0)
+        };
         let slope = |index: usize| {
+            if !is_read(index) {
+                return 0.0;
+            }
             // Bolomey's caps bend at zero, so only one side of it counts.
             let ends = [(kg[index] - STEP).max(0.0), kg[index] + STEP];
             let [low, high] = ends.map(|end| {

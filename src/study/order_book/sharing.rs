@@ -20,6 +20,8 @@ use crate::study::products::Product;
 const MOST_ROUNDS: usize = 60;
 /// The blend is good enough once it is this near the bound.
 const BLEND_GAP: f64 = 2e-4;
+/// Until the blend is within twice this of its bound, products are priced only this closely.
+const ROUGH_GAP: f64 = 4e-3;
 const MOST_ALLOTMENTS: usize = 8;
 
 /// Something in limited supply: a material, or CO2e.
@@ -113,6 +115,7 @@ impl Sharing<'_> {
         restrictions: &[Restriction],
         values: &[f64],
         money: f64,
+        least_gap: f64,
     ) -> (Vec<Option<Column>>, f64) {
         let best = |(index, product): (usize, &&Product)| {
             let own = restrictions.iter().filter(|each| each.product == index);
@@ -123,7 +126,7 @@ impl Sharing<'_> {
                 max: each.most.map(|tonnes| tonnes / product.size()),
             }));
             let charges = self.charges(&product.job, values, money);
-            match self.prepared[index].optimum(&product.job, charges, &rows) {
+            match self.prepared[index].optimum(&product.job, charges, &rows, least_gap) {
                 Ok(optimum) => {
                     (Some(self.column(product, &optimum.kg)), product.size() * optimum.bound)
                 }
@@ -152,17 +155,21 @@ impl Sharing<'_> {
         }
         let mut bound = parent.map_or(f64::NEG_INFINITY, |parent| parent.bound);
         let (mut blend, mut failure) = (None::<Blend>, None);
+        let mut gap = ROUGH_GAP;
         for round in 0..MOST_ROUNDS {
             let last = blend.as_ref().or(parent.and_then(|parent| parent.blend.as_ref()));
             let values = last.map_or(vec![0.0; self.scarce.len()], |blend| blend.values.clone());
-            let (found, proven) = self.price(restrictions, &values, 1.0);
+            let (found, proven) = self.price(restrictions, &values, 1.0, gap);
             bound = bound.max(proven);
             let Some(found) = found.into_iter().collect::<Option<Vec<Column>>>() else { break };
             let grown = add_better(&mut columns, &found, &values);
             let is_near = |blend: &Blend| {
-                !blend.overdraws && blend.cost - bound <= BLEND_GAP * blend.cost.abs()
+                !blend.overdraws
+                    && blend.cost - bound <= BLEND_GAP.max(2.0 * gap) * blend.cost.abs()
             };
-            if blend.as_ref().is_some_and(|blend| !grown || is_near(blend)) {
+            if blend.as_ref().is_some_and(|blend| !grown || is_near(blend))
+                && std::mem::take(&mut gap) == 0.0
+            {
                 break;
             }
             match master::solve(&columns, &self.supplies(), self.penalty()) {
@@ -260,7 +267,7 @@ impl Sharing<'_> {
     /// With costs left out, a positive bound proves that no recipes at all fit the supplies.
     pub fn is_impossible(&self, restrictions: &[Restriction], relaxed: &Relaxed) -> bool {
         let overdrawn = relaxed.blend.as_ref().filter(|blend| blend.overdraws);
-        overdrawn.is_some_and(|blend| self.price(restrictions, &blend.values, 0.0).1 > 0.0)
+        overdrawn.is_some_and(|blend| self.price(restrictions, &blend.values, 0.0, 0.0).1 > 0.0)
     }
 
     /// The tonnes of one scarce thing that a blend of recipes needs, with the other supplies as they
