@@ -62,7 +62,7 @@ fn designs(criterion: &mut Criterion) {
             bencher.iter(|| black_box(&document).job().unwrap().design().unwrap())
         });
     }
-    let engine = mixwright::mixwright::Engine::new(slab()).unwrap();
+    let engine = mixwright::Engine::new(slab()).unwrap();
     criterion.bench_function("engine/brief request to JSON", |bencher| {
         bencher.iter(|| engine.answer(black_box(r#"{ "brief": true }"#)))
     });

@@ -1,5 +1,4 @@
-// The time from a change in the form to the new recipe on the screen. With a file name, it also
-// takes the README's picture.
+// The time from a change in the form to the new recipe on the screen.
 
 import { App, launch } from "../../tests/app/harness.js";
 
@@ -7,15 +6,6 @@ const browser = await launch();
 const app = await App.open(browser, { width: 1360, height: 850 });
 try {
   await app.sees(".figures", "EUR");
-  if (process.argv[2]) {
-    await app.field("XC4").uncheck();
-    await app.field("XC1").check();
-    await app.field("Name").fill("Ground floor walls");
-    await app.save("job");
-    await app.page.locator(".notice button").click();
-    await app.page.locator(".result:not([aria-busy])").waitFor();
-    await app.page.screenshot({ path: process.argv[2] });
-  }
   const times = await app.field("Strength class slider").evaluate(async (slider) => {
     const taken = [];
     for (let step = 0; step < 100; step++) {

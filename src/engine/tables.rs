@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use crate::concrete::{Ingredient, MATURE_AGE};
+use crate::concrete::MATURE_AGE;
 use crate::control::{Control, ControlOptions};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::{Context, LARGEST_TABLE, LabTable, Purpose, Reading, TableOptions, Usable};
@@ -93,7 +93,7 @@ impl TableSource {
     /// # Errors
     /// A file cannot be read, or it is not certain what a column holds.
     pub fn mixes(&self, model: &Model) -> Result<LabTable> {
-        self.examine(Purpose::Mixes, needs_aggregate(model))?.certain()
+        self.examine(Purpose::Mixes, model.needs_aggregate())?.certain()
     }
 
     /// Adapts a model to the table's results.
@@ -101,7 +101,7 @@ impl TableSource {
     /// # Errors
     /// As for [`mixes`](Self::mixes) and [`Model::calibrate`].
     pub fn calibrate(&self, model: &Model, training: &Training) -> Result<Calibrated> {
-        model.calibrate(self.results(needs_aggregate(model))?, training)
+        model.calibrate(self.results(model.needs_aggregate())?, training)
     }
 
     /// Fits a model to the table's results. `progress` gets the share that is done.
@@ -117,7 +117,7 @@ impl TableSource {
     /// # Errors
     /// As for [`mixes`](Self::mixes), or the table has no strength.
     pub fn evaluate(&self, model: &Model) -> Result<Evaluation> {
-        Ok(model.evaluate(self.strengths(needs_aggregate(model))?))
+        Ok(model.evaluate(self.strengths(model.needs_aggregate())?))
     }
 
     /// The conformity and the drift of the table's results.
@@ -167,8 +167,4 @@ impl TableSource {
         }
         self.table.examine(&self.options, Context { purpose, ..context })
     }
-}
-
-fn needs_aggregate(model: &Model) -> bool {
-    model.is_network() && model.knows(Ingredient::CoarseAggregate)
 }

@@ -35,6 +35,7 @@ pub use papers::Procedure;
 pub use predict::{Prediction, RowPrediction};
 pub use train::{Method, Rival, Trained};
 
+use crate::concrete::Ingredient;
 use crate::error::{Error, ErrorKind, Result, ensure_at_most};
 use crate::text::{read_text, unknown};
 use curve::BinderCurve;
@@ -118,6 +119,11 @@ impl Model {
     /// The factor on that deviation for mixes of this mean, as stronger ones often scatter more.
     pub(crate) fn scatter_growth(&self, mean: f64) -> f64 {
         self.layer().and_then(|layer| layer.growth).map_or(1.0, |growth| growth.factor(mean))
+    }
+
+    /// Whether a table must give the aggregate's masses for it.
+    pub(crate) fn needs_aggregate(&self) -> bool {
+        self.is_network() && self.knows(Ingredient::CoarseAggregate)
     }
 
     /// Whether it was adapted to a plant's own strengths.

@@ -184,7 +184,7 @@ impl Model {
     /// # Errors
     /// It does.
     pub fn require_columns(&self, table: &LabTable) -> Result<()> {
-        if self.is_network() && self.knows(Ingredient::CoarseAggregate) && !table.has_aggregate() {
+        if self.needs_aggregate() && !table.has_aggregate() {
             let message = format!(
                 "no column gives the mass of fine_aggregate or coarse_aggregate, which the model `{}` needs; if one does, name it with the option `column`, as \"HEADER=fine_aggregate\"",
                 self.name()

@@ -145,6 +145,11 @@ fn fixed(value: f64, decimals: usize) -> String {
     format!("{:.decimals$}", crate::units::rounded(value, decimals))
 }
 
+/// Those of some named facts that are there.
+fn known<'a>(facts: impl IntoIterator<Item = (&'a str, Option<String>)>) -> Vec<(String, String)> {
+    facts.into_iter().filter_map(|(name, fact)| Some((name.to_owned(), fact?))).collect()
+}
+
 /// A number with about three significant digits.
 fn brief(value: f64) -> String {
     fixed(

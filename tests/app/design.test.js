@@ -134,3 +134,9 @@ test("a server with a token asks for it", { flags: ["--token", "a-token-for-this
   await app.click("Open");
   await app.costs(app.cli("design", "first-job.toml").cost);
 });
+
+test("a class in psi brings ACI's exposures", {}, async (app) => {
+  await app.field("Strength class").fill("4500 psi");
+  await app.page.keyboard.press("Tab");
+  await app.field("F2").waitFor();
+});

@@ -49,6 +49,7 @@ test("a price list is shown before it is taken", { screen: "plant" }, async (app
 test("a plant means the same after a change of its units", { screen: "plant" }, async (app) => {
   const before = app.cli("design", "first-job.toml");
   await app.page.getByRole("radiogroup", { name: "Plant units" }).getByLabel("US").check();
+  assert.equal(await app.field("Passing 1 mm").inputValue(), "74");
   await app.save("plant");
   assert.match(app.read("plant.toml"), /units = "us"/);
   assert.deepEqual(app.cli("design", "first-job.toml").recipe, before.recipe);

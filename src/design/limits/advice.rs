@@ -49,6 +49,8 @@ const PASSING_QUARTER: f64 = 39.0;
 /// may, and the mortar grows by these litres.
 const GAP_SAND: f64 = 10.0;
 const GAP_MORTAR: f64 = 80.0;
+/// More sand than this many % over what fills the gap only makes a lean mix thirsty.
+const GAP_BAND: f64 = 6.0;
 /// From the first class strength to the second, in MPa, the paste grows rich enough to flow on less
 /// water, and needs more fines and mortar: by these kilograms and litres in all.
 const HIGH_STRENGTH: [f64; 2] = [30.0, 70.0];
@@ -160,10 +162,8 @@ fn placeability(candidate: &Candidate<'_>) -> Vec<(Quantity, [f64; 2])> {
         (Quantity::Fines, widened(bands.fines, richness * HIGH_STRENGTH_FINES)),
     ];
     if candidate.aggregates.is_gap_graded {
-        placeability.push((
-            Quantity::PassingHalf,
-            [PASSING_HALF.min(bands.sand_share[1] + GAP_SAND), f64::INFINITY],
-        ));
+        let least = PASSING_HALF.min(bands.sand_share[1] + GAP_SAND);
+        placeability.push((Quantity::PassingHalf, [least, least + GAP_BAND]));
     } else if needs.envelope.is_empty() {
         placeability.push((Quantity::PassingHalf, [PASSING_HALF, f64::INFINITY]));
         placeability.extend(

@@ -3,7 +3,7 @@
 use super::Sheet;
 use crate::concrete::Kind;
 use crate::design::{Alternative, Coverage, Reasons, Strength, Verdict};
-use crate::report::fixed;
+use crate::report::{fixed, known};
 use crate::spec::Assurance;
 use crate::units::{Dimension, age_text, trimmed};
 
@@ -34,7 +34,7 @@ impl Sheet<'_> {
             ("Model", Some(self.model())),
             ("Margin", self.margin(reasons)),
         ];
-        facts.into_iter().filter_map(|(name, fact)| Some((name.to_owned(), fact?))).collect()
+        known(facts)
     }
 
     fn verdict(&self) -> Option<String> {

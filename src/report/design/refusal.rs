@@ -2,15 +2,14 @@
 
 use super::Sheet;
 use crate::design::{LimitState, Remedy, Verdict};
-use crate::report::{Block, Report, Table, capitalised};
+use crate::report::{Block, Report, Table, capitalised, known};
 
 pub fn add(sheet: &Sheet<'_>, report: &mut Report) {
     let design = sheet.design;
     report.add("", [Block::Paragraphs(vec![verdict(sheet)])]);
     if let Some(trial) = &design.trial {
         let facts = [("Trial", Some(sheet.trial(trial))), ("Next", sheet.next_step())];
-        let facts = facts.into_iter().filter_map(|(name, fact)| Some((name.to_owned(), fact?)));
-        report.add("", [Block::Table(sheet.trial_recipe(trial)), Block::Facts(facts.collect())]);
+        report.add("", [Block::Table(sheet.trial_recipe(trial)), Block::Facts(known(facts))]);
     }
 
     let row = |limit: &LimitState| {

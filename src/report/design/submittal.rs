@@ -4,7 +4,7 @@
 use super::Sheet;
 use crate::concrete::Kind;
 use crate::design::{Design, LimitState, Line, Paperwork, Verdict};
-use crate::report::{Block, Report, Table, capitalised, fixed};
+use crate::report::{Block, Report, Table, capitalised, fixed, known};
 use crate::spec::Assurance;
 use crate::units::{Dimension, age_text, trimmed};
 
@@ -38,17 +38,13 @@ impl Report {
     }
 }
 
-fn facts<'a>(given: impl IntoIterator<Item = (&'a str, Option<String>)>) -> Vec<(String, String)> {
-    given.into_iter().filter_map(|(name, fact)| Some((name.to_owned(), fact?))).collect()
-}
-
 impl Sheet<'_> {
     fn parties(&self, papers: &Paperwork) -> Vec<(String, String)> {
         let heading = &papers.heading;
         // The reader must see what is missing, and can write it in.
         let required = |given: Option<&String>| Some(given.map_or("—", String::as_str).to_owned());
         let id = self.design.id.is_some().then(|| self.design.product());
-        facts([
+        known([
             ("Producer", required(heading.producer.as_ref())),
             ("Works", required(heading.works.as_ref())),
             ("Mix code", required(heading.mix_code.as_ref().or(id.as_ref()))),
@@ -104,10 +100,10 @@ impl Sheet<'_> {
         let total = |chosen: fn(Kind) -> bool| {
             design.recipe.iter().filter(|line| chosen(line.kind)).map(|line| line.kg).sum::<f64>()
         };
-        let or_unknown = |known: Option<String>| {
-            Some(known.unwrap_or("not stated for every material".to_owned()))
+        let or_unknown = |given: Option<String>| {
+            Some(given.unwrap_or("not stated for every material".to_owned()))
         };
-        facts([
+        known([
             ("Consistency", Some(self.consistency())),
             ("Air", Some(format!("{} %", trimmed(design.air, 1)))),
             (
@@ -172,7 +168,7 @@ impl Sheet<'_> {
                 "a prediction from published data, to be confirmed by trial batches before supply"
             }
         };
-        facts([
+        known([
             ("Specified", design.job.class.map(|class| format!("{class}, {on}"))),
             ("Required mean", Some(self.strength_value(strength.required))),
             ("Expected mean", strength.predicted.map(|mean| self.strength_value(mean))),
@@ -196,9 +192,9 @@ impl Sheet<'_> {
 
     fn carbon(&self, papers: &Paperwork) -> Vec<(String, String)> {
         let Some(total) = self.design.co2 else {
-            return facts([("CO2e", Some("not stated for every material".to_owned()))]);
+            return known([("CO2e", Some("not stated for every material".to_owned()))]);
         };
-        let mut carbon = facts([
+        let mut carbon = known([
             ("CO2e", Some(self.show(Dimension::Content, total))),
             ("Scope", Some(papers.heading.co2_scope.clone().unwrap_or(USUAL_SCOPE.to_owned()))),
         ]);
