@@ -49,32 +49,3 @@ pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     let middle = values.len().saturating_sub(1) / 2..(values.len() / 2 + 1).min(values.len());
     mean(&values[middle])
 }
-
-/// Means of any stretch of some values.
-pub struct Totals(Vec<f64>);
-
-impl Totals {
-    pub fn new(values: &[f64]) -> Self {
-        let running = values.iter().scan(0.0, |sum, value| {
-            *sum += value;
-            Some(*sum)
-        });
-        Self([0.0].into_iter().chain(running).collect())
-    }
-
-    pub fn mean(&self, start: usize, end: usize) -> f64 {
-        (self.0[end] - self.0[start]) / (end - start) as f64
-    }
-
-    pub fn count(&self) -> usize {
-        self.0.len() - 1
-    }
-
-    /// The rise of the mean at `split`, scaled so that over σ it is a two-sample t. The split
-    /// with the largest is the change point of greatest likelihood (Hinkley, 1970).
-    pub fn contrast(&self, start: usize, split: usize, end: usize) -> f64 {
-        let (before, after) = ((split - start) as f64, (end - split) as f64);
-        (self.mean(split, end) - self.mean(start, split))
-            * (before * after / (before + after)).sqrt()
-    }
-}

@@ -9,8 +9,8 @@ use super::mix::Ingredient;
 /// K for each kg/m³ of Portland cement.
 const RISE_OF_CEMENT: f64 = 0.15;
 
-/// The heat of an ingredient, as a share of Portland cement's. Slag's falls from 1 to 0.8 as its
-/// share rises.
+/// The heat of an ingredient, as a share of Portland cement's. Slag's is the middle of Gajda's
+/// 0.8 to 1, which keeps the rise linear.
 fn relative_heat(ingredient: Option<Ingredient>) -> f64 {
     match ingredient {
         Some(Ingredient::Cement) => 1.0,

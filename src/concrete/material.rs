@@ -264,6 +264,11 @@ impl Material {
             .map(String::as_str)
     }
 
+    /// Whether it is a cement below the usual class.
+    pub fn is_weak_cement(&self) -> bool {
+        matches!(self.properties, Properties::Cement { class, .. } if class < super::USUAL_CEMENT_CLASS)
+    }
+
     pub fn is_recycled(&self) -> bool {
         self.aggregate().is_some_and(|aggregate| aggregate.recycled.is_some())
     }

@@ -5,8 +5,6 @@
 //! uncertain, which would raise false alarms: a sum of n deviations from it has the variance
 //! n σ² (1 + n/m), and is scaled back by that. The run lengths are then those of a known target.
 
-use crate::statistics::Totals;
-
 /// Results before a chart begins, which give its first target.
 const FEWEST_FOR_TARGET: usize = 8;
 const FEWEST_FOR_LEVEL: usize = 4;
@@ -44,6 +42,23 @@ pub struct Chart {
     pub sums: Vec<[f32; 2]>,
 }
 
+/// Means of any stretch of some values.
+struct Totals(Vec<f64>);
+
+impl Totals {
+    fn new(values: &[f64]) -> Self {
+        let running = values.iter().scan(0.0, |sum, value| {
+            *sum += value;
+            Some(*sum)
+        });
+        Self([0.0].into_iter().chain(running).collect())
+    }
+
+    fn mean(&self, start: usize, end: usize) -> f64 {
+        (self.0[end] - self.0[start]) / (end - start) as f64
+    }
+}
+
 /// Charts some values. `sigma` gives their standard deviation while the target is as given.
 pub fn chart(values: &[f64], mask: Mask, sigma: impl Fn(f64) -> f64) -> Chart {
     let totals = Totals::new(values);
@@ -77,12 +92,17 @@ pub fn chart(values: &[f64], mask: Mask, sigma: impl Fn(f64) -> f64) -> Chart {
 }
 
 fn alarm(totals: &Totals, level: usize, run: usize, fired: usize, sign: f64) -> Alarm {
-    let next = (fired + 1 + HINDSIGHT).min(totals.count());
+    let next = (fired + 1 + HINDSIGHT).min(totals.0.len() - 1);
     let (old, new) = (totals.mean(level, run), totals.mean(run, fired + 1));
     let lasted =
         next == fired + 1 || sign * (totals.mean(fired + 1, next) - (old + new) / 2.0) > 0.0;
     let end = if lasted { next } else { fired + 1 };
-    let evidence = |&start: &usize| sign * totals.contrast(level, start, end);
+    // The change point of greatest likelihood (Hinkley, 1970): the largest two-sample t.
+    let evidence = |&start: &usize| {
+        let (before, after) = ((start - level) as f64, (end - start) as f64);
+        sign * (totals.mean(start, end) - totals.mean(level, start))
+            * (before * after / (before + after)).sqrt()
+    };
     // One odd value is no level, so a new one is given a few.
     let earliest = run.saturating_sub(HINDSIGHT).max(level + 1);
     let starts = earliest..=fired.min(end - FEWEST_FOR_LEVEL).max(earliest);

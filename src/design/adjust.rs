@@ -109,7 +109,6 @@ impl Batch {
             job.show(Dimension::Share, 1000.0)
         )];
         let entrapped = job.model.entrapped_air(candidate.size());
-        job.model = job.model.without_entrainer();
         let binder = candidate.binder().value(&self.kg);
         for (index, material) in
             job.plant.materials.iter_mut().enumerate().filter(|&(index, _)| self.kg[index] > 0.0)
@@ -130,7 +129,7 @@ impl Batch {
         }
         let unasked =
             self.air.filter(|_| self.target_air.is_none() && !job.needs.needs_entrained_air());
-        job.unasked_air = unasked.map(|found| crate::units::rounded(found, 1));
+        job.batch_air = self.air.map(|found| crate::units::rounded(found, 1));
         if let Some(found) = unasked.filter(|&found| found > air::MOST_ENTRAPPED) {
             steps.push(format!("The batch held {found:.1} % of air with no entrainer, and the recipe allows for the strength that this costs. Look for the cause, such as a reducer that foams or poor compaction."));
         }

@@ -4,7 +4,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::Model;
-use super::file::ModelFile;
 use crate::concrete::{Ingredient, Material, air};
 use crate::error::{Result, within};
 use crate::lab::Usable;
@@ -15,8 +14,6 @@ use crate::units::rounded;
 const WORTH_OF_TABLES: f64 = 0.5;
 /// The air of the tables for 16 to 32 mm, which is what measured batches are taken to hold.
 const OF_USUAL_SIZES: [f64; 2] = [1.5, 2.0];
-/// A dose further from the stated one than this factor is likelier in another unit than true.
-const MOST_DOSE_CHANGE: f64 = 2.0;
 
 /// All in % of the volume.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -79,20 +76,10 @@ impl Model {
         measured.map_or(by_table, |air| (air + (by_table - by_table.clamp(least, most))).max(0.5))
     }
 
-    /// For a batch that has just shown what dose it needs.
-    pub(crate) fn without_entrainer(&self) -> Self {
-        if self.file().air.entrainer.is_none() {
-            return self.clone();
-        }
-        let air = MeasuredAir { entrainer: None, ..self.file().air };
-        Self::new(ModelFile { air, ..self.file().clone() })
-    }
-
     /// The dose of a material, in % of the binder, that entrains so much air, if it was measured.
-    pub(crate) fn entrainer_dose(&self, material: &Material, stated: f64, air: f64) -> Option<f64> {
+    pub(crate) fn entrainer_dose(&self, material: &Material, air: f64) -> Option<f64> {
         let measured = self.file().air.entrainer.as_ref()?;
-        let dose = rounded(measured.dose_for_one_percent * air, 3);
-        let is_credible = (dose / stated).max(stated / dose) <= MOST_DOSE_CHANGE;
-        (is_credible && material.names().any(|name| name == measured.name)).then_some(dose)
+        let is_measured = material.names().any(|name| name == measured.name);
+        is_measured.then(|| rounded(measured.dose_for_one_percent * air, 3))
     }
 }

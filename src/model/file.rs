@@ -191,7 +191,7 @@ impl ModelFile {
             self.specimen,
             self.cement_class,
             &self.layer,
-            &self.slumps,
+            (&self.slumps, &self.air),
             &self.calibration,
             &self.domain,
             &self.formula,

@@ -38,6 +38,7 @@ pub fn floor<'a, S: Simd>(
         if is_from_zero { dual * lp.scaling(lp.cost).scale / scaling.scale } else { 0.0 }
     };
     let mut slopes = Vec::from_iter(space.variable_rows.iter().map(slope));
+    // A variable's row is widened for rounding at its bound and in its value, which its slope prices.
     let roundings = space
         .variable_rows
         .iter()

@@ -5,7 +5,7 @@ use bumpalo::collections::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::problem::{Problem, Row};
+use super::problem::{Input, Problem, Row};
 use crate::lanes::{Arena, Block, Lanes, WIDTH, add_scaled, splat};
 
 const MOST_PASSES: usize = 8;
@@ -116,8 +116,7 @@ fn twins<'a>(
     bounds: &[(f64, f64)],
 ) -> &'a [(usize, usize)] {
     let inputs = problem.networks.iter().flat_map(|network| &network.inputs);
-    let sums = inputs.flat_map(|input| [Some(&input.a), input.over.as_ref()]).flatten();
-    let sums = problem.rows.iter().map(|row| &row.a).chain(sums);
+    let sums = problem.rows.iter().map(|row| &row.a).chain(inputs.flat_map(Input::sums));
     // Twins have the same weighted total, so sorting by one brings them together.
     let totals = bump.alloc_slice_fill_copy(bounds.len(), 0.0);
     sums.clone().zip(1..).for_each(|(sum, rank)| add_scaled(totals, f64::from(rank).sqrt(), sum));

@@ -137,6 +137,16 @@ impl Row {
 }
 
 impl Input {
+    /// The coefficients of its numerator, and of any denominator.
+    pub(crate) fn sums(&self) -> impl Iterator<Item = &Vec<f64>> + Clone {
+        [&self.a].into_iter().chain(&self.over)
+    }
+
+    /// Gives the sums a zero for each new variable.
+    pub(crate) fn widen(&mut self, variables: usize) {
+        [&mut self.a].into_iter().chain(&mut self.over).for_each(|sum| sum.resize(variables, 0.0));
+    }
+
     pub(crate) fn value(&self, x: &[f64]) -> f64 {
         dot(&self.a, x) / self.over.as_ref().map_or(1.0, |over| dot(over, x))
     }

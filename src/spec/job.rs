@@ -46,8 +46,8 @@ pub struct Job {
     pub(crate) recipe: Option<Vec<f64>>,
     pub(crate) measured: Measurements,
     pub(crate) practice: Option<Practice>,
-    /// The air that a batch held with no entrainer, in %.
-    pub(crate) unasked_air: Option<f64>,
+    /// The air that the batch which is being adjusted held, in %.
+    pub(crate) batch_air: Option<f64>,
     pub(crate) batch: Option<Batching>,
     pub(crate) settings: Settings,
     pub(crate) labels: Labels,
@@ -107,7 +107,7 @@ impl Job {
                 .transpose()?,
             measured: Measurements::new(&spec.measured, spec.input_units())?,
             practice: None,
-            unasked_air: None,
+            batch_air: None,
             batch: batch(&spec)?,
             settings: settings(&spec).map_err(|error| error.under("solver"))?,
             model: model.clone(),

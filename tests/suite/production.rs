@@ -62,6 +62,19 @@ fn a_fall_sets_the_level_and_the_submittal_keeps_the_record_as_measured() {
 }
 
 #[test]
+fn mixes_that_come_and_go_do_not_hide_a_fall() {
+    let (text, _) = year(6, |day| if day < 240 { 50.0 } else { 42.5 });
+    // A stronger mix is retired before the fall, and a weaker one begins after it.
+    let other = |day: i64| {
+        let (masses, cube) =
+            if day < 240 { ("B,C25/30,400,170,740", 60) } else { ("C,C25/30,280,170,840", 33) };
+        format!("{},{masses},1066,{}\n", date(2025, 1, 1) + day.days(), cube + day % 5)
+    };
+    let falls = calibrated(&(text + &String::from_iter((0..300).map(other)))).falls;
+    assert_near(falls[0].factor, 0.85, 0.025);
+}
+
+#[test]
 fn a_steady_year_and_a_rise_show_no_fall() {
     let false_alarms =
         (0..100).filter(|&seed| !calibrated(&year(seed, |_| 45.0).0).falls.is_empty());
@@ -76,6 +89,8 @@ fn a_mistyped_year_is_named_and_changes_little() {
     assert_contains(&typo.table.notes.join(" "), &["2052-03-01 on line 61"]);
     let [clean, typo] = [calibrated(&text), typo].map(|each| check(&each.model, &[]).strength);
     assert_eq!(typo.own_results, Some(300));
+    let sorted = calibrated(&year(3, |_| 45.0).0.replace("2025-10-27", "2026-10-27"));
+    assert_contains(&sorted.table.notes.join(" "), &["2026-10-27 on line 301"]);
     assert_near(typo.predicted.unwrap(), clean.predicted.unwrap(), 1e-9);
 }
 
@@ -118,6 +133,8 @@ fn measured_air_sets_the_entrapped_air_and_the_entrainers_dose() {
     let dose = |design: Design| 100.0 * kg(&design, "aea") / kg(&design, "cement");
     assert_near(dose(design(&model, &["concrete.air=5.7"])), 0.15, 0.005);
     assert_near(dose(design(&Model::builtin(), &["concrete.air=5.7"])), 0.1, 0.005);
+    let far_off = design(&model, &["concrete.air=5.7", "materials.aea.dose=0.03"]);
+    assert_contains(&far_off.warnings.join(" "), &["would need 0.15 % of aea"]);
 }
 
 #[test]

@@ -34,6 +34,7 @@ pub fn with_recipe(formulation: &Formulation<'_>, status: Verdict, kg: &[f64]) -
     };
     design.notes.extend(remarks::notes_on_recipe(formulation, kg));
     design.warnings.extend(remarks::richness(candidate, kg));
+    design.warnings.extend(remarks::doubtful_dose(candidate));
     design.warnings.extend(remarks::unknown_contents(formulation, kg));
     design
 }

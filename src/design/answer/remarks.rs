@@ -1,6 +1,6 @@
 //! An answer's warnings, which must be heeded, and its notes, which say what was assumed.
 
-use crate::concrete::{Kind, Material, Properties, USUAL_CEMENT_CLASS};
+use crate::concrete::{Kind, Material};
 use crate::design::limits::{Candidate, LimitId};
 use crate::design::search::Formulation;
 use crate::spec::{Job, Quantity};
@@ -120,6 +120,14 @@ pub fn leaves_out(quantity: Quantity, material: &Material) -> bool {
     }
 }
 
+pub fn doubtful_dose(candidate: &Candidate<'_>) -> Option<String> {
+    let (measured, id) =
+        (candidate.measured_dose()?.err()?, &candidate.job.materials()[candidate.entrainer?].id);
+    Some(format!(
+        "The measured batches would need {measured} % of {id} for this air, too far from its `dose` to be used. Check that and the table's units, and test the air."
+    ))
+}
+
 pub fn richness(candidate: &Candidate<'_>, kg: &[f64]) -> Option<String> {
     let job = candidate.job;
     let masses =
@@ -130,10 +138,12 @@ pub fn richness(candidate: &Candidate<'_>, kg: &[f64]) -> Option<String> {
         excesses
             .map(|((name, _), mass)| format!("{} of {name}", job.show(Dimension::Content, mass))),
     );
-    let is_weak = |&index: &usize| matches!(job.materials()[index].properties, Properties::Cement { class, .. } if class < USUAL_CEMENT_CLASS);
     let helps = [
         (job.plant.of_kind(Kind::WaterReducer).next().is_none(), "a water reducer"),
-        (candidate.cements.iter().any(is_weak), "a stronger cement"),
+        (
+            candidate.cements.iter().any(|&index| job.materials()[index].is_weak_cement()),
+            "a stronger cement",
+        ),
         (candidate.size() < 22.0, "larger aggregate"),
         (job.needs.consistency.wetness() > 2, "a stiffer consistency"),
         (!job.model.is_calibrated(), "calibrating the model to your own results"),

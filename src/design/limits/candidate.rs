@@ -81,10 +81,11 @@ impl<'a> Common<'a> {
             // Air is entrained whether or not the job asks for any.
             (true, false) if needs.air.is_none() || entrainer.is_none() => entrapped + UNASKED_AIR,
             (false, true) => entrapped,
-            _ => job.unasked_air.unwrap_or(job.target_air(aggregates.size)),
+            (false, false) => job.batch_air.unwrap_or(job.target_air(aggregates.size)),
+            (true, _) => job.target_air(aggregates.size),
         };
-        // The plant's own entrapped air is in its results. More than that costs strength.
-        let free = if air <= entrapped { air } else { air::entrapped(aggregates.size) };
+        // The plant's own entrapped air is in its results, and entrained air was taken off them by the tables.
+        let free = if entrains_air { air::entrapped(aggregates.size) } else { entrapped };
         let conditions =
             Conditions { shape: aggregates.shape, air, extra_air: (air - free).max(0.0) };
         let mut candidate = Candidate {
@@ -162,6 +163,18 @@ impl<'a> Candidate<'a> {
 
     pub fn size(&self) -> f64 {
         self.aggregates.size
+    }
+
+    /// Its entrainer's dose by the plant's measured air, in % of the binder. It is an error where it
+    /// is so far from the stated one that the table was likelier in another unit.
+    pub fn measured_dose(&self) -> Option<Result<f64, f64>> {
+        let (job, model) = (self.job, &self.job.model);
+        let material = &job.materials()[self.entrainer.filter(|_| job.batch_air.is_none())?];
+        let dose = model
+            .entrainer_dose(material, self.conditions.air - model.entrapped_air(self.size()))?;
+        // A share of the binder that was read as kilograms gives a third of the dose.
+        let [least, most] = material.credible_dose()?;
+        Some(if (1.5 * least..=most).contains(&dose) { Ok(dose) } else { Err(dose) })
     }
 
     pub fn entrained_air(&self) -> f64 {

@@ -62,14 +62,12 @@ fn dose<'a>(candidate: &Candidate<'a>, index: usize) -> Option<Limit<'a>> {
             Some(limit().with(Max, Bound::rule(max_dose, Source::Material(index, "max_dose"))))
         }
         Properties::Dosed(dose) => {
-            let (job, stated) = (candidate.job, dose.of_binder()?);
-            let air = candidate.conditions.air - job.model.entrapped_air(candidate.size());
-            Some(match job.model.entrainer_dose(&job.materials()[index], stated, air) {
-                Some(measured) => {
-                    limit().equal_to(measured, DOSE_TOLERANCE, "the plant's measured air")
-                }
-                None => limit().equal_to(stated, DOSE_TOLERANCE, Source::Material(index, "dose")),
-            })
+            let measured = candidate.measured_dose().filter(|_| candidate.entrainer == Some(index));
+            let (dose, source) = match measured {
+                Some(Ok(measured)) => (measured, Source::Text("the plant's measured air")),
+                _ => (dose.of_binder()?, Source::Material(index, "dose")),
+            };
+            Some(limit().equal_to(dose, DOSE_TOLERANCE, source))
         }
         _ => None,
     }

@@ -1,65 +1,16 @@
 //! Finds limits that clash, none of which can be left out.
 
+use super::feasibility::{feasibility, is_infeasible};
 use super::formulation::Formulation;
-use crate::design::limits::{Bound, Choice, Common, Limit, LimitId, LimitKind};
-use crate::solver::{self, Settings, Status};
-use crate::spec::{Job, Side};
+use crate::design::limits::{Bound, Limit, LimitId, LimitKind};
+use crate::solver::Status;
+use crate::spec::Side;
 
-/// A search for any recipe at all stops here, and its limit then stays in the conflict.
-const NODE_LIMIT: u64 = 5000;
 const FEW_CANDIDATES: usize = 4;
 const MOST_RESTARTS: usize = 4;
 
 /// One side of a limit.
 pub type Member = (LimitId, Side);
-
-/// Whether it is proven that no formulation has a recipe.
-pub fn is_infeasible(formulations: &[Formulation<'_>]) -> bool {
-    formulations.iter().all(|each| feasibility(each) == Status::Infeasible)
-}
-
-/// Whether some candidate is found to have a recipe, at any cost.
-pub fn has_recipe(job: &Job) -> bool {
-    let mut common = Common::new(job);
-    let mut formulations =
-        Choice::all(job).into_iter().map(|each| Formulation::new(common.candidate(each)));
-    formulations.any(|each| matches!(feasibility(&each), Status::Optimal | Status::Feasible))
-}
-
-fn feasibility(formulation: &Formulation<'_>) -> Status {
-    let own = &formulation.candidate.job.settings;
-    let settings = Settings { node_limit: NODE_LIMIT.min(own.node_limit), ..own.clone() };
-    // Any recipe will do, so costs would only make the search go on.
-    let mut problem = formulation.problem();
-    problem.objective.fill(0.0);
-    // Without its limits a recipe could have no binder at all, and the network's ratios no value.
-    let divisors = problem
-        .networks
-        .iter()
-        .flat_map(|network| &network.inputs)
-        .filter_map(|input| input.over.clone());
-    let mut floors = Vec::from_iter(divisors.map(|a| solver::Row {
-        name: String::new(),
-        a,
-        min: Some(1.0),
-        max: None,
-    }));
-    floors.dedup();
-    problem.rows.extend(floors);
-    solver::solve(&problem, &settings).map_or(Status::Unknown, |outcome| outcome.status)
-}
-
-/// Sets one side of a limit in every formulation that has the limit.
-pub fn rebound<'a>(
-    formulations: &mut [Formulation<'a>],
-    (id, side): &Member,
-    change: impl Fn(&mut Option<Bound<'a>>),
-) {
-    let limits = formulations.iter_mut().flat_map(|formulation| &mut formulation.limits);
-    limits
-        .filter(|limit| limit.id == *id)
-        .for_each(|limit| change(&mut limit.bounds[*side as usize]));
-}
 
 pub struct Conflict<'a> {
     /// Each with only the sides that take part, and with the index of a formulation that has it.

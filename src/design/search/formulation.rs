@@ -154,11 +154,7 @@ impl<'a> Formulation<'a> {
 fn add_demand(problem: &mut Problem, name: &str, demand: Demand) {
     match demand {
         Demand::Network(mut network) => {
-            let sums = network
-                .inputs
-                .iter_mut()
-                .flat_map(|input| [Some(&mut input.a), input.over.as_mut()]);
-            sums.flatten().for_each(|terms| terms.resize(problem.variables.len(), 0.0));
+            network.inputs.iter_mut().for_each(|input| input.widen(problem.variables.len()));
             problem.networks.push(NetworkConstraint { name: name.to_owned(), ..network });
         }
         Demand::Rows(rows) => {

@@ -1,6 +1,7 @@
 //! From a candidate's limits to problems for the solver, and from their outcomes to one optimum.
 
 pub mod conflict;
+pub mod feasibility;
 mod formulation;
 mod projection;
 mod tangent;

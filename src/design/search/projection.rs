@@ -12,10 +12,9 @@ impl Formulation<'_> {
         let (job, mut problem) = (self.candidate.job, self.problem());
         let used = Vec::from_iter((0..wanted.len()).filter(|&index| wanted[index] > 0.0));
         let (first, width) = (problem.variables.len(), problem.variables.len() + used.len());
-        let sums = problem.networks.iter_mut().flat_map(|network| &mut network.inputs);
-        let sums = sums.flat_map(|input| [Some(&mut input.a), input.over.as_mut()]).flatten();
-        sums.chain(problem.rows.iter_mut().map(|row| &mut row.a))
-            .for_each(|terms| terms.resize(width, 0.0));
+        let inputs = problem.networks.iter_mut().flat_map(|network| &mut network.inputs);
+        inputs.for_each(|input| input.widen(width));
+        problem.rows.iter_mut().for_each(|row| row.a.resize(width, 0.0));
         problem.objective.fill(0.0);
         for (distance, index) in (first..).zip(used) {
             let material = &job.materials()[index];

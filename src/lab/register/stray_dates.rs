@@ -5,9 +5,10 @@ use crate::lab::dates::days_between;
 
 /// Fewer dates than this do not show what is usual.
 const FEWEST: usize = 10;
-/// Days after the register's usual end, from which a date amid the others is stray, and any date.
-const AMID: f64 = 300.0;
-const ANYWHERE: f64 = 3650.0;
+/// In days after the register's usual end.
+const LATE: f64 = 180.0;
+/// Of late dates at an end of the table, where sorting puts a mistyped year.
+const MOST_TYPOS: usize = 2;
 
 impl Register {
     /// Takes the date from each sample that is cast long after all but a fiftieth of the others.
@@ -19,12 +20,13 @@ impl Register {
         let rank = dates.len() - 2 - dates.len() / 50;
         let end = *dates.select_nth_unstable(rank).1;
         let lateness = |index: usize| Some(days_between(end, self.observations[index].date?));
-        // A new series after a pause stands at one end of the table.
-        let mut usual = (0..self.observations.len())
-            .filter(|&at| lateness(at).is_some_and(|days| days <= AMID));
+        let is_late = |at: &usize| lateness(*at) > Some(LATE);
+        // A new series after a pause has several samples, and stands at one end of the table.
+        let is_series = (0..self.observations.len()).filter(is_late).count() > MOST_TYPOS;
+        let mut usual =
+            (0..self.observations.len()).filter(|at| lateness(*at).is_some() && !is_late(at));
         let amid = usual.next().unwrap_or(0)..usual.next_back().unwrap_or(0);
-        let is_stray =
-            |at: &usize| lateness(*at) > Some(if amid.contains(at) { AMID } else { ANYWHERE });
+        let is_stray = |at: &usize| is_late(at) && (!is_series || amid.contains(at));
         for at in Vec::from_iter((0..self.observations.len()).filter(is_stray)) {
             let sample = &mut self.observations[at];
             self.stray_dates.extend(sample.date.take().map(|date| (sample.line, date)));

@@ -4,18 +4,21 @@
 //! results together, and those before it are scaled to the level after it. A rise is not followed so
 //! quickly, since a mistake there would cost safety.
 
+use std::collections::HashMap;
+
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::concrete::Ingredient::Cement;
 use crate::lab::Usable;
-use crate::statistics::{Totals, mean, std_dev};
+use crate::statistics::mean;
 use crate::units::rounded;
 
 /// Chance alone takes the largest t of a few hundred splits this high in about one register of a hundred.
 const LEAST_EVIDENCE: f64 = 3.6;
-/// A mix needs so many results at an age to show a change, and a level so many samples.
+const AT_A_KNOWN_DATE: f64 = 2.0;
+/// A mix needs so many results at an age to show a change, and a new level so many days.
 const FEWEST: usize = 4;
 /// Only the last year counts.
 const HOURS: i64 = 365 * 24;
@@ -44,13 +47,26 @@ pub fn at_present_level(table: &Usable, cells: &[Vec<usize>]) -> (Vec<f64>, Vec<
     };
     let mut by_cement = Vec::from_iter(cells.iter().map(|cell| (cement_of(cell), &cell[..])));
     by_cement.sort_by_key(|each| each.0);
-    let named = by_cement.chunk_by(|a, b| a.0 == b.0).filter(|own| own[0].0.is_some());
-    let groups = named.map(|own| (own[0].0, own)).chain([(None, &by_cement[..])]);
+    let named =
+        Vec::from_iter(by_cement.chunk_by(|a, b| a.0 == b.0).filter(|own| own[0].0.is_some()));
 
-    let mut falls = Vec::new();
-    for (cement, group) in groups {
+    let mut falls: Vec<Fall> = Vec::new();
+    // A cement with few results may show a fall only at the date that another's gives.
+    let rounds = [&named[..], &named[..]].concat().into_iter().map(|own| (own[0].0, own));
+    for (cement, group) in rounds.chain([(None, &by_cement[..])]) {
+        if falls.iter().any(|fall| fall.cement.as_deref() == cement) {
+            continue;
+        }
         let cells = group.iter().map(|each| each.1);
-        let Some((start, factor)) = find(table, &strengths, cells.clone()) else { continue };
+        let splits = splits(&samples(table, &strengths, cells.clone()));
+        let likeliest = splits.iter().max_by(|a, b| a.evidence.total_cmp(&b.evidence));
+        let shared = || {
+            let known = falls.first().filter(|_| cement.is_some())?;
+            splits.iter().rfind(|split| split.start >= known.start)
+        };
+        let found = likeliest.filter(|split| split.evidence > LEAST_EVIDENCE);
+        let found = found.or_else(|| shared().filter(|split| split.evidence > AT_A_KNOWN_DATE));
+        let Some(&Split { start, factor, .. }) = found else { continue };
         for &index in cells.flatten() {
             if table.details[index].date.is_some_and(|date| date < start) {
                 strengths[index] *= factor;
@@ -61,32 +77,72 @@ pub fn at_present_level(table: &Usable, cells: &[Vec<usize>]) -> (Vec<f64>, Vec<
     (strengths, falls)
 }
 
-/// The start and the factor of a fall in some cells.
-fn find<'a>(
+/// One day's results of one mix. Its specimens and ages are one piece of evidence.
+struct Sample {
+    date: Date,
+    mix: usize,
+    /// The logarithm of its strengths, less that of their cells.
+    level: f64,
+}
+
+/// The last year's samples, by date.
+fn samples<'a>(
     table: &Usable,
     strengths: &[f64],
     cells: impl Iterator<Item = &'a [usize]>,
-) -> Option<(Date, f64)> {
-    let mut shares = Vec::new();
+) -> Vec<Sample> {
+    let mut results = Vec::new();
     for cell in cells.filter(|cell| cell.len() >= FEWEST) {
         let level = mean(cell.iter().map(|&index| strengths[index]));
-        shares.extend(cell.iter().filter_map(|&index| {
+        results.extend(cell.iter().filter_map(|&index| {
             let detail = &table.details[index];
-            Some(((detail.date?, detail.mix), strengths[index] / level))
+            Some(((detail.date?, detail.mix), (strengths[index] / level).ln()))
         }));
     }
-    let newest = shares.iter().map(|each| each.0.0).max()?;
-    shares.retain(|each| newest.duration_since(each.0.0).as_hours() <= HOURS);
-    shares.sort_unstable_by_key(|each| each.0);
-    // The specimens and the ages of one day's mix are one piece of evidence.
-    let samples = shares.chunk_by(|a, b| a.0 == b.0);
-    let (dates, values): (Vec<Date>, Vec<f64>) =
-        samples.map(|own| (own[0].0.0, mean(own.iter().map(|each| each.1)))).unzip();
+    results.sort_unstable_by_key(|each| each.0);
+    let Some(&((newest, _), _)) = results.last() else { return Vec::new() };
+    results.retain(|each| newest.duration_since(each.0.0).as_hours() <= HOURS);
+    let sample = |own: &[((Date, usize), f64)]| {
+        let (date, mix) = own[0].0;
+        Sample { date, mix, level: mean(own.iter().map(|each| each.1)) }
+    };
+    results.chunk_by(|a, b| a.0 == b.0).map(sample).collect()
+}
 
-    let (totals, end) = (Totals::new(&values), values.len());
-    let evidence = |start: usize| -totals.contrast(0, start, end);
-    let starts = (FEWEST..=end.checked_sub(FEWEST)?).filter(|&at| dates[at - 1] < dates[at]);
-    let start = starts.max_by(|&a, &b| evidence(a).total_cmp(&evidence(b)))?;
-    (evidence(start) > LEAST_EVIDENCE * std_dev(&values)?.max(1e-3))
-        .then(|| (dates[start], totals.mean(start, end) / totals.mean(0, start)))
+/// A day on which the level may have fallen.
+struct Split {
+    start: Date,
+    factor: f64,
+    /// The fall over its standard error.
+    evidence: f64,
+}
+
+/// Fits a step at each day, latest first, with a level for each mix. So only a mix that has samples
+/// on both sides of a day tells of it, by the weight before × after / (before + after).
+fn splits(samples: &[Sample]) -> Vec<Split> {
+    // For each mix: its samples, the sum of their levels, and how many are after the split.
+    let mut mixes: HashMap<usize, [f64; 3]> = HashMap::new();
+    for sample in samples {
+        let [count, sum, _] = mixes.entry(sample.mix).or_default();
+        (*count, *sum) = (*count + 1.0, *sum + sample.level);
+    }
+    let residuals =
+        samples.iter().map(|each| each.level - mixes[&each.mix][1] / mixes[&each.mix][0]);
+    let freedom = (samples.len() - mixes.len()).max(1) as f64;
+    let scatter = (residuals.map(|each| each * each).sum::<f64>() / freedom).sqrt().max(1e-3);
+
+    let (mut total, mut weight, mut splits) = (0.0, 0.0, Vec::new());
+    for (days, day) in (1..).zip(samples.chunk_by(|a, b| a.date == b.date).rev()) {
+        for sample in day {
+            let [count, sum, after] = mixes.entry(sample.mix).or_default();
+            total += sample.level - *sum / *count;
+            weight += (*count - 2.0 * *after - 1.0) / *count;
+            *after += 1.0;
+        }
+        if days >= FEWEST && weight >= 1.0 {
+            let (factor, evidence) = ((total / weight).exp(), -total / (scatter * weight.sqrt()));
+            splits.push(Split { start: day[0].date, factor, evidence });
+        }
+    }
+    splits
 }

@@ -138,11 +138,7 @@ impl Response {
     pub fn gradient(&self, level: Level, kg: &[f64]) -> Vec<f64> {
         let mut moved = kg.to_vec();
         let is_read = |index: usize| {
-            let mut sums = self
-                .inputs
-                .iter()
-                .flat_map(|input| [Some(&input.a), input.over.as_ref()])
-                .flatten();
+            let mut sums = self.inputs.iter().flat_map(Input::sums);
             matches!(self.kernel, Kernel::Classical(_)) || sums.any(|sum| sum[index] != 0.0)
         };
         let slope = |index: usize| {

@@ -167,6 +167,7 @@ impl Sharing<'_> {
                 !blend.overdraws
                     && blend.cost - bound <= BLEND_GAP.max(2.0 * gap) * blend.cost.abs()
             };
+            // The first time that it settles, the rough pricing ends. The second time, the search does.
             if blend.as_ref().is_some_and(|blend| !grown || is_near(blend))
                 && std::mem::take(&mut gap) == 0.0
             {

@@ -4,7 +4,8 @@ use super::attempt::attempt;
 use crate::design::answer::Remedy;
 use crate::design::limits::{Bound, Limit};
 use crate::design::search::Formulation;
-use crate::design::search::conflict::{Member, is_infeasible, rebound};
+use crate::design::search::conflict::Member;
+use crate::design::search::feasibility::is_infeasible;
 use crate::spec::{Side, SpecEdit};
 use crate::units::{Dimension, Units, rounded};
 
@@ -62,4 +63,16 @@ pub fn loosened(
         );
         attempt(job, words, &[SpecEdit::Bound(key, value)])
     })
+}
+
+/// Sets one side of a limit in every formulation that has the limit.
+fn rebound<'a>(
+    formulations: &mut [Formulation<'a>],
+    (id, side): &Member,
+    change: impl Fn(&mut Option<Bound<'a>>),
+) {
+    let limits = formulations.iter_mut().flat_map(|formulation| &mut formulation.limits);
+    limits
+        .filter(|limit| limit.id == *id)
+        .for_each(|limit| change(&mut limit.bounds[*side as usize]));
 }

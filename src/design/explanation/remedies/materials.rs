@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::attempt::attempt;
-use crate::concrete::{Kind, Material, Properties, USUAL_CEMENT_CLASS};
+use crate::concrete::{Kind, Material};
 use crate::design::answer::Remedy;
 use crate::design::limits::{Limit, LimitId, Provision};
 use crate::spec::{Job, SpecEdit};
@@ -36,7 +36,6 @@ fn offers(job: &Job, conflict: &[Limit<'_>]) -> Vec<Offer> {
     let is_by = |id: LimitId| conflict.iter().any(|limit| limit.id == id);
     let of_kind = |kind: Kind| job.materials().iter().filter(move |material| material.kind == kind);
     let lacks = |kind: Kind| !of_kind(kind).any(|material| job.needs.is_usable(material));
-    let is_weak = |cement: &Material| matches!(cement.properties, Properties::Cement { class, .. } if class < USUAL_CEMENT_CLASS);
     // The plant's currency is unknown, so typical prices go by that of its cement.
     let cement_price =
         1000.0 * of_kind(Kind::Cement).map(|cement| cement.price).fold(0.0, f64::max);
@@ -77,7 +76,7 @@ fn offers(job: &Job, conflict: &[Limit<'_>]) -> Vec<Offer> {
             json!({ "kind": "filler", "density": 2.7, "co2": 40 }),
         );
     }
-    if of_kind(Kind::Cement).filter(|each| !each.is_removed()).all(is_weak)
+    if of_kind(Kind::Cement).filter(|each| !each.is_removed()).all(Material::is_weak_cement)
         || is_by(LimitId::Provision(Provision::CementType))
     {
         let keys = json!({ "kind": "cement", "type": "CEM I 42.5", "density": 3.1, "co2": 840 });

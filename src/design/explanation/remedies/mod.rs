@@ -10,7 +10,7 @@ use self::attempt::{attempt, first_success};
 use crate::concrete::{Kind, StrengthClass};
 use crate::design::answer::{Refusal, Remedy};
 use crate::design::limits::{Candidate, Limit};
-use crate::design::search::{Formulation, conflict};
+use crate::design::search::{Formulation, feasibility};
 use crate::spec::{Assurance, BoundKey, Job, SpecEdit};
 use crate::units::Dimension;
 
@@ -96,7 +96,7 @@ pub fn highest_class(job: &Job) -> Option<StrengthClass> {
     first_success(&class.lower_classes(), |&lower| {
         let mut weaker = job.variant();
         weaker.needs.class = Some(lower);
-        conflict::has_recipe(&weaker).then_some(lower)
+        feasibility::has_recipe(&weaker).then_some(lower)
     })
 }
 
