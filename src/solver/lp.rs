@@ -11,7 +11,7 @@ use super::problem::Problem;
 use super::rows::{ROUNDING, Rows, Scaling};
 use super::simplex::{Empty, FEASIBILITY, Vertex};
 use super::space::Space;
-use crate::lanes::{Arena, Largest, combine};
+use crate::lanes::{Arena, Largest, WIDTH, combine, unrolled};
 
 /// A row of the pool, with the scaled bounds that it came with.
 #[derive(Clone, Copy, Default)]
@@ -264,29 +264,46 @@ impl<'a, S: Simd> Lp<'a, S> {
     /// Adds a cut. Once there are enough, it replaces the one that is furthest from binding.
     pub fn add_cut(&mut self, cut: &Cut<'_>) {
         let Some(row) = self.room_for_cut() else { return };
-        let [coefficients, entries] = &mut self.sums;
+        let [coefficients, entries] = std::mem::take(&mut self.sums);
+        unrolled!(coefficients.len(), dimensions => {
+            self.write_cut(row, cut, &mut coefficients[..dimensions], &mut entries[..dimensions])
+        });
+        self.sums = [coefficients, entries];
+    }
+
+    /// Makes `row` the cut, in the rows and in the tableau. The slices are room for the two.
+    #[inline(always)]
+    fn write_cut(
+        &mut self,
+        row: usize,
+        cut: &Cut<'_>,
+        coefficients: &mut [f64],
+        entries: &mut [f64],
+    ) {
+        let dimensions = coefficients.len();
         let (mut offset, mut rounding, mut value) = (cut.constant, ROUNDING * cut.magnitude, 0.0);
-        for (position, &(source, weight)) in cut.terms[..cut.count].iter().enumerate() {
+        coefficients.fill(0.0);
+        entries.fill(0.0);
+        for &(source, weight) in &cut.terms[..cut.count] {
             let scaling = self.statement.scalings[source];
-            let (factor, kept) = (weight * scaling.scale, f64::from(position > 0));
+            let (factor, start, lane) =
+                (weight * scaling.scale, source / WIDTH * dimensions, source % WIDTH);
             offset += weight * scaling.offset;
             rounding += weight.abs() * scaling.rounding;
             value += factor * self.vertex.values[source];
-            let sources = self.rows.a.row(source).zip(self.vertex.tableau.row(source));
-            for (sums, terms) in coefficients.iter_mut().zip(entries.iter_mut()).zip(sources) {
-                (*sums.0, *sums.1) =
-                    (*sums.0 * kept + factor * terms.0, *sums.1 * kept + factor * terms.1);
+            for (sums, matrix) in
+                [(&mut *coefficients, &self.rows.a), (&mut *entries, &self.vertex.tableau)]
+            {
+                for (sum, block) in sums.iter_mut().zip(&matrix.blocks[start..start + dimensions]) {
+                    *sum += factor * block[lane];
+                }
             }
-        }
-        if cut.count == 0 {
-            coefficients.fill(0.0);
-            entries.fill(0.0);
         }
         let scaling = Scaling::new(coefficients, offset, rounding);
         let (inverse, (low, high)) = (1.0 / scaling.scale, scaling.scaled(0.0, f64::INFINITY));
         self.rows.set(row, coefficients, scaling.scale);
         self.rows.narrow(row, (low, high));
-        for (entry, sum) in self.vertex.tableau.row_mut(row).zip(&**entries) {
+        for (entry, sum) in self.vertex.tableau.row_mut(row).zip(&*entries) {
             *entry = sum * inverse;
         }
         self.vertex.values[row] = value * inverse;
