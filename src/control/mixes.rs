@@ -15,9 +15,10 @@ use super::signals::{ChartKind, Charts, Direction, Plot, Signal};
 use super::statistics::{Statistics, strengths};
 use super::trim::{self, DAMPING, NextStep};
 use crate::concrete::{Material, Specimen, StrengthClass};
+use crate::lab::days_between;
 
 /// A signal belongs to a shared change if their starts are at most so many days apart.
-const SAME_CHANGE: i64 = 60;
+const SAME_CHANGE: f64 = 60.0;
 const FEWEST_FOR_SCATTER: usize = 15;
 /// A mix that failed within so many of its latest results is not trimmed.
 const CLEAN_RECORD: usize = 35;
@@ -132,7 +133,8 @@ impl MixControl {
             mix.next_step = trim::next_step(
                 series,
                 requirement,
-                [&present, &foretold],
+                &present,
+                &foretold,
                 around.plant,
                 around.volume,
             );
@@ -155,8 +157,7 @@ impl MixControl {
         for signal in &mut self.signals {
             let mut shared_correction = None;
             let is_its_cause = |drift: &&&Drift| {
-                let apart =
-                    |(own, shared): (Date, Date)| own.duration_until(shared).as_hours().abs() / 24;
+                let apart = |(own, shared): (Date, Date)| days_between(own, shared).abs();
                 drift.direction == signal.direction
                     && signal.date >= drift.start
                     && signal

@@ -66,15 +66,18 @@ pub fn kg_per_mpa(recipe: Option<&TestedMix>, strength: f64) -> f64 {
 pub fn next_step(
     series: &Series<'_>,
     of: &Requirement,
-    [present, foretold]: [&[f64]; 2],
+    present: &[f64],
+    foretold: &[f64],
     plant: &[Material],
     volume: Option<f64>,
 ) -> Option<NextStep> {
     let count = Some(present.len()).filter(|&count| count >= FEWEST_RESULTS)?;
     let scatter = std_dev(present)?.max(LEAST_STD_DEV);
     // Early results show a fall three weeks sooner. They count where they lie over a standard error lower.
-    let coming = mean(foretold) + scatter / (foretold.len() as f64).sqrt();
-    let (mean, level) = (mean(present), mean(present).min(coming));
+    let coming =
+        (!foretold.is_empty()).then(|| mean(foretold) + scatter / (foretold.len() as f64).sqrt());
+    let mean = mean(present);
+    let level = coming.map_or(mean, |coming| mean.min(coming));
     let standard = Standard::named(of.rules.name())?;
     let target = standard.target().mean(of.class, Some(scatter), of.specimen);
     let t = StudentsT::new(0.0, 1.0, count as f64 - 1.0).ok()?.inverse_cdf(0.95);

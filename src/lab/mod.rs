@@ -16,6 +16,7 @@ mod table;
 mod titles;
 
 pub(crate) use context::{Context, Purpose};
+pub(crate) use dates::days_between;
 pub(crate) use grid::LARGEST_TABLE;
 pub(crate) use named::NamedTable;
 pub(crate) use numbers::{is_number, upper_median};

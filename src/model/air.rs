@@ -1,6 +1,8 @@
 //! What measured air contents say of a plant: the air that its plain mixes hold, and how much its
 //! entrainer makes.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use super::Model;
@@ -14,6 +16,8 @@ use crate::units::rounded;
 const WORTH_OF_TABLES: f64 = 0.5;
 /// The air of the tables for 16 to 32 mm, which is what measured batches are taken to hold.
 const OF_USUAL_SIZES: [f64; 2] = [1.5, 2.0];
+/// What an entrainer's dose for 1 % of air may be, in % of the binder.
+const DOSES: RangeInclusive<f64> = 1e-5..=10.0;
 
 /// All in % of the volume.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,7 +53,7 @@ impl MeasuredAir {
         let base = entrapped.unwrap_or(air::USUAL);
         let dosed = batches.filter(|&(air, dose)| dose > 0.0 && air > base);
         let dose = rounded(median(dosed.map(|(air, dose)| dose / (air - base))), 5);
-        let name = table.entrainer.clone().filter(|_| (1e-5..=10.0).contains(&dose));
+        let name = table.entrainer.clone().filter(|_| DOSES.contains(&dose));
         Self {
             entrapped,
             entrainer: name.map(|name| Entrainer { name, dose_for_one_percent: dose }),
@@ -63,7 +67,7 @@ impl MeasuredAir {
     pub fn validate(&self) -> Result<()> {
         within("air.entrapped", self.entrapped, 0.0..=air::MOST_ENTRAPPED)?;
         let dose = self.entrainer.as_ref().map(|each| each.dose_for_one_percent);
-        within("air.entrainer", dose, 1e-5..=10.0)
+        within("air.entrainer", dose, DOSES)
     }
 }
 

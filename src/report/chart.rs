@@ -5,6 +5,7 @@ use jiff::civil::{Date, date};
 use plotters::prelude::*;
 use serde::ser::{Error as _, Serialize, SerializeStruct, Serializer};
 
+use crate::lab::days_between;
 use crate::statistics::range;
 use crate::units::trimmed;
 
@@ -200,7 +201,7 @@ impl Chart {
 
 /// A day's place on a [dated](Chart::dated) axis.
 pub fn day_number(day: Date) -> f64 {
-    (day.duration_since(FIRST_DAY).as_hours() / 24) as f64
+    days_between(FIRST_DAY, day)
 }
 
 fn corners(marks: &Marks) -> Vec<(f64, f64)> {

@@ -239,22 +239,19 @@ impl Sweep {
 
     /// The designs of one stretch of cases in a row.
     fn designs(&self, stretch: usize) -> Vec<Result<Design>> {
-        let prices = self.axes.last().filter(|axis| {
-            axis.key.starts_with("materials.") && axis.key.ends_with(".price") && axis.len() > 2
+        let prices = self.axes.last().filter(|axis| axis.len() > 2).and_then(|axis| {
+            Some((axis, axis.key.strip_prefix("materials.")?.strip_suffix(".price")?))
         });
         let (first, mut prepared) = (stretch * CASES_IN_A_ROW, Prepared::default());
         let mut last: Option<Job> = None;
         let design = |index: usize| {
             let (scenario, values) = self.case(index);
-            let Some(axis) = prices else { return self.job(scenario, &values)?.design() };
+            let Some((axis, id)) = prices else { return self.job(scenario, &values)?.design() };
             if index.is_multiple_of(axis.len()) {
                 (prepared, last) = (Prepared::default(), None);
             }
             // Reading the spec again would take as long as the proof.
-            let id =
-                axis.key.strip_prefix("materials.").and_then(|rest| rest.strip_suffix(".price"));
-            let repriced =
-                last.take().and_then(|job| job.with_price(id?, values.last()?.as_f64()?));
+            let repriced = last.take().and_then(|job| job.with_price(id, values.last()?.as_f64()?));
             let job = repriced.map_or_else(|| self.job(scenario, &values), Ok)?;
             prepared.design(last.insert(job))
         };

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::Summary;
 use super::fall::{self, Fall};
 use crate::concrete::{MATURE_AGE, air};
-use crate::lab::Usable;
+use crate::lab::{Usable, days_between};
 use crate::statistics::{mean, std_dev};
 use crate::units::rounded;
 
@@ -13,7 +13,7 @@ use crate::units::rounded;
 const AGE_STEP: f64 = 0.14;
 /// A result counts half as much as one that is this many days newer.
 const HALF_LIFE: f64 = 90.0;
-const YEAR: f64 = 365.0;
+pub const YEAR: f64 = 365.0;
 
 #[derive(Clone, Debug)]
 pub struct Cell {
@@ -54,25 +54,23 @@ impl Cell {
     fn of(table: &Usable, strengths: &[f64], members: Vec<usize>, newest: Option<Date>) -> Self {
         let days_old = |index: usize| {
             let dates = newest.zip(table.details[index].date);
-            dates.map_or(0.0, |(newest, date)| newest.duration_since(date).as_hours() as f64 / 24.0)
+            dates.map_or(0.0, |(newest, date)| days_between(date, newest))
         };
-        let dated = members.iter().map(|&index| (strengths[index], days_old(index)));
+        let dated = members.iter().map(|&index| (index, days_old(index)));
         let dated = Vec::from_iter(dated);
         let youngest = dated.iter().map(|each| each.1).fold(f64::INFINITY, f64::min);
         let (mut weights, mut squares, mut strength, mut days) = (0.0, 0.0, 0.0, 0.0);
-        for &(own_strength, own_days) in &dated {
+        for &(index, own_days) in &dated {
             let weight = ((youngest - own_days) / HALF_LIFE).exp2();
             (weights, squares) = (weights + weight, squares + weight * weight);
-            (strength, days) = (strength + weight * own_strength, days + weight * own_days);
+            (strength, days) = (strength + weight * strengths[index], days + weight * own_days);
         }
         let last_year = dated.iter().filter(|each| each.1 <= youngest + YEAR);
-        let (last_year, mut cast): (Vec<f64>, Vec<f64>) = last_year.copied().unzip();
-        let recorded =
-            members.iter().filter(|&&index| days_old(index) <= youngest + YEAR).map(|&index| {
-                table.results[index].strength
-                    * air::strength_factor(table.details[index].entrained_air)
-            });
-        let recorded = Vec::from_iter(recorded);
+        let (last_year, mut cast): (Vec<usize>, Vec<f64>) = last_year.copied().unzip();
+        let present = Vec::from_iter(last_year.iter().map(|&index| strengths[index]));
+        let recorded = Vec::from_iter(last_year.iter().map(|&index| {
+            table.results[index].strength * air::strength_factor(table.details[index].entrained_air)
+        }));
         cast.sort_unstable_by(f64::total_cmp);
         cast.dedup();
         Self {
@@ -80,9 +78,9 @@ impl Cell {
             summary: Summary {
                 age: rounded(mean(members.iter().map(|&index| table.results[index].age)), 3),
                 count: last_year.len(),
-                mean: mean(&last_year),
-                std_dev: std_dev(&last_year),
-                measured: (recorded != last_year).then(|| (mean(&recorded), std_dev(&recorded))),
+                mean: mean(&present),
+                std_dev: std_dev(&present),
+                measured: (recorded != present).then(|| (mean(&recorded), std_dev(&recorded))),
             },
             days: cast.len(),
             members,

@@ -10,8 +10,9 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::cells::YEAR;
 use crate::concrete::Ingredient::Cement;
-use crate::lab::Usable;
+use crate::lab::{Usable, days_between};
 use crate::statistics::mean;
 use crate::units::rounded;
 
@@ -20,8 +21,6 @@ const LEAST_EVIDENCE: f64 = 3.6;
 const AT_A_KNOWN_DATE: f64 = 2.0;
 /// A mix needs so many results at an age to show a change, and a new level so many days.
 const FEWEST: usize = 4;
-/// Only the last year counts.
-const HOURS: i64 = 365 * 24;
 
 /// A fall of strength that has lasted to the end of a table.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -47,34 +46,40 @@ pub fn at_present_level(table: &Usable, cells: &[Vec<usize>]) -> (Vec<f64>, Vec<
     };
     let mut by_cement = Vec::from_iter(cells.iter().map(|cell| (cement_of(cell), &cell[..])));
     by_cement.sort_by_key(|each| each.0);
-    let named =
-        Vec::from_iter(by_cement.chunk_by(|a, b| a.0 == b.0).filter(|own| own[0].0.is_some()));
+    let named = by_cement.chunk_by(|a, b| a.0 == b.0).filter_map(|own| Some((own[0].0?, own)));
 
-    let mut falls: Vec<Fall> = Vec::new();
-    // A cement with few results may show a fall only at the date that another's gives.
-    let rounds = [&named[..], &named[..]].concat().into_iter().map(|own| (own[0].0, own));
-    for (cement, group) in rounds.chain([(None, &by_cement[..])]) {
-        if falls.iter().any(|fall| fall.cement.as_deref() == cement) {
-            continue;
-        }
+    let mut follow = |cement: Option<&str>, group: &[(_, &[usize])], known: Option<Date>| {
         let cells = group.iter().map(|each| each.1);
         let splits = splits(&samples(table, &strengths, cells.clone()));
-        let likeliest = splits.iter().max_by(|a, b| a.evidence.total_cmp(&b.evidence));
-        let shared = || {
-            let known = falls.first().filter(|_| cement.is_some())?;
-            splits.iter().rfind(|split| split.start >= known.start)
-        };
-        let found = likeliest.filter(|split| split.evidence > LEAST_EVIDENCE);
-        let found = found.or_else(|| shared().filter(|split| split.evidence > AT_A_KNOWN_DATE));
-        let Some(&Split { start, factor, .. }) = found else { continue };
+        let &Split { start, factor, .. } = proven(&splits, known)?;
         for &index in cells.flatten() {
             if table.details[index].date.is_some_and(|date| date < start) {
                 strengths[index] *= factor;
             }
         }
-        falls.push(Fall { cement: cement.map(str::to_owned), start, factor: rounded(factor, 3) });
+        Some(Fall { cement: cement.map(str::to_owned), start, factor: rounded(factor, 3) })
+    };
+    let mut falls: Vec<Fall> = Vec::new();
+    for (cement, own) in named.clone() {
+        falls.extend(follow(Some(cement), own, falls.first().map(|first| first.start)));
     }
+    // A cement with few results may show a fall only at the date that a later one has given.
+    if let Some(first) = falls.first().cloned() {
+        let earlier = named.take_while(|each| Some(each.0) != first.cement.as_deref());
+        falls.extend(earlier.filter_map(|(name, own)| follow(Some(name), own, Some(first.start))));
+    }
+    falls.extend(follow(None, &by_cement, None));
     (strengths, falls)
+}
+
+/// The likeliest split if it is beyond chance, or else that at a known fall's date, which needs less.
+fn proven(splits: &[Split], known: Option<Date>) -> Option<&Split> {
+    let likeliest = splits.iter().max_by(|a, b| a.evidence.total_cmp(&b.evidence));
+    likeliest.filter(|split| split.evidence > LEAST_EVIDENCE).or_else(|| {
+        let known = known?;
+        let then = splits.iter().rfind(|split| split.start >= known);
+        then.filter(|split| split.evidence > AT_A_KNOWN_DATE)
+    })
 }
 
 /// One day's results of one mix. Its specimens and ages are one piece of evidence.
@@ -101,7 +106,7 @@ fn samples<'a>(
     }
     results.sort_unstable_by_key(|each| each.0);
     let Some(&((newest, _), _)) = results.last() else { return Vec::new() };
-    results.retain(|each| newest.duration_since(each.0.0).as_hours() <= HOURS);
+    results.retain(|each| days_between(each.0.0, newest) <= YEAR);
     let sample = |own: &[((Date, usize), f64)]| {
         let (date, mix) = own[0].0;
         Sample { date, mix, level: mean(own.iter().map(|each| each.1)) }

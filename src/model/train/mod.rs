@@ -15,6 +15,7 @@ pub use options::{Method, Training};
 pub use rivals::Rival;
 
 use super::Model;
+use super::air::MeasuredAir;
 use super::calibrate::teach;
 use super::domain::Domain;
 use super::file::{Formula, ModelFile, Provenance, Record};
@@ -113,7 +114,7 @@ pub fn train(
     let (scale, formula) = (specimen.unwrap_or(Specimen::Cube), Formula::Network(fit.net));
     let mut file = ModelFile {
         slumps: Slump::sample(&table),
-        air: super::air::MeasuredAir::of(&table),
+        air: MeasuredAir::of(&table),
         specimen_unstated: specimen.is_none(),
         cement_class: training.class_of(&table).unwrap_or(USUAL_CEMENT_CLASS),
         error: Some(error.clone()),

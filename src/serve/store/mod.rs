@@ -18,8 +18,7 @@ pub use listing::Listing;
 use super::fault::Fault;
 use crate::error::{Error, ErrorKind};
 use crate::spec::Document;
-use crate::text::is_hidden;
-use crate::text::{Files, Source, decoded, read_bytes};
+use crate::text::{Files, Source, decoded, is_hidden, read_bytes};
 
 pub const LARGEST_FILE: usize = 128 << 20;
 const SPEC_ENDINGS: [&str; 2] = ["toml", "json"];
