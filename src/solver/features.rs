@@ -30,6 +30,8 @@ pub struct Layout<'a> {
     pub sums: Vec<'a, &'a [f64]>,
     /// For each network, the feature of each input.
     pub inputs: Vec<'a, &'a [usize]>,
+    /// For each norm, the programme's row for each of its own.
+    pub norm_rows: Vec<'a, &'a [usize]>,
 }
 
 impl<'a> Layout<'a> {
@@ -40,6 +42,7 @@ impl<'a> Layout<'a> {
             list: Vec::with_capacity_in(most, bump),
             sums: Vec::with_capacity_in(most, bump),
             inputs: Vec::with_capacity_in(problem.networks.len(), bump),
+            norm_rows: Vec::with_capacity_in(problem.norms.len(), bump),
         };
         for network in &problem.networks {
             let features = network.inputs.iter().map(|input| {
@@ -49,14 +52,23 @@ impl<'a> Layout<'a> {
             let features = bump.alloc_slice_fill_iter(features);
             layout.inputs.push(features);
         }
+        for norm in &problem.norms {
+            let rows =
+                bump.alloc_slice_fill_iter(norm.rows.iter().map(|row| layout.row(space, &row.a)));
+            layout.norm_rows.push(rows);
+        }
         layout
     }
 
-    fn feature(&mut self, space: &Space<'_>, sum: &'a [f64], over: Option<usize>) -> usize {
-        let row = match lone_variable(space, sum) {
+    fn row(&mut self, space: &Space<'_>, sum: &'a [f64]) -> usize {
+        match lone_variable(space, sum) {
             Some(variable) => space.variable_rows[variable],
             None => space.row_variables.len() + position_or_push(&mut self.sums, sum),
-        };
+        }
+    }
+
+    fn feature(&mut self, space: &Space<'_>, sum: &'a [f64], over: Option<usize>) -> usize {
+        let row = self.row(space, sum);
         position_or_push(&mut self.list, Feature { row, over })
     }
 }
@@ -113,7 +125,13 @@ impl<'a, S: Simd> Features<'a, S> {
             .iter()
             .filter_map(|feature| feature.over)
             .for_each(|over| is_curved[over] = true);
-        let most_inputs = layout.inputs.iter().map(|inputs| inputs.len()).max().unwrap_or(0);
+        let most_inputs = layout
+            .inputs
+            .iter()
+            .chain(&layout.norm_rows)
+            .map(|inputs| inputs.len())
+            .max()
+            .unwrap_or(0);
         Self {
             list: arena.bump.alloc_slice_copy(&layout.list),
             region: Region::new(arena, count, dimensions, 2 * count + 1),

@@ -110,6 +110,11 @@ impl<'a, S: Simd> Incumbent<'a, S> {
                 let margin = (-constraint.surplus).max(0.0) * overshoot;
                 constraint.add_tangent(&mut self.trial, &mut networks.features, margin);
             }
+            for norm in networks.norms.iter().filter(|each| is_fresh || !each.is_met()) {
+                let margin = ((-norm.surplus).max(0.0) * overshoot).min(0.1 * norm.source.max);
+                norm.write_tangent(&mut networks.features.cut, norm.source.max - margin);
+                self.trial.add_cut(&networks.features.cut);
+            }
             (overshoot, is_fresh) = (overshoot * OVERSHOOT_GROWTH, false);
             let sought = if improved { cutoff(self.cost, POLISH * self.gap) } else { self.cutoff };
             if self.trial.solve(sought).is_err() {

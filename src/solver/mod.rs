@@ -7,7 +7,9 @@ mod floor;
 mod frontier;
 mod incumbent;
 mod lp;
+mod nearest;
 mod node;
+mod norm;
 mod outcome;
 mod presolve;
 mod problem;
@@ -23,8 +25,10 @@ use bumpalo::Bump;
 use fearless_simd::{Level, Simd, dispatch};
 
 pub(crate) use outcome::Floor;
-pub use outcome::{Outcome, Settings, Status};
-pub use problem::{Group, Input, NetworkConstraint, Problem, ProblemFormat, Row, Variable};
+pub use outcome::{Nearest, Outcome, Settings, Status};
+pub use problem::{
+    Group, Input, NetworkConstraint, Norm, NormRow, Problem, ProblemFormat, Row, Variable,
+};
 
 use crate::error::Result;
 use crate::lanes::Arena;
@@ -70,6 +74,21 @@ pub(crate) fn floor(problem: &Problem) -> Result<Option<Floor>> {
     problem.validate()?;
     let bump = Bump::with_capacity(FIRST_ARENA_BYTES);
     dispatch!(Level::new(), simd => floor::floor(Arena { simd, bump: &bump }, problem))
+}
+
+/// The least value of `norm` within a problem's bounds and rows, to within 1e-3, or nothing if they
+/// leave no point. The problem's objective, networks, norms, groups and `least` amounts play no
+/// part, and nor does the `max` of `norm`.
+///
+/// # Errors
+/// The problem or the norm is malformed, or past a limit of size.
+pub fn least_norm(problem: &Problem, norm: &Norm) -> Result<Option<Nearest>> {
+    problem.validate()?;
+    norm.validate(problem.variables.len()).map_err(|error| error.under("norm"))?;
+    let bump = Bump::with_capacity(FIRST_ARENA_BYTES);
+    Ok(
+        dispatch!(Level::new(), simd => nearest::nearest(Arena { simd, bump: &bump }, problem, norm)),
+    )
 }
 
 /// Searches every problem locally before it proves any, so that each proof has the best cut-off.

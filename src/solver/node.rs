@@ -7,6 +7,7 @@ use super::choices::Choices;
 use super::constraint::Constraint;
 use super::features::{Features, Layout};
 use super::lp::Lp;
+use super::norm::NormConstraint;
 use super::simplex::Empty;
 use super::tightening::Tightening;
 use crate::error::Result;
@@ -15,6 +16,9 @@ use crate::lanes::Arena;
 /// Room for cuts of each network, beyond those that can bind at once.
 const SPARE_CUTS: usize = 2;
 const MOST_CUTS: usize = 4;
+/// A norm is cut before the networks are looked at, until it is broken by less than this share.
+const ROUGHLY: f64 = 0.05;
+const MOST_ROUGH_CUTS: usize = 8;
 /// A cut is shallow if it removes less than this share of the network's shortfall.
 const SHALLOW_CUT: f64 = 0.35;
 
@@ -27,10 +31,11 @@ pub enum Split {
     Feature { index: usize, at: f64 },
 }
 
-/// The networks, and the features that they read.
+/// The networks, the features that they read, and the norms.
 pub struct Networks<'a, S: Simd> {
     pub features: Features<'a, S>,
     pub constraints: &'a mut [Constraint<'a, S>],
+    pub norms: &'a mut [NormConstraint<'a>],
 }
 
 impl<S: Simd> ExtractToken for Networks<'_, S> {
@@ -46,6 +51,7 @@ impl<S: Simd> Networks<'_, S> {
     /// Evaluates them at a programme's vertex.
     #[simd]
     pub fn evaluate(&mut self, lp: &Lp<'_, S>) {
+        self.norms.iter_mut().for_each(|norm| norm.evaluate(lp));
         self.features.evaluate(lp);
         for constraint in &mut *self.constraints {
             constraint.evaluate(&self.features);
@@ -54,6 +60,11 @@ impl<S: Simd> Networks<'_, S> {
 
     #[inline(always)]
     pub fn are_met(&self) -> bool {
+        self.are_networks_met() && self.norms.iter().all(NormConstraint::is_met)
+    }
+
+    #[inline(always)]
+    pub fn are_networks_met(&self) -> bool {
         self.constraints.iter().all(Constraint::is_met)
     }
 }
@@ -84,8 +95,13 @@ impl<'a, S: Simd> Node<'a, S> {
         let layout = Layout::new(arena.bump, problem, space);
         let ratios = layout.list.iter().filter(|feature| feature.over.is_some()).count();
         let cuts = space.dimensions().min(layout.list.len())
-            + (problem.networks.len() + ratios.min(1)) * SPARE_CUTS;
+            + (problem.networks.len() + ratios.min(1)) * SPARE_CUTS
+            + layout.norm_rows.iter().map(|rows| 2 * rows.len()).sum::<usize>();
         let mut lp = Lp::new(arena, problem, space, &layout.sums, cuts);
+        let norms = problem.norms.iter().zip(&layout.norm_rows);
+        let norms = norms.map(|(norm, rows)| NormConstraint::new(arena, norm, rows));
+        let norms = arena.bump.alloc_slice_fill_iter(norms);
+        norms.iter().for_each(|norm| norm.bound_rows(&mut lp));
         if lp.solve(cutoff).is_err() {
             return Ok(None);
         }
@@ -99,7 +115,7 @@ impl<'a, S: Simd> Node<'a, S> {
         let constraints = arena.bump.alloc_slice_fill_iter(constraints);
         Ok(Some(Self {
             lp,
-            networks: Networks { features, constraints },
+            networks: Networks { features, constraints, norms },
             counted: arena.filled(problem.variables.len(), false),
             bound: f64::NEG_INFINITY,
         }))
@@ -109,8 +125,30 @@ impl<'a, S: Simd> Node<'a, S> {
     #[inline(always)]
     pub fn relax(&mut self, cutoff: f64) -> std::result::Result<(), Empty> {
         self.lp.solve(cutoff)?;
+        for _ in 0..MOST_ROUGH_CUTS {
+            self.networks.norms.iter_mut().for_each(|norm| norm.evaluate(&self.lp));
+            if !self.cut_norms(ROUGHLY) {
+                break;
+            }
+            self.lp.solve(cutoff)?;
+        }
         self.networks.evaluate(&self.lp);
         Ok(())
+    }
+
+    /// Adds the tangent of each norm that is broken by more than `share` of its maximum. Returns
+    /// whether there was one.
+    #[inline(always)]
+    fn cut_norms(&mut self, share: f64) -> bool {
+        let (Networks { features, norms, .. }, mut any) = (&mut self.networks, false);
+        for norm in &**norms {
+            if !norm.is_met() && -norm.surplus > share * norm.source.max {
+                norm.write_tangent(&mut features.cut, norm.source.max);
+                self.lp.add_cut(&features.cut);
+                any = true;
+            }
+        }
+        any
     }
 
     /// Narrows the rows and the region, on which the neurons must then be bounded again.
@@ -125,8 +163,9 @@ impl<'a, S: Simd> Node<'a, S> {
     #[inline(always)]
     pub fn cut(&mut self, cutoff: f64) -> std::result::Result<bool, Empty> {
         for _ in 0..MOST_CUTS {
-            let Self { lp, networks: Networks { features, constraints }, .. } = self;
-            let mut deep = features.confine_strays(lp);
+            let mut deep = self.cut_norms(0.0) && self.networks.are_networks_met();
+            let Self { lp, networks: Networks { features, constraints, .. }, .. } = self;
+            deep |= features.confine_strays(lp);
             for constraint in constraints.iter_mut().filter(|each| !each.is_met()) {
                 constraint.write_cut(features);
                 let depth = -lp.surplus(&features.cut);

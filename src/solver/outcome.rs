@@ -103,6 +103,16 @@ pub(crate) struct Floor {
     pub most: Vec<f64>,
 }
 
+/// Where a norm is least. See [`least_norm`](super::least_norm).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Nearest {
+    /// The norm at `x`.
+    pub value: f64,
+    /// A point within the bounds and the rows.
+    pub x: Vec<f64>,
+}
+
 /// The answer to a [`Problem`](super::Problem).
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -113,7 +123,7 @@ pub struct Outcome {
     pub objective: Option<f64>,
     /// No solution has a lower objective. None stands for +∞ alone: the problem is infeasible.
     pub bound: Option<f64>,
-    /// The best solution found. It breaks no bound, row or network by more than 1e-6.
+    /// The best solution found. It breaks no bound, row, norm or network by more than 1e-6.
     pub x: Option<Vec<f64>>,
     /// How many nodes were searched.
     pub nodes: u64,

@@ -116,7 +116,9 @@ fn twins<'a>(
     bounds: &[(f64, f64)],
 ) -> &'a [(usize, usize)] {
     let inputs = problem.networks.iter().flat_map(|network| &network.inputs);
-    let sums = problem.rows.iter().map(|row| &row.a).chain(inputs.flat_map(Input::sums));
+    let norm_rows = problem.norms.iter().flat_map(|norm| &norm.rows).map(|row| &row.a);
+    let sums = problem.rows.iter().map(|row| &row.a).chain(norm_rows);
+    let sums = sums.chain(inputs.flat_map(Input::sums));
     // Twins have the same weighted total, so sorting by one brings them together.
     let totals = bump.alloc_slice_fill_copy(bounds.len(), 0.0);
     sums.clone().zip(1..).for_each(|(sum, rank)| add_scaled(totals, f64::from(rank).sqrt(), sum));

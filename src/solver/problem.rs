@@ -1,10 +1,10 @@
-//! A problem: a linear objective under bounds, linear rows and network constraints.
+//! A problem: a linear objective under bounds, linear rows, norms and network constraints.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, ensure, ensure_at_most};
-use crate::lanes::dot;
+use crate::lanes::{add_scaled, dot};
 use crate::network::{self, Layer, ensure_numbers};
 
 const MOST_VARIABLES: usize = 400;
@@ -13,6 +13,8 @@ const MOST_NETWORKS: usize = 32;
 /// In all networks together, as memory grows with its square.
 const MOST_INPUTS: usize = 256;
 const MOST_DOUBT_ROWS: usize = 512;
+const MOST_NORMS: usize = 32;
+const MOST_NORM_ROWS: usize = 16;
 
 /// The version of the problem file format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -42,6 +44,9 @@ pub struct Problem {
     /// Linear constraints.
     #[serde(default)]
     pub rows: Vec<Row>,
+    /// Limits on the length of a vector of linear terms.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub norms: Vec<Norm>,
     /// Network constraints.
     #[serde(default)]
     pub networks: Vec<NetworkConstraint>,
@@ -97,6 +102,37 @@ pub struct Row {
     pub max: Option<f64>,
 }
 
+/// √Σ max(r, −`below` × r)² ≤ `max`, where each of the `rows` gives one r.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Norm {
+    /// A label.
+    #[serde(default)]
+    pub name: String,
+    /// The largest value allowed.
+    pub max: f64,
+    /// The entries of the vector.
+    pub rows: Vec<NormRow>,
+}
+
+/// One entry of a norm's vector: r = `a` · x + `constant`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NormRow {
+    /// A coefficient for each variable.
+    pub a: Vec<f64>,
+    /// What is added to the sum.
+    #[serde(default)]
+    pub constant: f64,
+    /// What a negative r counts for, beside a positive one. Zero or more.
+    #[serde(default = "one")]
+    pub below: f64,
+}
+
+fn one() -> f64 {
+    1.0
+}
+
 /// The last layer's one output + `skip` · inputs − ‖`doubt` · (inputs, 1)‖ ≥ `min`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -133,6 +169,49 @@ pub struct Input {
 impl Row {
     pub(crate) fn range(&self) -> (f64, f64) {
         (self.min.unwrap_or(f64::NEG_INFINITY), self.max.unwrap_or(f64::INFINITY))
+    }
+}
+
+impl NormRow {
+    /// Its r at `x`.
+    pub fn value(&self, x: &[f64]) -> f64 {
+        dot(&self.a, x) + self.constant
+    }
+
+    /// What an r of `value` is multiplied by.
+    #[inline(always)]
+    pub(super) fn weight(&self, value: f64) -> f64 {
+        if value < 0.0 { self.below } else { 1.0 }
+    }
+}
+
+impl Norm {
+    /// The length of the vector at `x`.
+    pub fn value(&self, x: &[f64]) -> f64 {
+        let entries = self.rows.iter().map(|row| (row, row.value(x)));
+        entries.map(|(row, value)| (row.weight(value) * value).powi(2)).sum::<f64>().sqrt()
+    }
+
+    /// The slope of [`Self::value`] in each variable at `x`, or zeros where the value is zero.
+    /// The plane with these slopes through that value lies nowhere above the norm.
+    pub fn gradient(&self, x: &[f64]) -> Vec<f64> {
+        let (length, mut gradient) = (self.value(x), vec![0.0; x.len()]);
+        for row in self.rows.iter().filter(|_| length > 0.0) {
+            let value = row.value(x);
+            add_scaled(&mut gradient, row.weight(value).powi(2) * value / length, &row.a);
+        }
+        gradient
+    }
+
+    pub(super) fn validate(&self, variables: usize) -> Result<()> {
+        ensure_size("max", self.max)?;
+        ensure!(!self.rows.is_empty(), "rows", "a norm needs at least one row");
+        ensure_at_most("rows", self.rows.len(), MOST_NORM_ROWS)?;
+        each("rows", &self.rows, |row| {
+            ensure_numbers("a", &row.a, variables)?;
+            ensure_numbers("constant", &[row.constant], 1)?;
+            ensure_size("below", row.below)
+        })
     }
 }
 
@@ -186,7 +265,19 @@ impl Problem {
         crate::text::from_json(text)
     }
 
-    /// The most by which `x` breaks a bound, a row or a network.
+    /// Adds a variable that no constraint weighs yet.
+    pub(crate) fn push(&mut self, variable: Variable, cost: f64) {
+        self.variables.push(variable);
+        self.objective.push(cost);
+        let count = self.variables.len();
+        let norm_rows = self.norms.iter_mut().flat_map(|norm| &mut norm.rows).map(|row| &mut row.a);
+        let sums = self.rows.iter_mut().map(|row| &mut row.a).chain(norm_rows);
+        sums.for_each(|sum| sum.resize(count, 0.0));
+        let inputs = self.networks.iter_mut().flat_map(|network| &mut network.inputs);
+        inputs.for_each(|input| input.widen(count));
+    }
+
+    /// The most by which `x` breaks a bound, a row, a norm or a network.
     pub(crate) fn violation(&self, x: &[f64]) -> f64 {
         let bounds = self.variables.iter().zip(x).map(|(variable, &value)| {
             let least = variable.least.filter(|_| value != 0.0).unwrap_or(variable.min);
@@ -197,9 +288,10 @@ impl Problem {
             (min - value).max(value - max)
         });
         let networks = self.networks.iter().map(|network| network.min - network.value(x));
+        let norms = self.norms.iter().map(|norm| norm.value(x) - norm.max);
         let worse =
             |worst: f64, next: f64| if next.is_nan() { f64::INFINITY } else { worst.max(next) };
-        bounds.chain(rows).chain(networks).fold(0.0, worse)
+        bounds.chain(rows).chain(norms).chain(networks).fold(0.0, worse)
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
@@ -208,6 +300,7 @@ impl Problem {
         ensure_at_most("variables", count, MOST_VARIABLES)?;
         ensure_at_most("rows", self.rows.len(), MOST_ROWS)?;
         ensure_at_most("groups", self.groups.len(), MOST_ROWS)?;
+        ensure_at_most("norms", self.norms.len(), MOST_NORMS)?;
         ensure_at_most("networks", self.networks.len(), MOST_NETWORKS)?;
         ensure_at_most(
             "inputs",
@@ -219,8 +312,7 @@ impl Problem {
             ensure_bounds(Some(variable.min), Some(variable.max))?;
             let Some(least) = variable.least else { return Ok(()) };
             ensure!(variable.min >= 0.0, "min", "a variable with `least` cannot be negative");
-            ensure!(least >= 0.0, "least", "expected zero or more, found {least}");
-            ensure_numbers("least", &[least], 1)
+            ensure_size("least", least)
         })?;
         each("rows", &self.rows, |row| {
             ensure!(row.min.or(row.max).is_some(), "min", "a row needs `min`, `max` or both");
@@ -239,6 +331,7 @@ impl Problem {
             }
             Ok(())
         })?;
+        each("norms", &self.norms, |norm| norm.validate(count))?;
         each("networks", &self.networks, |network| network.validate(count))
     }
 }
@@ -247,6 +340,11 @@ fn each<T>(key: &str, items: &[T], validate: impl Fn(&T) -> Result<()>) -> Resul
     items.iter().enumerate().try_for_each(|(index, item)| {
         validate(item).map_err(|error| error.under(format!("{key}[{index}]")))
     })
+}
+
+fn ensure_size(key: &str, size: f64) -> Result<()> {
+    ensure!(size >= 0.0, key, "expected zero or more, found {size}");
+    ensure_numbers(key, &[size], 1)
 }
 
 fn ensure_bounds(min: Option<f64>, max: Option<f64>) -> Result<()> {

@@ -22,6 +22,8 @@ const MOST_BYTES: usize = 1 << 30;
 /// A node gets another round if the last left less than this share of its room below the cut-off.
 const WORTH_REPEATING: f64 = 0.6;
 const MOST_ROUNDS: usize = 45;
+/// Where only a norm is broken no split can help, so cuts must do it all.
+const MOST_CONVEX_ROUNDS: usize = 2000;
 /// The most rounds between two local searches.
 const LONGEST_WAIT: usize = 3;
 /// A feature is split this share of the way from its middle to the cheapest point.
@@ -159,7 +161,9 @@ impl<'a, S: Simd> Search<'a, S> {
                 Some(left) => self.wait = left,
                 None => self.search_locally()?,
             }
-            self.node.tighten(tightening);
+            if !self.node.networks.are_networks_met() {
+                self.node.tighten(tightening);
+            }
             if self.has_choices && !self.choices.propagate(&mut self.node.lp, self.node.counted) {
                 return Err(Empty);
             }
@@ -168,7 +172,11 @@ impl<'a, S: Simd> Search<'a, S> {
             rounds += 1;
             let again =
                 (still_deep || self.room() < WORTH_REPEATING * room) && rounds < MOST_ROUNDS;
-            if !again && !self.node.networks.are_met() {
+            if self.node.networks.are_networks_met() && rounds < MOST_CONVEX_ROUNDS {
+                if let Some(split) = self.broken_choice() {
+                    return Ok(Some(split));
+                }
+            } else if !again && !self.node.networks.are_met() {
                 return Ok(self.broken_choice().or_else(|| self.most_blamed_feature()));
             }
         }
@@ -208,7 +216,7 @@ impl<'a, S: Simd> Search<'a, S> {
 
     #[inline(always)]
     fn assign_blame(&mut self) {
-        let Networks { features, constraints } = &mut self.node.networks;
+        let Networks { features, constraints, .. } = &mut self.node.networks;
         features.blame.fill(0.0);
         for constraint in constraints.iter_mut().filter(|each| !each.is_met()) {
             constraint.blame(features);

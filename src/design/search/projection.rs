@@ -11,27 +11,16 @@ impl Formulation<'_> {
     pub fn nearest_to(&self, wanted: &[f64]) -> Option<Vec<f64>> {
         let (job, mut problem) = (self.candidate.job, self.problem());
         let used = Vec::from_iter((0..wanted.len()).filter(|&index| wanted[index] > 0.0));
-        let (first, width) = (problem.variables.len(), problem.variables.len() + used.len());
-        let inputs = problem.networks.iter_mut().flat_map(|network| &mut network.inputs);
-        inputs.for_each(|input| input.widen(width));
-        problem.rows.iter_mut().for_each(|row| row.a.resize(width, 0.0));
         problem.objective.fill(0.0);
-        for (distance, index) in (first..).zip(used) {
+        for (distance, index) in (problem.variables.len()..).zip(used) {
             let material = &job.materials()[index];
-            problem.variables.push(Variable {
-                name: String::new(),
-                min: 0.0,
-                max: material.density,
-                least: None,
-            });
-            problem.objective.push(if material.kind.is_admixture() {
-                ADMIXTURE_WEIGHT
-            } else {
-                1.0
-            });
+            let variable =
+                Variable { name: String::new(), min: 0.0, max: material.density, least: None };
+            problem
+                .push(variable, if material.kind.is_admixture() { ADMIXTURE_WEIGHT } else { 1.0 });
             // distance ≥ ±(kg − wanted)
             problem.rows.extend([1.0, -1.0].map(|sign: f64| {
-                let mut a = vec![0.0; width];
+                let mut a = vec![0.0; distance + 1];
                 (a[distance], a[index]) = (1.0, -sign);
                 Row { name: String::new(), a, min: Some(-sign * wanted[index]), max: None }
             }));

@@ -1,5 +1,6 @@
 //! The solver against brute force, on random networks.
 
+mod norms;
 mod related;
 
 use mixwright::solver::{
@@ -42,6 +43,7 @@ pub fn is_feasible(problem: &Problem, x: &[f64], slack: f64) -> bool {
     }) && problem.groups.iter().all(|group| {
         group.variables.iter().filter(|&&index| x[index] != 0.0).count() <= group.at_most
     }) && problem.rows.iter().all(|row| within(dot(&row.a, x), row.min, row.max))
+        && problem.norms.iter().all(|norm| norms::length(norm, x) <= norm.max + slack)
         && problem.networks.iter().all(|network| output(network, x) >= network.min - slack)
 }
 
