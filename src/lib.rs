@@ -32,6 +32,7 @@ pub mod lab;
 mod lanes;
 pub mod model;
 mod network;
+pub mod record;
 #[cfg(feature = "report")]
 mod report;
 #[cfg(feature = "serve")]

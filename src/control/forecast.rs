@@ -10,7 +10,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::conformity::{Criterion, Requirement};
 use super::series::{Early, Entry, Series};
-use crate::lab::upper_median;
+use crate::record::upper_median;
 use crate::statistics::std_dev;
 
 /// A gain is the median of at most so many of the latest pairs, and of at least so many.

@@ -15,7 +15,7 @@ use super::signals::{ChartKind, Charts, Direction, Plot, Signal};
 use super::statistics::{Statistics, strengths};
 use super::trim::{self, DAMPING, NextStep};
 use crate::concrete::{Material, Specimen, StrengthClass};
-use crate::lab::days_between;
+use crate::record::days_between;
 
 /// A signal belongs to a shared change if their starts are at most so many days apart.
 const SAME_CHANGE: f64 = 60.0;

@@ -34,7 +34,7 @@ pub use works::Works;
 
 use crate::concrete::{MATURE_AGE, Material, Spelling};
 use crate::error::{Error, ErrorKind, Result, within};
-use crate::lab::{ColumnUse, LeftOut, Register, Suspicion};
+use crate::record::{ColumnUse, LeftOut, Register, Suspicion};
 use conformity::Requirement;
 use forecast::Gains;
 use mixes::Surroundings;

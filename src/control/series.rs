@@ -9,7 +9,7 @@ use super::Doubt;
 use super::options::{ControlOptions, Rules};
 use crate::concrete::{Specimen, Spelling, StrengthClass};
 use crate::error::{Error, ErrorKind, Result};
-use crate::lab::{Observation, Register, StrengthTest, Suspect, Suspicion, TestedMix};
+use crate::record::{Observation, Register, StrengthTest, Suspect, Suspicion, TestedMix};
 use crate::units::{Dimension, Units};
 
 /// One sample's strength at the age of its class, as it was measured.
@@ -104,7 +104,7 @@ pub fn sort<'a>(
             let suspect = suspects.remove(&(index, test));
             let is_trusted = suspect.is_none();
             let doubt = doubt_of(sample, line, result, suspect, own.rules, register.units)
-                .filter(|_| !register.keeps_line(line));
+                .filter(|_| !register.keeps(sample, test));
             if doubt.as_ref().is_none_or(|doubt| doubt.counted) {
                 let (strength, specimens) = (result.mean(), &result.specimens[..]);
                 own.entries.push(Entry { sample, line, date, strength, specimens, is_trusted });

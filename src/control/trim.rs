@@ -8,7 +8,7 @@ use super::conformity::Requirement;
 use super::series::Series;
 use crate::concrete::Ingredient::{self, Cement, FineAggregate, Water};
 use crate::concrete::{CementType, Material, Mix};
-use crate::lab::TestedMix;
+use crate::record::TestedMix;
 use crate::standards::Standard;
 use crate::statistics::{mean, std_dev};
 

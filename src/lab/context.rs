@@ -1,11 +1,11 @@
 //! What is known beside a table: the plant's materials, its recipes, and what the table is read for.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use super::header::Header;
-use super::register::NamedMass;
-use crate::concrete::{Ingredient, Kind, Material, Properties, class_of_name};
+
+use crate::concrete::{Ingredient, Kind, Material, class_of_name};
+use crate::record::{NamedMass, Revisions};
 use crate::text::fold;
 
 /// What a table must hold to be of use.
@@ -28,55 +28,7 @@ pub struct Context {
     /// Whether cement and water are not enough.
     pub needs_aggregate: bool,
     pub materials: Vec<Material>,
-    pub recipes: Option<Recipes>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Recipe {
-    pub masses: Vec<NamedMass>,
-    pub class: Option<Arc<str>>,
-    pub family: Option<Arc<str>>,
-    pub exposure: Option<Arc<str>>,
-    /// m³ a year.
-    pub volume: Option<f64>,
-}
-
-/// A plant's recipes by their codes.
-#[derive(Clone, Debug, Default)]
-pub struct Recipes(pub(super) HashMap<String, Recipe>);
-
-impl Recipes {
-    pub fn get(&self, code: &str) -> Option<&Recipe> {
-        self.0.get(&code_key(code))
-    }
-}
-
-/// A code without what typing and spreadsheets change: case, spaces, and zeros around a number.
-pub fn code_key(code: &str) -> String {
-    let whole = code.strip_suffix(".0").unwrap_or(code);
-    if whole.bytes().all(|byte| byte.is_ascii_digit()) {
-        return whole.trim_start_matches('0').to_owned();
-    }
-    code.chars().filter(|letter| !letter.is_whitespace()).flat_map(char::to_lowercase).collect()
-}
-
-/// The ingredient that a plant's material is. None for one that no model knows, such as a retarder.
-pub fn ingredient_of(material: &Material) -> Option<Ingredient> {
-    match material.kind {
-        _ if material.is_recycled() => Some(Ingredient::RecycledAggregate),
-        Kind::Sand => Some(Ingredient::FineAggregate),
-        Kind::Coarse => Some(Ingredient::CoarseAggregate),
-        other => other.ingredient(),
-    }
-}
-
-/// A plant's material as tables name it, with no mass.
-pub fn named_mass(material: &Material) -> Option<NamedMass> {
-    let mut mass = NamedMass::new(Some(&material.id), ingredient_of(material)?, 0.0);
-    if let Properties::Cement { class, is_class_stated, certificate, .. } = material.properties {
-        (mass.cement_class, mass.certificate) = (is_class_stated.then_some(class), certificate);
-    }
-    Some(mass)
+    pub recipes: Option<Revisions>,
 }
 
 impl Context {
@@ -116,7 +68,7 @@ impl Context {
 
     /// A cement of that name: the plant's own, or else as far as the name says.
     pub fn cement(&self, name: &str) -> NamedMass {
-        self.cement_called(name).and_then(named_mass).unwrap_or_else(|| NamedMass {
+        self.cement_called(name).and_then(NamedMass::of).unwrap_or_else(|| NamedMass {
             cement_class: class_of_name(name),
             ..NamedMass::new(Some(name), Ingredient::Cement, 0.0)
         })

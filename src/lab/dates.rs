@@ -73,10 +73,6 @@ fn serial_day(cell: &str) -> Option<Date> {
     jiff::civil::date(1899, 12, 30).checked_add(days).ok()
 }
 
-pub fn days_between(earlier: Date, later: Date) -> f64 {
-    later.duration_since(earlier).as_secs_f64() / 86_400.0
-}
-
 /// The order in which more rows hold dates that rise from left to right, as a casting's and a
 /// test's do. None if both orders serve equally but give other dates.
 pub fn order_of<'a, const N: usize>(rows: impl Iterator<Item = [&'a str; N]>) -> Option<DateOrder> {

@@ -1,7 +1,7 @@
 //! Laboratory tables, as they are saved, into test results.
 
 mod condition;
-pub(crate) mod context;
+mod context;
 mod dates;
 mod grid;
 mod header;
@@ -9,25 +9,25 @@ mod mapping;
 mod named;
 mod numbers;
 mod options;
-mod plausibility;
+
 mod question;
-mod register;
+
 mod table;
 mod titles;
 
 pub(crate) use context::{Context, Purpose};
-pub(crate) use dates::days_between;
+
 pub(crate) use grid::LARGEST_TABLE;
 pub(crate) use named::NamedTable;
-pub(crate) use numbers::{is_number, upper_median};
-pub use options::{DateOrder, Keep, TableOptions};
+pub(crate) use numbers::is_number;
+pub use options::{DateOrder, TableOptions};
 pub use question::{Choice, Question};
-pub(crate) use register::Suspect;
-pub use register::{
-    Detail, Fresh, FreshBatch, LeftOut, NamedMass, Observation, Register, StrengthTest, Suspicion,
-    TestedMix, Usable,
+pub use table::{LabRow, LabTable, Reading};
+
+pub use crate::record::{
+    ColumnUse, Detail, Fresh, FreshBatch, Keep, LeftOut, NamedMass, Observation, Register,
+    StrengthTest, Suspicion, TestedMix, Usable,
 };
-pub use table::{ColumnUse, LabRow, LabTable, Reading};
 
 use crate::error::{Error, ErrorKind};
 

@@ -104,9 +104,3 @@ fn read_formatted(cell: &str) -> Option<f64> {
     }
     (whole.replace(MARKS, "") + &decimals.replace(',', ".")).parse().ok()
 }
-
-/// The middle value, or the upper of the two.
-pub fn upper_median(mut values: Vec<f64>) -> Option<f64> {
-    let middle = values.len() / 2;
-    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
-}

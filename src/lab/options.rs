@@ -1,13 +1,11 @@
 //! What a user can tell the reader where a table does not say.
 
-use std::fmt;
-use std::str::FromStr;
-
 use serde::de::{Deserialize, Deserializer, Error as _};
 use serde_json::Value;
 
 use crate::concrete::Specimen;
-use crate::text::{fold, named, one_or_many, spelled, text_or_number};
+use crate::record::Keep;
+use crate::text::{Wording, named, one_or_many, text_or_number};
 
 named! {
     /// How to read a date such as 01/02/2024.
@@ -60,7 +58,7 @@ pub struct TableOptions {
     /// The order of dates such as 01/02/2024: dmy or mdy
     #[cfg_attr(feature = "cli", arg(long, value_name = "ORDER"))]
     pub dates: Option<DateOrder>,
-    /// Put suspect results back: their lines, or all
+    /// Put suspect results back: their lines, their tickets as ticket=5001, or all
     #[cfg_attr(feature = "cli", arg(long, value_delimiter = ',', value_name = "LINES"))]
     #[serde(deserialize_with = "one_or_many")]
     pub keep: Vec<Keep>,
@@ -81,59 +79,5 @@ fn one_or_list<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<String>, D::E
     match Value::deserialize(source)? {
         Value::String(one) => Ok(vec![one]),
         list => Vec::deserialize(list).map_err(D::Error::custom),
-    }
-}
-
-/// Suspect results that are to be used all the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Keep {
-    /// Every one.
-    All,
-    /// Those on a line of the file.
-    Line(usize),
-}
-
-impl FromStr for Keep {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.trim().parse() {
-            Ok(line) => Ok(Self::Line(line)),
-            Err(_) if fold(text) == "all" => Ok(Self::All),
-            Err(_) => Err(format!("expected the number of a line, or all, found `{text}`")),
-        }
-    }
-}
-
-impl fmt::Display for Keep {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::All => out.write_str("all"),
-            Self::Line(line) => line.fmt(out),
-        }
-    }
-}
-
-spelled!(Keep, "The number of a line, or \"all\".");
-
-/// How messages spell an option: as its user would type it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Wording {
-    /// `units="us"`, for a program.
-    #[default]
-    Keywords,
-    /// `--units us`, for options that came from a command line.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
-    Flags,
-}
-
-impl Wording {
-    pub(crate) fn option(self, name: &str, value: &str) -> String {
-        let is_bare = value.chars().all(|c| c.is_ascii_alphanumeric() || "/,_-.".contains(c));
-        match self {
-            Self::Flags if is_bare => format!("--{name} {value}"),
-            Self::Flags => format!("--{name} \"{value}\""),
-            Self::Keywords => format!("{name}=\"{value}\""),
-        }
     }
 }

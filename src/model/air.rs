@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Model;
 use crate::concrete::{Ingredient, Material, air};
 use crate::error::{Result, within};
-use crate::lab::Usable;
+use crate::record::Usable;
 use crate::statistics::{mean, median};
 use crate::units::rounded;
 

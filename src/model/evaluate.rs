@@ -7,7 +7,7 @@ use super::Model;
 use super::strength::Recipe;
 use crate::concrete::MATURE_AGE;
 use crate::concrete::{Specimen, TestResult};
-use crate::lab::{Detail, Usable};
+use crate::record::{Detail, Usable};
 use crate::statistics::{mean, range, std_dev};
 
 const MINKOWSKI_POWER: f64 = 1.5;

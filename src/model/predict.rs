@@ -10,7 +10,8 @@ use super::domain::NATURAL_AGGREGATES;
 use super::strength::Recipe;
 use crate::concrete::{Ingredient, Mix, Specimen, air};
 use crate::error::{Error, ErrorKind, Result};
-use crate::lab::{LabRow, LabTable, TestedMix};
+use crate::lab::{LabRow, LabTable};
+use crate::record::TestedMix;
 use crate::sheet::{Cell, CsvRows};
 use crate::units::rounded;
 

@@ -5,7 +5,7 @@
 
 use super::Model;
 use crate::concrete::{Specimen, TestResult, convert};
-use crate::lab::Usable;
+use crate::record::Usable;
 
 /// Copies of the built-in model's data are rounded differently by up to this much, in kg/m³ and MPa.
 const ROUNDING: f64 = 0.2;

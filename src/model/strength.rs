@@ -9,7 +9,7 @@ use super::layer::terms::{Coordinate, Source};
 use super::layer::{self, Features, scatter_base};
 use crate::concrete::bolomey::{Bolomey, equivalent_cement};
 use crate::concrete::{Ingredient, Mix, Shape, air};
-use crate::lab::TestedMix;
+use crate::record::TestedMix;
 
 /// 95 % of a normal distribution lies above this many deviations below its mean.
 pub const Z_95: f64 = 1.645;

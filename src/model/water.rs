@@ -14,7 +14,7 @@ use crate::concrete::Ingredient::{
 use crate::concrete::water_demand::{self, DoseCurve, USUAL_POWDER};
 use crate::concrete::{Grading, Material, Mix, Wetness, air, slump_of_flow};
 use crate::error::{Result, ensure, ensure_at_most};
-use crate::lab::Usable;
+use crate::record::Usable;
 use crate::units::rounded;
 
 /// The tables are worth this many measured mixes.

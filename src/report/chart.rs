@@ -5,7 +5,7 @@ use jiff::civil::{Date, date};
 use plotters::prelude::*;
 use serde::ser::{Error as _, Serialize, SerializeStruct, Serializer};
 
-use crate::lab::days_between;
+use crate::record::days_between;
 use crate::statistics::range;
 use crate::units::trimmed;
 

@@ -7,6 +7,7 @@ mod resolver;
 mod source;
 pub mod tree;
 mod values;
+mod wording;
 
 #[cfg(feature = "serve")]
 pub use files::decoded;
@@ -19,3 +20,4 @@ pub use resolver::Files;
 pub(crate) use resolver::is_hidden;
 pub use source::{Source, typed};
 pub use values::{number, numbers, one_or_many, parse_number, scalar_text, text_or_number};
+pub use wording::Wording;

@@ -20,6 +20,7 @@ mod production;
 mod provisions;
 mod random_specs;
 mod reasons;
+mod records;
 mod register;
 mod serve;
 mod simulated;

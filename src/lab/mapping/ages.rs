@@ -4,8 +4,8 @@ use super::judge::Judge;
 use super::{Age, Strengths};
 use crate::lab::context::Purpose;
 use crate::lab::header::{Meaning, Role};
-use crate::lab::plausibility::AGES;
 use crate::lab::question::Choice;
+use crate::record::plausibility::AGES;
 
 pub const USUAL_AGES: [f64; 13] =
     [1.0, 2.0, 3.0, 7.0, 14.0, 21.0, 28.0, 56.0, 90.0, 91.0, 180.0, 360.0, 365.0];

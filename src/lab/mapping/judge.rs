@@ -6,9 +6,10 @@ use crate::error::Result;
 use crate::lab::context::{Context, Purpose};
 use crate::lab::grid::Grid;
 use crate::lab::header::{Header, Role};
-use crate::lab::numbers::{is_blank, upper_median};
+use crate::lab::numbers::is_blank;
 use crate::lab::options::TableOptions;
 use crate::lab::question::{Choice, Question};
+use crate::record::upper_median;
 
 /// Values are judged on about this many rows, spread through the table.
 pub const SAMPLE: usize = 2000;

@@ -12,13 +12,13 @@ mod unread;
 
 pub use judge::SAMPLE;
 
-use super::context::{Context, ingredient_of, named_mass};
+use super::context::Context;
 use super::grid::Grid;
 use super::header::{Header, LONGEST_HEADER, Measure, Role, Unit, column_names};
 use super::numbers::Marks;
 use super::options::TableOptions;
 use super::question::Question;
-use super::register::NamedMass;
+
 use super::titles::Heading;
 use super::unclear;
 use crate::concrete::Ingredient::{
@@ -26,6 +26,7 @@ use crate::concrete::Ingredient::{
 };
 use crate::concrete::Kind;
 use crate::error::Result;
+use crate::record::{NamedMass, ingredient_of};
 use crate::text::{fold, unknown};
 
 #[derive(Clone, Debug)]
@@ -214,7 +215,7 @@ impl Mapping {
                 (column.header.role, self.entrainer) = (Role::Entrainer, Some(material.id.clone()));
             }
             column.header.has_strange_words = false;
-            column.material = named_mass(material);
+            column.material = NamedMass::of(material);
             column.told |= column.material.is_none();
         }
     }
@@ -244,7 +245,7 @@ impl Mapping {
         header.number =
             header.number.or(column.header.number.filter(|_| column.header.role == header.role));
         header.specimen = header.specimen.or(column.header.specimen);
-        column.material = material.and_then(named_mass);
+        column.material = material.and_then(NamedMass::of);
         (column.header, column.told) = (header, true);
         Ok(())
     }

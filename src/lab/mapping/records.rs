@@ -85,7 +85,7 @@ impl Judge<'_> {
             matches!(role, Role::Unknown | Role::Other | Role::Ticket | Role::Class)
         });
         let codes = unused.into_iter().find(|&column| match &self.context.recipes {
-            Some(recipes) => self.is_mostly(column, |cell| recipes.get(cell).is_some()),
+            Some(recipes) => self.is_mostly(column, |cell| !recipes.of(cell).is_empty()),
             None => {
                 let header = self.header(column);
                 let is_name = header.says(Meaning::Identifier) && header.mentions.is_none();

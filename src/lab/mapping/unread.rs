@@ -4,7 +4,7 @@
 use super::judge::Judge;
 use crate::concrete::Ingredient::{self, CoarseAggregate, FineAggregate, Superplasticizer};
 use crate::lab::header::{Meaning, Measure, Role};
-use crate::lab::plausibility::{IMPOSSIBLE_YIELD, litres_of};
+use crate::record::plausibility::{IMPOSSIBLE_YIELD, litres_of};
 
 /// kg/m³. Less can only be an admixture.
 const LEAST_POWDER: f64 = 10.0;

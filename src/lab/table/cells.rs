@@ -9,13 +9,13 @@ use crate::concrete::Ingredient::{
     self, Cement, CoarseAggregate, FineAggregate, RecycledAggregate, Water,
 };
 use crate::concrete::{MATURE_AGE, Mix};
-use crate::lab::context::Recipe;
-use crate::lab::dates::{self, days_between};
+use crate::lab::dates;
 use crate::lab::header::Role;
 use crate::lab::mapping::{Age, Strengths};
 use crate::lab::numbers::{is_blank, is_number};
-use crate::lab::plausibility::impossible_strength;
-use crate::lab::register::Fresh;
+use crate::record::Fresh;
+use crate::record::plausibility::impossible_strength;
+use crate::record::{Revision, days_between};
 use crate::statistics::mean;
 
 /// A stated mean is that of the specimens beside it if it is within this share of theirs.
@@ -89,9 +89,9 @@ impl LabTable {
     }
 
     /// The recipe of a row's code, if the row has no masses of its own.
-    pub(super) fn recipe(&self, row: usize, columns: &Columns) -> Option<&Recipe> {
+    pub(super) fn recipe(&self, row: usize, columns: &Columns) -> Option<&Revision> {
         let recipes = self.context.recipes.as_ref().filter(|_| self.has_no_masses(row, columns))?;
-        recipes.get(self.text(row, columns.code)?)
+        recipes.in_force(self.text(row, columns.code)?, None)
     }
 
     /// A row's own masses. `each` gets every column's that is not zero.
@@ -214,6 +214,7 @@ impl LabTable {
             entrainer: within(entrainer, 0.0..=50.0),
             density: within(density, 800.0..=6000.0),
             temperature: within(temperature, -10.0..=60.0),
+            haul: None,
         }
     }
 

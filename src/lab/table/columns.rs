@@ -10,24 +10,9 @@ use crate::error::Result;
 use crate::lab::header::{Role, column_names};
 use crate::lab::mapping::Age;
 use crate::lab::question::Question;
-use crate::lab::register::LeftOut;
+use crate::record::{ColumnUse, LeftOut};
 
 const EXAMPLES: usize = 3;
-
-/// What one column was taken for.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct ColumnUse {
-    /// Its header.
-    pub header: String,
-    /// What it holds, with its unit. None if it is not used.
-    pub used_as: Option<String>,
-    /// The same as the option `column` would say it: `fly_ash`, `strength`, `ignore`.
-    pub name: String,
-    /// Its first few cells that are not empty.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub examples: Vec<String>,
-}
 
 /// How a table was read, and what stands in the way of using it.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]

@@ -10,7 +10,7 @@ mod settle;
 
 use std::path::Path;
 
-pub use columns::{ColumnUse, Reading};
+pub use columns::Reading;
 pub use rows::LabRow;
 
 use super::condition::Condition;
@@ -19,12 +19,12 @@ use super::grid::{Grid, LARGEST_TABLE, Sheet};
 use super::header::Role;
 use super::mapping::Mapping;
 use super::options::{DateOrder, TableOptions};
-use super::plausibility::AGES;
 use super::question::refusal;
 use super::titles::header_score;
 use crate::concrete::Ingredient::Cement;
 use crate::concrete::{Material, Specimen};
 use crate::error::{Result, within};
+use crate::record::plausibility::AGES;
 use crate::text::read_bytes;
 
 /// A table of mixes, with or without their strengths: CSV, TSV, XLSX, XLS, XLSB or ODS.

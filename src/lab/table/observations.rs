@@ -1,24 +1,23 @@
 //! A table as observations, as usable results or as recipes.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use super::reader::{NO_STRENGTH, Reader};
 use super::{LabRow, LabTable};
 use crate::concrete::Ingredient::Cement;
 use crate::error::Result;
-use crate::lab::context::{Recipe, Recipes, code_key};
+
 use crate::lab::header::Role;
-use crate::lab::register::{LeftOut, NamedMass, Observation, Register, Usable};
 use crate::lab::unclear;
+use crate::record::{LeftOut, NamedMass, Observation, Register, Revision, Revisions, Usable};
 use crate::units::{Dimension, Units};
 
 impl LabTable {
     /// Every sample, as it was recorded.
     pub fn register(&self) -> Register {
         let mut register = Reader::new(self).read_all();
-        register.join_tickets();
-        register.drop_stray_dates();
+        register.revisions = self.context.recipes.clone().unwrap_or_default();
+        register.settle();
         register.units = self.units_of(|role| role == Role::Strength);
         register
     }
@@ -90,10 +89,10 @@ impl LabTable {
     }
 
     /// The table as a list of recipes.
-    pub(crate) fn recipes(&self) -> Result<Recipes> {
+    pub(crate) fn recipes(&self) -> Result<Revisions> {
         let register = Reader::new(self).read_all();
         let fault = |line: usize, message: &str| unclear(message).on_line(line).in_file(&self.name);
-        let mut recipes: HashMap<String, Recipe> = HashMap::new();
+        let mut recipes = Revisions::default();
         for (sample, &row) in register.observations.iter().zip(&self.kept) {
             let Some(code) = &sample.code else {
                 return Err(fault(
@@ -108,7 +107,9 @@ impl LabTable {
                 ));
             }
             let volume = self.mapping.first(Role::Volume).filter(|_| self.mapping.load.is_none());
-            let recipe = Recipe {
+            let recipe = Revision {
+                code: code.clone(),
+                from: None,
                 masses: register.named_masses(sample),
                 class: sample.class.clone(),
                 family: sample.family.clone(),
@@ -117,20 +118,13 @@ impl LabTable {
                     .and_then(|column| Some(self.value(row, column)? * self.volume_size(column)))
                     .filter(|&volume| volume > 0.0),
             };
-            if recipes.entry(code_key(code)).or_insert_with(|| recipe.clone()).masses
-                != recipe.masses
-            {
-                return Err(fault(
-                    sample.line,
-                    &format!("the mix `{code}` is listed twice, with other masses"),
-                ));
-            }
+            recipes.add(recipe).map_err(|cause| fault(sample.line, &cause))?;
         }
-        Ok(Recipes(recipes))
+        Ok(recipes)
     }
 
-    pub(crate) fn recipe_called(&self, code: &str) -> Option<&Recipe> {
-        self.context.recipes.as_ref()?.get(code)
+    pub(crate) fn recipe_called(&self, code: &str) -> Option<&Revision> {
+        self.context.recipes.as_ref()?.of(code).last()
     }
 
     pub(super) fn source(&self) -> String {

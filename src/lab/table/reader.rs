@@ -9,11 +9,11 @@ use super::LabTable;
 use super::cells::{Columns, start};
 use crate::concrete::Ingredient::{self, Cement};
 use crate::concrete::{CementType, class_of_name};
-use crate::lab::context::{Purpose, code_key};
+use crate::lab::context::Purpose;
 use crate::lab::header::vocabulary::{Meaning, meanings, transliterated};
 use crate::lab::header::{Role, without_unit};
-use crate::lab::plausibility::{impossible_age, impossible_air, impossible_mix};
-use crate::lab::register::{LeftOut, NamedMass, Observation, Register, StrengthTest};
+use crate::record::plausibility::{impossible_age, impossible_air, impossible_mix};
+use crate::record::{LeftOut, NamedMass, Observation, Register, StrengthTest, code_key};
 
 pub const NO_STRENGTH: &str = "there is no strength";
 
@@ -36,7 +36,10 @@ impl<'a> Labels<'a> {
     fn first_spelling(&mut self, text: &str) -> Arc<str> {
         let shown =
             text.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok()).unwrap_or(text);
-        self.by_key.entry(code_key(text)).or_insert_with(|| start(shown).into()).clone()
+        self.by_key
+            .entry(code_key(text).into_owned())
+            .or_insert_with(|| start(shown).into())
+            .clone()
     }
 }
 
@@ -124,11 +127,6 @@ impl<'a> Reader<'a> {
             fresh: table.fresh(row, &self.columns),
             ..Observation::default()
         };
-        if let Some(recipe) = sample.code.as_deref().and_then(|code| table.recipe_called(code)) {
-            sample.class = sample.class.or_else(|| recipe.class.clone());
-            sample.family = sample.family.or_else(|| recipe.family.clone());
-            sample.exposure = sample.exposure.or_else(|| recipe.exposure.clone());
-        }
         self.read_masses(row, &mut sample);
         self.read_tests(row, &mut sample);
         let before_test =
@@ -142,6 +140,7 @@ impl<'a> Reader<'a> {
         if let Some(recipe) = table.recipe(row, &self.columns) {
             sample.masses =
                 recipe.masses.iter().map(|mass| (self.index_of(mass), mass.kg)).collect();
+            sample.has_recipe_masses = true;
         } else if !table.has_no_masses(row, &self.columns)
             || sample.code.is_none() && table.has_masses()
         {

@@ -6,7 +6,7 @@ use super::LabTable;
 use super::cells::{Columns, Specimens};
 use crate::concrete::{Mix, air};
 use crate::lab::mapping::Strengths;
-use crate::lab::plausibility::{impossible_age, impossible_air, impossible_mix};
+use crate::record::plausibility::{impossible_age, impossible_air, impossible_mix};
 use crate::sheet::Cell;
 use crate::statistics::mean;
 

@@ -22,7 +22,7 @@ use super::water::Slump;
 use crate::concrete::bolomey::Bolomey;
 use crate::concrete::{MATURE_AGE, Specimen, TestResult};
 use crate::error::{Error, ErrorKind, Result};
-use crate::lab::Usable;
+use crate::record::Usable;
 use crate::statistics::mean;
 use crate::units::rounded;
 pub use findings::{Gain, Ranged, Worth};

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use crate::concrete::{Ingredient, Specimen, TestResult};
-use crate::lab::{NamedMass, Register, StrengthTest, TestedMix, Usable};
 use crate::model::Model;
 use crate::model::layer::cells::{Cell, age_step};
 use crate::model::layer::fall::Fall;
@@ -14,6 +13,7 @@ use crate::model::layer::{
     Belief, MOST_MATERIALS, MOST_RECIPES, PlantLayer, TestedMaterial, TestedRecipe, scatter,
 };
 use crate::model::strength::Recipe;
+use crate::record::{NamedMass, Register, StrengthTest, TestedMix, Usable};
 use crate::statistics::median;
 
 /// Materials do not make results this many times stronger or weaker than the model's.

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::Summary;
 use super::fall::{self, Fall};
 use crate::concrete::{MATURE_AGE, air};
-use crate::lab::{Usable, days_between};
+use crate::record::{Usable, days_between};
 use crate::statistics::{mean, std_dev};
 use crate::units::rounded;
 

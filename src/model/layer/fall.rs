@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::cells::YEAR;
 use crate::concrete::Ingredient::Cement;
-use crate::lab::{Usable, days_between};
+use crate::record::{Usable, days_between};
 use crate::statistics::mean;
 use crate::units::rounded;
 

@@ -3,9 +3,8 @@
 use super::terms::Source;
 use super::{PlantLayer, TestedMaterial};
 use crate::concrete::{CementType, Ingredient, Material, Properties};
-use crate::lab::NamedMass;
-use crate::lab::context::ingredient_of;
 use crate::model::grade::Grade;
+use crate::record::{NamedMass, ingredient_of};
 use crate::text::fold;
 
 /// A material by all that it is called.

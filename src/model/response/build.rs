@@ -6,7 +6,6 @@ use nalgebra::DMatrix;
 
 use super::{Conditions, Kernel, Response, Stock, Stocked, seen_sum};
 use crate::concrete::{Ingredient, Material, Mix};
-use crate::lab::context::ingredient_of;
 use crate::model::Model;
 use crate::model::curve;
 use crate::model::file::Formula;
@@ -14,6 +13,7 @@ use crate::model::layer::matching::{Identity, Powder};
 use crate::model::layer::terms::Coordinate;
 use crate::model::layer::{Features, PlantLayer, features};
 use crate::model::strength::classical_features;
+use crate::record::ingredient_of;
 use crate::solver::Input;
 
 /// Keeps the Gram matrix of the doubt positive definite.

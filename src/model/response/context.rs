@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::{Level, Response, Stocked, seen_sum};
 use crate::concrete::{Ingredient, Material, Mix, TestResult};
-use crate::lab::context::ingredient_of;
 use crate::model::Model;
 use crate::model::curve::{self, AgeScale};
 use crate::model::file::Record;
@@ -12,6 +11,7 @@ use crate::model::layer::cells::age_step;
 use crate::model::layer::terms::Term;
 use crate::model::layer::{Projection, TestedRecipe, Trusted, add_to, scatter_base};
 use crate::model::strength::Recipe;
+use crate::record::ingredient_of;
 use crate::statistics::mean;
 use crate::units::Dimension;
 

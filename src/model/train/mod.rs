@@ -27,7 +27,7 @@ use super::specimen::known_specimen;
 use super::water::Slump;
 use crate::concrete::{Specimen, TestResult, USUAL_CEMENT_CLASS};
 use crate::error::{Error, ErrorKind, Result};
-use crate::lab::{Detail, Usable};
+use crate::record::{Detail, Usable};
 use crate::units::rounded;
 
 /// A free network's shape is less sure than the built-in curve's, by this factor.

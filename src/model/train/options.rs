@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::concrete::{CEMENT_CLASSES, USUAL_CEMENT_CLASS};
 use crate::error::{Result, ensure};
-use crate::lab::Usable;
+use crate::record::Usable;
 use crate::text::named;
 
 named! {

@@ -9,7 +9,7 @@ use jiff::civil::Date;
 use super::{Block, Report, Table, fixed};
 use crate::concrete::Spelling;
 use crate::control::{Control, MixControl};
-use crate::lab::LeftOut;
+use crate::record::LeftOut;
 use crate::units::{Dimension, Units};
 
 /// A list or a table has at most this many rows. The JSON has them all.

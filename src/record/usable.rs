@@ -1,39 +1,28 @@
 //! What a model can learn from, derived from the observations.
 
+use indexmap::IndexSet;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Fresh, Observation, Register, Suspicion, TestedMix};
+use super::conditions::Conditions;
+use super::mixes::TestedMix;
+use super::origin::{ColumnUse, LeftOut, Suspicion};
+use super::plausibility::has_wrong_yield;
+use super::register::Register;
+use super::sample::{Fresh, Observation, SampleId};
 use crate::concrete::Ingredient::{Cement, CoarseAggregate, FineAggregate, RecycledAggregate};
 use crate::concrete::{Specimen, TestResult, USUAL_CEMENT_CLASS, air};
-use crate::lab::ColumnUse;
-use crate::lab::options::Wording;
-use crate::lab::plausibility::has_wrong_yield;
-
-/// A row that gives no result, or a result that is not trusted.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct LeftOut {
-    /// Its line in the file.
-    pub line: usize,
-    /// Why.
-    pub reason: String,
-    /// What is suspect about it, if it is a result that the option `keep` would put back.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub suspect: Option<Suspicion>,
-}
-
-impl LeftOut {
-    pub(crate) fn new(line: usize, reason: impl Into<String>) -> Self {
-        Self { line, reason: reason.into(), suspect: None }
-    }
-}
+use crate::text::Wording;
 
 /// What a table says of a result besides its mix, age and strength.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Detail {
+    /// The sample that it is of.
+    pub sample: SampleId,
+    /// The works that made it, as an index into [`Usable::works`].
+    pub works: Option<usize>,
     /// Its line in the file.
     pub line: usize,
     /// Its recipe, as an index into [`Usable::mixes`].
@@ -48,12 +37,25 @@ pub struct Detail {
     pub air: Option<f64>,
     /// The % of air above what a mix entraps.
     pub entrained_air: f64,
+    /// The fresh concrete's, in °C.
+    pub temperature: Option<f64>,
+    /// The minutes from mixing to the slump test.
+    pub haul: Option<f64>,
+    /// How its specimens were made and kept. The result is already converted for their size and for
+    /// dry curing, but not for their temperature.
+    pub conditions: Conditions,
+    /// The 28-day strength in MPa on the certificate of that day's cement.
+    pub certificate: Option<f64>,
 }
 
 /// A batch with a slump, a flow, an air content or a density.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct FreshBatch {
+    /// The sample that it is of.
+    pub sample: SampleId,
+    /// The works that made it, as an index into [`Usable::works`].
+    pub works: Option<usize>,
     /// Its line in the file.
     pub line: usize,
     /// Its recipe, as an index into [`Usable::mixes`].
@@ -77,7 +79,7 @@ pub struct Usable {
     /// The strength class of the cement, if the table says; of several, the highest.
     pub cement_class: Option<f64>,
     /// One result for each sample and age: the mean of its specimens, as it would have been
-    /// without entrained air.
+    /// without entrained air and on standard specimens.
     #[serde(skip)]
     pub results: Vec<TestResult>,
     /// One for each result.
@@ -86,6 +88,9 @@ pub struct Usable {
     /// The distinct recipes of the results and of the fresh batches.
     #[serde(skip)]
     pub mixes: Vec<TestedMix>,
+    /// The names of the works.
+    #[serde(skip)]
+    pub works: Vec<String>,
     /// The batches that were measured fresh, with or without a strength.
     #[serde(skip)]
     pub fresh: Vec<FreshBatch>,
@@ -120,13 +125,14 @@ impl Register {
             ..Usable::default()
         };
         let mut numbers = vec![None; recipes.len()];
+        let mut all_works = IndexSet::new();
         let mut suspects = suspects.into_iter().peekable();
         for (index, sample) in self.observations.iter().enumerate() {
             let own = Vec::from_iter(std::iter::from_fn(|| {
                 suspects.next_if(|each| each.sample == index)
             }));
             let Some(recipe) = recipe_of[index] else {
-                usable.left_out.push(LeftOut::new(sample.line, why_no_recipe(sample)));
+                usable.left_out.push(self.left_out(sample, None, why_no_recipe(sample)));
                 continue;
             };
             usable.left_out.extend(own.iter().map(|suspect| suspect.left_out(self)));
@@ -141,10 +147,12 @@ impl Register {
                     usable.mixes.push(recipes[recipe].clone());
                     usable.mixes.len() - 1
                 });
-                usable.add(self, sample, mix, trusted, has_fresh);
+                let works = sample.works.as_deref().map(|name| all_works.insert_full(name).0);
+                usable.add(self, sample, mix, works, trusted, has_fresh);
             }
         }
-        usable.left_out.sort_by_key(|row| row.line);
+        usable.works = all_works.into_iter().map(str::to_owned).collect();
+        usable.left_out.sort_by(|a, b| (&a.part, a.line).cmp(&(&b.part, b.line)));
         usable.left_out.dedup();
         let materials = usable.mixes.iter().flat_map(|mix| &mix.materials);
         let cements = materials.filter(|each| each.ingredient == Cement);
@@ -165,12 +173,6 @@ fn why_no_recipe(sample: &Observation) -> String {
     }
 }
 
-impl Fresh {
-    fn is_measured(&self) -> bool {
-        self.slump.or(self.flow).or(self.air).or(self.density).is_some()
-    }
-}
-
 impl Usable {
     /// The results that are left out only because they are suspect.
     pub fn suspects(&self) -> impl Iterator<Item = &LeftOut> {
@@ -182,11 +184,12 @@ impl Usable {
         register: &Register,
         sample: &Observation,
         mix: usize,
+        works: Option<usize>,
         tests: impl Iterator<Item = usize>,
         has_fresh: bool,
     ) {
-        let &Observation { date, fresh, .. } = sample;
-        let Fresh { slump, flow, air, .. } = fresh;
+        let &Observation { id, date, fresh, certificate, .. } = sample;
+        let Fresh { slump, flow, air, temperature, haul, .. } = fresh;
         let entrained_air = air.map_or(0.0, air::entrained);
         let masses =
             if sample.masses.is_empty() { self.mixes[mix].mix } else { register.mix_of(sample) };
@@ -195,15 +198,38 @@ impl Usable {
         let is_off = has_aggregate && has_wrong_yield(&masses, entrained_air);
         for index in tests {
             let (test, line) = (&sample.tests[index], sample.line_of(index));
-            let strength = test.mean() / air::strength_factor(entrained_air);
+            let conditions = sample.conditions_of(index);
+            let strength = conditions.standard_strength(test.mean(), register.specimen)
+                / air::strength_factor(entrained_air);
             self.results.push(TestResult { mix: masses, age: test.age, strength });
-            self.details.push(Detail { line, mix, date, slump, flow, air, entrained_air });
+            self.details.push(Detail {
+                sample: id,
+                works,
+                line,
+                mix,
+                date,
+                slump,
+                flow,
+                air,
+                entrained_air,
+                temperature,
+                haul,
+                conditions,
+                certificate,
+            });
             if is_off && self.wrong_yield.last() != Some(&line) {
                 self.wrong_yield.push(line);
             }
         }
         if has_fresh {
-            self.fresh.push(FreshBatch { line: sample.line, mix, date, measured: fresh });
+            self.fresh.push(FreshBatch {
+                sample: id,
+                works,
+                line: sample.line,
+                mix,
+                date,
+                measured: fresh,
+            });
         }
     }
 }

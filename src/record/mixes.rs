@@ -1,14 +1,16 @@
 //! Which samples are of one recipe: those of one code or, without codes, those whose masses agree
 //! within batching tolerance.
 
-use std::cmp::{Ordering, Reverse};
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
+use jiff::civil::Date;
 use serde::Serialize;
 
-use super::neighbours::Neighbours;
-use super::{NamedMass, Observation, Register};
+use super::clusters::clusters;
+use super::material::NamedMass;
+use super::register::Register;
+use super::sample::Observation;
 use crate::concrete::Ingredient::{
     self, CoarseAggregate, FineAggregate, RecycledAggregate, Superplasticizer, Water,
 };
@@ -18,15 +20,15 @@ use crate::concrete::Mix;
 const SLACK_OF_A_CODE: f64 = 3.0;
 /// In a table this long, codes that never repeat only count its rows.
 const FEWEST_ROW_NUMBERS: usize = 20;
-/// A recipe with this many batches shows its own scatter, and takes in the strays around it.
-const FEWEST_FOR_SCATTER: usize = 6;
-
 /// A recipe that was cast once or many times.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct TestedMix {
     /// Its code, if the table has codes.
     pub code: Option<String>,
+    /// The day from which this revision of its code was in force, if the recipes are dated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revision: Option<Date>,
     /// The mean masses of its batches, by ingredient.
     pub mix: Mix,
     /// The same by material. Those that it does not hold are not listed.
@@ -55,9 +57,9 @@ impl Register {
         let codes_repeat =
             codes.len() < samples.iter().filter(|sample| sample.code.is_some()).count();
 
-        // Samples can be of one recipe only if they have the same code and the same materials.
-        let mut alike: IndexMap<(Option<&str>, Vec<usize>), Vec<usize>> = IndexMap::new();
-        let mut key = (None, Vec::new());
+        // Samples can be of one recipe only if they have the same code, revision and materials.
+        let mut alike: IndexMap<_, Vec<usize>> = IndexMap::new();
+        let mut key = (None, Vec::new(), None);
         for (index, sample) in samples.iter().enumerate().filter(|(_, sample)| is_weighed(sample)) {
             key.0 = sample.code.as_deref().filter(|_| codes_repeat);
             // A works may take its own sand and admixture for the same code.
@@ -65,6 +67,7 @@ impl Register {
                 let varies = [CoarseAggregate, FineAggregate, Superplasticizer];
                 key.0.is_none() || !varies.contains(&self.materials[*of].ingredient)
             };
+            key.2 = sample.revision;
             key.1.clear();
             key.1.extend(sample.masses.iter().map(|mass| mass.0).filter(counts));
             key.1.sort_unstable();
@@ -74,7 +77,7 @@ impl Register {
             }
         }
         let mut groups = Vec::new();
-        for ((code, materials), members) in &alike {
+        for ((code, materials, _), members) in &alike {
             let slack = match code {
                 Some(_) => SLACK_OF_A_CODE,
                 None if !codes_repeat && (1..FEWEST_ROW_NUMBERS).contains(&codes.len()) => 0.01,
@@ -139,83 +142,11 @@ impl Register {
         };
         let materials = Vec::from_iter(sums.into_iter().map(mean));
         let mix = materials.iter().map(|mass| (mass.ingredient, mass.kg)).collect();
-        TestedMix { code: self.observations[group[0]].code.clone(), mix, materials }
+        let first = &self.observations[group[0]];
+        TestedMix { code: first.code.clone(), revision: first.revision, mix, materials }
     }
 }
 
 fn is_weighed(sample: &Observation) -> bool {
     !sample.masses.is_empty() && sample.flaw.is_none()
-}
-
-/// Groups points that lie within 1 of their mean on every axis, by mean shift with a flat kernel
-/// (Fukunaga and Hostetler, 1975). Unlike linking neighbours, it never chains a series of recipes.
-fn clusters(points: &[f32], dimensions: usize) -> Vec<Vec<usize>> {
-    let point = |index: usize| &points[index * dimensions..][..dimensions];
-    let mean = |group: &[usize], of: &dyn Fn(f32, usize) -> f32| -> Vec<f32> {
-        let sum = |axis: usize| {
-            group.iter().map(|&each| f64::from(of(point(each)[axis], axis))).sum::<f64>()
-        };
-        (0..dimensions).map(|axis| (sum(axis) / group.len() as f64) as f32).collect()
-    };
-    let centre_of = |group: &[usize]| mean(group, &|value, _| value);
-    let (tree, unit) = (Neighbours::new(points, dimensions), vec![1.0; dimensions]);
-    let mut is_taken = vec![false; points.len() / dimensions];
-    let mut groups: Vec<Vec<usize>> = Vec::new();
-    let mut seeds = Vec::from_iter(0..is_taken.len());
-    seeds.sort_unstable_by(|&a, &b| point(a).partial_cmp(point(b)).unwrap_or(Ordering::Equal));
-    for seed in seeds {
-        // The mean may move away from its seed, which then starts another group.
-        while !is_taken[seed] {
-            let (mut group, mut centre) = (vec![seed], point(seed).to_vec());
-            for _ in 0..5 {
-                let mut near = Vec::new();
-                tree.within(&centre, &unit, &mut |each| {
-                    near.extend((!is_taken[each]).then_some(each))
-                });
-                if near.len() <= group.len() {
-                    break;
-                }
-                (centre, group) = (centre_of(&near), near);
-            }
-            group.iter().for_each(|&each| is_taken[each] = true);
-            groups.push(group);
-        }
-    }
-
-    // Of many batches, a few are always weighed beyond the tolerance.
-    groups.sort_by_key(|group| Reverse(group.len()));
-    let hosts = groups.iter().take_while(|group| group.len() >= FEWEST_FOR_SCATTER).count();
-    if hosts == 0 {
-        return groups;
-    }
-    let centres = Vec::from_iter(groups.iter().flat_map(|group| centre_of(group)));
-    let tree = Neighbours::new(&centres, dimensions);
-    let centre = |group: usize| &centres[group * dimensions..][..dimensions];
-    // Each stray's nearest host, with its distance.
-    let mut joins: Vec<Option<(f32, usize)>> = vec![None; groups.len()];
-    for host in 0..hosts {
-        if joins[host].is_some() {
-            continue;
-        }
-        let variances = mean(&groups[host], &|value, axis| (value - centre(host)[axis]).powi(2));
-        let reach = Vec::from_iter(
-            variances.iter().map(|variance| (6.0 * variance.sqrt()).clamp(1.0, 3.0)),
-        );
-        tree.within(centre(host), &reach, &mut |stray| {
-            let distance =
-                centre(host).iter().zip(centre(stray)).map(|(a, b)| (a - b).powi(2)).sum();
-            let is_nearest = joins[stray].is_none_or(|(least, _)| distance < least);
-            if 3 * groups[stray].len() <= groups[host].len() && is_nearest {
-                joins[stray] = Some((distance, host));
-            }
-        });
-    }
-    for (stray, (_, host)) in
-        joins.into_iter().enumerate().filter_map(|(stray, join)| Some((stray, join?)))
-    {
-        let members = std::mem::take(&mut groups[stray]);
-        groups[host].extend(members);
-    }
-    groups.retain(|group| !group.is_empty());
-    groups
 }

@@ -3,21 +3,14 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use super::{Observation, Register};
-use crate::lab::numbers::upper_median;
+use super::register::Register;
+use super::sample::{Observation, Repeat};
+use super::upper_median;
 
 /// No sample has more specimens at one age.
 const MOST_SPECIMENS: usize = 6;
 /// Specimens of one sample typically differ by less than this share.
 const USUAL_DIFFERENCE: f64 = 0.1;
-
-/// An earlier row with the same ticket and a result at the same age.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Repeat {
-    pub line: usize,
-    /// Whether the results are the same too.
-    pub is_copy: bool,
-}
 
 /// A row, and the first one with its ticket and its age.
 struct Overlap {
@@ -29,7 +22,7 @@ struct Overlap {
 
 impl Register {
     /// Joins the rows of each sample, and marks those that repeat a ticket.
-    pub(in crate::lab) fn join_tickets(&mut self) {
+    pub(super) fn join_tickets(&mut self) {
         let (mut joins, overlaps) = self.shared_tickets();
         let rows = &mut self.observations;
         let differing = Vec::from_iter(overlaps.iter().filter(|overlap| !overlap.is_copy));
@@ -119,20 +112,16 @@ impl Observation {
             && self.flaw == other.flaw
     }
 
-    fn take_in(&mut self, row: Self) {
-        self.test_lines.resize(self.tests.len(), self.line);
-        for test in row.tests {
+    fn take_in(&mut self, mut row: Self) {
+        for (at, test) in std::mem::take(&mut row.tests).into_iter().enumerate() {
             match self.tests.iter_mut().find(|own| own.age == test.age) {
                 Some(own) => own.specimens.extend(test.specimens),
-                None => {
-                    self.tests.push(test);
-                    self.test_lines.push(row.line);
-                }
+                None => self.add_noted(test, row.note_of(at)),
             }
         }
-        let (own, more) = (&mut self.fresh, row.fresh);
-        (own.slump, own.flow) = (own.slump.or(more.slump), own.flow.or(more.flow));
-        (own.air, own.density) = (own.air.or(more.air), own.density.or(more.density));
-        own.temperature = own.temperature.or(more.temperature);
+        for ((_, own, _), (_, more, _)) in self.fresh.each().into_iter().zip(row.fresh.each()) {
+            *own = own.or(*more);
+        }
+        self.certificate = self.certificate.or(row.certificate);
     }
 }

@@ -1,7 +1,7 @@
 //! A mistyped year, which would make one sample the present and all the others old.
 
-use super::Register;
-use crate::lab::dates::days_between;
+use super::days_between;
+use super::register::Register;
 
 /// Fewer dates than this do not show what is usual.
 const FEWEST: usize = 10;
@@ -12,7 +12,7 @@ const MOST_TYPOS: usize = 2;
 
 impl Register {
     /// Takes the date from each sample that is cast long after all but a fiftieth of the others.
-    pub(crate) fn drop_stray_dates(&mut self) {
+    pub(super) fn drop_stray_dates(&mut self) {
         let mut dates = Vec::from_iter(self.observations.iter().filter_map(|sample| sample.date));
         if dates.len() < FEWEST {
             return;

@@ -13,6 +13,11 @@ const DOUBTFUL_YIELD: f64 = 50.0;
 pub const IMPOSSIBLE_YIELD: f64 = 300.0;
 /// Days.
 pub const AGES: RangeInclusive<f64> = 0.1..=20_000.0;
+/// MPa, of concrete and on a cement's certificate.
+pub const STRENGTHS: RangeInclusive<f64> = 0.1..=250.0;
+pub const CERTIFICATES: RangeInclusive<f64> = 20.0..=90.0;
+/// °C.
+pub const CURING: RangeInclusive<f64> = -20.0..=100.0;
 const TYPICAL_AIR: f64 = 15.0;
 
 /// The litres that a mass fills at its kind's typical density.
@@ -55,7 +60,7 @@ pub fn impossible_air(percent: f64) -> Option<String> {
 }
 
 pub fn impossible_strength(strength: f64) -> Option<String> {
-    outside("the strength", strength, 0.1..=250.0, " MPa")
+    outside("the strength", strength, STRENGTHS, " MPa")
 }
 
 fn outside(name: &str, value: f64, possible: RangeInclusive<f64>, unit: &str) -> Option<String> {

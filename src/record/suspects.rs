@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::f64::consts::{LN_2, LN_10};
 
-use super::{LeftOut, Observation, Register, StrengthTest, TestedMix};
+use super::mixes::TestedMix;
+use super::origin::{LeftOut, Suspicion};
+use super::register::Register;
+use super::sample::{Observation, StrengthTest};
+use super::upper_median;
 use crate::concrete::Ingredient::{self, Cement, Water};
 use crate::concrete::{MATURE_AGE, Mix};
-use crate::lab::numbers::upper_median;
-use crate::lab::options::Keep;
-use crate::text::named;
 use crate::units::{Dimension, Units, age_text, trimmed};
 
 /// EN 206 disregards a test whose specimens range over more than this share of their mean.
@@ -19,22 +20,6 @@ const LEAST_RANGE: f64 = 1.5;
 const SD_PER_MAD: f64 = 1.4826;
 /// A mix needs this many results at an age to show its own scatter.
 const FEWEST_FOR_SCATTER: usize = 5;
-
-named! {
-    /// Why a result is not trusted.
-    Suspicion, "kind of suspect" {
-        /// Its specimens range over more than 15 % of their mean.
-        Specimens = "specimens_disagree",
-        /// An earlier row has its ticket, and a result at the same age.
-        RepeatedTicket = "repeated_ticket",
-        /// It is ten times what it should be, or a tenth.
-        DecimalPoint = "decimal_point",
-        /// It is far from the other results of its mix.
-        Outlier = "far_from_its_mix",
-        /// Its masses are far from those of its code.
-        Masses = "masses_of_another_mix",
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Suspect {
@@ -49,8 +34,11 @@ pub struct Suspect {
 
 impl Suspect {
     pub fn left_out(&self, register: &Register) -> LeftOut {
-        let line = register.observations[self.sample].line_of(self.test);
-        LeftOut { line, reason: self.reason.clone(), suspect: Some(self.kind) }
+        let sample = &register.observations[self.sample];
+        LeftOut {
+            suspect: Some(self.kind),
+            ..register.left_out(sample, Some(self.test), self.reason.clone())
+        }
     }
 }
 
@@ -110,7 +98,7 @@ impl Register {
         suspects.extend(self.tenfold_off(&trusted));
         suspects.sort_by_key(|suspect| (suspect.sample, suspect.test));
         suspects.dedup_by_key(|suspect| (suspect.sample, suspect.test));
-        suspects.retain(|suspect| !self.keeps(suspect));
+        suspects.retain(|suspect| !self.is_kept(suspect));
         suspects
     }
 
@@ -124,12 +112,8 @@ impl Register {
         (3.5 * usual.unwrap_or(0.0)).max(MOST_RANGE)
     }
 
-    pub(crate) fn keeps_line(&self, line: usize) -> bool {
-        self.keep.iter().any(|&keep| keep == Keep::All || keep == Keep::Line(line))
-    }
-
-    fn keeps(&self, suspect: &Suspect) -> bool {
-        self.keeps_line(self.observations[suspect.sample].line_of(suspect.test))
+    fn is_kept(&self, suspect: &Suspect) -> bool {
+        self.keeps(&self.observations[suspect.sample], suspect.test)
     }
 
     /// A mix with no other result can still be told to be tenfold off, by the table's other mixes.
@@ -202,7 +186,7 @@ impl Register {
                     expected: None,
                 };
                 suspects.extend(
-                    (0..observation.tests.len()).map(suspect).filter(|each| !self.keeps(each)),
+                    (0..observation.tests.len()).map(suspect).filter(|each| !self.is_kept(each)),
                 );
             }
         }

@@ -1,0 +1,49 @@
+//! A plant's materials, recipes, samples and results, wherever they came from.
+//!
+//! A [`Register`] holds them as they were recorded, [`Records`] is the same as JSON, and [`Usable`]
+//! is what a model can learn from.
+
+mod clusters;
+mod conditions;
+mod identity;
+mod json;
+mod keep;
+mod material;
+mod mixes;
+mod neighbours;
+mod origin;
+pub(crate) mod plausibility;
+mod register;
+mod revisions;
+mod sample;
+mod stray_dates;
+mod suspects;
+mod tickets;
+mod usable;
+
+pub use conditions::Conditions;
+
+pub use json::Records;
+pub use keep::Keep;
+pub use material::NamedMass;
+pub(crate) use material::ingredient_of;
+pub use mixes::TestedMix;
+pub use origin::{ColumnUse, LeftOut, Suspicion};
+pub use register::Register;
+pub(crate) use revisions::code_key;
+pub use revisions::{Revision, Revisions};
+pub use sample::{Fresh, Observation, SampleId, StrengthTest};
+pub(crate) use suspects::Suspect;
+pub use usable::{Detail, FreshBatch, Usable};
+
+use jiff::civil::Date;
+
+pub(crate) fn days_between(earlier: Date, later: Date) -> f64 {
+    later.duration_since(earlier).as_secs_f64() / 86_400.0
+}
+
+/// The middle value, or the upper of the two.
+pub(crate) fn upper_median(mut values: Vec<f64>) -> Option<f64> {
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}

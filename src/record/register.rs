@@ -1,0 +1,150 @@
+//! A plant's samples with the materials and the recipes that they refer to.
+
+use jiff::civil::Date;
+
+use super::keep::Keep;
+use super::material::NamedMass;
+use super::origin::LeftOut;
+use super::revisions::{Revisions, code_key};
+use super::sample::{Observation, TestNote};
+use crate::concrete::{Ingredient, Mix, Specimen};
+use crate::units::Units;
+
+/// A plant's observations, from a table or made in memory.
+///
+/// ```
+/// use mixwright::Ingredient::{Cement, Water};
+/// use mixwright::record::{NamedMass, Register, StrengthTest};
+///
+/// let mut register = Register::default();
+/// for strength in [41.0, 43.0] {
+///     let masses = [NamedMass::new(Some("cem1"), Cement, 320.0), NamedMass::new(None, Water, 170.0)];
+///     register.record(&masses).tests.push(StrengthTest { age: 28.0, specimens: vec![strength] });
+/// }
+/// let usable = register.usable();
+/// assert_eq!((usable.results.len(), usable.mixes.len()), (2, 1));
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Register {
+    /// The table's name.
+    pub source: String,
+    /// The name of each file or sheet, where several are read as one.
+    pub parts: Vec<String>,
+    /// What the strengths were measured on, if that is known.
+    pub specimen: Option<Specimen>,
+    /// Each material that an observation refers to, with no mass.
+    pub materials: Vec<NamedMass>,
+    /// The plant's recipes.
+    pub revisions: Revisions,
+    /// The samples, in the table's order.
+    pub observations: Vec<Observation>,
+    /// Strengths that could not be read, or are missing.
+    pub unread: Vec<LeftOut>,
+    /// The suspect results that are to be used all the same.
+    pub keep: Vec<Keep>,
+    /// The lines whose dates were dropped as mistyped, with those.
+    pub(crate) stray_dates: Vec<(usize, Date)>,
+    /// Of the table's strengths, in which messages quote them.
+    pub(crate) units: Units,
+}
+
+impl Register {
+    /// Adds a sample of these masses on the next line, and returns it to be filled in.
+    pub fn record(&mut self, masses: &[NamedMass]) -> &mut Observation {
+        let weighed = masses.iter().filter(|mass| mass.kg != 0.0);
+        let masses = weighed.map(|mass| (self.index_of(mass), mass.kg)).collect();
+        let line = self.observations.len() + 1;
+        self.observations.push_mut(Observation { line, masses, ..Observation::default() })
+    }
+
+    /// A sample's masses by ingredient.
+    pub fn mix_of(&self, sample: &Observation) -> Mix {
+        self.by_ingredient(&sample.masses)
+    }
+
+    /// A sample's masses by material.
+    pub fn named_masses(&self, sample: &Observation) -> Vec<NamedMass> {
+        self.named(&sample.masses)
+    }
+
+    /// Completes samples that were recorded row by row: each follows the recipe of its day, the
+    /// rows of one ticket become one sample, and each sample gets its id.
+    pub fn settle(&mut self) {
+        let mut samples = std::mem::take(&mut self.observations);
+        samples.iter_mut().for_each(|sample| self.follow_recipe(sample));
+        self.observations = samples;
+        self.join_tickets();
+        self.identify();
+        self.drop_stray_dates();
+    }
+
+    /// Fills in what a sample leaves out from the revision that was in force when it was cast.
+    fn follow_recipe(&mut self, sample: &mut Observation) {
+        let revisions = std::mem::take(&mut self.revisions);
+        if let Some(recipe) =
+            sample.code.as_ref().and_then(|code| revisions.in_force(code, sample.date))
+        {
+            sample.revision = recipe.from;
+            sample.class = sample.class.take().or_else(|| recipe.class.clone());
+            sample.family = sample.family.take().or_else(|| recipe.family.clone());
+            sample.exposure = sample.exposure.take().or_else(|| recipe.exposure.clone());
+            if sample.masses.is_empty() && sample.flaw.is_none() {
+                sample
+                    .masses
+                    .extend(recipe.masses.iter().map(|mass| (self.index_of(mass), mass.kg)));
+                sample.has_recipe_masses = true;
+            }
+        }
+        self.revisions = revisions;
+        let materials = sample.masses.iter().map(|&(of, _)| &self.materials[of]);
+        let mut cements = materials.filter(|each| each.ingredient == Ingredient::Cement);
+        if let (None, Some(only), None) = (&sample.cement, cements.next(), cements.next()) {
+            sample.cement = only.name.as_deref().map(Into::into);
+        }
+    }
+
+    /// Whether the user vouches for one of a sample's tests.
+    pub(crate) fn keeps(&self, sample: &Observation, test: usize) -> bool {
+        let has_ticket =
+            |ticket: &str| sample.ticket.as_deref().map(code_key) == Some(code_key(ticket));
+        self.keep.iter().any(|keep| match keep {
+            Keep::All => true,
+            Keep::Line(line) => {
+                *line == sample.line_of(test)
+                    || has_ticket(&line.to_string())
+                        && self.observations.iter().all(|other| other.line != *line)
+            }
+            Keep::Ticket(ticket) => has_ticket(ticket),
+            Keep::Sample(id) => *id == sample.id,
+        })
+    }
+
+    /// Says why a sample, or one of its tests, is not used.
+    pub(crate) fn left_out(
+        &self,
+        sample: &Observation,
+        test: Option<usize>,
+        reason: String,
+    ) -> LeftOut {
+        let TestNote { part, line, .. } = sample.note_of(test.unwrap_or(usize::MAX));
+        LeftOut { part: self.parts.get(part).cloned(), ..LeftOut::new(line, reason) }
+    }
+
+    pub(super) fn by_ingredient(&self, masses: &[(usize, f64)]) -> Mix {
+        masses.iter().map(|&(of, kg)| (self.materials[of].ingredient, kg)).collect()
+    }
+
+    pub(super) fn named(&self, masses: &[(usize, f64)]) -> Vec<NamedMass> {
+        masses.iter().map(|&(of, kg)| NamedMass { kg, ..self.materials[of].clone() }).collect()
+    }
+
+    /// A material's index, which is new if it is.
+    pub(crate) fn index_of(&mut self, material: &NamedMass) -> usize {
+        let known = self.materials.iter().position(|known| known.is_same_material(material));
+        known.unwrap_or_else(|| {
+            self.materials.push(NamedMass { kg: 0.0, ..material.clone() });
+            self.materials.len() - 1
+        })
+    }
+}
