@@ -49,3 +49,11 @@ pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     let middle = values.len().saturating_sub(1) / 2..(values.len() / 2 + 1).min(values.len());
     mean(&values[middle])
 }
+
+/// Straight between points that rise in x, and level beyond them.
+pub fn interpolate(points: &[(f64, f64)], x: f64) -> Option<f64> {
+    let gains = points.array_windows().map(|&[(from, low), (to, high)]| {
+        ((x - from) / (to - from)).clamp(0.0, 1.0) * (high - low)
+    });
+    Some(points.first()?.1 + gains.sum::<f64>())
+}

@@ -96,6 +96,11 @@ impl StrengthClass {
         self.specimen
     }
 
+    /// Whether it is stronger than another, on that one's specimen.
+    pub(crate) fn exceeds(self, other: Self) -> bool {
+        self.on(other.specimen) > other.strength + 1e-6
+    }
+
     pub(crate) fn spelling(self) -> Spelling {
         self.spelling
     }

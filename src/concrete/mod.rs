@@ -12,6 +12,7 @@ mod makeup;
 mod material;
 pub(crate) mod maturity;
 mod mix;
+mod typical;
 pub(crate) mod water_demand;
 
 pub use bolomey::Bolomey;

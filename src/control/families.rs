@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::conformity::{Criterion, Requirement, Verdict, is_high_strength, membership};
-use super::series::{Entry, Series};
+use super::conformity::{Criterion, CriterionVerdict, Requirement};
+use super::series::{Sampled, Series};
 use super::statistics::Statistics;
 use crate::concrete::Ingredient::{FlyAsh, SilicaFume, Slag};
 use crate::concrete::{StrengthClass, air};
@@ -32,10 +32,10 @@ pub struct Family {
     /// Whether their means meet the reference's class.
     pub conforms: bool,
     /// Each criterion of the mean.
-    pub verdicts: Vec<Verdict>,
+    pub verdicts: Vec<CriterionVerdict>,
     /// Each mix's index and its verdict of membership.
     #[serde(skip)]
-    pub(super) memberships: Vec<(usize, Option<Verdict>)>,
+    pub(super) memberships: Vec<(usize, Option<CriterionVerdict>)>,
 }
 
 /// A family's name, and whether it is declared.
@@ -55,11 +55,12 @@ fn family_of(series: &Series<'_>) -> Option<(String, bool)> {
     ))
 }
 
-pub fn judge(series: &[Series<'_>], requirements: &[Option<Requirement>]) -> Vec<Family> {
-    let mut families: IndexMap<(String, bool), Vec<(usize, Requirement)>> = IndexMap::new();
+pub fn judge(series: &[Series<'_>], requirements: &[Option<Requirement<'_>>]) -> Vec<Family> {
+    let mut families: IndexMap<(String, bool), Vec<(usize, Requirement<'_>)>> = IndexMap::new();
     for (index, (own, requirement)) in series.iter().zip(requirements).enumerate() {
-        let may_join = |of: &Requirement| {
-            of.rules.is_european() && !is_high_strength(of.class) && !own.entries.is_empty()
+        let may_join = |of: &Requirement<'_>| {
+            of.rules.families.as_ref().is_some_and(|rule| !of.class.exceeds(rule.up_to))
+                && !own.entries.is_empty()
         };
         if let Some((name, requirement)) = family_of(own).zip(requirement.filter(may_join)) {
             families.entry(name).or_default().push((index, requirement));
@@ -74,12 +75,12 @@ pub fn judge(series: &[Series<'_>], requirements: &[Option<Requirement>]) -> Vec
 fn judge_family(
     name: String,
     declared: bool,
-    mut members: Vec<(usize, Requirement)>,
+    mut members: Vec<(usize, Requirement<'_>)>,
     series: &[Series<'_>],
 ) -> Option<Family> {
     let sigma = Statistics::of(&transposed(&members, series)?.1).std_dev?;
-    let verdict = |(index, of): &(usize, Requirement)| {
-        (*index, membership(of, &series[*index].entries, sigma))
+    let verdict = |(index, of): &(usize, Requirement<'_>)| {
+        (*index, of.membership(&series[*index].entries, sigma))
     };
     let memberships = Vec::from_iter(members.iter().map(verdict));
     let mut stays = memberships
@@ -89,7 +90,7 @@ fn judge_family(
     let ((reference, requirement), entries) = transposed(&members, series)?;
     let mut verdicts = requirement.judge(&entries);
     verdicts.retain(|verdict| verdict.criterion != Criterion::Single);
-    let codes = |members: &[(usize, Requirement)]| {
+    let codes = |members: &[(usize, Requirement<'_>)]| {
         members.iter().map(|member| series[member.0].code.clone()).collect()
     };
     Some(Family {
@@ -108,17 +109,17 @@ fn judge_family(
 
 /// The reference, and all results in the order of casting, each moved by the difference of the
 /// target strengths. With one margin for the family, that is the difference of the classes.
-fn transposed<'a>(
-    members: &[(usize, Requirement)],
+fn transposed<'a, 'r>(
+    members: &[(usize, Requirement<'r>)],
     series: &[Series<'a>],
-) -> Option<((usize, Requirement), Vec<Entry<'a>>)> {
+) -> Option<((usize, Requirement<'r>), Vec<Sampled<'a>>)> {
     let reference = *members.iter().rev().max_by_key(|member| series[member.0].entries.len())?;
     let moved = members.iter().flat_map(|(index, own)| {
         let difference = reference.1.characteristic() - own.characteristic();
         series[*index]
             .entries
             .iter()
-            .map(move |entry| Entry { strength: entry.strength + difference, ..*entry })
+            .map(move |entry| Sampled { strength: entry.strength + difference, ..*entry })
     });
     let mut entries = Vec::from_iter(moved);
     entries.sort_by_key(|entry| (entry.date, entry.line));

@@ -9,7 +9,7 @@ use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::conformity::{Criterion, Requirement};
-use super::series::{Early, Entry, Series};
+use super::series::{Early, Sampled, Series};
 use crate::record::upper_median;
 use crate::statistics::std_dev;
 
@@ -106,7 +106,7 @@ impl<'a> Gains<'a> {
     pub fn forecasts(
         &self,
         series: &Series<'a>,
-        requirement: Option<&Requirement>,
+        requirement: Option<&Requirement<'_>>,
     ) -> Vec<Forecast> {
         let pending =
             series.early.iter().filter(|early| early.is_pending && early.date >= self.since);
@@ -158,9 +158,9 @@ fn warn(
     forecasts: &mut [Forecast],
     scatters: &[f64],
     series: &Series<'_>,
-    requirement: &Requirement,
+    requirement: &Requirement<'_>,
 ) {
-    let foretold = forecasts.iter().map(|&Forecast { line, date, strength, .. }| Entry {
+    let foretold = forecasts.iter().map(|&Forecast { line, date, strength, .. }| Sampled {
         sample: series.latest,
         line,
         date,

@@ -5,16 +5,15 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::conformity::{Criterion, Requirement, Verdict};
+use super::conformity::{Criterion, CriterionVerdict, Requirement};
 use super::drift::Drift;
 use super::families::Family;
 use super::forecast::{self, Forecast, Gains};
-use super::options::Rules;
-use super::series::{Entry, Series};
+use super::series::{Sampled, Series};
 use super::signals::{ChartKind, Charts, Direction, Plot, Signal};
 use super::statistics::{Statistics, strengths};
-use super::trim::{self, DAMPING, NextStep};
-use crate::concrete::{Material, Specimen, StrengthClass};
+use super::trim::{self, DAMPING, NextStep, PlantFacts};
+use crate::concrete::{Specimen, StrengthClass};
 use crate::record::days_between;
 
 /// A signal belongs to a shared change if their starts are at most so many days apart.
@@ -34,7 +33,7 @@ pub struct MixControl {
     /// The class's characteristic strength.
     pub characteristic: Option<f64>,
     /// The standard that it is judged by.
-    pub standard: Option<Rules>,
+    pub standard: Option<String>,
     /// What its strengths are taken to be measured on.
     pub specimen: Specimen,
     /// The cement of its latest sample.
@@ -47,7 +46,7 @@ pub struct MixControl {
     /// Whether it meets every criterion, over the whole table. None without a class or a result.
     pub conforms: Option<bool>,
     /// Each criterion that applies.
-    pub verdicts: Vec<Verdict>,
+    pub verdicts: Vec<CriterionVerdict>,
     /// What its charts have found, by date.
     pub signals: Vec<Signal>,
     /// The same results by works.
@@ -78,22 +77,21 @@ pub struct AtWorks {
 
 /// What is known of a mix beside its own results.
 pub struct Surroundings<'a> {
-    pub requirement: Option<&'a Requirement>,
+    pub requirement: Option<&'a Requirement<'a>>,
     /// Its declared family, with its verdict of membership.
-    pub family: Option<(&'a Family, Option<&'a Verdict>)>,
+    pub family: Option<(&'a Family, Option<&'a CriterionVerdict>)>,
     pub drifts: Vec<&'a Drift>,
     pub gains: &'a Gains<'a>,
-    pub plant: &'a [Material],
-    pub volume: Option<f64>,
+    pub plant: &'a PlantFacts<'a>,
 }
 
-fn all_pass(verdicts: &[Verdict]) -> Option<bool> {
+fn all_pass(verdicts: &[CriterionVerdict]) -> Option<bool> {
     (!verdicts.is_empty()).then(|| verdicts.iter().all(|verdict| verdict.passed))
 }
 
 impl MixControl {
     pub(super) fn new<'a>(series: &Series<'a>, around: &Surroundings<'a>) -> Self {
-        let judge = |entries: &[Entry<'_>]| {
+        let judge = |entries: &[Sampled<'_>]| {
             around.requirement.map(|of| of.judge(entries)).unwrap_or_default()
         };
         let (mut verdicts, mut family) = (judge(&series.entries), None);
@@ -110,7 +108,7 @@ impl MixControl {
             code: series.code.clone(),
             class: series.class,
             characteristic: series.characteristic(),
-            standard: series.rules.filter(|_| series.class.is_some()),
+            standard: series.class.map(|_| series.standard.short_name.clone()),
             specimen: series.specimen,
             cement: series.latest.cement.as_deref().map(str::to_owned),
             family,
@@ -130,14 +128,7 @@ impl MixControl {
         if let Some(requirement) = around.requirement.filter(|_| mix.has_a_clean_record(series)) {
             let present = strengths(&trusted[present..]);
             let foretold = Vec::from_iter(mix.forecasts.iter().map(|each| each.strength));
-            mix.next_step = trim::next_step(
-                series,
-                requirement,
-                &present,
-                &foretold,
-                around.plant,
-                around.volume,
-            );
+            mix.next_step = trim::next_step(series, requirement, &present, &foretold, around.plant);
         }
         mix.explain_signals(series, &around.drifts);
         mix
@@ -197,15 +188,15 @@ impl MixControl {
 }
 
 fn by_works(
-    entries: &[Entry<'_>],
-    conforms: impl Fn(&[Entry<'_>]) -> Option<bool>,
+    entries: &[Sampled<'_>],
+    conforms: impl Fn(&[Sampled<'_>]) -> Option<bool>,
 ) -> Vec<AtWorks> {
-    let mut works: IndexMap<&str, Vec<Entry<'_>>> = IndexMap::new();
+    let mut works: IndexMap<&str, Vec<Sampled<'_>>> = IndexMap::new();
     for entry in entries {
         entry.sample.works.iter().for_each(|name| works.entry(name).or_default().push(*entry));
     }
     works.sort_unstable_keys();
-    let at_works = |(name, own): (&str, Vec<Entry<'_>>)| AtWorks {
+    let at_works = |(name, own): (&str, Vec<Sampled<'_>>)| AtWorks {
         name: name.to_owned(),
         statistics: Statistics::of(&own),
         conforms: conforms(&own),

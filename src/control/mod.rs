@@ -21,20 +21,24 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use conformity::{Comparison, Criterion, Verdict};
+pub use crate::standards::Production;
+pub use conformity::{Comparison, Criterion, CriterionVerdict};
 pub use drift::{Drift, Shared};
 pub use families::Family;
 pub use forecast::Forecast;
 pub use mixes::{AtWorks, MixControl};
-pub use options::{ControlOptions, Production, Rules};
+pub use options::ControlOptions;
 pub use signals::{ChartKind, Direction, Signal};
 pub use statistics::Statistics;
 pub use trim::NextStep;
+pub(crate) use trim::PlantFacts;
 pub use works::Works;
 
-use crate::concrete::{MATURE_AGE, Material, Spelling};
+use crate::concrete::{MATURE_AGE, Spelling};
 use crate::error::{Error, ErrorKind, Result, within};
 use crate::record::{ColumnUse, LeftOut, Register, Suspicion};
+use crate::spec::Spec;
+use crate::standards::Standard;
 use conformity::Requirement;
 use forecast::Gains;
 use mixes::Surroundings;
@@ -106,20 +110,27 @@ impl Control {
     /// # Errors
     /// An option is out of range, a class cannot be read, or there is no result to judge.
     pub fn new(register: &Register, options: &ControlOptions) -> Result<Self> {
-        Self::at_plant(register, options, &[], &|_| None)
+        let mut spec = Spec::default();
+        spec.concrete.standard.clone_from(&options.standard);
+        Self::at_plant(
+            register,
+            options,
+            &PlantFacts { spec: &spec, materials: &[], volume_of: &|_| None },
+        )
     }
 
     pub(crate) fn at_plant(
         register: &Register,
         options: &ControlOptions,
-        plant: &[Material],
-        volume_of: &(dyn Fn(&str) -> Option<f64> + Sync),
+        plant: &PlantFacts<'_>,
     ) -> Result<Self> {
         within("class_age", options.class_age, 1.0..=365.0)?;
         let (class_age, established) =
             (options.class_age.unwrap_or(MATURE_AGE), options.established()?);
         let recipes = register.recipes();
-        let Sorted { series, doubts } = series::sort(register, &recipes, options, class_age)?;
+        let standard = plant.spec.concrete.standard.as_deref().map(Standard::load).transpose()?;
+        let Sorted { series, doubts } =
+            series::sort(register, &recipes, options, standard.as_ref(), class_age)?;
         if series.iter().all(|own| own.entries.is_empty() && own.early.is_empty()) {
             let cause = register
                 .unread
@@ -131,18 +142,20 @@ impl Control {
             );
             return Err(Error::new(ErrorKind::Invalid, message));
         }
-        let requirement = |own: &Series<'_>| {
-            let &ControlOptions { production, overlapping, .. } = options;
+        let &ControlOptions { production, overlapping, .. } = options;
+        let requirements = Vec::from_iter(series.iter().map(|own| {
+            let (standard, rules, class) = (&*own.standard, own.rules()?, own.class?);
+            let specimen = own.specimen;
             Some(Requirement {
-                rules: own.rules?,
-                class: own.class?,
-                specimen: own.specimen,
+                standard,
+                rules,
+                class,
+                specimen,
                 production,
                 established,
                 overlapping,
             })
-        };
-        let requirements = Vec::from_iter(series.iter().map(requirement));
+        }));
         let (mut drifts, (families, gains)) = rayon::join(
             || drift::find(&series),
             || (families::judge(&series, &requirements), Gains::new(&series, class_age)),
@@ -163,7 +176,6 @@ impl Control {
                     .collect(),
                 gains: &gains,
                 plant,
-                volume: volume_of(&own.code),
             };
             MixControl::new(own, &around)
         };

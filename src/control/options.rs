@@ -3,48 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::concrete::{Spelling, StrengthClass};
+use crate::concrete::StrengthClass;
 use crate::error::{Result, within};
-use crate::text::named;
+use crate::standards::{Production, Standard};
 use crate::units::{Amount, Dimension, Units};
-
-named! {
-    /// The standards whose rules of conformity are known.
-    Rules, "standard" {
-        /// EN 206:2013, clause 8.2.1.
-        En206 = "EN 206" | "EN 206:2013" | "EN 206:2013+A2:2021",
-        /// The same, with DIN's least standard deviation and its criteria for high strength.
-        Din1045 = "DIN 1045-2" | "DIN 1045-2:2008",
-        /// ACI 318-19, section 26.12.3.
-        Aci318 = "ACI 318" | "ACI 318-19",
-        /// IS 456:2000, clause 16.
-        Is456 = "IS 456" | "IS 456:2000",
-    }
-}
-
-impl Rules {
-    pub(super) fn implied_by(class: StrengthClass) -> Self {
-        match class.spelling() {
-            Spelling::European => Self::En206,
-            Spelling::Psi | Spelling::Megapascal => Self::Aci318,
-            Spelling::Indian => Self::Is456,
-        }
-    }
-
-    pub(super) fn is_european(self) -> bool {
-        matches!(self, Self::En206 | Self::Din1045)
-    }
-}
-
-named! {
-    /// EN 206's two stages of production.
-    Production, "stage of production" {
-        /// Until there are 35 results: judged in groups of three.
-        Initial = "initial",
-        /// From then on: judged in periods of 15 results.
-        Continuous = "continuous",
-    }
-}
 
 /// What a register does not say of how it is judged. The default suits most.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -52,9 +14,10 @@ named! {
 #[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None))]
 #[non_exhaustive]
 pub struct ControlOptions {
-    /// "EN 206", "DIN 1045-2", "ACI 318" or "IS 456" [default: the plant's, or by the spelling of each class]
+    /// "EN 206", "DIN 1045-2", "ACI 318", "IS 456", or the file of an annex [default: the plant's, or by the spelling of each class]
     #[cfg_attr(feature = "cli", arg(long))]
-    pub standard: Option<Rules>,
+    #[schemars(extend("examples" = Standard::shipped_names()))]
+    pub standard: Option<String>,
     /// The class of every mix that states none
     #[cfg_attr(feature = "cli", arg(long))]
     pub class: Option<StrengthClass>,

@@ -1,20 +1,22 @@
 //! Sorts a register's results into one series for each mix, in the order of casting.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use jiff::civil::Date;
 
 use super::Doubt;
-use super::options::{ControlOptions, Rules};
+use super::options::ControlOptions;
 use crate::concrete::{Specimen, Spelling, StrengthClass};
 use crate::error::{Error, ErrorKind, Result};
 use crate::record::{Observation, Register, StrengthTest, Suspect, Suspicion, TestedMix};
+use crate::standards::{ConformityRules, Standard};
 use crate::units::{Dimension, Units};
 
 /// One sample's strength at the age of its class, as it was measured.
 #[derive(Clone, Copy, Debug)]
-pub struct Entry<'a> {
+pub struct Sampled<'a> {
     pub sample: &'a Observation,
     pub line: usize,
     /// Its day of casting or, if it has none, that of the row above.
@@ -41,18 +43,24 @@ pub struct Early {
 pub struct Series<'a> {
     pub code: String,
     pub class: Option<StrengthClass>,
-    pub rules: Option<Rules>,
+    /// Its standard, and the one whose criteria of conformity hold for that.
+    pub standard: Arc<Standard>,
+    judged_by: Arc<Standard>,
     pub specimen: Specimen,
     /// Its latest sample, which says what it is made of today.
     pub latest: &'a Observation,
     pub recipe: Option<&'a TestedMix>,
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<Sampled<'a>>,
     pub early: Vec<Early>,
 }
 
 impl<'a> Series<'a> {
-    pub fn trusted(&self) -> Vec<Entry<'a>> {
+    pub fn trusted(&self) -> Vec<Sampled<'a>> {
         self.entries.iter().copied().filter(|entry| entry.is_trusted).collect()
+    }
+
+    pub fn rules(&self) -> Option<&ConformityRules> {
+        self.judged_by.conformity.as_ref()
     }
 
     /// The characteristic strength on the table's specimen.
@@ -70,6 +78,7 @@ pub fn sort<'a>(
     register: &'a Register,
     (recipes, recipe_of): &'a (Vec<TestedMix>, Vec<Option<usize>>),
     options: &ControlOptions,
+    standard: Option<&Arc<Standard>>,
     class_age: f64,
 ) -> Result<Sorted<'a>> {
     let samples = &register.observations;
@@ -78,7 +87,7 @@ pub fn sort<'a>(
         last_date = sample.date.or(last_date);
         last_date
     }));
-    let (mut series, series_of) = name_series(register, recipe_of, options)?;
+    let (mut series, series_of) = name_series(register, recipe_of, options, standard)?;
     let mut suspects: HashMap<(usize, usize), Suspect> = register
         .suspects(&series_of)
         .into_iter()
@@ -103,11 +112,11 @@ pub fn sort<'a>(
             let (line, result) = (sample.line_of(test), &sample.tests[test]);
             let suspect = suspects.remove(&(index, test));
             let is_trusted = suspect.is_none();
-            let doubt = doubt_of(sample, line, result, suspect, own.rules, register.units)
+            let doubt = doubt_of(sample, line, result, suspect, own.rules(), register.units)
                 .filter(|_| !register.keeps(sample, test));
             if doubt.as_ref().is_none_or(|doubt| doubt.counted) {
                 let (strength, specimens) = (result.mean(), &result.specimens[..]);
-                own.entries.push(Entry { sample, line, date, strength, specimens, is_trusted });
+                own.entries.push(Sampled { sample, line, date, strength, specimens, is_trusted });
                 later = is_trusted.then_some(strength);
             }
             doubts.extend(doubt);
@@ -140,15 +149,11 @@ fn doubt_of(
     line: usize,
     test: &StrengthTest,
     suspect: Option<Suspect>,
-    rules: Option<Rules>,
+    rules: Option<&ConformityRules>,
     units: Units,
 ) -> Option<Doubt> {
     let ((least, most), mean) = (test.extremes(), test.mean());
-    let is_invalid = match rules {
-        Some(Rules::Aci318) => false,
-        Some(Rules::Is456) => (most - mean).max(mean - least) > 0.15 * mean + 1e-9,
-        _ => most - least > 0.15 * mean + 1e-9,
-    };
+    let is_invalid = rules.is_some_and(|rules| rules.disregards((least, most), mean));
     let Some(Suspect { kind, reason, expected, .. }) = suspect else {
         let reason = format!(
             "its specimens gave {} and {}, further apart than the standard allows",
@@ -172,6 +177,7 @@ fn name_series<'a>(
     register: &'a Register,
     recipe_of: &[Option<usize>],
     options: &ControlOptions,
+    standard: Option<&Arc<Standard>>,
 ) -> Result<(Vec<Series<'a>>, Vec<Option<usize>>)> {
     let mut classes: HashMap<&str, StrengthClass> = HashMap::new();
     let mut class_of_code: HashMap<&str, StrengthClass> = HashMap::new();
@@ -210,12 +216,17 @@ fn name_series<'a>(
                 .map(StrengthClass::specimen);
             let name =
                 code.map(str::to_owned).or(recipe.map(|_| format!("mix of line {}", sample.line)));
+            let implied = || Standard::implied_by(class);
             Series {
                 code: name
                     .or(class.map(|class| class.to_string()))
                     .unwrap_or_else(|| "all".to_owned()),
                 class,
-                rules: options.standard.or(class.map(Rules::implied_by)),
+                judged_by: standard
+                    .filter(|own| own.conformity.is_some())
+                    .cloned()
+                    .unwrap_or_else(implied),
+                standard: standard.cloned().unwrap_or_else(implied),
                 specimen: register.specimen.or(usual).unwrap_or(Specimen::Cube),
                 latest: sample,
                 recipe: None,

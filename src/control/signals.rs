@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::cusum::{self, Alarm, OF_MEAN, OF_RANGE};
 use super::drift::Shared;
-use super::series::Entry;
+use super::series::Sampled;
 use super::statistics::{MEAN_RANGE, ranges, short_term_std_dev, strengths};
 use crate::statistics::mean;
 use crate::text::named;
@@ -95,7 +95,7 @@ pub struct Charts {
 
 impl Charts {
     /// `misses` has the line and date of each result that was foretold, and by how much it was missed.
-    pub fn new(trusted: &[Entry<'_>], misses: &[(usize, Option<Date>, f64)]) -> Self {
+    pub fn new(trusted: &[Sampled<'_>], misses: &[(usize, Option<Date>, f64)]) -> Self {
         let mut charts = Self::default();
         let values = strengths(trusted);
         let places = Vec::from_iter(trusted.iter().map(|entry| (entry.line, entry.date)));

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::series::Entry;
+use super::series::Sampled;
 use crate::statistics::{mean, squares, std_dev};
 
 /// The mean difference of two results of a normal distribution, in standard deviations.
@@ -26,7 +26,7 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    pub(super) fn of(entries: &[Entry<'_>]) -> Self {
+    pub(super) fn of(entries: &[Sampled<'_>]) -> Self {
         let strengths = strengths(entries);
         let tests = entries.iter().filter(|entry| entry.specimens.len() > 1);
         let freedom: usize = tests.clone().map(|entry| entry.specimens.len() - 1).sum();
@@ -41,7 +41,7 @@ impl Statistics {
     }
 }
 
-pub fn strengths(entries: &[Entry<'_>]) -> Vec<f64> {
+pub fn strengths(entries: &[Sampled<'_>]) -> Vec<f64> {
     entries.iter().map(|entry| entry.strength).collect()
 }
 

@@ -7,10 +7,11 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use super::conformity::Requirement;
 use super::series::Series;
 use crate::concrete::Ingredient::{self, Cement, FineAggregate, Water};
-use crate::concrete::{CementType, Material, Mix};
+use crate::concrete::Material;
 use crate::record::TestedMix;
-use crate::standards::Standard;
+use crate::spec::{Job, Spec};
 use crate::statistics::{mean, std_dev};
+use crate::text::fold;
 
 /// Only this share of a correction is made, so that the level does not swing (CEN/TR 16369).
 pub const DAMPING: f64 = 0.75;
@@ -25,6 +26,21 @@ const LEAST_CUT: f64 = 3.0;
 const LEAST_STD_DEV: f64 = 3.0;
 /// The kilograms of sand that fill the volume of a kilogram of cement.
 const SAND_FOR_CEMENT: f64 = 2.65 / 3.1;
+
+/// What is known of the plant beside its register.
+pub struct PlantFacts<'a> {
+    /// Its standard and its limits hold for every mix.
+    pub spec: &'a Spec,
+    pub materials: &'a [Material],
+    /// The m³ of a year, by a mix's code.
+    pub volume_of: &'a (dyn Fn(&str) -> Option<f64> + Sync),
+}
+
+impl PlantFacts<'_> {
+    fn material(&self, id: Option<&str>) -> Option<&Material> {
+        self.materials.iter().find(|material| Some(material.id.as_str()) == id)
+    }
+}
 
 /// A small cut of the cement, with the same materials and the same water.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -44,7 +60,7 @@ pub struct NextStep {
     pub expected_mean: f64,
     /// Whether the table gives the masses and the exposure classes, whose limits the cut then keeps.
     pub exposure_checked: bool,
-    /// The exposure class that keeps the cut smaller than the strength would allow.
+    /// The exposure class, or the other rule, that keeps the cut smaller than the strength would allow.
     pub limited_by: Option<String>,
     /// For a cubic metre, if the plant's prices are known.
     pub saving: Option<f64>,
@@ -62,14 +78,13 @@ pub fn kg_per_mpa(recipe: Option<&TestedMix>, strength: f64) -> f64 {
 }
 
 /// `present` has the results since the mean last changed, `foretold` the forecasts of the samples
-/// that are still curing, and `volume` the m³ of a year.
+/// that are still curing.
 pub fn next_step(
     series: &Series<'_>,
-    of: &Requirement,
+    of: &Requirement<'_>,
     present: &[f64],
     foretold: &[f64],
-    plant: &[Material],
-    volume: Option<f64>,
+    plant: &PlantFacts<'_>,
 ) -> Option<NextStep> {
     let count = Some(present.len()).filter(|&count| count >= FEWEST_RESULTS)?;
     let scatter = std_dev(present)?.max(LEAST_STD_DEV);
@@ -78,8 +93,7 @@ pub fn next_step(
         (!foretold.is_empty()).then(|| mean(foretold) + scatter / (foretold.len() as f64).sqrt());
     let mean = mean(present);
     let level = coming.map_or(mean, |coming| mean.min(coming));
-    let standard = Standard::named(of.rules.name())?;
-    let target = standard.target().mean(of.class, Some(scatter), of.specimen);
+    let target = of.standard.target().mean(of.class, Some(scatter), of.specimen);
     let t = StudentsT::new(0.0, 1.0, count as f64 - 1.0).ok()?.inverse_cdf(0.95);
     let surplus = level - t * scatter / (count as f64).sqrt() - target;
     let kg_per_mpa = kg_per_mpa(series.recipe, mean);
@@ -88,32 +102,35 @@ pub fn next_step(
     let mut cut =
         Some((DAMPING * surplus * kg_per_mpa).min(most).floor()).filter(|&cut| cut >= LEAST_CUT)?;
 
-    let material = |ingredient: Ingredient| {
-        let masses = series.recipe?.materials.iter().filter(|mass| mass.ingredient == ingredient);
-        let name = masses.max_by(|a, b| a.kg.total_cmp(&b.kg))?.name.as_deref();
-        plant.iter().find(|material| Some(material.id.as_str()) == name)
+    let main = |ingredient: Ingredient| {
+        let masses = series.recipe?.materials.iter().enumerate();
+        masses
+            .filter(|(_, mass)| mass.ingredient == ingredient)
+            .max_by(|a, b| a.1.kg.total_cmp(&b.1.kg))
     };
-    let exposures =
-        series.latest.exposure.as_deref().unwrap_or_default().split(|c: char| !c.is_alphanumeric());
-    let exposures = Vec::from_iter(exposures.filter(|name| !name.is_empty()));
-    let cement_type = material(Cement).and_then(Material::cement_type).cloned();
-    let cement_type = cement_type.or_else(|| series.latest.cement.as_deref()?.parse().ok());
-    let mut limited_by = None;
-    if let Some(recipe) = series.recipe {
-        let bars = |cut: f64| {
-            let mut mix = recipe.mix;
-            mix[Cement] -= cut;
-            exposures
-                .iter()
-                .find(|name| meets(&standard, name, &mix, cement_type.as_ref()) == Some(false))
+    let material = |ingredient: Ingredient| plant.material(main(ingredient)?.1.name.as_deref());
+    let listed = series.latest.exposure.as_deref().unwrap_or_default();
+    let listed = listed.split(|c: char| !c.is_alphanumeric()).filter(|name| !name.is_empty());
+    let (exposures, unknown): (Vec<&str>, Vec<&str>) =
+        listed.partition(|name| of.standard.exposure(name).is_ok());
+    let (job, mut limited_by) = (job_of(series, &exposures, plant), None);
+    if let Some((job, (cement, _))) = job.as_ref().zip(main(Cement)) {
+        let broken_by = |cut: f64| {
+            let sand =
+                main(FineAggregate).map(|(index, _)| (index, (SAND_FOR_CEMENT * cut).round()));
+            job.rule_broken_by(&Vec::from_iter([(cement, -cut)].into_iter().chain(sand)))
         };
-        while let Some(exposure) = bars(cut).filter(|_| cut > 0.0) {
-            (cut, limited_by) =
-                (if cut > LEAST_CUT { cut - 1.0 } else { 0.0 }, Some(exposure.to_string()));
+        while let Some(source) = broken_by(cut).filter(|_| cut > 0.0) {
+            let exposure = exposures.iter().find(|name| fold(&source).ends_with(&fold(name)));
+            limited_by = Some(exposure.map_or(source, |name| name.to_string()));
+            cut = if cut > LEAST_CUT { cut - 1.0 } else { 0.0 };
         }
     }
+    let volume = (plant.volume_of)(&series.code);
+
     let sand = (SAND_FOR_CEMENT * cut).round();
-    let sands = plant.iter().filter(|material| material.kind == crate::concrete::Kind::Sand);
+    let sands =
+        plant.materials.iter().filter(|material| material.kind == crate::concrete::Kind::Sand);
     let sand_price = material(FineAggregate)
         .map(|own| own.price)
         .or(sands.map(|each| each.price).reduce(f64::max));
@@ -126,9 +143,7 @@ pub fn next_step(
         cement: cut,
         sand,
         expected_mean: level - cut / kg_per_mpa,
-        exposure_checked: series.recipe.is_some()
-            && !exposures.is_empty()
-            && exposures.iter().all(|name| standard.exposure(name).is_ok()),
+        exposure_checked: job.is_some() && !exposures.is_empty() && unknown.is_empty(),
         limited_by,
         saving,
         tonnes_a_year: volume.map(|volume| cut * volume / 1000.0),
@@ -136,33 +151,13 @@ pub fn next_step(
     })
 }
 
-/// Whether a mix keeps an exposure class's water/cement ratio and least cement. None if the
-/// standard has no such class. Only one addition is credited, as not every standard allows two.
-fn meets(
-    standard: &Standard,
-    exposure: &str,
-    mix: &Mix,
-    cement: Option<&CementType>,
-) -> Option<bool> {
-    let (_, limits) = standard.exposure(exposure).ok()?;
-    let credited = |for_content: bool| {
-        let credits =
-            standard.credit.iter().filter(|(addition, _)| !limits.no_credit.contains(addition));
-        let kg = credits.map(|(addition, credit)| {
-            let cap = credit
-                .cap
-                .as_ref()
-                .map(|cap| cement.map_or(0.0, |cement| cap.least_of([cement].into_iter())));
-            let counted = mix[*addition]
-                .min(cap.map_or(f64::MAX, |cap| cap * mix[Cement]))
-                .min(credit.most.unwrap_or(f64::MAX));
-            counted * credit.k_for_content.filter(|_| for_content).unwrap_or(credit.k)
-        });
-        mix[Cement] + kg.fold(0.0, f64::max)
-    };
-    Some(
-        limits.water_cement.is_none_or(|most| mix[Water] / credited(false) <= most)
-            && limits.cement.is_none_or(|least| credited(true) >= least)
-            && limits.cement_alone.is_none_or(|least| mix[Cement] >= least),
-    )
+/// The job that `check` would judge the mix by, with the mix as its recipe.
+fn job_of(series: &Series<'_>, exposures: &[&str], plant: &PlantFacts<'_>) -> Option<Job> {
+    let weighed = series.recipe?.materials.iter().map(|mass| {
+        let name = mass.name.as_deref();
+        let name = name.or(series.latest.cement.as_deref().filter(|_| mass.ingredient == Cement));
+        let own = plant.material(mass.name.as_deref()).cloned();
+        (own.unwrap_or_else(|| Material::typical(mass.ingredient, name)), mass.kg)
+    });
+    Job::of_recipe(plant.spec, series.class?, exposures, weighed.collect()).ok()
 }

@@ -84,7 +84,7 @@ fn what_would_prove_it(job: &Job, condition: &StrengthCondition, kg: &[f64]) -> 
     );
     Some(format!(
         "Our best estimate, {estimate}, {verb} the target of {aim}{plant} ({}). {ENOUGH_RESULTS} results of this recipe would prove {class} if their mean is at least {proving} and their deviation at most {}; calibrate on them, and check again.",
-        job.needs.standard.target().source(),
+        job.needs.standard.target().source,
         job.show(Dimension::Strength, target.std_dev),
     ))
 }

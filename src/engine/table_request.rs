@@ -13,6 +13,7 @@ use crate::lab::{LARGEST_TABLE, LabTable, Reading, TableOptions};
 use crate::model::train::{Trained, Training};
 use crate::model::{Calibrated, Evaluation, Model, RowPrediction};
 use crate::spec::Document;
+use crate::standards::Standard;
 use crate::text::read_bytes;
 
 /// What is to be done with a table.
@@ -136,13 +137,11 @@ impl TableRequest {
             recipes: keys.recipes.map(|key| file(key, "the recipes")).transpose()?,
         };
         let model = keys.model.map(model).transpose()?;
-        Ok(Self {
-            model,
-            training: keys.training,
-            control: keys.control,
-            id: keys.id,
-            ..Self::new(task, source)
-        })
+        let mut control = keys.control;
+        if let Some(annex) = control.standard.as_mut().filter(|name| Standard::is_file(name)) {
+            *annex = files.path(&*annex)?.display().to_string();
+        }
+        Ok(Self { model, training: keys.training, control, id: keys.id, ..Self::new(task, source) })
     }
 }
 

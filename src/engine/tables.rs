@@ -4,13 +4,12 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use crate::concrete::MATURE_AGE;
-use crate::control::{Control, ControlOptions};
+use crate::control::{Control, ControlOptions, PlantFacts};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::{Context, LARGEST_TABLE, LabTable, Purpose, Reading, TableOptions, Usable};
 use crate::model::train::{Trained, Training, train};
 use crate::model::{Calibrated, Evaluation, Model};
 use crate::spec::Document;
-use crate::standards::Standard;
 use crate::text::read_bytes;
 
 /// A CSV file or a workbook.
@@ -129,17 +128,14 @@ impl TableSource {
         let mut options = options.clone();
         // A table that is all of one age is of its classes' age.
         options.class_age = options.class_age.or(self.options.age.filter(|&age| age > MATURE_AGE));
-        let spec = self.plant.as_ref().map(Document::spec).transpose()?;
-        if let Some(name) = spec.as_ref().and_then(|spec| spec.concrete.standard.as_deref()) {
-            options.standard =
-                options.standard.or_else(|| Standard::named(name)?.name.parse().ok());
-        }
+        let mut spec = self.plant.as_ref().map(Document::spec).transpose()?.unwrap_or_default();
+        spec.concrete.standard = options.standard.clone().or(spec.concrete.standard);
         let volume_of = |code: &str| table.recipe_called(code)?.volume;
-        let control = Control::at_plant(&table.register(), &options, table.plant(), &volume_of);
+        let plant = PlantFacts { spec: &spec, materials: table.plant(), volume_of: &volume_of };
+        let control = Control::at_plant(&table.register(), &options, &plant);
         let mut control = control.map_err(|error| error.in_file(table.name()))?;
         control.notes.splice(..0, table.notes());
-        (control.columns, control.currency) =
-            (table.columns(), spec.and_then(|spec| spec.currency));
+        (control.columns, control.currency) = (table.columns(), spec.currency);
         Ok(control)
     }
 

@@ -12,7 +12,7 @@ use super::requirements::Requirements;
 use super::schema::Spec;
 use super::strength::StrengthTarget;
 use super::{measured, recipe};
-use crate::concrete::{Material, Specimen, Spelling, convert};
+use crate::concrete::{Material, Specimen, Spelling, StrengthClass, convert};
 use crate::error::{Result, ensure, within};
 use crate::model::Model;
 use crate::solver::Settings;
@@ -127,6 +127,23 @@ impl Job {
                 known.calibrate(model, &job.plant, own, job.needs.standard.specimen, units);
             job.model = calibrated.map_err(|error| error.under("known_mix"))?;
         }
+        Ok(job)
+    }
+
+    /// The job of a register's mix: a plant's standard and limits, and only these materials at these masses.
+    pub(crate) fn of_recipe(
+        plant: &Spec,
+        class: StrengthClass,
+        exposures: &[&str],
+        weighed: Vec<(Material, f64)>,
+    ) -> Result<Self> {
+        let mut spec = Spec { units: plant.units, limits: plant.limits.clone(), ..Spec::default() };
+        spec.concrete.standard.clone_from(&plant.concrete.standard);
+        spec.concrete.class = Some(class);
+        spec.concrete.exposure = exposures.iter().map(|name| name.to_string()).collect();
+        let (mut job, (materials, kg)) =
+            (Self::with_model(spec, &Model::builtin())?, weighed.into_iter().unzip());
+        (job.plant.materials, job.recipe) = (materials, Some(kg));
         Ok(job)
     }
 

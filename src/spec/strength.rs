@@ -132,7 +132,7 @@ impl StrengthNeeds {
     pub fn targets(
         &self,
         main: Option<StrengthClass>,
-        rule: TargetRule,
+        rule: &TargetRule,
         model: &Model,
     ) -> Vec<StrengthTarget> {
         let specimen = model.specimen();

@@ -4,7 +4,6 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use crate::concrete::{CementFamily, CementType, Recycled, StrengthClass};
-use crate::error::{Result, within};
 use crate::text::fold;
 
 /// Whether one of `names`, such as `XF` or `XF2`, is the start of an exposure class's name.
@@ -165,33 +164,4 @@ pub struct AirRule {
     pub when_flowing: f64,
     /// The most air lies this far above the least.
     pub range: f64,
-}
-
-impl super::Standard {
-    pub(super) fn validate_provisions(&self) -> Result<()> {
-        let shares = self.recycled.iter().flat_map(|rule| rule.shares.values().flatten());
-        shares
-            .into_iter()
-            .try_for_each(|&share| within("recycled.shares", Some(share), 0.0..=100.0))?;
-        let chlorides =
-            self.chloride.iter().flat_map(|rule| [rule.plain, rule.reinforced, rule.prestressed]);
-        chlorides.into_iter().try_for_each(|most| within("chloride", most, 0.0..=10.0))?;
-        let fines = self.fines.iter().flat_map(|rule| {
-            [
-                rule.most,
-                rule.base.unwrap_or(0.0),
-                rule.from_cement,
-                rule.pozzolan,
-                rule.fine_grained,
-            ]
-        });
-        fines.into_iter().try_for_each(|kg| within("fines", Some(kg), 0.0..=1000.0))?;
-        let air = self.air.iter().flat_map(|rule| [rule.when_flowing, rule.range]);
-        air.into_iter().try_for_each(|air| within("air", Some(air), 0.0..=6.0))?;
-        within(
-            "additions.most_fume",
-            self.additions.as_ref().and_then(|rule| rule.most_fume),
-            0.0..=100.0,
-        )
-    }
 }

@@ -3,7 +3,7 @@
 use jiff::ToSpan;
 use jiff::civil::{Date, date};
 use mixwright::control::{
-    ChartKind, Control, ControlOptions, Criterion, Direction, MixControl, Shared, Verdict,
+    ChartKind, Control, ControlOptions, Criterion, CriterionVerdict, Direction, MixControl, Shared,
 };
 use mixwright::lab::{Register, StrengthTest};
 use mixwright::{Document, Report, TableSource};
@@ -38,7 +38,7 @@ fn mix(class: &str, strengths: &[f64], options: Value) -> MixControl {
     judge(&table(class, strengths), options).mixes.remove(0)
 }
 
-fn verdict(mix: &MixControl, criterion: Criterion) -> &Verdict {
+fn verdict(mix: &MixControl, criterion: Criterion) -> &CriterionVerdict {
     mix.verdicts.iter().find(|verdict| verdict.criterion == criterion).unwrap()
 }
 

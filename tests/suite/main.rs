@@ -1,5 +1,6 @@
 //! The tests of the library and of the command line, as one binary.
 
+mod agreement;
 mod batch;
 mod calibration;
 mod check;

@@ -82,7 +82,9 @@ fn strengths<'a>(candidate: &Candidate<'a>) -> impl Iterator<Item = Limit<'a>> {
     candidate.strengths.iter().enumerate().map(|(index, StrengthCondition { target, .. })| {
         let bound = match target.is_outright {
             true => Bound::from_spec(target.mean, BoundKey::MeanStrength),
-            false => Bound::rule(target.mean, candidate.job.needs.standard.target().source()),
+            false => {
+                Bound::rule(target.mean, candidate.job.needs.standard.target().source.as_str())
+            }
         };
         Limit::new(LimitId::Strength(index), Dimension::Strength, Expression::Strength(index))
             .with(Min, bound)

@@ -1,7 +1,7 @@
 //! Verdicts, families and forecasts.
 
 use super::{Block, Sheet, first_of, name_and_class, table, when, yes_or_no};
-use crate::control::{Comparison, MixControl, Verdict};
+use crate::control::{Comparison, CriterionVerdict, MixControl};
 
 impl Sheet<'_> {
     pub(super) fn failures(&self) -> Block {
@@ -9,7 +9,7 @@ impl Sheet<'_> {
             mix.verdicts.iter().filter(|verdict| !verdict.passed).map(move |verdict| (mix, verdict))
         });
         Block::List(first_of(failed.map(|(mix, verdict)| {
-            let Verdict { rule, clause, failed, comparisons, worst, .. } = verdict;
+            let CriterionVerdict { rule, clause, failed, comparisons, worst, .. } = verdict;
             let is_suspect = |line: &usize| self.control.suspects.iter().any(|doubt| doubt.line == *line);
             let suspect = worst.lines.iter().find(|line| is_suspect(line));
             format!(

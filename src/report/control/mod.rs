@@ -126,7 +126,7 @@ impl Sheet<'_> {
                 self.stress(of.std_dev),
                 self.stress(of.within_test),
                 self.stress(of.least),
-                mix.standard.map(|rules| rules.to_string()).unwrap_or_default(),
+                mix.standard.clone().unwrap_or_default(),
                 yes_or_no(mix.conforms),
             ]
         };
