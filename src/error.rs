@@ -2,14 +2,17 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
+use serde_json::{Value, json};
+
 /// What went wrong, for callers that react differently to each cause.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// A file could not be read.
+    /// A file could not be read, or an answer could not be written.
     Io,
     /// The text is not TOML or JSON.
     Syntax,
@@ -19,7 +22,11 @@ pub enum ErrorKind {
     Forbidden,
     /// The input is past a stated limit of size.
     TooLarge,
-    /// A fault in mixwright itself, caught at a door to another language.
+    /// There is no recipe that meets the rules, and the format that was asked for needs one.
+    NoRecipe,
+    /// The caller cancelled a study.
+    Cancelled,
+    /// A fault in mixwright itself, caught before it could reach another language.
     Internal,
 }
 
@@ -127,6 +134,23 @@ impl Error {
     pub fn location(&self) -> &Location {
         &self.location
     }
+
+    /// The JSON that stands in place of an answer. The request's `id` is echoed if it can be read.
+    pub fn to_json(&self, request: &str) -> Value {
+        #[derive(serde::Deserialize)]
+        struct Labelled {
+            id: Value,
+        }
+        let id = serde_json::from_str(request.trim_start_matches('\u{feff}'))
+            .ok()
+            .or_else(|| toml::from_str(request).ok())
+            .map(|Labelled { id }| id);
+        let Location { file, line, key } = self.location();
+        json!({
+            "format": "mixwright-design/1", "id": id, "status": "error", "error": self.to_string(),
+            "kind": self.kind(), "file": file, "line": line, "key": key,
+        })
+    }
 }
 
 impl fmt::Display for Error {
@@ -145,6 +169,21 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(ErrorKind::Io, error)
+    }
+}
+
+/// Runs some work for a foreign caller, turning a panic into an error.
+pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("unknown");
+        Err(Error::new(ErrorKind::Internal, format!("a fault in mixwright itself: {cause}")))
+    })
+}
 
 /// Returns an [`ErrorKind::Invalid`] error at `key` unless the condition holds.
 macro_rules! ensure {

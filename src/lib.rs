@@ -18,8 +18,8 @@
 //!
 //! The library never prints, exits or panics on input. All results are SI, for one cubic metre.
 
-// Cards and studies keep what their plots need, and only the reports read that.
-#![cfg_attr(not(feature = "report"), allow(dead_code))]
+// Only the reports read what cards and studies keep for their plots, and only the server a command's schemas.
+#![cfg_attr(not(feature = "serve"), allow(dead_code))]
 
 mod bindings;
 pub mod concrete;
@@ -49,7 +49,7 @@ mod units;
 
 pub use concrete::{Consistency, Ingredient, Kind, Mix, Specimen, StrengthClass};
 pub use design::{Design, Verdict};
-pub use engine::{Engine, TableFile, TableSource};
+pub use engine::{Answer, Command, Engine, Format, Request, TableFile, TableSource};
 pub use error::{Error, ErrorKind, Location, Result};
 pub use lab::{LabTable, TableOptions};
 pub use model::Model;

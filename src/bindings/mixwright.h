@@ -3,6 +3,8 @@
 #ifndef MIXWRIGHT_H
 #define MIXWRIGHT_H
 
+#include <stddef.h>
+
 /**
  * How a call ended. The first three are the command line's exit codes.
  */
@@ -12,7 +14,7 @@ typedef enum MwStatus {
    */
   MW_STATUS_OK = 0,
   /**
-   * The result says why there is no recipe, or why the checked one fails.
+   * The result says why there is no recipe, why the checked one fails, or which mix does not conform.
    */
   MW_STATUS_NO_RECIPE = 1,
   /**
@@ -73,6 +75,30 @@ enum MwStatus mw_check(const struct MwEngine *engine, const char *request, char 
  * As for `mw_design`.
  */
 enum MwStatus mw_run(const struct MwEngine *engine, const char *request, char **result);
+
+/**
+ * As `mw_run`, with the result in a `format` of the command line, such as `"odoo"` or `"xlsx"`.
+ *
+ * Whatever the status, `*content` has `*length` bytes and then a zero byte, and is freed with
+ * `mw_content_free`. It is an error's JSON after bad input, and where the format needs a recipe
+ * and there is none. So write it over nothing unless the status is `MW_STATUS_OK`.
+ *
+ * # Safety
+ * As for `mw_design`. `format` is a C string, and `content` and `length` are NULL or writable.
+ */
+enum MwStatus mw_render(const struct MwEngine *engine,
+                        const char *request,
+                        const char *format,
+                        char **content,
+                        size_t *length);
+
+/**
+ * Frees what `mw_render` gave. NULL is allowed.
+ *
+ * # Safety
+ * `content` is NULL, or came from `mw_render` with that `length` and is not used again.
+ */
+void mw_content_free(char *content, size_t length);
 
 /**
  * Frees a result or an error. NULL is allowed.

@@ -1,4 +1,4 @@
-//! Thin doors for other languages.
+//! The interfaces for other languages.
 
 #[allow(unsafe_code, reason = "a C interface takes raw pointers")]
 mod c;

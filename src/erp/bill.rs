@@ -131,7 +131,7 @@ impl<'a> Bill<'a> {
     }
 
     pub(crate) fn rows(&self, layout: Layout) -> Vec<Vec<Cell>> {
-        if !self.design.status.is_success() {
+        if !self.design.succeeded() {
             return Vec::new();
         }
         let volume = self.volume(layout);

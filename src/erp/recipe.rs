@@ -1,16 +1,11 @@
 //! A recipe as plain CSV.
 
-use std::io::{self, Write};
-
 use crate::design::Design;
 use crate::sheet::{Cell, CsvRows};
 
 impl Design {
-    /// Writes the recipe as CSV, a row for each material. `quantity` is in the unit of its price.
-    ///
-    /// # Errors
-    /// Writing fails.
-    pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+    /// The recipe as CSV, a row for each material. `quantity` is in the unit of its price.
+    pub(crate) fn to_csv(&self) -> Vec<u8> {
         let mut text = CsvRows::default();
         let batch = (!self.batch.is_empty()).then_some("batch_kg");
         let headers =
@@ -31,6 +26,6 @@ impl Design {
             ];
             text.push(cells.into_iter().chain(self.batch.get(index).map(|batch| batch.kg.into())));
         }
-        out.write_all(&text.into_bytes())
+        text.into_bytes()
     }
 }

@@ -33,7 +33,6 @@ impl Report {
     }
 
     /// The page's body alone, with no more rows in a table than a browser lays out at once.
-    #[cfg(feature = "serve")]
     pub(crate) fn to_fragment(&self) -> String {
         self.render("blocks.html", Some(500))
     }

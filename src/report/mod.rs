@@ -15,7 +15,6 @@ mod trials;
 use serde::Serialize;
 
 use chart::Chart;
-#[cfg(feature = "serve")]
 pub(crate) use design::app::Headline;
 
 /// A result laid out for reading.

@@ -3,7 +3,7 @@
 use super::chart::{Chart, Marks};
 use super::{Block, Report, Table, capitalised, fixed};
 use crate::sheet::Cell;
-use crate::study::{Column, Figure, Findings, Key, Role, Study, StudyResult, Unit};
+use crate::study::{Column, Figure, Findings, Key, Role, Study, Unit};
 use crate::units::{Dimension, Units, trimmed};
 
 const MOST_CURVES: usize = 7;
@@ -22,12 +22,6 @@ fn text(cell: &Cell, show: impl Fn(f64) -> String) -> String {
         Cell::Empty => String::new(),
         Cell::Number(number) => show(*number),
         Cell::Text(text) => text.clone(),
-    }
-}
-
-impl From<&StudyResult> for Report {
-    fn from(result: &StudyResult) -> Self {
-        Self::of_study(&result.study, &result.rows, &result.findings)
     }
 }
 

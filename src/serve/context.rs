@@ -9,8 +9,8 @@ use tokio::sync::Semaphore;
 use super::fault::Fault;
 use super::store::Store;
 use super::tasks::Tasks;
-use crate::engine::{Engine, guarded};
-use crate::error::{Error, ErrorKind, Result};
+use crate::engine::Engine;
+use crate::error::{Error, ErrorKind, Result, guarded};
 use crate::spec::Document;
 
 /// Requests wait in two queues, so that a design never waits for a study or a large table.

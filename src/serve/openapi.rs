@@ -10,14 +10,15 @@ use serde_json::{Map, Value, json};
 
 use super::api::ask::Options;
 use super::api::choices::Choices;
+use super::api::commands::path_of;
 use super::api::files::{Replacing, Saved, SpecFile};
-use super::api::formats::View;
 use super::api::plant::PlantView;
 use super::api::studies::StudyStatus;
 use super::context::Context;
-use super::reply::{BYTES, CSV, HTML, JSON, WORKBOOK, reply};
+use super::reply::{BYTES, JSON, VERDICT, reply};
 use super::store::Listing;
-use crate::engine::Command;
+use crate::engine::{Command, Format, View};
+use crate::error::ErrorKind;
 use crate::spec::Spec;
 
 const SCHEMAS: &str = "/components/schemas";
@@ -47,10 +48,11 @@ impl Writer {
     fn document(mut self) -> Value {
         let mut paths = self.other_paths();
         for &command in Command::ALL {
-            paths[format!("/api/{command}")] = json!({ "post": self.command(command) });
+            paths[path_of(command)] = json!({ "post": self.command(command) });
         }
+        let error = error_schema(ErrorKind::json_schema(&mut self.output).into());
         let mut schemas = self.output.take_definitions(true);
-        schemas.insert("Error".to_owned(), error_schema());
+        schemas.insert("Error".to_owned(), error);
         let mut renamed = Vec::new();
         for (name, schema) in self.input.take_definitions(true) {
             let clashes = schemas.get(&name).is_some_and(|written| *written != schema);
@@ -78,25 +80,31 @@ impl Writer {
     }
 
     fn command(&mut self, command: Command) -> Value {
-        let (request, answer) = command.schemas(&mut self.input, &mut self.output);
-        let mut operation = operation(command.name(), &format!("What `mixwright {command}` does"));
-        operation["parameters"] = self.parameters::<Options>().into();
-        operation["requestBody"] = body(JSON, request.into());
-        if let Some(example) = example(command) {
-            operation["requestBody"]["content"][JSON]["example"] = example;
+        let definition = command.definition();
+        let operation = operation(&command.name().replace(' ', "_"), command.summary());
+        let mut body = body(JSON, (definition.request_schema)(&mut self.input).into());
+        if !definition.example.is_empty() {
+            let example = toml::from_str(definition.example).expect("the examples are tested");
+            body["content"][JSON]["example"] = example;
         }
-        operation["responses"]["200"] = self.in_any_format(answer.into());
+        let mut operation = self.taking::<Options>(operation, body);
+        // The first parameter is the format.
+        let formats = Vec::from_iter(command.formats().iter().map(Format::to_string));
+        operation["parameters"][0]["schema"] = json!({ "type": "string", "enum": formats });
+        operation["responses"]["200"] = self.answer_of(command);
         operation
     }
 
-    fn in_any_format(&mut self, answer: Value) -> Value {
-        let view = self.output.subschema_for::<View<'_>>();
+    fn answer_of(&mut self, command: Command) -> Value {
+        let mut content = Value::Null;
+        command.formats().iter().for_each(|format| content[format.media_type()] = json!({}));
+        let own = (command.definition().answer_schema)(&mut self.output);
+        content[JSON]["schema"] = json!({ "anyOf": [own, self.output.subschema_for::<View>()] });
+        let verdict = "False where the command line exits with 1.";
         json!({
             "description": "The answer, in the `format` that was asked for. A job without a recipe is an answer.",
-            "content": {
-                JSON: { "schema": { "anyOf": [answer, view] } },
-                HTML: {}, CSV: {}, WORKBOOK: {},
-            },
+            "headers": { VERDICT: { "description": verdict, "schema": { "type": "boolean" } } },
+            "content": content,
         })
     }
 
@@ -108,6 +116,9 @@ impl Writer {
             // A query has no null: what is absent is left out.
             if let Some(only) = schema["type"].get(0).cloned() {
                 schema["type"] = only;
+            }
+            if let Some(only) = schema.get_mut("anyOf").and_then(Value::as_array_mut) {
+                only.truncate(1);
             }
             let about = schema.as_object_mut().and_then(|keys| {
                 keys.retain(|key, value| key != "default" && !value.is_null());
@@ -153,8 +164,7 @@ impl Writer {
             operation["responses"][status] = response;
             operation
         };
-        let rows = Command::Study.schemas(&mut self.input, &mut self.output).1;
-        let result = self.in_any_format(rows.into());
+        let result = self.answer_of(Command::Study);
         let bytes = json!({ "description": "Its content. The ETag is its version.", "content": { BYTES: {} } });
         let this = json!({ "description": "This document.", "content": { JSON: { "schema": { "type": "object" } } } });
         json!({
@@ -186,34 +196,9 @@ impl Writer {
     }
 }
 
-/// A request that works in any folder.
-fn example(command: Command) -> Option<Value> {
-    let concrete = json!({ "class": "C25/30", "exposure": ["XC2"], "consistency": "S3" });
-    let recipe =
-        json!({ "cem_i": 320, "water": 175, "sand": 760, "gravel_8": 300, "gravel_16": 790 });
-    let table = "mix,class,cement,water,sand,gravel,cube strength\nA,C25/30,320,175,760,1090,41.5";
-    Some(match command {
-        Command::Design => json!({ "id": 7, "brief": true, "concrete": concrete }),
-        Command::Check => json!({ "concrete": concrete, "recipe": recipe }),
-        Command::Adjust => {
-            json!({ "concrete": concrete, "recipe": recipe, "measured": { "slump": 80 } })
-        }
-        Command::Trials => json!({ "concrete": concrete, "trials": { "count": 2 } }),
-        Command::Study => json!({ "concrete": concrete, "study": { "pareto": 3 } }),
-        Command::Table
-        | Command::Calibrate
-        | Command::Predict
-        | Command::Evaluate
-        | Command::Control => {
-            json!({ "table": { "text": table } })
-        }
-        _ => return None,
-    })
-}
-
 fn operation(id: &str, summary: &str) -> Value {
     let refusal = json!({
-        "description": "400: not JSON. 401: no token. 403: another site, or a path out of the folder. 404: no such file or study. 409: the file has changed, or the study still runs. 413: past a limit of size or time. 422: a key is at fault. 429: too many studies.",
+        "description": "400: not JSON. 401: no token. 403: another site, or a path out of the folder. 404: no such file or study. 409: the file has changed, or the study still runs. 413: past a limit of size or time. 422: a key is at fault, or the format needs a recipe. 429: too many studies.",
         "content": { JSON: { "schema": { "$ref": format!("#{SCHEMAS}/Error") } } },
     });
     json!({ "operationId": id, "summary": summary, "responses": { "4XX": refusal } })
@@ -223,7 +208,7 @@ fn body(media_type: &str, schema: Value) -> Value {
     json!({ "required": true, "content": { media_type: { "schema": schema } } })
 }
 
-fn error_schema() -> Value {
+fn error_schema(kind: Value) -> Value {
     let field = |kind: Value, about: &str| json!({ "type": kind, "description": about });
     let properties = json!({
         "format": { "type": "string" },
@@ -231,7 +216,7 @@ fn error_schema() -> Value {
         "status": { "const": "error" },
         "error": field(json!("string"), "The place and the cause."),
         "message": field(json!("string"), "The cause alone."),
-        "kind": { "enum": ["io", "syntax", "invalid", "forbidden", "too_large", "internal"] },
+        "kind": kind,
         "file": field(json!(["string", "null"]), "The file at fault, if it is not the body."),
         "line": field(json!(["integer", "null"]), "Counted from 1."),
         "key": field(json!(["string", "null"]), "Such as `materials.sand.density`."),

@@ -1,64 +1,35 @@
 //! The app's pages, which are part of the binary.
 
-use std::sync::Arc;
-
 use axum::Router;
 use axum::routing::get;
+use include_dir::{Dir, DirEntry, include_dir};
 
-use super::context::Context;
-use super::reply::{HTML, reply};
+use super::reply::reply;
 
-macro_rules! embedded {
-    ($($name:literal),+ $(,)?) => {
-        &[$((concat!("/", $name), include_str!(concat!("app/", $name)))),+]
-    };
+static APP: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/serve/app");
+
+const MEDIA_TYPES: [(&str, &str); 4] = [
+    (".html", "text/html; charset=utf-8"),
+    (".svg", "image/svg+xml"),
+    (".js", "text/javascript; charset=utf-8"),
+    (".css", "text/css; charset=utf-8"),
+];
+
+pub fn routes<State: Clone + Send + Sync + 'static>() -> Router<State> {
+    APP.entries().iter().fold(Router::new(), add)
 }
 
-const SCRIPTS: &[(&str, &str)] = embedded![
-    "api.js",
-    "dom.js",
-    "draft.js",
-    "forms/controls.js",
-    "forms/faults.js",
-    "forms/job.js",
-    "forms/lab.js",
-    "forms/labels.js",
-    "forms/material.js",
-    "forms/products.js",
-    "forms/schema.js",
-    "forms/sweep.js",
-    "forms/units.js",
-    "main.js",
-    "parts/dialogs.js",
-    "parts/files.js",
-    "parts/panel.js",
-    "parts/reading.js",
-    "parts/runner.js",
-    "parts/uploads.js",
-    "screens/check.js",
-    "screens/control.js",
-    "screens/design.js",
-    "screens/plant.js",
-    "screens/results.js",
-    "screens/studies.js",
-    "screens/trials.js",
-    "workspace.js"
-];
-const STYLES: &[(&str, &str)] =
-    embedded!["styles/actions.css", "styles/forms.css", "styles/report.css", "styles/shell.css"];
-
-pub fn routes() -> Router<Arc<Context>> {
-    let pages = [
-        (HTML, &[("/", include_str!("app/index.html"))][..]),
-        ("image/svg+xml", embedded!["icon.svg"]),
-        ("text/javascript; charset=utf-8", SCRIPTS),
-        ("text/css; charset=utf-8", STYLES),
-    ];
-    let mut router = Router::new();
-    for (media_type, files) in pages {
-        for &(path, text) in files {
-            router = router.route(path, get(async move || reply(media_type, text)));
-        }
+fn add<State: Clone + Send + Sync + 'static>(
+    router: Router<State>,
+    entry: &'static DirEntry<'_>,
+) -> Router<State> {
+    let path = format!("/{}", entry.path().display());
+    let media_type = MEDIA_TYPES.into_iter().find(|(ending, _)| path.ends_with(ending));
+    match entry.as_file().zip(media_type) {
+        Some((file, (_, media_type))) => router.route(
+            path.trim_end_matches("index.html"),
+            get(async move || reply(media_type, file.contents())),
+        ),
+        None => entry.children().iter().fold(router, add),
     }
-    router
 }

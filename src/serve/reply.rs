@@ -5,20 +5,28 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 
-pub const JSON: &str = "application/json";
-pub const HTML: &str = "text/html; charset=utf-8";
-pub const CSV: &str = "text/csv; charset=utf-8";
-pub const WORKBOOK: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+use crate::engine::Format;
+
+pub const JSON: &str = Format::Json.media_type();
 pub const BYTES: &str = "application/octet-stream";
+/// The header that says whether an answer succeeded, as the command line's exit code does.
+pub const VERDICT: &str = "mixwright-succeeded";
 
 #[derive(Clone)]
 pub struct Reply {
     media_type: &'static str,
     bytes: Bytes,
+    succeeded: Option<bool>,
+}
+
+impl Reply {
+    pub fn with_verdict(self, succeeded: bool) -> Self {
+        Self { succeeded: Some(succeeded), ..self }
+    }
 }
 
 pub fn reply(media_type: &'static str, bytes: impl Into<Bytes>) -> Reply {
-    Reply { media_type, bytes: bytes.into() }
+    Reply { media_type, bytes: bytes.into(), succeeded: None }
 }
 
 pub fn json(value: &impl Serialize) -> Reply {
@@ -27,6 +35,7 @@ pub fn json(value: &impl Serialize) -> Reply {
 
 impl IntoResponse for Reply {
     fn into_response(self) -> Response {
-        ([(header::CONTENT_TYPE, self.media_type)], self.bytes).into_response()
+        let verdict = self.succeeded.map(|succeeded| [(VERDICT, succeeded.to_string())]);
+        (verdict, [(header::CONTENT_TYPE, self.media_type)], self.bytes).into_response()
     }
 }

@@ -8,6 +8,7 @@ use axum::http::StatusCode;
 
 use super::fault::Fault;
 use super::reply::Reply;
+use crate::engine::Request;
 
 const MOST_RUNNING: usize = 4;
 /// The oldest finished one is forgotten to make room.
@@ -15,31 +16,32 @@ const MOST_KEPT: usize = 8;
 
 #[derive(Default)]
 pub struct Task {
-    pub cases: usize,
-    /// The share that is done, as the bits of an `f64`.
-    done: AtomicU64,
-    /// Every search of the study heeds it.
-    pub cancelled: Arc<AtomicBool>,
+    pub cases: OnceLock<usize>,
+    /// The share that is done.
+    done: Mutex<f64>,
+    cancelled: Arc<AtomicBool>,
     pub result: OnceLock<Result<Reply, Fault>>,
 }
 
 impl Task {
-    pub fn progress(&self) -> f64 {
-        f64::from_bits(self.done.load(Ordering::Relaxed)).min(1.0)
+    /// Makes a request tell this task its progress, and stop when this is cancelled.
+    pub fn follow(self: &Arc<Self>, request: &mut Request) {
+        let task = self.clone();
+        request.cancel = Some(self.cancelled.clone());
+        request.progress = Some(Arc::new(move |share| *locked(&task.done) += share));
     }
 
-    /// Only the task's own thread calls this.
-    pub fn advance(&self, share: f64) {
-        self.done.store((self.progress() + share).to_bits(), Ordering::Relaxed);
+    pub fn progress(&self) -> f64 {
+        locked(&self.done).min(1.0)
     }
 
     pub fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
     }
+}
 
-    pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed)
-    }
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[derive(Default)]
@@ -49,12 +51,8 @@ pub struct Tasks {
 }
 
 impl Tasks {
-    fn lock(&self) -> MutexGuard<'_, BTreeMap<u64, Arc<Task>>> {
-        self.by_id.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn add(&self, cases: usize, cancelled: Arc<AtomicBool>) -> Result<(u64, Arc<Task>), Fault> {
-        let mut tasks = self.lock();
+    pub fn add(&self, task: Arc<Task>) -> Result<u64, Fault> {
+        let mut tasks = locked(&self.by_id);
         let finished = tasks.iter().filter(|(_, task)| task.result.get().is_some());
         let finished: Vec<u64> = finished.map(|(&id, _)| id).collect();
         if tasks.len() - finished.len() >= MOST_RUNNING {
@@ -65,18 +63,17 @@ impl Tasks {
             tasks.remove(&finished[0]);
         }
         let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
-        let task = Arc::new(Task { cases, cancelled, ..Task::default() });
-        tasks.insert(id, task.clone());
-        Ok((id, task))
+        tasks.insert(id, task);
+        Ok(id)
     }
 
     pub fn get(&self, id: u64) -> Result<Arc<Task>, Fault> {
-        self.lock().get(&id).cloned().ok_or_else(|| unknown(id))
+        locked(&self.by_id).get(&id).cloned().ok_or_else(|| unknown(id))
     }
 
     /// Stops it if it still runs, and forgets it.
     pub fn remove(&self, id: u64) -> Result<(), Fault> {
-        self.lock().remove(&id).map(|task| task.cancel()).ok_or_else(|| unknown(id))
+        locked(&self.by_id).remove(&id).map(|task| task.cancel()).ok_or_else(|| unknown(id))
     }
 }
 

@@ -3,9 +3,9 @@
 use std::io;
 
 use super::cases::{Base, Stock, number};
-use super::figures::{CONTENT, COST, Column, Figure, Role, Unit};
+use super::figures::{CONTENT, COST, Column, Figure, Findings, Role, Unit};
+use super::plan::{Plan, Sink, StudyRow, in_batches};
 use super::products::{self, Product};
-use super::{Findings, Plan, Sink, StudyRow, in_batches};
 use crate::design::{Design, LimitState, Verdict};
 use crate::error::{Result, ensure};
 use crate::sheet::Cell;

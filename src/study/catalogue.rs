@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::io;
 
 use super::cases::{Base, Stock, number, reason};
-use super::figures::{COST, Column, Figure, Key, Role, Unit};
+use super::figures::{COST, Column, Figure, Findings, Key, Role, Unit};
+use super::plan::{Plan, Sink, StudyRow, in_batches};
 use super::products::{self, Product};
-use super::{Findings, Plan, Sink, StudyRow, in_batches};
 use crate::error::{Result, ensure, within};
 use crate::sheet::Cell;
 use crate::spec::CatalogueSpec;

@@ -102,13 +102,14 @@ pub struct Findings {
     pub(crate) figures: Vec<Figure>,
     /// Whether any case has a recipe and, for an order book, whether all of it can be made.
     pub succeeded: bool,
-    /// In a bill of materials, the cases that have none.
-    pub without_a_bill: usize,
+    /// In a bill of materials, the cases that have none, and whether that is all of them.
+    pub(crate) without_a_bill: usize,
+    pub(crate) has_no_bill: bool,
 }
 
 impl Findings {
     pub(super) fn new(succeeded: bool, figures: impl IntoIterator<Item = Figure>) -> Self {
-        Self { figures: figures.into_iter().collect(), succeeded, without_a_bill: 0 }
+        Self { figures: figures.into_iter().collect(), succeeded, ..Self::default() }
     }
 
     /// Each figure under its dotted name.

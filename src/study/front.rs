@@ -4,8 +4,8 @@
 use std::io;
 
 use super::cases::{Base, Stock, number, reason};
-use super::figures::{CONTENT, COST, Column, Figure, Role};
-use super::{Findings, Plan, Sink, StudyRow, in_batches};
+use super::figures::{CONTENT, COST, Column, Figure, Findings, Role};
+use super::plan::{Plan, Sink, StudyRow, in_batches};
 use crate::design::Design;
 use crate::error::{Result, ensure};
 use crate::spec::{Job, Objective};

@@ -7,17 +7,15 @@ mod figures;
 mod front;
 mod jobs;
 mod order_book;
+mod plan;
 mod products;
-mod result;
 mod risk;
-mod schema;
 mod sweep;
 mod writing;
 
 use std::io;
 use std::path::PathBuf;
 
-use rayon::prelude::*;
 use serde_json::Value;
 
 pub use crate::sheet::Cell;
@@ -26,42 +24,15 @@ pub use figures::Findings;
 #[cfg(feature = "report")]
 pub(crate) use figures::{Figure, Key, Role, Unit};
 pub(crate) use jobs::products_of;
+pub use plan::{Sink, StudyRow};
 pub(crate) use products::Product;
-pub use result::StudyResult;
-pub use writing::RowFormat;
+pub(crate) use writing::OnProgress;
 
-use crate::design::Design;
 use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::spec::{Allowance, Document, StudySpec};
 use crate::units::Units;
-
-/// Cases are solved this many at a time, and then handed over in order.
-const BATCH: usize = 512;
-
-/// One case of a study.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct StudyRow {
-    /// What sets it apart, in words.
-    pub label: String,
-    /// A cell for each of the study's [columns](Study::columns).
-    pub cells: Vec<Cell>,
-    /// Its design, unless its spec was at fault.
-    pub design: Option<Design>,
-}
-
-/// Takes each batch of rows in order, with the share of the work that it was. An error ends the study.
-pub type Sink<'a> = &'a mut dyn FnMut(Vec<StudyRow>, f64) -> io::Result<()>;
-
-/// What each kind of study can do.
-trait Plan: Send + Sync {
-    fn kind(&self) -> &'static str;
-    fn columns(&self) -> Vec<Column>;
-    fn cases(&self) -> usize;
-    fn run(&self, sink: Sink<'_>) -> io::Result<Findings>;
-    fn stock(&self) -> &cases::Stock;
-}
+use plan::Plan;
 
 /// A spec's `[study]`, validated and ready to run on all cores. Its rows are the same, and in the
 /// same order, on any number of threads.
@@ -88,18 +59,10 @@ impl Study {
     /// # Errors
     /// The spec has no study or more than one kind, or a key or a value in it is at fault.
     pub fn new(document: &Document) -> Result<Self> {
-        Self::with_model(document, None)
+        Self::within(document, None, &Allowance::default())
     }
 
-    /// As [`new`](Self::new), with a model that is already loaded, if one is given, in place of the spec's.
-    ///
-    /// # Errors
-    /// As for [`new`](Self::new).
-    pub fn with_model(document: &Document, model: Option<Model>) -> Result<Self> {
-        Self::within(document, model, &Allowance::default())
-    }
-
-    /// As [`with_model`](Self::with_model), with every case kept to an allowance.
+    /// As [`new`](Self::new), with every case kept to an allowance, and under `model` if one is given.
     pub(crate) fn within(
         document: &Document,
         model: Option<Model>,
@@ -208,18 +171,4 @@ impl Study {
 
 fn boxed(plan: Result<impl Plan + 'static>) -> Result<Box<dyn Plan>> {
     Ok(Box::new(plan?))
-}
-
-/// Works on `0..count` in parallel, a batch at a time, and hands over each batch in order with its share.
-fn in_batches<T: Send>(
-    count: usize,
-    work: impl Fn(usize) -> T + Sync + Send,
-    mut take: impl FnMut(usize, Vec<T>, f64) -> io::Result<()>,
-) -> io::Result<()> {
-    (0..count).step_by(BATCH).try_for_each(|start| {
-        let done: Vec<T> =
-            (start..count.min(start + BATCH)).into_par_iter().with_max_len(8).map(&work).collect();
-        let share = done.len() as f64 / count as f64;
-        take(start, done, share)
-    })
 }

@@ -6,8 +6,8 @@ use rand::{Rng, SeedableRng};
 use rand_distr::{Normal, Triangular, Uniform};
 
 use super::cases::{Base, Stock, number, reason};
-use super::figures::{COST, Column, Figure, Key, Role, Unit};
-use super::{Findings, Plan, Sink, StudyRow, in_batches};
+use super::figures::{COST, Column, Figure, Findings, Key, Role, Unit};
+use super::plan::{Plan, Sink, StudyRow, in_batches};
 use crate::error::{Error, Result, ensure, within};
 use crate::lanes::dot;
 use crate::model::evaluate::ErrorSpread;

@@ -9,9 +9,9 @@ use serde_json::{Map, Value, json};
 use super::cases::{
     Base, Changes, Stock, changes_of, flatten, full_key, number, pairs, reason, words,
 };
-use super::figures::{COST, Column, Figure, Role};
+use super::figures::{COST, Column, Figure, Findings, Role};
+use super::plan::{BATCH, Plan, Sink, StudyRow};
 use super::products::Product;
-use super::{Findings, Plan, Sink, StudyRow};
 use crate::design::{Design, Prepared};
 use crate::error::{Cause, Error, Result, ensure, ensure_at_most};
 use crate::sheet::Cell;
@@ -24,7 +24,7 @@ const MOST_LISTED_VALUES: usize = 100_000;
 const BISECTIONS: usize = 7;
 /// So many cases in a row share what is proven of their candidates, if only a price differs.
 const CASES_IN_A_ROW: usize = 32;
-const STRETCHES_AT_ONCE: usize = super::BATCH / CASES_IN_A_ROW;
+const STRETCHES_AT_ONCE: usize = BATCH / CASES_IN_A_ROW;
 
 enum Values {
     List(Vec<Value>),

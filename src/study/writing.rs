@@ -1,115 +1,99 @@
 //! A study's rows as files. CSV and JSON are written as the rows come, always in whole rows.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
-use serde_json::json;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde_json::{Map, Value, json};
 
-use super::figures::{Figure, Key};
-use super::result::{FORMAT, row_as_json};
-use super::{Findings, Study, StudyRow};
+use super::Study;
+use super::figures::{Figure, Findings, Key};
+use super::plan::StudyRow;
 use crate::erp::{Bill, Layout};
 use crate::sheet::{Cell, CsvRows};
 
-/// How to write a study.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum RowFormat {
-    /// A header, then a line for each case.
-    Csv,
-    /// An object with the `rows`, one to a line, and the `summary`.
-    Json,
-    /// A bill of materials for each case that has a recipe.
-    Bill(Layout),
-    /// A workbook with the rows and the summary.
-    #[cfg(feature = "spreadsheet")]
-    Xlsx,
-}
+const FORMAT: &str = "mixwright-study/1";
+
+/// Is told the share of the work that each batch was, after it is written. An error ends the study.
+pub type OnProgress<'a> = &'a mut dyn FnMut(f64) -> io::Result<()>;
 
 impl Study {
-    /// Runs the study and writes it. `on_progress` is told the share of the work that each batch was,
-    /// after the batch is written; an error from it ends the study there.
-    ///
-    /// # Errors
-    /// Writing fails, `on_progress` does, or the rows do not fit a workbook.
-    pub fn write(
+    /// Runs the study, and writes the `text` of each batch of rows.
+    fn stream(
         &self,
-        format: RowFormat,
         out: &mut dyn Write,
-        on_progress: &mut dyn FnMut(f64) -> io::Result<()>,
+        on_progress: OnProgress<'_>,
+        mut text: impl FnMut(Vec<StudyRow>) -> Vec<u8>,
     ) -> io::Result<Findings> {
-        let columns = self.columns();
-        let mut stream =
-            |head: Vec<u8>, text: &mut dyn FnMut(Vec<StudyRow>) -> Vec<u8>, out: &mut dyn Write| {
-                out.write_all(&head)?;
-                self.run(&mut |rows, share| {
-                    out.write_all(&text(rows))
-                        .and_then(|()| out.flush())
-                        .and_then(|()| on_progress(share))
-                })
-            };
-        match format {
-            RowFormat::Csv => stream(
-                CsvRows::of([columns.into_iter().map(Cell::from)]),
-                &mut |rows| CsvRows::of(rows.into_iter().map(|row| row.cells)),
-                out,
-            ),
-            RowFormat::Bill(layout) => {
-                let lines = |row: &StudyRow| {
-                    row.design
-                        .iter()
-                        .flat_map(|design| Bill::new(&row.label, design).rows(layout))
-                        .collect::<Vec<_>>()
-                };
-                let (mut omitted, mut first) = (0, None);
-                let mut text = |rows: Vec<StudyRow>| {
-                    CsvRows::of(rows.into_iter().flat_map(|row| {
-                        let bill = lines(&row);
-                        if bill.is_empty() {
-                            omitted += 1;
-                            first.get_or_insert(row.label);
-                        }
-                        bill
-                    }))
-                };
-                let mut findings = stream(CsvRows::of([layout.headers()]), &mut text, out)?;
-                let figures = first
-                    .map(|first| [Figure::plain("cases", omitted), Figure::plain("first", first)]);
-                let figures = figures.into_iter().flatten();
-                findings
-                    .figures
-                    .extend(figures.map(|figure| figure.under(Key::Word("without_a_bill"))));
-                findings.without_a_bill = omitted;
-                Ok(findings)
-            }
-            RowFormat::Json => {
-                let head = format!(
-                    "{{\"format\":\"{FORMAT}\",\"kind\":\"{}\",\"columns\":{},\"rows\":[\n",
-                    self.kind(),
-                    json!(columns)
-                );
-                let mut lead = "";
-                let mut line = |row: StudyRow| {
-                    let cells = row_as_json(&columns, &row.cells);
-                    format!("{}{cells}\n", std::mem::replace(&mut lead, ","))
-                };
-                let findings = stream(
-                    head.into_bytes(),
-                    &mut |rows| rows.into_iter().map(&mut line).collect::<String>().into_bytes(),
-                    out,
-                )?;
-                writeln!(out, "],\"summary\":{}}}", json!(findings))?;
-                Ok(findings)
-            }
-            #[cfg(feature = "spreadsheet")]
-            RowFormat::Xlsx => self.write_workbook(out, on_progress),
-        }
+        self.run(&mut |rows, share| {
+            out.write_all(&text(rows))?;
+            out.flush()?;
+            on_progress(share)
+        })
     }
 
-    #[cfg(feature = "spreadsheet")]
-    fn write_workbook(
+    /// A header, then a line for each case.
+    pub(crate) fn write_csv(
         &self,
         out: &mut dyn Write,
-        on_progress: &mut dyn FnMut(f64) -> io::Result<()>,
+        on_progress: OnProgress<'_>,
+    ) -> io::Result<Findings> {
+        out.write_all(&CsvRows::of([self.columns().into_iter().map(Cell::from)]))?;
+        self.stream(out, on_progress, |rows| CsvRows::of(rows.into_iter().map(|row| row.cells)))
+    }
+
+    /// An object with the `rows`, one to a line, and the `summary`.
+    pub(crate) fn write_json(
+        &self,
+        out: &mut dyn Write,
+        on_progress: OnProgress<'_>,
+    ) -> io::Result<Findings> {
+        let (kind, columns, mut lead) = (self.kind(), self.columns(), "");
+        let names = json!(columns);
+        writeln!(out, r#"{{"format":"{FORMAT}","kind":"{kind}","columns":{names},"rows":["#)?;
+        let mut line = |row: StudyRow| {
+            let cells = columns.iter().cloned().zip(row.cells.iter().map(|cell| json!(cell)));
+            format!("{}{}\n", std::mem::replace(&mut lead, ","), Value::from(Map::from_iter(cells)))
+        };
+        let text = |rows: Vec<_>| rows.into_iter().map(&mut line).collect::<String>().into_bytes();
+        let findings = self.stream(out, on_progress, text)?;
+        writeln!(out, r#"],"summary":{}}}"#, json!(findings))?;
+        Ok(findings)
+    }
+
+    /// A bill of materials for each case that has a recipe. Without any, not even the header.
+    pub(crate) fn write_bills(
+        &self,
+        layout: Layout,
+        out: &mut dyn Write,
+        on_progress: OnProgress<'_>,
+    ) -> io::Result<Findings> {
+        let (mut header, mut omitted, mut first) = (Some(layout.headers()), 0, None);
+        let mut bill = |StudyRow { label, design, .. }: StudyRow| {
+            let mut lines = design.map_or(Vec::new(), |each| Bill::new(&label, &each).rows(layout));
+            if lines.is_empty() {
+                omitted += 1;
+                first.get_or_insert(label);
+            } else {
+                lines.splice(..0, header.take());
+            }
+            lines
+        };
+        let text = |rows: Vec<_>| CsvRows::of(rows.into_iter().flat_map(&mut bill));
+        let mut findings = self.stream(out, on_progress, text)?;
+        let figures =
+            first.map(|first| [Figure::plain("cases", omitted), Figure::plain("first", first)]);
+        let figures = figures.into_iter().flatten();
+        findings.figures.extend(figures.map(|figure| figure.under(Key::Word("without_a_bill"))));
+        Ok(Findings { without_a_bill: omitted, has_no_bill: header.is_some(), ..findings })
+    }
+
+    /// A workbook with the rows and the summary.
+    #[cfg(feature = "spreadsheet")]
+    pub(crate) fn write_workbook(
+        &self,
+        out: &mut dyn Write,
+        on_progress: OnProgress<'_>,
     ) -> io::Result<Findings> {
         use rust_xlsxwriter::{Format, Workbook, Worksheet};
 
@@ -158,5 +142,29 @@ impl Study {
         [cases, summary].into_iter().for_each(|sheet| workbook.push_worksheet(sheet));
         out.write_all(&workbook.save_to_buffer().map_err(io::Error::other)?)?;
         Ok(findings)
+    }
+}
+
+/// That of its JSON, whose columns and figures differ by its kind.
+impl JsonSchema for Study {
+    fn schema_name() -> Cow<'static, str> {
+        "Study".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let row = json_schema!({
+            "type": "object", "additionalProperties": { "type": ["number", "string", "null"] },
+        });
+        json_schema!({
+            "type": "object",
+            "properties": {
+                "format": { "const": FORMAT },
+                "kind": { "type": "string" },
+                "columns": { "type": "array", "items": { "type": "string" } },
+                "rows": { "type": "array", "items": row, "description": "Each case, by column." },
+                "summary": { "type": "object", "description": "What it found as a whole." },
+            },
+            "required": ["format", "kind", "columns", "rows", "summary"],
+        })
     }
 }

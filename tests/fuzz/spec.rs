@@ -1,9 +1,7 @@
 //! Any text as a spec: a design, a check and a study. A recipe must pass its own check.
 #![no_main]
 
-use mixwright::erp::{Bill, Layout};
-use mixwright::study::RowFormat;
-use mixwright::{Design, Document, Report, Study, Verdict};
+use mixwright::{Command, Document, Engine, ErrorKind, Request, Verdict};
 use serde_json::{Value, json};
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
@@ -17,13 +15,16 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 fn use_spec(text: &str) -> mixwright::Result<()> {
     let mut document = Document::parse(text)?;
     document.set("solver", json!({ "node_limit": 300 }))?;
-    if let Some(study) = Study::new(&document).ok().filter(|study| study.cases() <= 8) {
-        study.write(RowFormat::Json, &mut std::io::sink(), &mut |_| Ok(())).unwrap();
+    let engine = Engine::new(Document::default())?;
+    let run = |command| engine.run(&Request::new(command, document.clone()));
+    let answers = [Command::Study, Command::Check, Command::Design].map(run);
+    for answer in answers.iter().flatten().filter(|answer| answer.cases() <= Some(8)) {
+        for error in answer.formats().iter().filter_map(|&format| answer.render(format).err()) {
+            assert!([ErrorKind::NoRecipe, ErrorKind::Invalid].contains(&error.kind()), "{error}");
+        }
     }
-    let job = document.job()?;
-    job.check().iter().for_each(show);
-    let design = job.design()?;
-    show(&design);
+    let [.., designed] = answers;
+    let design = designed?.design().unwrap().clone();
     if design.status.is_success() {
         let lines = design.recipe.iter();
         let recipe = lines.map(|line| (line.id.clone(), json!(format!("{} kg/m3", line.kg))));
@@ -31,10 +32,4 @@ fn use_spec(text: &str) -> mixwright::Result<()> {
         assert_eq!(document.job().unwrap().check().unwrap().status, Verdict::Pass);
     }
     Ok(())
-}
-
-fn show(design: &Design) {
-    let report = Report::from(design);
-    let bill = Bill::new("product", design).to_csv(Layout::Odoo);
-    std::hint::black_box((report.to_text(), report.to_html(), design.to_json(), bill));
 }

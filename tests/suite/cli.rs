@@ -131,6 +131,14 @@ fn less_obvious_inputs_and_read_only_files_are_spared_too() {
     );
     assert_eq!(scratch.read("other.toml"), FOUR_MATERIALS);
 
+    scratch.write("mixes.csv", "cement,water\n300,180");
+    let request = scratch.write("request", r#"{"command": "table", "table": "mixes.csv"}"#);
+    let mut stream = scratch.command(&["stream", "--format", "json", "-o", "mixes.csv"]);
+    assert_contains(
+        &finish(stream.stdin(std::fs::File::open(request).unwrap())).err,
+        &["also uses"],
+    );
+
     let log =
         std::fs::File::options().append(true).open(scratch.write("log", "earlier\n")).unwrap();
     finish(scratch.command(&["design", "C25/30", "-o", "/dev/stdout"]).stdout(log));

@@ -1,31 +1,23 @@
-//! The commands. Each has its flags in its own file.
+//! The command line's commands: those of the engine, and the tools around them.
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{ArgMatches, Args, Subcommand, ValueEnum};
+use mixwright::Command;
 
-use crate::design::{AdjustArguments, DesignArguments};
-use crate::job::JobArguments;
-use crate::lab::{CalibrateArguments, ControlArguments, TrainArguments, UseArguments};
+use crate::flags;
 use crate::output::Output;
 use crate::serve::ServeArguments;
 use crate::solve::SolveArguments;
 use crate::stream::StreamArguments;
-use crate::trials::TrialArguments;
 
-/// The provably cheapest concrete recipe for a target class.
-#[derive(Parser)]
-#[command(
-    name = "mixwright",
-    version,
-    after_help = "\
+const AFTER_HELP: &str = "\
 Start with:  mixwright design C30/37 --exposure XC4,XF1 --consistency S3
 
-Exit codes: 0 done; 1 no recipe was found, or the checked recipe fails or is unproven, or a mix does not conform; 2 bad input or usage."
-)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
+Exit codes: 0 done; 1 no recipe was found, or the checked recipe fails or is unproven, or a mix does not conform; 2 bad input or usage.";
+
+#[derive(Args)]
+pub struct Common {
     #[command(flatten)]
     pub output: Output,
     /// Threads for work that comes in many pieces [default: all cores]
@@ -34,36 +26,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
-pub enum Command {
-    /// Find the cheapest recipe for a class or a spec
-    Design(DesignArguments),
-    /// Judge a spec's [recipe] against every limit, and show what the optimum would save
-    Check(JobArguments),
-    /// Correct a spec's [recipe] for a batch's measured slump or flow, air and density
-    Adjust(AdjustArguments),
-    /// Run a spec's [study]: a catalogue, a sweep, the carbon front, price risk, an order book or an audit
-    Study(JobArguments),
-    /// Choose the trial batches that most lower the cost of a spec's job, or of all in its [study]
-    Trials(TrialArguments),
-    /// Predict the strength of each mix in a CSV file or a workbook
-    Predict(UseArguments),
-    /// Fit a strength model to a table of results, and write it to -o
-    Train(TrainArguments),
-    /// Adapt a model to a few local results, and write it to -o
-    Calibrate(CalibrateArguments),
-    /// Measure a model's errors on a table of results
-    Evaluate(UseArguments),
-    /// Judge a register of results: conformity, drift, forecasts and the next safe cut
-    Control(ControlArguments),
-    /// Show a model's card: data, domain, error and equation
-    Model {
-        /// builtin, bolomey, feret, ziolkowski-2019, or a model file
-        #[arg(default_value = "builtin")]
-        model: PathBuf,
-        /// The same, as a flag
-        #[arg(long = "model", value_name = "NAME_OR_FILE", conflicts_with = "model")]
-        flag: Option<PathBuf>,
-    },
+pub enum Tool {
     /// Open the web app and the HTTP API over a folder
     Serve(ServeArguments),
     /// Read a JSON spec from each line, and answer each with a line of JSON
@@ -93,4 +56,40 @@ pub enum Schema {
     Spec,
     Design,
     Problem,
+}
+
+pub fn command_line() -> clap::Command {
+    let of_engine =
+        Command::ALL.iter().fold(clap::Command::new("mixwright"), |parent, &command| {
+            with_command(parent, command.name(), command)
+        });
+    Common::augment_args(Tool::augment_subcommands(of_engine))
+        .about("The provably cheapest concrete recipe for a target class")
+        .version(env!("CARGO_PKG_VERSION"))
+        .after_help(AFTER_HELP)
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+}
+
+/// Adds a command under its name. A first word of several is that of its family.
+fn with_command(parent: clap::Command, name: &'static str, command: Command) -> clap::Command {
+    let Some((family, rest)) = name.split_once(' ') else {
+        let own = flags::augment(clap::Command::new(name), command);
+        return parent.subcommand(own.about(command.summary()));
+    };
+    let parent = match parent.find_subcommand(family) {
+        Some(_) => parent,
+        None => parent.subcommand(clap::Command::new(family).subcommand_required(true)),
+    };
+    parent.mut_subcommand(family, |family| with_command(family, rest, command))
+}
+
+/// The engine's command with its arguments, unless a tool was chosen.
+pub fn chosen_command(mut matches: &ArgMatches) -> Option<(Command, &ArgMatches)> {
+    let mut words = Vec::new();
+    while let Some((word, inner)) = matches.subcommand() {
+        words.push(word);
+        matches = inner;
+    }
+    Some((words.join(" ").parse().ok()?, matches))
 }

@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+use crate::ending::say;
+
 const INTERRUPTED: i32 = 130;
 /// How long Ctrl-C waits for a reader that has stopped reading.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -39,7 +41,7 @@ fn stop() {
     let held = draft();
     match &*held {
         Some(Draft { path, has_rows: true }) => {
-            crate::say(format_args!("\nThe rows so far are in {}.", path.display()))
+            say(format_args!("\nThe rows so far are in {}.", path.display()))
         }
         Some(Draft { path, .. }) => drop(fs::remove_file(path)),
         None => {}

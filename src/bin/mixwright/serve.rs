@@ -9,7 +9,7 @@ use anyhow::Result;
 use clap::Args;
 use mixwright::serve::{Server, Settings};
 
-use crate::Ending;
+use crate::ending::{Ending, say};
 
 #[derive(Args)]
 pub struct ServeArguments {
@@ -47,7 +47,7 @@ pub fn serve(arguments: ServeArguments) -> Result<Ending> {
     settings.time_limit = arguments.time_limit;
     let server = Server::bind(&settings)?;
     writeln!(io::stdout(), "http://{}", server.address())?;
-    crate::say("Open this address in a browser. Ctrl-C stops the server.");
+    say("Open this address in a browser. Ctrl-C stops the server.");
     server.run()?;
     Ok(Ending::Done)
 }

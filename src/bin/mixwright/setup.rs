@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use clap::CommandFactory;
+use mixwright::Format;
 use schemars::generate::SchemaSettings;
 use schemars::schema_for;
 
-use crate::Ending;
-use crate::arguments::{Cli, Schema};
+use crate::arguments::{Schema, command_line};
+use crate::ending::Ending;
 use crate::files;
-use crate::output::{Format, Output};
+use crate::output::Output;
 
 const STARTER: &str = include_str!("../../../specs/starter.toml");
 
@@ -27,20 +27,21 @@ pub fn init(file: Option<&Path>, output: &Output) -> Result<Ending> {
 
 pub fn schema(of: Schema, output: &Output) -> Result<Ending> {
     output.format(&[Format::Json])?;
-    output.write_json(&match of {
+    let schema = match of {
         Schema::Spec => schema_for!(mixwright::Spec),
         Schema::Problem => schema_for!(mixwright::solver::Problem),
         Schema::Design => SchemaSettings::default()
             .for_serialize()
             .into_generator()
             .into_root_schema_for::<mixwright::Design>(),
-    })?;
+    };
+    output.write_text(format!("{:#}\n", schema.as_value()))?;
     Ok(Ending::Done)
 }
 
 pub fn completions(shell: clap_complete::Shell, output: &Output) -> Result<Ending> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "mixwright", &mut script);
+    clap_complete::generate(shell, &mut command_line(), "mixwright", &mut script);
     output.write_text(script)?;
     Ok(Ending::Done)
 }

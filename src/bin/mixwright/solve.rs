@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use mixwright::Format;
 use mixwright::solver::{Outcome, Problem, Settings};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::Ending;
-use crate::output::{Format, Output};
+use crate::ending::{Ending, say};
+use crate::output::Output;
 
 const LONGEST_LINE: usize = 64 << 20;
 /// Lines are solved together up to this many, or this many bytes.
@@ -36,7 +37,7 @@ pub struct SolveArguments {
 }
 
 #[derive(Serialize)]
-struct Answer {
+struct Solved {
     name: String,
     #[serde(flatten)]
     outcome: Outcome,
@@ -111,7 +112,7 @@ fn solve_file(
                 Ok(answer) => serde_json::to_string(&answer)?,
                 Err((name, error)) => {
                     all_read = false;
-                    crate::say(format_args!("error: {error}"));
+                    say(format_args!("error: {error}"));
                     json!({ "name": name, "status": "error", "error": error.to_string() })
                         .to_string()
                 }
@@ -122,13 +123,13 @@ fn solve_file(
     }
 }
 
-fn answer(line: &[u8], settings: &Settings) -> Result<Answer, (Option<String>, mixwright::Error)> {
+fn answer(line: &[u8], settings: &Settings) -> Result<Solved, (Option<String>, mixwright::Error)> {
     let problem =
         Problem::from_json(&encoding_rs::UTF_8.decode(line).0).map_err(|error| (None, error))?;
     let start = Instant::now();
     match mixwright::solver::solve(&problem, settings) {
         Ok(outcome) => {
-            Ok(Answer { seconds: start.elapsed().as_secs_f64(), name: problem.name, outcome })
+            Ok(Solved { seconds: start.elapsed().as_secs_f64(), name: problem.name, outcome })
         }
         Err(error) => Err((Some(problem.name), error)),
     }

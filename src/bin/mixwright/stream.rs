@@ -5,11 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use mixwright::{Document, Engine};
+use mixwright::{Document, Engine, Format};
 
-use crate::Ending;
-use crate::job::from_here;
-use crate::output::{Format, Output};
+use crate::ending::Ending;
+use crate::output::Output;
 
 /// More than any spec may hold, so that the library is the one to refuse it.
 const LONGEST_LINE: u64 = 5 << 20;
@@ -33,7 +32,7 @@ pub fn stream(arguments: &StreamArguments, output: &Output) -> Result<Ending> {
     arguments
         .model
         .iter()
-        .try_for_each(|model| base.set_from("model", from_here(model).into(), "--model"))?;
+        .try_for_each(|model| base.set_by_flag("model", model.as_str().into(), "--model"))?;
     arguments.set.iter().try_for_each(|assignment| base.assign(assignment, "--set"))?;
     output.spare(&base.files())?;
     let engine = Engine::new(base)?;

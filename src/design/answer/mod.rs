@@ -162,6 +162,12 @@ impl Design {
         serde_json::to_string(self).expect("a design has only text for keys")
     }
 
+    /// Whether it has the recipe that was asked for. A corrected trial mix is still unproven, and is
+    /// what `adjust` is for.
+    pub fn succeeded(&self) -> bool {
+        self.status.is_success() || self.adjustment.is_some() && self.status == Verdict::Unproven
+    }
+
     /// One line on why there is no recipe, or on why the checked one fails. Empty on success.
     pub fn shortfall(&self) -> String {
         match (self.status, self.highest_class) {

@@ -1,6 +1,5 @@
 //! The layout of a design or a check: the terminal's table, and the mix sheet.
 
-#[cfg(feature = "serve")]
 pub(crate) mod app;
 mod charts;
 mod facts;

@@ -1,22 +1,19 @@
 //! From a call's parameters and body to a request for an engine.
 
-use std::borrow::Cow;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::formats::Format;
-use crate::engine::Engine;
+use crate::engine::{Engine, Format};
 use crate::error::Result;
 use crate::serve::context::Context;
 use crate::spec::Document;
 
-/// The parameters of every call that takes a spec.
+/// The parameters of every call that takes a request.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Options {
-    /// What to answer with. The default is `json`.
-    pub format: Format,
+    /// What to answer with. The default is the body's `format`, or else `json`.
+    pub format: Option<Format>,
     /// A spec in the folder, such as a plant, that the body's keys go over.
     pub base: Option<String>,
     /// The folder, inside the server's, where the paths in the body start.
@@ -29,9 +26,9 @@ impl Options {
         self.base.as_ref().map(|name| Document::read_with(name, context.store.files())).transpose()
     }
 
-    pub fn engine<'a>(&self, context: &'a Context) -> Result<Cow<'a, Engine>> {
-        let Some(base) = self.base(context)? else { return Ok(Cow::Borrowed(&context.engine)) };
-        Ok(Cow::Owned(Engine::new(base)?.with_time_limit(context.time_limit)))
+    pub fn engine(&self, context: &Context) -> Result<Engine> {
+        let Some(base) = self.base(context)? else { return Ok(context.engine.clone()) };
+        Ok(Engine::new(base)?.with_time_limit(context.time_limit))
     }
 
     pub fn document(&self, context: &Context, body: &str) -> Result<Document> {

@@ -1,16 +1,37 @@
 //! `POST /api/NAME`, for each command of the engine.
 
+use std::io::{self, Write};
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{Query, State};
 
 use super::ask::Options;
-use super::{body, formats, studies};
-use crate::engine::{Command, Request};
+use super::body;
+use crate::engine::{Answer, Command, Format, Request};
+use crate::error::{Error, ErrorKind};
 use crate::serve::context::{Context, Queue};
 use crate::serve::fault::Fault;
-use crate::serve::reply::Reply;
+use crate::serve::reply::{Reply, reply};
+use crate::serve::store::LARGEST_FILE;
+use crate::serve::tasks::Task;
+
+/// Results are held in memory until they are fetched.
+const MOST_CASES: usize = 500_000;
+
+pub fn path_of(command: Command) -> String {
+    format!("/api/{}", command.name().replace(' ', "/"))
+}
+
+/// Cancels the work when its caller hangs up, which drops the future that waits for it.
+struct CancelOnDrop(Arc<Task>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
 
 pub async fn answer(
     command: Command,
@@ -18,18 +39,72 @@ pub async fn answer(
     Query(options): Query<Options>,
     body: Body,
 ) -> Result<Reply, Fault> {
-    let text = body::text(body).await?;
-    let queue = match command {
-        Command::Study => return studies::while_waiting(context, options, text).await,
-        Command::Design | Command::Check | Command::Adjust => Queue::Quick,
-        _ => Queue::Long,
-    };
+    let (text, task) = (body::text(body).await?, Arc::new(Task::default()));
+    let _waiting = CancelOnDrop(task.clone());
     let work = move |context: &Context| {
-        let answer = || {
-            let request = Request::new(command, options.document(context, &text)?)?;
-            formats::render(&options.engine(context)?.run(&request)?, options.format)
-        };
-        answer().map_err(|error| Fault::of_request(&error, &text))
+        let answer = run(command, context, &options, &text, &task, context.time_limit)?;
+        render(&answer).map_err(|error| Fault::of_request(&error, &text))
     };
-    context.work(queue, work).await
+    context.work(if command.definition().is_quick { Queue::Quick } else { Queue::Long }, work).await
+}
+
+/// Runs a request. A study is only validated, so that its faults are told before it starts.
+pub fn run(
+    command: Command,
+    context: &Context,
+    options: &Options,
+    text: &str,
+    task: &Arc<Task>,
+    longest_study: Duration,
+) -> Result<Answer, Fault> {
+    let answer = || {
+        let mut request = Request::from_keys(Some(command), options.document(context, text)?)?;
+        request.format = options.format.or(request.format);
+        request.longest_study = Some(longest_study);
+        task.follow(&mut request);
+        let answer = options.engine(context)?.run(&request)?;
+        let Some(cases) = answer.cases().filter(|&cases| cases > MOST_CASES) else {
+            return Ok(answer);
+        };
+        let message = format!(
+            "it has {cases} cases, and the server's limit is {MOST_CASES}; the command line takes more"
+        );
+        Err(Error::new(ErrorKind::TooLarge, message).under("study"))
+    };
+    answer().map_err(|error| Fault::of_request(&error, text))
+}
+
+pub fn render(answer: &Answer) -> Result<Reply, Error> {
+    let format = answer.format().unwrap_or(Format::Json);
+    let bytes =
+        if answer.cases().is_some() { solve(answer, format) } else { answer.render(format) };
+    Ok(reply(format.media_type(), bytes?).with_verdict(answer.succeeded()))
+}
+
+/// Each study has threads of its own. In a shared pool, a short one would wait for a long one.
+fn solve(study: &Answer, format: Format) -> Result<Vec<u8>, Error> {
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+    let threads = threads.map_err(|error| Error::new(ErrorKind::TooLarge, error))?;
+    let mut bytes = Bounded(Vec::new());
+    match threads.install(|| study.write(format, &mut bytes)) {
+        Err(error) if error.kind() == ErrorKind::Io => Err(Error::new(ErrorKind::TooLarge, error)),
+        written => written.map(|()| bytes.0),
+    }
+}
+
+/// Memory for a result, up to the size of the largest file.
+struct Bounded(Vec<u8>);
+
+impl Write for Bounded {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > LARGEST_FILE {
+            let message = format!("the result is over the limit of {} MiB", LARGEST_FILE >> 20);
+            return Err(io::Error::other(message));
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

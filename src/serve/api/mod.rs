@@ -3,9 +3,8 @@
 pub mod ask;
 mod body;
 pub mod choices;
-mod commands;
+pub mod commands;
 pub mod files;
-pub mod formats;
 pub mod plant;
 pub mod studies;
 
@@ -30,6 +29,6 @@ pub fn routes() -> Router<Arc<Context>> {
     Command::ALL.iter().fold(router, |router, &command| {
         let answer =
             move |context, options, body| commands::answer(command, context, options, body);
-        router.route(&format!("/api/{command}"), post(answer))
+        router.route(&commands::path_of(command), post(answer))
     })
 }

@@ -8,8 +8,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use super::{SPEC_ENDINGS, TABLE_ENDINGS, has_ending, is_hidden};
-use crate::text::{Files, Source};
+use crate::text::{Files, Source, is_hidden};
+
+pub const SPEC_ENDINGS: [&str; 2] = ["toml", "json"];
+pub const TABLE_ENDINGS: [&str; 8] = ["csv", "tsv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods"];
 
 /// These keep a listing quick when the server is started in a home folder.
 const DEEPEST: usize = 3;
@@ -23,12 +25,11 @@ pub struct Listing {
     /// The folder's own name.
     folder: String,
     /// By name, to three levels down.
-    files: Vec<Entry>,
+    files: Vec<FileEntry>,
 }
 
 #[derive(Serialize, JsonSchema)]
-#[schemars(rename = "FileEntry")]
-struct Entry {
+struct FileEntry {
     /// Its path in the folder, with `/` between the parts.
     name: String,
     kind: Purpose,
@@ -60,7 +61,7 @@ impl Listing {
             let parts = entry.path().strip_prefix(folder).ok()?.iter().map(|part| part.to_str());
             let name = parts.collect::<Option<Vec<_>>>()?.join("/");
             let path = files.path(&name).ok().filter(|path| path.is_file())?;
-            Some(Entry { name, kind: purpose(&path)? })
+            Some(FileEntry { name, kind: purpose(&path)? })
         };
         // A folder's own files come before those of its folders, so that the limit spares them.
         let walk = WalkDir::new(folder)
@@ -73,6 +74,11 @@ impl Listing {
             files: walk.flatten().take(MOST_LOOKED_AT).filter_map(describe).collect(),
         }
     }
+}
+
+pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
 }
 
 fn purpose(path: &Path) -> Option<Purpose> {

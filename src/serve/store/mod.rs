@@ -14,6 +14,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 pub use listing::Listing;
+use listing::{SPEC_ENDINGS, TABLE_ENDINGS, has_ending};
 
 use super::fault::Fault;
 use crate::error::{Error, ErrorKind};
@@ -21,9 +22,6 @@ use crate::spec::Document;
 use crate::text::{Files, Source, decoded, is_hidden, read_bytes};
 
 pub const LARGEST_FILE: usize = 128 << 20;
-const SPEC_ENDINGS: [&str; 2] = ["toml", "json"];
-const TABLE_ENDINGS: [&str; 8] = ["csv", "tsv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods"];
-
 pub const SAMPLE_PLANT: &str = include_str!("../../../specs/sample-plant.toml");
 
 /// What an empty folder starts with.
@@ -40,11 +38,6 @@ pub struct Store {
 /// A fingerprint of a file's content.
 pub fn version_of(bytes: &[u8]) -> String {
     Sha256::digest(bytes)[..12].iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    path.extension()
-        .is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
 }
 
 impl Store {

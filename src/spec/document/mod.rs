@@ -7,6 +7,7 @@ mod overlay;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::job::Job;
@@ -143,17 +144,23 @@ impl Document {
         self.set_from(key, value, "override")
     }
 
-    /// As [`set`](Self::set). Errors at the key are put down to `origin`, such as a flag.
-    ///
-    /// # Errors
-    /// As for [`set`](Self::set).
-    pub fn set_from(&mut self, key: &str, value: Value, origin: &str) -> Result<()> {
+    /// As [`set`](Self::set). Errors at the key are put down to `origin`.
+    pub(crate) fn set_from(&mut self, key: &str, value: Value, origin: &str) -> Result<()> {
         self.overrides.push((key.replace('"', ""), origin.to_owned()));
         self.apply(key, value).map_err(|error| error.in_file(origin))
     }
 
-    /// Applies `KEY=VALUE`, where the value is TOML or else a plain string. A path is relative to
-    /// the working directory.
+    /// As [`set`](Self::set), for a command line: errors at the key are put down to the `flag`, and
+    /// a path is relative to the working directory.
+    ///
+    /// # Errors
+    /// As for [`set`](Self::set).
+    pub fn set_by_flag(&mut self, key: &str, value: Value, flag: &str) -> Result<()> {
+        let path = value.as_str().filter(|_| FILE_KEYS.contains(&key)).map(from_working_directory);
+        self.set_from(key, path.map_or(value, Value::from), flag)
+    }
+
+    /// As [`set_by_flag`](Self::set_by_flag) for `KEY=VALUE`, where the value is TOML or else a plain string.
     ///
     /// # Errors
     /// There is no `=`, or as for [`set`](Self::set).
@@ -168,11 +175,13 @@ impl Document {
         let (key, text) = (key.trim(), text.trim());
         let parsed =
             toml::de::ValueDeserializer::parse(text).and_then(serde::Deserialize::deserialize);
-        let value = match parsed.map_or_else(|_| text.into(), |Tree(value)| value) {
-            Value::String(name) if FILE_KEYS.contains(&key) => from_working_directory(&name).into(),
-            value => value,
-        };
-        self.set_from(key, value, origin)
+        self.set_by_flag(key, parsed.map_or_else(|_| text.into(), |Tree(value)| value), origin)
+    }
+
+    /// Removes a top-level key that is no part of a spec, and gives its value.
+    pub(crate) fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>> {
+        let value = self.tree.as_object_mut().and_then(|keys| keys.shift_remove(key));
+        value.as_ref().map(typed).transpose().map_err(|error| self.locate(error.under(key)))
     }
 
     fn apply(&mut self, key: &str, value: Value) -> Result<()> {
@@ -256,7 +265,7 @@ impl Document {
     }
 
     /// Its keys as any type, for a request that is no spec.
-    pub(crate) fn keys<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
+    pub(crate) fn keys<T: DeserializeOwned>(&self) -> Result<T> {
         typed(&self.tree).map_err(|error| self.locate(error))
     }
 
@@ -356,7 +365,7 @@ impl Document {
     pub fn files(&self) -> Vec<PathBuf> {
         let sources =
             [Some(&self.source), self.plant.as_ref().and_then(|plant| plant.source.as_ref())];
-        let named = ["/model", "/concrete/standard"]
+        let named = ["/model", "/concrete/standard", "/table", "/recipes", "/plant"]
             .into_iter()
             .filter_map(|key| self.tree.pointer(key)?.as_str());
         let sources = sources.into_iter().filter_map(|source| source?.name().map(PathBuf::from));

@@ -7,7 +7,7 @@ use std::io;
 
 use super::master::Blend;
 use super::sharing::{Allotted, Relaxed, Restriction, Sharing};
-use crate::study::Sink;
+use crate::study::plan::Sink;
 
 /// Recipes within this of the bound are called optimal.
 pub const BOOK_GAP: f64 = 5e-3;

@@ -14,7 +14,7 @@ use crate::design::{Design, Prepared};
 use crate::lanes::{add_scaled, dot};
 use crate::solver::Row;
 use crate::spec::{Job, Objective};
-use crate::study::Sink;
+use crate::study::plan::Sink;
 use crate::study::products::Product;
 
 const MOST_ROUNDS: usize = 60;

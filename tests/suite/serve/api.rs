@@ -1,8 +1,8 @@
-//! The commands over HTTP give what the command line gives.
+//! What HTTP adds to the commands: statuses, parameters, the background and the OpenAPI document.
 
 use std::time::Duration;
 
-use mixwright::engine::Command;
+use mixwright::Command;
 use serde_json::{Value, json};
 
 use super::Served;
@@ -17,22 +17,6 @@ fn sweep(cases: u32) -> Value {
     spec["study"] =
         json!({ "vary": { "materials.ash.price": { "from": 1, "to": cases, "step": 1 } } });
     spec
-}
-
-#[test]
-fn each_format_of_a_design_and_a_study_is_the_command_lines() {
-    let scratch = Scratch::new();
-    let served = Served::start(&scratch, &[]);
-    for (command, spec) in [("design", job()), ("study", sweep(3))] {
-        scratch.write("works/spec.json", spec.to_string());
-        let printed = |format: &str| scratch.run(&[command, "works/spec.json", "--format", format]);
-        let call =
-            |format: &str| served.call(&format!("POST /api/{command}?format={format}"), &spec);
-        assert_eq!(call("json").json(200), printed("json").json());
-        for format in ["html", "csv", "bom", "odoo", "erpnext"] {
-            assert_eq!(call(format).text(), printed(format).out, "{command} as {format}");
-        }
-    }
 }
 
 #[test]

@@ -13,16 +13,16 @@ use serde_json::Value;
 use crate::common::Scratch;
 
 /// A server of our own on a free port. It serves `works`, inside its scratch folder.
-struct Served {
+pub struct Served {
     process: Child,
     address: String,
 }
 
-struct Reply {
-    status: u16,
+pub struct Reply {
+    pub status: u16,
     /// In lower case.
-    head: String,
-    body: Vec<u8>,
+    pub head: String,
+    pub body: Vec<u8>,
 }
 
 impl Reply {
@@ -31,14 +31,14 @@ impl Reply {
     }
 
     #[track_caller]
-    fn json(&self, status: u16) -> Value {
+    pub fn json(&self, status: u16) -> Value {
         assert_eq!(self.status, status, "{}", self.text());
         serde_json::from_slice(&self.body).unwrap()
     }
 }
 
 impl Served {
-    fn start(scratch: &Scratch, flags: &[&str]) -> Self {
+    pub fn start(scratch: &Scratch, flags: &[&str]) -> Self {
         let mut command = scratch.command(&["serve", "works", "--port", "0"]);
         command
             .args(flags)
@@ -76,7 +76,7 @@ impl Served {
     }
 
     /// `call` is the method and the path.
-    fn call(&self, call: &str, body: impl ToString) -> Reply {
+    pub fn call(&self, call: &str, body: impl ToString) -> Reply {
         self.call_with(call, &[], body.to_string().as_bytes())
     }
 }

@@ -13,7 +13,7 @@ class Error(Exception):
 
 
 class InputError(Error, ValueError):
-    """A spec, a table or a model file is at fault."""
+    """A spec, a table or a model file is at fault. Or, with the kind `no_recipe`, a format needs a recipe."""
 
     kind = "invalid"
 

@@ -23,6 +23,7 @@ PathLike = str | os.PathLike[str]
 Spec = PathLike | Mapping[str, Any]
 Table = PathLike | Frame | Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Any]]
 TableFile = tuple[str, bytes | None]
+TableSource = tuple[TableFile, str, str | Path | None, TableFile | None]
 
 
 def _plain(value: Any) -> Any:
@@ -71,9 +72,7 @@ def _table_file(table: Table) -> TableFile:
     return "the table", _row_to_a_line(text.getvalue())
 
 
-def table_source(
-    table: Table, options: Mapping[str, Any]
-) -> tuple[TableFile, str, str | Path | None, TableFile | None]:
+def table_source(table: Table, options: Mapping[str, Any]) -> TableSource:
     """A table with its options, its plant and its recipes. `column` may be a dict of header to name."""
     rest = dict(options)
     plant, recipes = rest.pop("plant", None), rest.pop("recipes", None)

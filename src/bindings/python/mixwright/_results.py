@@ -12,11 +12,32 @@ from . import _core
 from ._inputs import PathLike
 
 
+@dataclass(frozen=True)
+class Answer:
+    """The answer to any request, in the format that was asked for. It is true if it succeeded."""
+
+    content: bytes = field(repr=False)
+    succeeded: bool
+    """False where the command line exits with 1."""
+    remarks: list[str]
+    """What the format has no room for, such as the warnings beside a bill of materials."""
+
+    @property
+    def text(self) -> str:
+        return self.content.decode()
+
+    def __bool__(self) -> bool:
+        return self.succeeded
+
+
 class Design:
     """A designed or checked recipe, or the reasons why there is none. SI, for one cubic metre."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+    ok: bool
+    """Whether there is a recipe that meets the rules."""
+
+    def __init__(self, text: str, ok: bool) -> None:
+        self._text, self.ok = text, ok
 
     def to_json(self) -> str:
         return self._text
@@ -36,11 +57,6 @@ class Design:
     def status(self) -> str:
         """optimal, feasible, infeasible or unknown; for a check, pass, unproven or fail."""
         return str(self["status"])
-
-    @property
-    def ok(self) -> bool:
-        """Whether there is a recipe that meets the rules."""
-        return self.status in ("optimal", "feasible", "pass")
 
     @property
     def recipe(self) -> dict[str, float]:
@@ -101,9 +117,9 @@ class Model:
     report: dict[str, Any] | None
     """What training or calibration found, for a model that comes from either."""
 
-    def __init__(self, source: PathLike | _core.Model = "builtin", report: str | None = None) -> None:
+    def __init__(self, source: PathLike | _core.Model = "builtin", report: dict[str, Any] | None = None) -> None:
         self._native = source if isinstance(source, _core.Model) else _core.Model.load(Path(source))
-        self.report = None if report is None else json.loads(report)
+        self.report = report
 
     @property
     def name(self) -> str:

@@ -2,8 +2,11 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use mixwright::{Document, Engine, Verdict};
+use mixwright::{Command, Document, Engine, ErrorKind, Format, Request, Verdict};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -45,6 +48,35 @@ fn a_cancelled_job_claims_no_proof() {
     let cancelled = job.cancelled_by(std::sync::Arc::new(true.into())).design().unwrap();
     assert!(nodes <= 3 || matches!(cancelled.status, Verdict::Feasible | Verdict::Unknown));
     assert!(cancelled.proof.is_none_or(|proof| proof.nodes <= proof.covers.candidates as u64));
+}
+
+#[test]
+fn a_study_tells_its_progress_and_stops_when_cancelled_or_late() {
+    let engine = Engine::new(document(PLANT, &[])).unwrap();
+    let sweep = |cases: u32| {
+        let prices =
+            format!("study.vary.'materials.sand.price' = {{ from = 1, to = {cases}, step = 1 }}");
+        Request::new(Command::Study, document(&prices, &[]))
+    };
+    let (mut request, done) = (sweep(600), Arc::new(Mutex::new(0.0)));
+    let sum = done.clone();
+    request.progress = Some(Arc::new(move |share| *sum.lock().unwrap() += share));
+    let answer = engine.run(&request).unwrap();
+    assert_eq!((answer.cases(), *done.lock().unwrap()), (Some(600), 0.0));
+    assert!(answer.succeeded() && answer.succeeded());
+    assert_near(*done.lock().unwrap(), 1.0, 1e-9);
+
+    let (mut request, cancel) = (sweep(1_000_000), Arc::new(AtomicBool::new(false)));
+    request.cancel = Some(cancel.clone());
+    request.progress = Some(Arc::new(move |_| cancel.store(true, Ordering::Relaxed)));
+    let mut rows = Vec::new();
+    let error = engine.run(&request).unwrap().write(Format::Csv, &mut rows).unwrap_err();
+    assert_eq!((error.kind(), rows.lines().count()), (ErrorKind::Cancelled, 1 + 512));
+
+    let hurried = engine.with_time_limit(Duration::from_millis(1));
+    let answer = hurried.run(&sweep(1_000_000)).unwrap();
+    assert_contains(&answer.to_json(), &["too_large", "over the limit of 0.001 s"]);
+    assert!(!answer.succeeded());
 }
 
 #[test]

@@ -1,8 +1,8 @@
-"""Times every command through every door that has it, on a usual input and on larger ones.
+"""Times every command through every interface that has it, on a usual input and on larger ones.
 
-    benches/run doors/commands.py [--seed N] [WORD]
+    benches/run interfaces/commands.py [--seed N] [WORD]
 
-The command line is timed as a whole process, and GNU time gives its peak memory. The other doors are
+The command line is timed as a whole process, and GNU time gives its peak memory. The other interfaces are
 timed by the call, C through ctypes. `cargo bench` times Rust.
 """
 
@@ -38,7 +38,7 @@ Call = Callable[[], object]
 class Task:
     name: str
     arguments: list[object]
-    doors: dict[str, Call] = field(default_factory=dict)
+    interfaces: dict[str, Call] = field(default_factory=dict)
 
 
 def through_c(base: Json, request: Json, stack: ExitStack) -> Call:
@@ -97,7 +97,7 @@ def saved(folder: Path, name: str, content: Json | str) -> Path:
 
 
 def requested(command: str, folder: Path, base: Json, request: Json, stack: ExitStack) -> dict[str, Call]:
-    """The doors that take a request as JSON."""
+    """The interfaces that take a request as JSON."""
     named = request | {"command": command}
     return {
         "C": through_c(base, named, stack),
@@ -119,10 +119,10 @@ def designs(folder: Path, random: np.random.Generator) -> Iterator[Task]:
         engine = mixwright.Engine(base)
         for command, label, request in requests:
             with ExitStack() as stack:
-                doors = requested(command, folder, base, request, stack)
-                doors["Python"] = partial(getattr(engine, command), request)
+                interfaces = requested(command, folder, base, request, stack)
+                interfaces["Python"] = partial(getattr(engine, command), request)
                 spec = saved(folder, "spec.json", base | request)
-                yield Task(f"{command} {label}, {materials} materials", [command, spec, "--format=json"], doors)
+                yield Task(f"{command} {label}, {materials} materials", [command, spec, "--format=json"], interfaces)
         yield Task(
             f"design as HTML, {materials} materials",
             ["design", saved(folder, "spec.json", base), "--format=html"],
@@ -143,9 +143,9 @@ def studies(folder: Path, random: np.random.Generator) -> Iterator[Task]:
         for command, name, study in sized:
             with ExitStack() as stack:
                 spec = saved(folder, "study.json", base | {"study": study})
-                doors = requested(command, folder, base, {"study": study}, stack)
-                doors["Python"] = partial(getattr(mixwright, command), spec)
-                yield Task(f"{command} {name}", [command, spec, "--format=csv"], doors)
+                interfaces = requested(command, folder, base, {"study": study}, stack)
+                interfaces["Python"] = partial(getattr(mixwright, command), spec)
+                yield Task(f"{command} {name}", [command, spec, "--format=csv"], interfaces)
 
 
 def tables(folder: Path, random: np.random.Generator) -> Iterator[Task]:
@@ -162,9 +162,9 @@ def tables(folder: Path, random: np.random.Generator) -> Iterator[Task]:
         ]
         for command, table, flags in commands:
             with ExitStack() as stack:
-                doors = requested(command, folder, {}, {"table": str(table)}, stack)
-                doors["Python"] = partial(getattr(mixwright, command), table)
-                yield Task(f"{command} {rows}", [command, table, *flags], doors)
+                interfaces = requested(command, folder, {}, {"table": str(table)}, stack)
+                interfaces["Python"] = partial(getattr(mixwright, command), table)
+                yield Task(f"{command} {rows}", [command, table, *flags], interfaces)
         if model.exists():
             yield Task(f"model of {rows}, as HTML", ["model", model, "--format=html"])
 
@@ -197,8 +197,8 @@ def main() -> None:
         for tasks in (designs(folder, random), studies(folder, random), tables(folder, random)):
             for task in (task for task in tasks if options.word in task.name):
                 kilobytes = int(process("/usr/bin/time", "--format=%M", BINARY, *task.arguments).split()[-1])
-                doors: dict[str, Call] = {"command": partial(process, BINARY, *task.arguments), **task.doors}
-                times = [f"{door} {milliseconds(call):.3f} ms" for door, call in doors.items()]
+                interfaces: dict[str, Call] = {"command": partial(process, BINARY, *task.arguments), **task.interfaces}
+                times = [f"{interface} {milliseconds(call):.3f} ms" for interface, call in interfaces.items()]
                 print(f"{task.name:<36}{kilobytes // 1024:4} MB; {', '.join(times)}", flush=True)
 
 

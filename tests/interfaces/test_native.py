@@ -9,7 +9,7 @@ import mixwright
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-BUILD = ROOT / "target" / "doors"
+BUILD = ROOT / "target" / "interfaces"
 JNA = os.environ.get("JNA_JAR", "/usr/share/java/jna.jar")
 SPEC = {"id": 5, "name": "Ściana", "concrete": {"class": "C30/37", "exposure": ["XC4", "XF1"]}}
 
@@ -29,7 +29,7 @@ def build(tmp_path):
     return compile_c
 
 
-def test_every_door_gives_the_same_design(build):
+def test_every_interface_gives_the_same_design(build):
     request = json.dumps(SPEC)
     java = ["java", "-Dfile.encoding=UTF-8", f"-Djna.library.path={BUILD}", "-cp", JNA]
     answers = [
@@ -44,10 +44,10 @@ def test_every_door_gives_the_same_design(build):
 
 
 def test_100_000_calls_from_8_threads_keep_memory_flat(build):
-    early, late = map(int, run(build("tests/doors/stress.c"), "100000").split())
+    early, late = map(int, run(build("tests/interfaces/stress.c"), "100000").split())
     assert late - early < 2048
 
 
 def test_nothing_leaks(build):
     strict = ["--error-exitcode=1", "--leak-check=full", "--errors-for-leak-kinds=definite,indirect"]
-    assert len(run("valgrind", *strict, build("tests/doors/stress.c"), "640").split()) == 2
+    assert len(run("valgrind", *strict, build("tests/interfaces/stress.c"), "640").split()) == 2

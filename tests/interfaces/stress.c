@@ -35,6 +35,13 @@ static void *work(void *calls) {
         MwStatus status = mw_design(engine, CASES[which].request, &json);
         assert(status == CASES[which].status && strstr(json, CASES[which].part));
         mw_string_free(json);
+        if (call % 64 < 8) {
+            size_t length;
+            status = mw_render(engine, CASES[which].request, "odoo", &json, &length);
+            assert(status == CASES[which].status && strlen(json) == length);
+            assert(strstr(json, status == MW_STATUS_OK ? "product_tmpl_id" : "\"error\""));
+            mw_content_free(json, length);
+        }
     }
     return NULL;
 }

@@ -1,0 +1,202 @@
+//! `study` and `trials`, which each take many designs.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use schemars::SchemaGenerator;
+
+use crate::engine::content::{Content, Output};
+use crate::engine::definition::{Call, Definition, Input, Progress};
+use crate::engine::format::Format::{self, *};
+use crate::error::{Error, ErrorKind, Result};
+#[cfg(feature = "report")]
+use crate::report::Report;
+use crate::spec::{Allowance, Spec};
+use crate::study::{Findings, OnProgress, Study};
+use crate::trials::{TrialOptions, TrialRequest, Trials};
+
+pub const STUDY: Definition = Definition {
+    input: Input::Spec,
+    #[cfg(feature = "cli")]
+    flags: Vec::new,
+    formats: &[Table, Json, Csv, Html, Bom, Odoo, Erpnext, Xlsx, View],
+    is_quick: false,
+    request_schema: SchemaGenerator::subschema_for::<Spec>,
+    answer_schema: SchemaGenerator::subschema_for::<Study>,
+    example: "concrete.class = 'C25/30'\nstudy.pareto = 3",
+    run: |call| Ok(Box::new(LazyStudy::new(call)?)),
+};
+
+pub const TRIALS: Definition = Definition {
+    #[cfg(feature = "cli")]
+    flags: || crate::engine::flags::of::<TrialOptions>("trials"),
+    formats: &[Table, Json, Html, Csv, View],
+    request_schema: SchemaGenerator::subschema_for::<TrialRequest>,
+    answer_schema: SchemaGenerator::subschema_for::<Trials>,
+    example: "concrete.class = 'C25/30'\ntrials.count = 2",
+    run: |call| {
+        let mut keys = call.keys.clone();
+        let options: TrialOptions = keys.take("trials")?.unwrap_or_default();
+        let spec = call.base.under(&keys)?;
+        Ok(Box::new(Trials::within(&spec, call.model.cloned(), &options, &call.allowance)?))
+    },
+    ..STUDY
+};
+
+/// A study that is solved as it is written.
+struct LazyStudy {
+    study: Study,
+    progress: Progress,
+    cancel: Arc<AtomicBool>,
+    time_limit: Option<Duration>,
+    /// Of the last time that it was solved.
+    findings: Mutex<Option<Findings>>,
+}
+
+impl LazyStudy {
+    fn new(call: &Call<'_>) -> Result<Self> {
+        let cancel = call.allowance.cancel.clone().unwrap_or_default();
+        let allowance = Allowance { cancel: Some(cancel.clone()), ..call.allowance };
+        Ok(Self {
+            study: Study::within(&*call.base.under(call.keys)?, call.model.cloned(), &allowance)?,
+            progress: call.progress.clone(),
+            cancel,
+            time_limit: call.longest_study,
+            findings: Mutex::default(),
+        })
+    }
+
+    /// Solves it by `work`, with progress and within its time. Cases that were cut short are no
+    /// answer, even if every row was written.
+    fn solve(&self, work: impl FnOnce(OnProgress<'_>) -> io::Result<Findings>) -> Result<Findings> {
+        let (started, is_cancelled) = (Instant::now(), || self.cancel.load(Ordering::Relaxed));
+        let found = std::thread::scope(|scope| {
+            // Dropping the sender at the end of the work calls off the alarm.
+            let (_working, alarm) = mpsc::channel::<()>();
+            if let Some(limit) = self.time_limit {
+                scope.spawn(move || {
+                    let is_late = alarm.recv_timeout(limit) == Err(RecvTimeoutError::Timeout);
+                    self.cancel.fetch_or(is_late, Ordering::Relaxed);
+                });
+            }
+            work(&mut |share| {
+                (self.progress)(share);
+                if is_cancelled() { Err(io::ErrorKind::TimedOut.into()) } else { Ok(()) }
+            })
+        });
+        if is_cancelled() {
+            return Err(match self.time_limit.filter(|&limit| started.elapsed() >= limit) {
+                Some(limit) => Error::new(
+                    ErrorKind::TooLarge,
+                    format!("the study takes over the limit of {} s", limit.as_secs_f64()),
+                ),
+                None => Error::new(ErrorKind::Cancelled, "the study was cancelled"),
+            });
+        }
+        Ok(self.findings.lock().expect("nothing panics with it").insert(found?).clone())
+    }
+
+    fn last_findings(&self) -> Option<Findings> {
+        self.findings.lock().expect("nothing panics with it").clone()
+    }
+}
+
+impl Content for LazyStudy {
+    fn write(&self, format: Format, Output { to, .. }: Output<'_>) -> Result<()> {
+        let study = &self.study;
+        let findings = match (format, format.layout()) {
+            (_, Some(layout)) => self.solve(|progress| study.write_bills(layout, to, progress))?,
+            (Csv, _) => self.solve(|progress| study.write_csv(to, progress))?,
+            (Json, _) => self.solve(|progress| study.write_json(to, progress))?,
+            #[cfg(feature = "spreadsheet")]
+            (Xlsx, _) => self.solve(|progress| study.write_workbook(to, progress))?,
+            _ => return Err(format.not_built()),
+        };
+        if findings.has_no_bill {
+            return Err(Error::new(
+                ErrorKind::NoRecipe,
+                "no case has a recipe that meets the rules",
+            ));
+        }
+        Ok(())
+    }
+
+    #[cfg(feature = "report")]
+    fn report(&self) -> Result<Report> {
+        /// Nobody reads more rows than this on a screen or a page.
+        const MOST_SHOWN: usize = 100_000;
+        if self.study.cases() > MOST_SHOWN {
+            let cases = self.study.cases();
+            let message = format!("{cases} cases are too many to show; write them as CSV");
+            return Err(Error::new(ErrorKind::TooLarge, message));
+        }
+        let mut rows = Vec::new();
+        let findings = self.solve(|progress| {
+            self.study.run(&mut |batch, share| {
+                rows.extend(batch.into_iter().map(|row| (row.label, row.cells)));
+                progress(share)
+            })
+        })?;
+        Ok(Report::of_study(&self.study, &rows, &findings))
+    }
+
+    fn shortfall(&self) -> Option<String> {
+        let unwritten = || self.solve(|progress| self.study.run(&mut |_, share| progress(share)));
+        match self.last_findings().map_or_else(unwritten, Ok) {
+            Ok(findings) if findings.succeeded => None,
+            Ok(_) if self.study.kind() == "order_book" => {
+                Some("the order book cannot be made whole".to_owned())
+            }
+            Ok(_) => Some("no case has a recipe".to_owned()),
+            Err(error) => Some(error.to_string()),
+        }
+    }
+
+    /// The findings, for the formats that have rows alone. A sweep's rows speak for themselves.
+    #[cfg(feature = "report")]
+    fn remarks(&self, format: Format, is_on_screen: bool) -> Vec<String> {
+        let findings = self.last_findings().filter(|findings| {
+            let is_notable = self.study.kind() != "sweep" || findings.without_a_bill > 0;
+            !matches!(format, Table | Json | Html | View) && (is_notable || !is_on_screen)
+        });
+        let summary = findings.map(|findings| Report::of_study(&self.study, &[], &findings));
+        Vec::from_iter(summary.map(|summary| summary.to_text().trim_end().to_owned()))
+    }
+
+    fn files(&self) -> &[PathBuf] {
+        self.study.files()
+    }
+
+    fn cases(&self) -> Option<usize> {
+        Some(self.study.cases())
+    }
+}
+
+impl Content for Trials {
+    fn write(&self, format: Format, output: Output<'_>) -> Result<()> {
+        let has_curve = self.is_curve_on_sheet && !self.curve.is_empty();
+        match (format, self.shortfall().filter(|_| !has_curve)) {
+            (Json, _) => output.json(self),
+            (Csv, Some(shortfall)) => Err(Error::new(ErrorKind::NoRecipe, shortfall)),
+            (Csv, None) => output.bytes(self.to_csv()),
+            _ => Err(format.not_built()),
+        }
+    }
+
+    #[cfg(feature = "report")]
+    fn report(&self) -> Result<Report> {
+        Ok(self.into())
+    }
+
+    fn shortfall(&self) -> Option<String> {
+        self.batches.is_empty().then(|| "no likely result gives any product a recipe".to_owned())
+    }
+
+    fn files(&self) -> &[PathBuf] {
+        Trials::files(self)
+    }
+}

@@ -1,0 +1,132 @@
+//! The keys of the requests that take a laboratory table or a model.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::definition::Call;
+use super::tables::{TableFile, TableSource};
+use crate::control::ControlOptions;
+use crate::error::{Error, Result};
+use crate::lab::{LARGEST_TABLE, TableOptions};
+use crate::model::Model;
+use crate::model::train::Training;
+use crate::spec::Document;
+use crate::text::{Files, read_bytes};
+
+/// The path of a CSV file or a workbook, or the text of a table.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a path, or { \"text\": \"...\" } with the table itself")]
+enum TableKey {
+    Path(PathBuf),
+    Text { text: String, name: Option<String> },
+}
+
+/// The path of a spec, or a spec.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected the path of a spec, or a spec")]
+enum PlantKey {
+    Path(PathBuf),
+    Spec(Map<String, Value>),
+}
+
+/// A request that takes a laboratory table.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+#[schemars(rename = "TableRequest")]
+pub struct TableKeys {
+    /// Any value. The answer repeats it.
+    id: Option<Value>,
+    table: Option<TableKey>,
+    /// What the table leaves open.
+    options: TableOptions,
+    /// The materials that the table may name. The default is those of the engine's base, if it has any.
+    plant: Option<PlantKey>,
+    /// A table with the masses of each mix code.
+    recipes: Option<TableKey>,
+    /// builtin, bolomey, feret, ziolkowski-2019, or a model file. The default is the engine's.
+    model: Option<String>,
+    /// For calibrate and train: name, data, credit, cement_class, method and seed.
+    #[schemars(with = "Map<String, Value>")]
+    training: Training,
+    /// For control: how the results are judged.
+    control: ControlOptions,
+}
+
+/// A request for a model's card.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+#[schemars(rename = "ModelRequest")]
+pub struct ModelKeys {
+    /// Any value. The answer repeats it.
+    id: Option<Value>,
+    /// builtin, bolomey, feret, ziolkowski-2019, or a model file. The default is the engine's.
+    model: Option<String>,
+}
+
+/// [`TableKeys`], with what they name loaded and what they leave out taken from the engine.
+pub struct TableRequest {
+    pub source: TableSource,
+    pub model: Model,
+    pub training: Training,
+    pub control: ControlOptions,
+}
+
+impl TableRequest {
+    pub fn new(call: &Call<'_>) -> Result<Self> {
+        let (keys, files) = (call.keys.keys::<TableKeys>()?, call.keys.resolver());
+        let mut source = match (call.table, keys.table) {
+            (Some(source), _) => source.clone(),
+            (None, Some(table)) => TableSource {
+                table: table.load("the table", files)?,
+                options: keys.options,
+                plant: keys.plant.map(|plant| plant.load(files)).transpose()?,
+                recipes: keys.recipes.map(|table| table.load("the recipes", files)).transpose()?,
+            },
+            (None, None) => return Err(Error::invalid("table", "this key is missing")),
+        };
+        let base = &call.base.document;
+        source.plant = source.plant.or_else(|| base.get("materials").map(|_| base.clone()));
+        let model = model_for(call, keys.model)?;
+        Ok(Self { source, model, training: keys.training, control: keys.control })
+    }
+}
+
+impl ModelKeys {
+    pub fn model(call: &Call<'_>) -> Result<Model> {
+        model_for(call, call.keys.keys::<Self>()?.model)
+    }
+}
+
+fn model_for(call: &Call<'_>, name: Option<String>) -> Result<Model> {
+    match (call.model, name) {
+        (None, Some(name)) if Model::is_named(&name) => Model::load(name),
+        (None, Some(name)) => Model::load(call.keys.resolver().path(name)?),
+        (given, _) => Ok(given.unwrap_or(&call.base.model).clone()),
+    }
+}
+
+impl TableKey {
+    fn load(self, usual_name: &str, files: &Files) -> Result<TableFile> {
+        let (name, bytes) = match self {
+            // Messages name the file as the request does, and not by where it lies.
+            Self::Path(name) => {
+                let bytes = read_bytes(&files.path(&name)?, LARGEST_TABLE as u64);
+                (name.display().to_string(), bytes.map_err(|error| error.unplaced().in_file(name))?)
+            }
+            Self::Text { text, name } => (name.unwrap_or(usual_name.to_owned()), text.into()),
+        };
+        Ok(TableFile::Bytes { name, bytes })
+    }
+}
+
+impl PlantKey {
+    fn load(self, files: &Files) -> Result<Document> {
+        match self {
+            Self::Path(name) => Document::read_with(name, files),
+            Self::Spec(spec) => Document::parse_with(&Value::Object(spec).to_string(), files),
+        }
+    }
+}
