@@ -1,20 +1,25 @@
 //! Finds the provably cheapest concrete recipe for a target class.
 //!
-//! A [`Document`] (TOML or JSON) or a typed [`Spec`] becomes a validated [`Job`], whose
-//! [`design`](Job::design) is a [`Design`]: a recipe in weighable steps, the limits that bind, and
-//! a proof that no recipe is cheaper under the strength [`Model`].
+//! An [`Engine`] loads a plant and a strength [`Model`] once. An [`Order`] to it gives a [`Quote`]: a
+//! recipe in weighable steps with a proof that none is cheaper, or the reason why there is none.
 //!
 //! ```
-//! use mixwright::{Document, Verdict};
+//! use mixwright::{Consistency, Document, Engine, ExposureClass, Quote, StrengthClass};
 //!
-//! let spec = r#"concrete = { class = "C30/37", exposure = ["XC4"], consistency = "S3" }"#;
-//! let design = Document::parse(spec)?.job()?.design()?;
-//! assert_eq!(design.status, Verdict::Optimal);
-//! for line in &design.recipe {
-//!     println!("{:<20} {:>8} kg", line.name, line.kg);
+//! let engine = Engine::new(Document::read("specs/sample-plant.toml")?)?;
+//! let order = engine.order(StrengthClass::C30_37).exposed_to([ExposureClass::XC4]);
+//! match order.consistency(Consistency::S3).quote()? {
+//!     Quote::Recipe(recipe) => println!("{:.2} a cubic metre", recipe.cost),
+//!     Quote::Refused(refusal) => panic!("{}", refusal.reason),
 //! }
 //! # Ok::<(), mixwright::Error>(())
 //! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Take materials and prices from your own data | [`Document::of_materials`], [`PriceList`] |
+//! | Run any [`Command`] and write it in any [`Format`] | [`Request`], [`Engine::run`], [`Answer`] |
+//! | Set every key of a spec without text | [`Spec`], [`Job`], [`Design`] |
 //!
 //! The library never prints, exits or panics on input. All results are SI, for one cubic metre.
 
@@ -49,14 +54,17 @@ mod units;
 
 pub use concrete::{Consistency, Ingredient, Kind, Mix, Specimen, StrengthClass};
 pub use design::{Design, Verdict};
-pub use engine::{Answer, Command, Engine, Format, Request, TableFile, TableSource};
+pub use engine::{
+    Answer, Command, Engine, ExposureClass, Format, Order, Quote, QuoteRefusal, QuotedRecipe,
+    Request, StandardName, TableFile, TableSource,
+};
 pub use error::{Error, ErrorKind, Location, Result};
 pub use lab::{LabTable, TableOptions};
 pub use model::Model;
 pub use model::train::{Training, train};
 #[cfg(feature = "report")]
 pub use report::Report;
-pub use spec::{Document, Job, MaterialSpec, Spec};
+pub use spec::{Document, Job, MaterialSpec, PriceList, PriceUnit, Spec};
 pub use study::Study;
 pub use text::Files;
 pub use units::{Amount, Dimension, Units};

@@ -80,6 +80,10 @@ pub struct StrengthClass {
 }
 
 impl StrengthClass {
+    pub(crate) const fn new(spelling: Spelling, strength: f64, specimen: Specimen) -> Self {
+        Self { spelling, strength, specimen }
+    }
+
     /// The characteristic strength in MPa on a specimen.
     pub fn on(self, specimen: Specimen) -> f64 {
         let is_its_pair =

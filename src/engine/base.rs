@@ -4,18 +4,21 @@ use std::borrow::Cow;
 
 use crate::error::Result;
 use crate::model::Model;
-use crate::spec::{Document, Job};
+use crate::spec::{Document, Job, Spec};
 
 #[derive(Debug)]
 pub struct BaseSpec {
     pub document: Document,
+    /// The same, typed, for orders.
+    pub spec: Spec,
     pub model: Model,
 }
 
 impl BaseSpec {
     pub fn new(document: Document) -> Result<Self> {
-        let model = document.spec()?.load_model().map_err(|error| document.locate(error))?;
-        Ok(Self { document, model })
+        let spec = document.spec()?;
+        let model = spec.load_model().map_err(|error| document.locate(error))?;
+        Ok(Self { document, spec, model })
     }
 
     /// The whole spec: a request's keys over the base's.
@@ -29,5 +32,13 @@ impl BaseSpec {
         let whole = self.under(keys)?;
         let model = model.or(Some(&self.model).filter(|_| keys.get("model").is_none()));
         model.map_or_else(|| whole.job(), |model| whole.job_with(model))
+    }
+
+    /// The job of a changed copy of `spec`. Only its materials are still as the document has them.
+    pub fn typed_job(&self, spec: Spec) -> Result<Job> {
+        Job::with_model(spec, &self.model).map_err(|error| match &error.location().key {
+            Some(key) if key.starts_with("materials") => self.document.locate(error),
+            _ => error,
+        })
     }
 }

@@ -8,6 +8,9 @@ mod definition;
 #[cfg(feature = "cli")]
 mod flags;
 mod format;
+mod names;
+mod order;
+mod quote;
 mod request;
 mod table_keys;
 mod tables;
@@ -23,9 +26,13 @@ pub use commands::Command;
 pub(crate) use commands::laboratory::Predictions;
 pub use definition::Input;
 pub use format::Format;
+pub use names::{ExposureClass, StandardName};
+pub use order::Order;
+pub use quote::{Quote, QuoteRefusal, QuotedRecipe};
 pub use request::Request;
 pub use tables::{TableFile, TableSource};
 
+use crate::concrete::StrengthClass;
 use crate::design::Design;
 use crate::error::{Result, guarded};
 use crate::spec::{Allowance, Document};
@@ -72,6 +79,15 @@ impl Engine {
     #[must_use]
     pub fn with_time_limit(self, limit: Duration) -> Self {
         Self { time_limit: Some(limit), ..self }
+    }
+
+    /// Starts a typed request for the cheapest recipe of a class.
+    pub fn order(&self, class: StrengthClass) -> Order {
+        Order::new(
+            self.base.clone(),
+            Allowance { time_limit: self.time_limit, cancel: None },
+            class,
+        )
     }
 
     /// Does what is asked. A study is only validated here, and solved as its answer is written.

@@ -13,7 +13,7 @@ use super::schema::Spec;
 use super::strength::StrengthTarget;
 use super::{measured, recipe};
 use crate::concrete::{Material, Specimen, Spelling, StrengthClass, convert};
-use crate::error::{Result, ensure, within};
+use crate::error::{Result, within};
 use crate::model::Model;
 use crate::solver::Settings;
 use crate::units::{Dimension, Units};
@@ -94,7 +94,7 @@ impl Job {
     /// # Errors
     /// As for [`new`](Self::new).
     pub fn with_model(spec: Spec, model: &Model) -> Result<Self> {
-        ensure!(spec.prices.is_none(), "prices", "a price list is read through a `Document`");
+        let spec = spec.priced()?;
         let plant = Plant::new(&spec)?;
         let in_psi = spec.concrete.class.is_some_and(|class| class.spelling() == Spelling::Psi);
         let mut job = Self {

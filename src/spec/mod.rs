@@ -13,6 +13,7 @@ mod objective;
 mod plant;
 mod price;
 mod price_list;
+mod price_table;
 mod price_validity;
 mod recipe;
 mod requirements;
@@ -41,8 +42,9 @@ pub(crate) use objective::Objective;
 #[cfg(feature = "serve")]
 pub(crate) use plant::Plant;
 pub(crate) use price::currency_code;
+pub use price_list::PriceList;
 #[cfg(feature = "serve")]
-pub(crate) use price_list::ListedPrice;
+pub(crate) use price_table::ListedPrice;
 pub(crate) use requirements::SIZE_TOLERANCE;
 pub use schema::{
     BatchSpec, ConcreteSpec, Goal, GradingSpec, LimitSpec, MaterialSpec, ObjectiveSpec, PriceUnit,

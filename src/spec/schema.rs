@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::strength::Assurance;
@@ -52,7 +52,7 @@ pub struct Spec {
     /// the sample plant.
     #[schemars(extend("type" = ["object", "string"]))]
     pub materials: Option<IndexMap<String, MaterialSpec>>,
-    /// In a spec file, the path of an ERP's price list. It sets the price of each material whose `code` it has.
+    /// The path of an ERP's price list. It sets the price of each material whose `code` it has.
     pub prices: Option<String>,
     /// An existing recipe to check: kg/m³ by material id.
     pub recipe: Option<IndexMap<String, Amount>>,
@@ -264,7 +264,7 @@ impl PriceUnit {
 }
 
 /// One material. `kind`, `density` and `price` are enough for any but a water reducer.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 #[schemars(extend("required" = ["kind", "density", "price"]))]
 pub struct MaterialSpec {
@@ -352,7 +352,7 @@ pub struct MaterialSpec {
 }
 
 /// Whether an aggregate is recycled.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(untagged, expecting = "expected \"A\", \"B\" or false")]
 pub enum RecycledSpec {
     /// True is type A.

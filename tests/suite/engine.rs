@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::common::{Scratch, assert_contains, assert_near, design, document, kg};
 
-const PLANT: &str = r#"
+pub const PLANT: &str = r#"
 name = "RMC-25"
 currency = "EUR"
 concrete = { class = "C25/30", consistency = "S3" }

@@ -119,7 +119,8 @@ fn as_printed(mut reply: Value) -> Value {
 #[test]
 fn every_command_in_every_format_is_answered_alike() {
     let Cases { formats, files, case: cases } =
-        toml::from_str(include_str!("../interfaces/cases.toml")).unwrap();
+        toml::from_str(&fs::read_to_string(root().join("tests/interfaces/cases.toml")).unwrap())
+            .unwrap();
     for command in Command::ALL {
         let ends_in = |exit| cases.iter().any(|case| (case.command, case.exit) == (*command, exit));
         assert!(ends_in(0) && ends_in(2), "{command} needs its cases");

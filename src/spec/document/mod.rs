@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::job::Job;
 use super::materials::{SAMPLE_PLANT, unknown_material};
 use super::plant::Plant;
 use super::price_list::PriceList;
-use super::schema::Spec;
+use super::schema::{MaterialSpec, Spec};
 use crate::error::{Cause, Error, ErrorKind, Result, ensure};
 use crate::model::Model;
 use crate::standards::Standard;
@@ -66,7 +66,7 @@ pub struct Document {
     source: Arc<Source>,
     files: Files,
     plant: Option<PlantFile>,
-    prices: Option<Arc<PriceList>>,
+    prices: Option<PriceList>,
     /// The keys that were set afterwards, each with what set it.
     overrides: Vec<(String, String)>,
 }
@@ -126,6 +126,25 @@ impl Document {
     /// As for [`read_with`](Self::read_with).
     pub fn parse_with(text: &str, files: &Files) -> Result<Self> {
         Self::new(Source::new(None, text), files.clone())
+    }
+
+    /// A plant of materials that a program has in hand, each with its id.
+    ///
+    /// # Errors
+    /// Two have the same id.
+    pub fn of_materials(
+        materials: impl IntoIterator<Item = (impl Into<String>, MaterialSpec)>,
+    ) -> Result<Self> {
+        let mut by_id = Map::new();
+        for (id, material) in materials {
+            let (id, Tree(keys)) = (id.into(), typed(&json!(material))?);
+            ensure!(
+                by_id.insert(id.clone(), keys).is_none(),
+                "materials",
+                "two have the id `{id}`"
+            );
+        }
+        Ok(Self { tree: json!({ "materials": by_id }), ..Self::default() })
     }
 
     fn new(source: Source, files: Files) -> Result<Self> {
@@ -229,33 +248,8 @@ impl Document {
 
     fn include_prices(&mut self) -> Result<()> {
         let path = self.tree.get("prices").and_then(Value::as_str);
-        let read = |name: &str| PriceList::read(&self.files.path(name)?);
-        self.prices = path.map(read).transpose()?.map(Arc::new);
-        Ok(())
-    }
-
-    /// Prices each material from the list, unless an override has priced it since.
-    fn apply_prices(&self, list: &PriceList, spec: &mut Spec) -> Result<()> {
-        let mut listed = 0;
-        for (id, material) in spec.materials.iter_mut().flatten() {
-            match list.apply(material, &mut spec.currency)? {
-                true => listed += 1,
-                false => spec
-                    .origin
-                    .unlisted
-                    .extend(material.code.as_ref().map(|code| format!("{id} ({code})"))),
-            }
-            if self.overrides.iter().any(|(key, _)| *key == format!("materials.{id}.price")) {
-                material.listing.price = None;
-            }
-        }
-        ensure!(
-            listed > 0,
-            "prices",
-            "no material has a `code` that is in {}",
-            list.path.display()
-        );
-        spec.prices = None;
+        let read = |name: &str| PriceList::read(self.files.path(name)?);
+        self.prices = path.map(read).transpose()?;
         Ok(())
     }
 
@@ -317,7 +311,13 @@ impl Document {
             spec.origin.sample_prices = plant.source.is_none();
         }
         if let Some(list) = &self.prices {
-            self.apply_prices(list, &mut spec).map_err(|error| self.locate(error))?;
+            spec.set_prices(list).map_err(|error| self.locate(error))?;
+            // A price that was set afterwards goes before the list's.
+            for (id, material) in spec.materials.iter_mut().flatten() {
+                if self.overrides.iter().any(|(key, _)| *key == format!("materials.{id}.price")) {
+                    material.listing.price = None;
+                }
+            }
         }
         Ok(spec)
     }
@@ -369,7 +369,8 @@ impl Document {
             .into_iter()
             .filter_map(|key| self.tree.pointer(key)?.as_str());
         let sources = sources.into_iter().filter_map(|source| source?.name().map(PathBuf::from));
-        let sources = sources.chain(self.prices.iter().map(|list| list.path.clone()));
+        let sources =
+            sources.chain(self.prices.iter().filter_map(|list| Some(list.path()?.into())));
         sources
             .chain(
                 named.filter_map(|name| self.files.path(name).ok()).filter(|path| path.is_file()),
