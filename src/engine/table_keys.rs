@@ -9,11 +9,13 @@ use serde_json::{Map, Value};
 use super::definition::Call;
 use super::tables::{TableFile, TableSource};
 use crate::control::ControlOptions;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::lab::{LARGEST_TABLE, TableOptions};
 use crate::model::Model;
 use crate::model::train::Training;
+use crate::record::Records;
 use crate::spec::Document;
+use crate::standards::Standard;
 use crate::text::{Files, read_bytes};
 
 /// The path of a CSV file or a workbook, or the text of a table.
@@ -40,6 +42,8 @@ pub struct TableKeys {
     /// Any value. The answer repeats it.
     id: Option<Value>,
     table: Option<TableKey>,
+    /// Samples and results as data, in place of `table` and `recipes`. Of the options, they take only `keep`.
+    records: Option<Records>,
     /// What the table leaves open.
     options: TableOptions,
     /// The materials that the table may name. The default is those of the engine's base, if it has any.
@@ -76,17 +80,32 @@ pub struct TableRequest {
 
 impl TableRequest {
     pub fn new(call: &Call<'_>) -> Result<Self> {
-        let (keys, files) = (call.keys.keys::<TableKeys>()?, call.keys.resolver());
-        let mut source = match (call.table, keys.table) {
-            (Some(source), _) => source.clone(),
-            (None, Some(table)) => TableSource {
-                table: table.load("the table", files)?,
+        let (mut keys, files) = (call.keys.keys::<TableKeys>()?, call.keys.resolver());
+        let table = match (keys.table, keys.records) {
+            (table, None) => table.map(|table| table.load("the table", files)).transpose()?,
+            (table, Some(records)) => {
+                let options = call.keys.get("options").and_then(Value::as_object);
+                let reads = options.is_some_and(|given| given.keys().any(|key| key != "keep"));
+                ensure!(
+                    table.is_none() && keys.recipes.is_none() && !reads,
+                    "records",
+                    "these take the place of `table`, `recipes` and all `options` but `keep`"
+                );
+                Some(TableFile::Records(records))
+            }
+        };
+        let mut source = match call.table {
+            Some(source) => source.clone(),
+            None => TableSource {
+                table: table.ok_or_else(|| Error::invalid("table", "give this or `records`"))?,
                 options: keys.options,
                 plant: keys.plant.map(|plant| plant.load(files)).transpose()?,
                 recipes: keys.recipes.map(|table| table.load("the recipes", files)).transpose()?,
             },
-            (None, None) => return Err(Error::invalid("table", "this key is missing")),
         };
+        if let Some(annex) = keys.control.standard.as_mut().filter(|name| Standard::is_file(name)) {
+            *annex = files.path(&*annex)?.display().to_string();
+        }
         let base = &call.base.document;
         source.plant = source.plant.or_else(|| base.get("materials").map(|_| base.clone()));
         let model = model_for(call, keys.model)?;

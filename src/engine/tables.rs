@@ -3,16 +3,17 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use crate::concrete::MATURE_AGE;
+use crate::concrete::{Ingredient, MATURE_AGE, Material, TestResult};
 use crate::control::{Control, ControlOptions, PlantFacts};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::lab::{Context, LARGEST_TABLE, LabTable, Purpose, Reading, TableOptions, Usable};
 use crate::model::train::{Trained, Training, train};
 use crate::model::{Calibrated, Evaluation, Model};
+use crate::record::{Records, Register};
 use crate::spec::Document;
 use crate::text::read_bytes;
 
-/// A CSV file or a workbook.
+/// A CSV file or a workbook, or the records that stand for one.
 #[derive(Clone, Debug)]
 pub enum TableFile {
     /// On disk.
@@ -24,6 +25,8 @@ pub enum TableFile {
         /// The whole file.
         bytes: Vec<u8>,
     },
+    /// Samples and results as data.
+    Records(Records),
 }
 
 /// A laboratory table, with all that helps to read it.
@@ -56,6 +59,9 @@ impl TableFile {
                 (path.to_string_lossy(), read_bytes(path, LARGEST_TABLE as u64)?.into())
             }
             Self::Bytes { name, bytes } => (name.into(), Cow::from(bytes)),
+            Self::Records(_) => {
+                return Err(Error::invalid("records", "this command needs a table"));
+            }
         };
         LabTable::examine(&name, &bytes, options, context)
     }
@@ -73,7 +79,7 @@ impl TableSource {
             [Some(&self.table), self.recipes.as_ref()].into_iter().filter_map(
                 |table| match table? {
                     TableFile::Path(path) => Some(path.clone()),
-                    TableFile::Bytes { .. } => None,
+                    _ => None,
                 },
             );
         tables.chain(self.plant.iter().flat_map(Document::files)).collect()
@@ -84,7 +90,24 @@ impl TableSource {
     /// # Errors
     /// A file cannot be read, or holds no table. A question is no error.
     pub fn reading(&self) -> Result<Reading> {
-        self.examine(Purpose::Results, false)?.reading()
+        let Some(register) = self.records()? else {
+            return self.examine(Purpose::Results, false)?.reading();
+        };
+        let Usable { source, results, fresh, mixes, left_out, notes, .. } = register.usable();
+        let [rows, results, fresh, mixes] =
+            [register.observations.len(), results.len(), fresh.len(), mixes.len()];
+        let specimen = register.specimen;
+        Ok(Reading {
+            source,
+            rows,
+            specimen,
+            results,
+            fresh,
+            mixes,
+            left_out,
+            notes,
+            ..Reading::default()
+        })
     }
 
     /// The table's mixes, for `model` to [predict](Model::predict_table).
@@ -124,23 +147,60 @@ impl TableSource {
     /// # Errors
     /// As for [`mixes`](Self::mixes) and [`Control::new`].
     pub fn control(&self, options: &ControlOptions) -> Result<Control> {
-        let table = self.examine(Purpose::Control, false)?.certain()?;
+        let (register, columns, notes, name) = match self.records()? {
+            Some(register) => (register, Vec::new(), Vec::new(), "the records".to_owned()),
+            None => {
+                let table = self.examine(Purpose::Control, false)?.certain()?;
+                (table.register(), table.columns(), table.notes(), table.name().to_owned())
+            }
+        };
         let mut options = options.clone();
         // A table that is all of one age is of its classes' age.
         options.class_age = options.class_age.or(self.options.age.filter(|&age| age > MATURE_AGE));
         let mut spec = self.plant.as_ref().map(Document::spec).transpose()?.unwrap_or_default();
         spec.concrete.standard = options.standard.clone().or(spec.concrete.standard);
-        let volume_of = |code: &str| table.recipe_called(code)?.volume;
-        let plant = PlantFacts { spec: &spec, materials: table.plant(), volume_of: &volume_of };
-        let control = Control::at_plant(&table.register(), &options, &plant);
-        let mut control = control.map_err(|error| error.in_file(table.name()))?;
-        control.notes.splice(..0, table.notes());
-        (control.columns, control.currency) = (table.columns(), spec.currency);
+        let volume_of = |code: &str| register.revisions.of(code).last()?.volume;
+        let plant =
+            PlantFacts { spec: &spec, materials: &self.materials()?, volume_of: &volume_of };
+        let control = Control::at_plant(&register, &options, &plant);
+        let mut control = control.map_err(|error| error.in_file(name))?;
+        control.notes.splice(..0, notes);
+        (control.columns, control.currency) = (columns, spec.currency);
         Ok(control)
     }
 
     fn results(&self, needs_aggregate: bool) -> Result<Usable> {
-        self.examine(Purpose::Results, needs_aggregate)?.certain()?.usable()
+        let Some(register) = self.records()? else {
+            return self.examine(Purpose::Results, needs_aggregate)?.certain()?.usable();
+        };
+        let usable = register.usable();
+        let why =
+            usable.left_out.first().map(|row| format!("; of sample {}, {}", row.line, row.reason));
+        let is_usable = !usable.results.is_empty() || !usable.fresh.is_empty();
+        ensure!(is_usable, "records", "no sample can be used{}", why.unwrap_or_default());
+        let has_aggregate = |result: &TestResult| {
+            result.mix[Ingredient::FineAggregate] + result.mix[Ingredient::CoarseAggregate] > 0.0
+        };
+        let lacks_it = !usable.results.is_empty() && !usable.results.iter().any(has_aggregate);
+        ensure!(
+            !(needs_aggregate && lacks_it),
+            "records",
+            "the model needs the aggregate's masses"
+        );
+        Ok(usable)
+    }
+
+    /// The register, if it was given as records and not as a table.
+    fn records(&self) -> Result<Option<Register>> {
+        let TableFile::Records(records) = &self.table else { return Ok(None) };
+        let register =
+            records.at_plant(&self.materials()?).map_err(|error| error.under("records"))?;
+        Ok(Some(Register { keep: self.options.keep.clone(), ..register }))
+    }
+
+    fn materials(&self) -> Result<Vec<Material>> {
+        let plant = self.plant.as_ref().map(Document::plant).transpose()?;
+        Ok(plant.map(|plant| plant.materials).unwrap_or_default())
     }
 
     fn strengths(&self, needs_aggregate: bool) -> Result<Usable> {
@@ -153,8 +213,7 @@ impl TableSource {
     }
 
     fn examine(&self, purpose: Purpose, needs_aggregate: bool) -> Result<LabTable> {
-        let plant = self.plant.as_ref().map(Document::plant).transpose()?;
-        let materials = plant.map(|plant| plant.materials).unwrap_or_default();
+        let materials = self.materials()?;
         let mut context =
             Context { purpose: Purpose::Recipes, needs_aggregate, materials, recipes: None };
         if let Some(file) = &self.recipes {

@@ -80,6 +80,48 @@ fn a_study_tells_its_progress_and_stops_when_cancelled_or_late() {
 }
 
 #[test]
+fn records_take_the_place_of_a_table() {
+    let strengths = [41.5, 39.0, 42.5, 40.0, 44.0, 38.5];
+    let rows = strengths.map(|mpa| format!("A,C25/30,320,175,760,1090,28,{mpa}\n")).concat();
+    let table =
+        json!({ "text": format!("mix,class,cement,water,sand,gravel,age,cube strength\n{rows}") });
+    let records = |masses: Value| {
+        let sample = |mpa| json!({ "mix": "A", "class": "C25/30", "masses": masses, "tests": [{ "age": 28, "specimens": [mpa] }] });
+        json!({ "specimen": "cube", "samples": strengths.map(sample) })
+    };
+    let whole = records(json!({ "cement": 320, "water": 175, "sand": 760, "gravel": 1090 }));
+    let engine = Engine::new(document(PLANT, &[])).unwrap();
+    let ask = |request: Value| engine.answer(&request.to_string()).parse::<Value>().unwrap();
+    for (command, figure) in [
+        ("table", "/results"),
+        ("calibrate", "/level"),
+        ("evaluate", "/rmse"),
+        ("control", "/mixes/0/std_dev"),
+    ] {
+        let of_table = ask(json!({ "command": command, "table": table }));
+        let of_records = ask(json!({ "command": command, "records": whole }));
+        assert!(of_table.pointer(figure).is_some_and(Value::is_number), "{of_table}");
+        assert_eq!(of_records.pointer(figure), of_table.pointer(figure), "{of_records}");
+    }
+    for (request, fault) in [
+        (json!({ "command": "table" }), "give this or `records`"),
+        (json!({ "command": "table", "records": whole, "table": table }), "take the place"),
+        (
+            json!({ "command": "table", "records": whole, "options": { "age": 7 } }),
+            "take the place",
+        ),
+        (json!({ "command": "predict", "records": whole }), "needs a table"),
+        (json!({ "command": "calibrate", "records": { "samples": [] } }), "no sample can be used"),
+        (
+            json!({ "command": "table", "records": records(json!({ "snad": 1 })) }),
+            "records.samples[0].masses",
+        ),
+    ] {
+        assert_contains(ask(request)["error"].as_str().unwrap(), &[fault]);
+    }
+}
+
+#[test]
 fn the_stream_answers_each_line_at_once_and_survives_bad_ones() {
     let scratch = Scratch::new();
     let mut child =

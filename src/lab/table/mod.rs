@@ -22,7 +22,7 @@ use super::options::{DateOrder, TableOptions};
 use super::question::refusal;
 use super::titles::header_score;
 use crate::concrete::Ingredient::Cement;
-use crate::concrete::{Material, Specimen};
+use crate::concrete::Specimen;
 use crate::error::{Result, within};
 use crate::record::plausibility::AGES;
 use crate::text::read_bytes;
@@ -128,11 +128,6 @@ impl LabTable {
 
     pub(crate) fn name(&self) -> &str {
         &self.name
-    }
-
-    /// The materials that it may name.
-    pub(crate) fn plant(&self) -> &[Material] {
-        &self.context.materials
     }
 
     /// Whether its rows or its recipes give the aggregate.

@@ -365,9 +365,10 @@ impl Document {
     pub fn files(&self) -> Vec<PathBuf> {
         let sources =
             [Some(&self.source), self.plant.as_ref().and_then(|plant| plant.source.as_ref())];
-        let named = ["/model", "/concrete/standard", "/table", "/recipes", "/plant"]
-            .into_iter()
-            .filter_map(|key| self.tree.pointer(key)?.as_str());
+        let named =
+            ["/model", "/concrete/standard", "/control/standard", "/table", "/recipes", "/plant"]
+                .into_iter()
+                .filter_map(|key| self.tree.pointer(key)?.as_str());
         let sources = sources.into_iter().filter_map(|source| source?.name().map(PathBuf::from));
         let sources =
             sources.chain(self.prices.iter().filter_map(|list| Some(list.path()?.into())));
