@@ -53,6 +53,7 @@ fn table_source((table, options, plant, recipes): TableArguments) -> Result<Tabl
     };
     Ok(TableSource {
         table: file(table),
+        more: Vec::new(),
         // They were keyword arguments, and so have no line.
         options: from_json(&options).map_err(Error::unplaced)?,
         plant: plant.as_ref().map(document).transpose()?,

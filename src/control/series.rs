@@ -10,7 +10,9 @@ use super::Doubt;
 use super::options::ControlOptions;
 use crate::concrete::{Specimen, Spelling, StrengthClass};
 use crate::error::{Error, ErrorKind, Result};
-use crate::record::{Observation, Register, StrengthTest, Suspect, Suspicion, TestedMix};
+use crate::record::{
+    Observation, Register, StrengthTest, Suspect, Suspicion, TestedMix, read_class,
+};
 use crate::standards::{ConformityRules, Standard};
 use crate::units::{Dimension, Units};
 
@@ -236,27 +238,4 @@ fn name_series<'a>(
         });
     }
     Ok((series.into_values().collect(), series_of))
-}
-
-/// A class as registers write it: with its exposure after it, or as a number on their own specimen.
-fn read_class(
-    text: &str,
-    specimen: Option<Specimen>,
-) -> std::result::Result<StrengthClass, String> {
-    let ends = text.match_indices([' ', ',', ';', '-', '(']).map(|(at, _)| at).rev();
-    let whole = text.parse::<StrengthClass>();
-    let shortened = || ends.clone().find_map(|end| text[..end].parse().ok());
-    let number = text
-        .trim_start_matches(['C', 'B', 'H', 'c', 'b', 'h', 'С', 'В', '-', ' '])
-        .replace(',', ".");
-    let bare = || match number.parse::<f64>().ok()? {
-        psi if psi >= 1000.0 => format!("{psi} psi").parse().ok(),
-        mpa => format!("{mpa} MPa {}", specimen?).parse().ok(),
-    };
-    whole.or_else(|cause| {
-        shortened().or_else(bare).ok_or_else(|| match number.parse::<f64>() {
-            Ok(_) => format!("the class `{text}` could be on cubes or on cylinders; say which with the option `specimen`"),
-            Err(_) => cause,
-        })
-    })
 }

@@ -26,6 +26,17 @@ enum TableKey {
     Text { text: String, name: Option<String> },
 }
 
+/// A table, or a list of tables that are read as one register.
+#[derive(Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "expected a path, or { \"text\": \"...\" } with the table itself, or a list of these"
+)]
+enum TablesKey {
+    One(TableKey),
+    Several(Vec<TableKey>),
+}
+
 /// The path of a spec, or a spec.
 #[derive(Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected the path of a spec, or a spec")]
@@ -41,7 +52,7 @@ enum PlantKey {
 pub struct TableKeys {
     /// Any value. The answer repeats it.
     id: Option<Value>,
-    table: Option<TableKey>,
+    table: Option<TablesKey>,
     /// Samples and results as data, in place of `table` and `recipes`. Of the options, they take only `keep`.
     records: Option<Records>,
     /// What the table leaves open.
@@ -81,8 +92,15 @@ pub struct TableRequest {
 impl TableRequest {
     pub fn new(call: &Call<'_>) -> Result<Self> {
         let (mut keys, files) = (call.keys.keys::<TableKeys>()?, call.keys.resolver());
-        let table = match (keys.table, keys.records) {
-            (table, None) => table.map(|table| table.load("the table", files)).transpose()?,
+        let tables = match (keys.table, keys.records) {
+            (None, None) => Vec::new(),
+            (Some(TablesKey::One(table)), None) => vec![table.load("the table", files)?],
+            (Some(TablesKey::Several(tables)), None) => {
+                let load = |(table, number): (TableKey, usize)| {
+                    table.load(&format!("table {number}"), files)
+                };
+                tables.into_iter().zip(1..).map(load).collect::<Result<_>>()?
+            }
             (table, Some(records)) => {
                 let options = call.keys.get("options").and_then(Value::as_object);
                 let reads = options.is_some_and(|given| given.keys().any(|key| key != "keep"));
@@ -91,13 +109,17 @@ impl TableRequest {
                     "records",
                     "these take the place of `table`, `recipes` and all `options` but `keep`"
                 );
-                Some(TableFile::Records(records))
+                vec![TableFile::Records(records)]
             }
         };
+        let mut tables = tables.into_iter();
         let mut source = match call.table {
             Some(source) => source.clone(),
             None => TableSource {
-                table: table.ok_or_else(|| Error::invalid("table", "give this or `records`"))?,
+                table: tables
+                    .next()
+                    .ok_or_else(|| Error::invalid("table", "give this or `records`"))?,
+                more: tables.collect(),
                 options: keys.options,
                 plant: keys.plant.map(|plant| plant.load(files)).transpose()?,
                 recipes: keys.recipes.map(|table| table.load("the recipes", files)).transpose()?,

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use crate::concrete::{Ingredient, MATURE_AGE, Material, TestResult};
 use crate::control::{Control, ControlOptions, PlantFacts};
 use crate::error::{Error, ErrorKind, Result, ensure};
-use crate::lab::{Context, LARGEST_TABLE, LabTable, Purpose, Reading, TableOptions, Usable};
+use crate::lab::{
+    Context, LARGEST_TABLE, LabTable, LabTables, Purpose, Reading, TableOptions, Usable,
+};
 use crate::model::train::{Trained, Training, train};
 use crate::model::{Calibrated, Evaluation, Model};
 use crate::record::{Records, Register};
@@ -44,6 +46,8 @@ pub enum TableFile {
 pub struct TableSource {
     /// The table.
     pub table: TableFile,
+    /// More tables that are read as one register with it.
+    pub more: Vec<TableFile>,
     /// What the table leaves open.
     pub options: TableOptions,
     /// A spec whose materials the table may name by their ids, codes or names.
@@ -53,35 +57,37 @@ pub struct TableSource {
 }
 
 impl TableFile {
-    fn examine(&self, options: &TableOptions, context: Context) -> Result<LabTable> {
-        let (name, bytes) = match self {
+    /// Its name and its bytes.
+    fn load(&self) -> Result<(Cow<'_, str>, Cow<'_, [u8]>)> {
+        match self {
             Self::Path(path) => {
-                (path.to_string_lossy(), read_bytes(path, LARGEST_TABLE as u64)?.into())
+                Ok((path.to_string_lossy(), read_bytes(path, LARGEST_TABLE as u64)?.into()))
             }
-            Self::Bytes { name, bytes } => (name.into(), Cow::from(bytes)),
-            Self::Records(_) => {
-                return Err(Error::invalid("records", "this command needs a table"));
-            }
-        };
-        LabTable::examine(&name, &bytes, options, context)
+            Self::Bytes { name, bytes } => Ok((name.into(), bytes.into())),
+            Self::Records(_) => Err(Error::invalid("records", "this command needs a table")),
+        }
     }
 }
 
 impl TableSource {
     /// A table alone.
     pub fn new(table: TableFile) -> Self {
-        Self { table, options: TableOptions::default(), plant: None, recipes: None }
+        Self {
+            table,
+            more: Vec::new(),
+            options: TableOptions::default(),
+            plant: None,
+            recipes: None,
+        }
     }
 
     /// The files that it reads, which a result must not be written over.
     pub fn files(&self) -> Vec<PathBuf> {
-        let tables =
-            [Some(&self.table), self.recipes.as_ref()].into_iter().filter_map(
-                |table| match table? {
-                    TableFile::Path(path) => Some(path.clone()),
-                    _ => None,
-                },
-            );
+        let tables = [&self.table].into_iter().chain(&self.more).chain(&self.recipes);
+        let tables = tables.filter_map(|table| match table {
+            TableFile::Path(path) => Some(path.clone()),
+            _ => None,
+        });
         tables.chain(self.plant.iter().flat_map(Document::files)).collect()
     }
 
@@ -91,7 +97,7 @@ impl TableSource {
     /// A file cannot be read, or holds no table. A question is no error.
     pub fn reading(&self) -> Result<Reading> {
         let Some(register) = self.records()? else {
-            return self.examine(Purpose::Results, false)?.reading();
+            return self.read_with(Reading::of_files, Purpose::Results, false);
         };
         let Usable { source, results, fresh, mixes, left_out, notes, .. } = register.usable();
         let [rows, results, fresh, mixes] =
@@ -115,7 +121,7 @@ impl TableSource {
     /// # Errors
     /// A file cannot be read, or it is not certain what a column holds.
     pub fn mixes(&self, model: &Model) -> Result<LabTable> {
-        self.examine(Purpose::Mixes, model.needs_aggregate())?.certain()
+        self.examine(Purpose::Mixes, model.needs_aggregate())?.certain()?.only()
     }
 
     /// Adapts a model to the table's results.
@@ -212,14 +218,28 @@ impl TableSource {
         Ok(usable)
     }
 
-    fn examine(&self, purpose: Purpose, needs_aggregate: bool) -> Result<LabTable> {
+    fn examine(&self, purpose: Purpose, needs_aggregate: bool) -> Result<LabTables> {
+        self.read_with(LabTables::examine, purpose, needs_aggregate)
+    }
+
+    fn read_with<T>(
+        &self,
+        read: impl Fn(&[(&str, &[u8])], &TableOptions, &Context) -> Result<T>,
+        purpose: Purpose,
+        needs_aggregate: bool,
+    ) -> Result<T> {
         let materials = self.materials()?;
         let mut context =
-            Context { purpose: Purpose::Recipes, needs_aggregate, materials, recipes: None };
+            Context { purpose: Purpose::Recipes, needs_aggregate, materials, ..Context::default() };
         if let Some(file) = &self.recipes {
-            let list = file.examine(&self.options.for_recipes(), context.clone())?.certain()?;
-            context.recipes = Some(list.recipes()?);
+            let (name, bytes) = file.load()?;
+            let list =
+                LabTables::examine(&[(&name, &bytes)], &self.options.for_recipes(), &context)?;
+            context.recipes = list.certain()?.recipes()?;
         }
-        self.table.examine(&self.options, Context { purpose, ..context })
+        let tables = [&self.table].into_iter().chain(&self.more);
+        let loaded: Vec<_> = tables.map(TableFile::load).collect::<Result<_>>()?;
+        let files = Vec::from_iter(loaded.iter().map(|(name, bytes)| (&**name, &**bytes)));
+        read(&files, &self.options, &Context { purpose, ..context })
     }
 }

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use jiff::civil::Date;
 
 use super::dates::is_written_date;
-use super::unclear;
+use super::question::unclear;
 use crate::error::Result;
 use crate::text::{fold, parse_number};
 

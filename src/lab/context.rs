@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::header::Header;
+use super::options::Answers;
 
 use crate::concrete::{Ingredient, Kind, Material, class_of_name};
 use crate::record::{NamedMass, Revisions};
@@ -20,6 +21,8 @@ pub enum Purpose {
     Control,
     /// A code and masses in each row.
     Recipes,
+    /// Whatever it holds, with its dates.
+    Records,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -28,7 +31,9 @@ pub struct Context {
     /// Whether cement and water are not enough.
     pub needs_aggregate: bool,
     pub materials: Vec<Material>,
-    pub recipes: Option<Revisions>,
+    pub recipes: Revisions,
+    /// By the [fingerprint](super::LabTable::fingerprint) of the headers that they were given for.
+    pub answers: HashMap<String, Answers>,
 }
 
 impl Context {
@@ -41,13 +46,14 @@ impl Context {
         let mut by_stem: HashMap<String, Option<&Material>> = HashMap::new();
         for material in &self.materials {
             for name in material.names() {
-                let known = by_stem.entry(Header::read(name).stem).or_insert(Some(material));
+                let known = by_stem.entry(Header::read(name).stem()).or_insert(Some(material));
                 known.take_if(|known| known.id != material.id);
             }
         }
-        by_stem.extend(self.materials.iter().map(|each| (Header::read(&each.id).stem, Some(each))));
+        by_stem
+            .extend(self.materials.iter().map(|each| (Header::read(&each.id).stem(), Some(each))));
         by_stem.remove("");
-        headers.map(|header| by_stem.get(&header.stem).copied().flatten()).collect()
+        headers.map(|header| by_stem.get(&header.stem()).copied().flatten()).collect()
     }
 
     /// The plant's cement that a name in a table means, if it can mean only one.

@@ -3,7 +3,18 @@
 use jiff::civil::Date;
 
 use super::header::vocabulary::{month, transliterated};
-use super::options::DateOrder::{self, DayFirst, MonthFirst};
+use crate::text::named;
+use DateOrder::{DayFirst, MonthFirst};
+
+named! {
+    /// How to read a date such as 01/02/2024.
+    DateOrder, "order of dates" {
+        /// Day, month, year.
+        DayFirst = "dmy",
+        /// Month, day, year.
+        MonthFirst = "mdy",
+    }
+}
 
 /// In bytes, with a weekday, a time and a zone.
 const LONGEST_DATE: usize = 100;
@@ -46,10 +57,10 @@ pub fn date(cell: &str, order: DateOrder) -> Option<Date> {
 
 /// A date in a known order, or else one that reads alike in both.
 pub fn date_in(cell: &str, order: Option<DateOrder>) -> Option<Date> {
-    match (order, [DayFirst, MonthFirst].map(|order| date(cell, order))) {
-        (Some(order), readings) => readings[usize::from(order == MonthFirst)],
-        (None, [Some(one), Some(other)]) => (one == other).then_some(one),
-        (None, [one, other]) => one.or(other),
+    match order.ok_or_else(|| [DayFirst, MonthFirst].map(|order| date(cell, order))) {
+        Ok(order) => date(cell, order),
+        Err([Some(one), Some(other)]) => (one == other).then_some(one),
+        Err([one, other]) => one.or(other),
     }
 }
 
@@ -67,7 +78,7 @@ fn named_month(cell: &str) -> Option<i8> {
 }
 
 /// A spreadsheet counts its days from the last ones of 1899.
-fn serial_day(cell: &str) -> Option<Date> {
+pub fn serial_day(cell: &str) -> Option<Date> {
     let serial = cell.replace(',', ".").parse().ok().filter(|day| (2e4..8e4).contains(day))?;
     let days = jiff::Span::new().days(f64::floor(serial) as i64);
     jiff::civil::date(1899, 12, 30).checked_add(days).ok()

@@ -5,10 +5,10 @@ use std::path::Path;
 use jiff::civil::Date;
 
 use super::dates;
-use super::grid::{Grid, LARGEST_TABLE, Sheet};
+use super::grid::{Grid, LARGEST_TABLE, several_sheets};
 use super::header::Unit;
 use super::numbers::{Marks, is_blank};
-use super::unclear;
+use super::question::unclear;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::read_bytes;
 
@@ -25,15 +25,22 @@ impl NamedTable {
     /// The header is the row with the most cells that `is_known`.
     pub fn read(path: &Path, is_known: impl Fn(&str) -> bool) -> Result<Self> {
         let bytes = read_bytes(path, LARGEST_TABLE as u64)?;
-        Self::from_bytes(&bytes, &is_known).map_err(|error| error.in_file(path))
+        Self::from_bytes(&path.display().to_string(), &bytes, &is_known)
+            .map_err(|error| error.in_file(path))
     }
 
-    fn from_bytes(bytes: &[u8], is_known: &dyn Fn(&str) -> bool) -> Result<Self> {
+    pub(super) fn from_bytes(
+        name: &str,
+        bytes: &[u8],
+        is_known: &dyn Fn(&str) -> bool,
+    ) -> Result<Self> {
         let known = |grid: &Grid, row: usize| grid.cells(row).filter(|cell| is_known(cell)).count();
         let header_of = |grid: &Grid| grid.best_row(|row| known(grid, row));
         let score = |grid: &Grid| if grid.len() == 0 { 0 } else { known(grid, header_of(grid)) };
-        let sheet = Sheet::Only { remedy: "save the one to read as a file of its own" };
-        let grid = Grid::from_bytes(bytes, sheet, &score)?;
+        let [grid] =
+            Grid::from_bytes(name, bytes, None, &score)?.try_into().map_err(|grids: Vec<_>| {
+                several_sheets(&grids, "save the one to read as a file of its own")
+            })?;
         if grid.len() == 0 {
             return Err(unclear("the table is empty"));
         }
@@ -101,7 +108,7 @@ impl NamedTable {
     /// Each row's date in a column. None if it has none, or if the column leaves the order of day and month open.
     pub fn dates(&self, column: usize) -> impl Fn(usize) -> Option<Date> {
         let order = dates::order_of(self.rows().map(|row| [self.grid.cell(row, column)]));
-        move |row| dates::date_in(self.grid.cell(row, column), order)
+        move |row| self.grid.date(row, column, order)
     }
 
     /// What its numbers show of its decimal mark.

@@ -4,6 +4,9 @@ const MARKS: [char; 2] = ['.', ','];
 /// What else may group thousands.
 const SPACERS: [char; 5] = [' ', '\'', '’', '\u{a0}', '\u{202f}'];
 
+/// Stands for a formula that was saved without its value.
+pub const UNSAVED_FORMULA: &str = "#UNSAVED!";
+
 /// How many of a table's numbers show each decimal mark.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Marks {
@@ -13,6 +16,11 @@ pub struct Marks {
 
 pub fn is_number(cell: &str) -> bool {
     Marks::default().read(cell, false).is_some()
+}
+
+/// Whether a cell is a spreadsheet's error, such as `#DIV/0!`, where a number was meant.
+pub fn is_error(cell: &str) -> bool {
+    cell.starts_with('#') && (cell.ends_with(['!', '?']) || ["#N/A", "#NV"].contains(&cell))
 }
 
 /// Whether a cell says that there is nothing.

@@ -1,21 +1,16 @@
 //! What a user can tell the reader where a table does not say.
 
+use std::fmt;
+use std::str::FromStr;
+
 use serde::de::{Deserialize, Deserializer, Error as _};
 use serde_json::Value;
 
+use super::dates::DateOrder;
 use crate::concrete::Specimen;
 use crate::record::Keep;
-use crate::text::{Wording, named, one_or_many, text_or_number};
-
-named! {
-    /// How to read a date such as 01/02/2024.
-    DateOrder, "order of dates" {
-        /// Day, month, year.
-        DayFirst = "dmy",
-        /// Month, day, year.
-        MonthFirst = "mdy",
-    }
-}
+use crate::record::plausibility::CURING;
+use crate::text::{Wording, fold, number, one_or_many, parse_number, spelled, text_or_number};
 
 /// Settles what a table leaves open. The default settles nothing.
 #[derive(Clone, Debug, Default, serde::Deserialize, schemars::JsonSchema)]
@@ -38,7 +33,7 @@ pub struct TableOptions {
     #[cfg_attr(feature = "cli", arg(long, value_delimiter = ','))]
     #[serde(deserialize_with = "one_or_many")]
     pub units: Vec<String>,
-    /// The sheet of a workbook, by its name or its number
+    /// The sheet of a workbook, by its name or its number, or all
     #[cfg_attr(feature = "cli", arg(long))]
     #[serde(deserialize_with = "text_or_number")]
     pub sheet: Option<String>,
@@ -52,8 +47,22 @@ pub struct TableOptions {
     /// What the strengths were measured on: cube or cylinder
     #[cfg_attr(feature = "cli", arg(long))]
     pub specimen: Option<Specimen>,
+    /// The specimens' edge or diameter, for a table that gives none [default: 150]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "MM"))]
+    #[serde(deserialize_with = "number")]
+    #[schemars(with = "Option<f64>")]
+    pub specimen_size: Option<f64>,
+    /// How the specimens were kept, for a table that does not say: wet, dry, or a temperature in °C
+    #[cfg_attr(feature = "cli", arg(long, allow_negative_numbers = true))]
+    pub curing: Option<Curing>,
+    /// The aggregate's moisture, if the water is only what was added: the sand's %, HEADER=%, or columns; 0 if the water is the effective water
+    #[cfg_attr(feature = "cli", arg(long, value_name = "PERCENT"))]
+    #[serde(deserialize_with = "one_or_list")]
+    pub moisture: Vec<String>,
     /// The age in days of every result, for a table that gives none [default: 28]
     #[cfg_attr(feature = "cli", arg(long, value_name = "DAYS"))]
+    #[serde(deserialize_with = "number")]
+    #[schemars(with = "Option<f64>")]
     pub age: Option<f64>,
     /// The order of dates such as 01/02/2024: dmy or mdy
     #[cfg_attr(feature = "cli", arg(long, value_name = "ORDER"))]
@@ -70,7 +79,24 @@ pub struct TableOptions {
 impl TableOptions {
     /// The options that also hold for the list of recipes beside a table.
     pub(crate) fn for_recipes(&self) -> Self {
-        Self { units: self.units.clone(), wording: self.wording, ..Self::default() }
+        let Self { wording, dates, .. } = *self;
+        Self { units: self.units.clone(), dates, wording, ..Self::default() }
+    }
+
+    /// The same, with earlier answers to what these leave open.
+    pub fn recalling(&self, answers: &Answers) -> Self {
+        Self {
+            column: [&answers.column[..], &self.column].concat(),
+            units: [&self.units[..], &answers.units].concat(),
+            specimen: self.specimen.or(answers.specimen),
+            specimen_size: self.specimen_size.or(answers.specimen_size),
+            curing: self.curing.or(answers.curing),
+            moisture: if self.moisture.is_empty() { &answers.moisture } else { &self.moisture }
+                .clone(),
+            age: self.age.or(answers.age),
+            dates: self.dates.or(answers.dates),
+            ..self.clone()
+        }
     }
 }
 
@@ -78,6 +104,72 @@ impl TableOptions {
 fn one_or_list<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<String>, D::Error> {
     match Value::deserialize(source)? {
         Value::String(one) => Ok(vec![one]),
+        Value::Number(one) => Ok(vec![one.to_string()]),
         list => Vec::deserialize(list).map_err(D::Error::custom),
     }
 }
+
+/// What was settled for a table, and holds for the next one with its headers. Each key is the
+/// [option](TableOptions) of that name.
+#[derive(
+    Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
+#[serde(deny_unknown_fields, default)]
+pub struct Answers {
+    pub(super) column: Vec<String>,
+    pub(super) units: Vec<String>,
+    pub(super) specimen: Option<Specimen>,
+    pub(super) specimen_size: Option<f64>,
+    pub(super) curing: Option<Curing>,
+    pub(super) moisture: Vec<String>,
+    pub(super) age: Option<f64>,
+    pub(super) dates: Option<DateOrder>,
+}
+
+impl Answers {
+    /// For a table whose columns are numbered on from those of others.
+    pub(super) fn counted_from(&self, offset: Option<usize>) -> Self {
+        let shifted = |answer: &String| {
+            let (number, name) = answer.split_once('=')?;
+            Some(format!("{}={name}", number.parse::<usize>().ok()?.checked_add(offset?)?))
+        };
+        let column = self.column.iter().map(|answer| shifted(answer).unwrap_or(answer.clone()));
+        Self { column: column.collect(), ..self.clone() }
+    }
+}
+
+/// How specimens were kept.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Curing {
+    /// As the standard asks: in water or in fog, at about 20 °C.
+    Wet,
+    /// In air after their first week.
+    Dry,
+    /// Wet, at this many °C.
+    At(f64),
+}
+
+impl FromStr for Curing {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match (fold(text).as_str(), parse_number(text)) {
+            ("wet", _) => Ok(Self::Wet),
+            ("dry", _) => Ok(Self::Dry),
+            (_, Ok(celsius)) if CURING.contains(&celsius) => Ok(Self::At(celsius)),
+            _ => Err(format!("expected wet, dry, or -20 to 100 °C, found `{text}`")),
+        }
+    }
+}
+
+impl fmt::Display for Curing {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Wet => out.write_str("wet"),
+            Self::Dry => out.write_str("dry"),
+            Self::At(celsius) => celsius.fmt(out),
+        }
+    }
+}
+
+spelled!(Curing, "wet, dry, or a temperature in °C.");

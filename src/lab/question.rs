@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::unclear;
 use crate::concrete::Ingredient;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
+use crate::text::Wording;
 
 /// More questions than this are counted in a message, and not spelled out.
-const MOST_SHOWN: usize = 40;
+pub const MOST_SHOWN: usize = 40;
 
 /// Something that must be settled before a table can be read with certainty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
@@ -39,6 +39,32 @@ impl Choice {
     pub(super) fn new(option: &'static str, value: impl Into<String>) -> Self {
         Self { option, value: value.into() }
     }
+
+    pub(super) fn each(option: &'static str, values: &[&str]) -> Vec<Self> {
+        values.iter().map(|&value| Self::new(option, value)).collect()
+    }
+}
+
+impl Question {
+    /// One about columns that are counted from 0. Its text goes on with how each choice is given.
+    pub(super) fn new(
+        doubt: &str,
+        columns: &[usize],
+        choices: Vec<Choice>,
+        wording: Wording,
+    ) -> Self {
+        let shown = choices.iter().take(MOST_SHOWN);
+        let answers =
+            Vec::from_iter(shown.map(|choice| wording.option(choice.option, &choice.value)));
+        let text = format!("{doubt} {}", answers.join(" or ")).trim_end().to_owned();
+        let columns = columns.iter().map(|column| column + 1).collect();
+        Self { text, columns, choices, asks_for_ingredient: false }
+    }
+}
+
+/// A table that cannot be read with certainty.
+pub fn unclear(message: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Invalid, message)
 }
 
 /// All of a table's questions as one error.

@@ -2,10 +2,10 @@
 
 use super::dates::is_written_date;
 use super::grid::Grid;
-use super::header::{Header, LONGEST_HEADER, Role, column_names};
+use super::header::{Header, LONGEST_HEADER, Role};
 use super::numbers::is_number;
 use super::options::TableOptions;
-use super::unclear;
+use super::question::unclear;
 use crate::error::Result;
 
 /// The top of a table.
@@ -30,8 +30,8 @@ fn likeliest_header(grid: &Grid) -> usize {
 pub fn roles_in(grid: &Grid, row: usize) -> Vec<Role> {
     let mut roles = Vec::new();
     for header in grid.cells(row).filter(|cell| !is_number(cell)).map(Header::read) {
-        if header.is_telling() && !roles.contains(&header.role) {
-            roles.push(header.role);
+        if header.role().is_telling() && !roles.contains(&header.role()) {
+            roles.push(header.role());
         }
     }
     // Above a table, "Plant" and "Date" are as likely to be the fields of a form.
@@ -54,7 +54,7 @@ impl Heading {
                     "the table has no header; name its {} columns in order with {}, where each NAME is one of {}, or - for a column to skip",
                     grid.width(0),
                     options.wording.option("columns", "NAME,NAME,..."),
-                    column_names().join(", ")
+                    Role::names().join(", ")
                 )));
             }
             Some(first) => first - 1,
@@ -91,11 +91,11 @@ fn continues_below(grid: &Grid, header: usize) -> bool {
     }
     if grid.count_numbers(below) == 0 {
         let mut cells = grid.cells(below).map(Header::read);
-        return cells.any(|cell| cell.unit.is_some() || cell.role.is_quantity())
+        return cells.any(|cell| cell.unit.is_some() || cell.role().is_quantity())
             && !grid.cells(below).any(is_written_date);
     }
     // Ages or specimen numbers under one strength header leave the masses' cells without a number.
-    let role = |column: usize| Header::read(grid.cell(header, column)).role;
+    let role = |column: usize| Header::read(grid.cell(header, column)).role();
     let strength_spans = (1..grid.width(below))
         .any(|column| grid.cell(header, column).is_empty() && role(column - 1) == Role::Strength);
     let mut masses =

@@ -34,7 +34,7 @@ impl Register {
         }
     }
 
-    fn hash_of(&self, sample: &Observation) -> u64 {
+    pub(super) fn hash_of(&self, sample: &Observation) -> u64 {
         let with_text = |hash: u64, text: Option<&str>| {
             xxh3_64_with_seed(code_key(text.unwrap_or_default()).as_bytes(), hash)
         };

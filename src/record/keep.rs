@@ -18,6 +18,8 @@ pub enum Keep {
     Ticket(String),
     /// Those of one sample.
     Sample(SampleId),
+    /// Those that contradict the recipe of a code, written `recipe=RC35`.
+    Recipe(String),
 }
 
 impl FromStr for Keep {
@@ -29,6 +31,7 @@ impl FromStr for Keep {
         match (text.parse(), text.parse()) {
             (Ok(line), _) => Ok(Self::Line(line)),
             (_, Ok(id)) => Ok(Self::Sample(id)),
+            _ if let Some(code) = text.strip_prefix("recipe=") => Ok(Self::Recipe(code.to_owned())),
             _ if fold(text) == "all" => Ok(Self::All),
             _ if ticket.is_empty() => Err("expected a line, a ticket, an id or all".to_owned()),
             _ => Ok(Self::Ticket(ticket.to_owned())),
@@ -43,8 +46,12 @@ impl fmt::Display for Keep {
             Self::Line(line) => line.fmt(out),
             Self::Ticket(ticket) => write!(out, "ticket={ticket}"),
             Self::Sample(id) => id.fmt(out),
+            Self::Recipe(code) => write!(out, "recipe={code}"),
         }
     }
 }
 
-spelled!(Keep, "The number of a line, \"ticket=5001\", a sample's id, or \"all\".");
+spelled!(
+    Keep,
+    "The number of a line, \"ticket=5001\", a sample's id, \"recipe=CODE\", or \"all\"."
+);

@@ -3,8 +3,10 @@
 //! A [`Register`] holds them as they were recorded, [`Records`] is the same as JSON, and [`Usable`]
 //! is what a model can learn from.
 
+mod class;
 mod clusters;
 mod conditions;
+mod contradiction;
 mod identity;
 mod json;
 mod keep;
@@ -21,6 +23,7 @@ mod suspects;
 mod tickets;
 mod usable;
 
+pub(crate) use class::read_class;
 pub use conditions::Conditions;
 
 pub use json::Records;

@@ -41,6 +41,18 @@ impl LeftOut {
     pub(crate) fn new(line: usize, reason: impl Into<String>) -> Self {
         Self { part: None, line, reason: reason.into(), suspect: None }
     }
+
+    /// Its line, with its file or sheet if there are several.
+    pub fn place(&self) -> String {
+        let part = self.part.as_ref().map(|part| format!(" of {part}"));
+        format!("line {}{}", self.line, part.unwrap_or_default())
+    }
+}
+
+impl std::fmt::Display for LeftOut {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}: {}", self.place(), self.reason)
+    }
 }
 
 /// What one column was taken for.

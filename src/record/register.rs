@@ -1,5 +1,7 @@
 //! A plant's samples with the materials and the recipes that they refer to.
 
+use std::sync::Arc;
+
 use jiff::civil::Date;
 
 use super::keep::Keep;
@@ -68,39 +70,55 @@ impl Register {
         self.named(&sample.masses)
     }
 
-    /// Completes samples that were recorded row by row: each follows the recipe of its day, the
-    /// rows of one ticket become one sample, and each sample gets its id.
+    /// Completes samples that were recorded row by row: the rows of one sample are joined, and it
+    /// follows the recipe of its day and gets its id.
     pub fn settle(&mut self) {
-        let mut samples = std::mem::take(&mut self.observations);
-        samples.iter_mut().for_each(|sample| self.follow_recipe(sample));
-        self.observations = samples;
         self.join_tickets();
+        self.join_parts();
+        let (mut samples, revisions) =
+            (std::mem::take(&mut self.observations), std::mem::take(&mut self.revisions));
+        let names =
+            Vec::from_iter(self.materials.iter().map(|each| each.name.as_deref().map(Arc::from)));
+        for sample in &mut samples {
+            self.follow_recipe(sample, &revisions);
+            let mut cements = sample
+                .masses
+                .iter()
+                .filter(|(of, _)| self.materials[*of].ingredient == Ingredient::Cement);
+            if let (None, Some(&(only, _)), None) = (&sample.cement, cements.next(), cements.next())
+            {
+                sample.cement = names
+                    .get(only)
+                    .cloned()
+                    .unwrap_or_else(|| self.materials[only].name.as_deref().map(Arc::from));
+            }
+        }
+        (self.observations, self.revisions) = (samples, revisions);
         self.identify();
         self.drop_stray_dates();
     }
 
     /// Fills in what a sample leaves out from the revision that was in force when it was cast.
-    fn follow_recipe(&mut self, sample: &mut Observation) {
-        let revisions = std::mem::take(&mut self.revisions);
-        if let Some(recipe) =
-            sample.code.as_ref().and_then(|code| revisions.in_force(code, sample.date))
-        {
-            sample.revision = recipe.from;
-            sample.class = sample.class.take().or_else(|| recipe.class.clone());
-            sample.family = sample.family.take().or_else(|| recipe.family.clone());
-            sample.exposure = sample.exposure.take().or_else(|| recipe.exposure.clone());
-            if sample.masses.is_empty() && sample.flaw.is_none() {
-                sample
-                    .masses
-                    .extend(recipe.masses.iter().map(|mass| (self.index_of(mass), mass.kg)));
-                sample.has_recipe_masses = true;
+    fn follow_recipe(&mut self, sample: &mut Observation, revisions: &Revisions) {
+        let Some(code) = sample.code.as_deref().filter(|_| !revisions.is_empty()) else { return };
+        let lacks_masses = sample.masses.is_empty() && sample.flaw.is_none();
+        let Some(recipe) = revisions.in_force(code, sample.date) else {
+            let when = sample.date.map_or("it has no date to choose one by".to_owned(), |day| {
+                format!("none was in force on {day}")
+            });
+            if lacks_masses && !revisions.of(code).is_empty() {
+                sample.flaw =
+                    Some(format!("the revisions of `{code}` are dated, and {when}").into());
             }
-        }
-        self.revisions = revisions;
-        let materials = sample.masses.iter().map(|&(of, _)| &self.materials[of]);
-        let mut cements = materials.filter(|each| each.ingredient == Ingredient::Cement);
-        if let (None, Some(only), None) = (&sample.cement, cements.next(), cements.next()) {
-            sample.cement = only.name.as_deref().map(Into::into);
+            return;
+        };
+        sample.revision = recipe.from;
+        sample.class = sample.class.take().or_else(|| recipe.class.clone());
+        sample.family = sample.family.take().or_else(|| recipe.family.clone());
+        sample.exposure = sample.exposure.take().or_else(|| recipe.exposure.clone());
+        if lacks_masses {
+            sample.masses.extend(recipe.masses.iter().map(|mass| (self.index_of(mass), mass.kg)));
+            sample.has_recipe_masses = true;
         }
     }
 
@@ -117,6 +135,7 @@ impl Register {
             }
             Keep::Ticket(ticket) => has_ticket(ticket),
             Keep::Sample(id) => *id == sample.id,
+            Keep::Recipe(_) => false,
         })
     }
 

@@ -119,6 +119,7 @@ fn headers_in_five_languages_are_understood() {
         "cemento,ceniza_volante,agua,super_plastificante,agregado_fino,agregado_grueso,edad,resistencia_compresion",
         "Ciment,Cendres volantes,Eau,Superplastifiant,Sable,Gravillons,Âge (jours),Résistance à la compression",
         "C,PFA,W,SP,FA,CA,days,csMPa",
+        "c,ash,w,SP,s,g8,age,strength",
         "Cement,FA,Water,Water reducer,FineAggregate,CoarseAggregate,Time,f'c",
     ];
     headers.iter().for_each(|header| assert_reads(format!("{header}\n{ROWS}"), json!({})));
@@ -261,7 +262,7 @@ fn what_is_ambiguous_names_the_option_that_settles_it() {
     );
     assert_asks(
         &format!("{}\n{ROWS}", HEADER.replace("fly_ash", "Cement QX")),
-        &["all look like cement"],
+        &["`Cement QX` could be a mass of cement or a property"],
     );
     assert_asks(&format!("{}\n{ROWS}", HEADER.replace("fly_ash", "Fly ash %")), &["is a share"]);
     assert_asks("", &["no table"]);
@@ -328,10 +329,8 @@ fn workbooks_are_read_by_sheet() {
         workbook.save_to_buffer().unwrap()
     };
     assert_reads(workbook(&["2025"]), json!({}));
-    assert_contains(
-        &read(workbook(&["North", "South"]), json!({})).unwrap_err().to_string(),
-        &["North, South", "sheet="],
-    );
+    // Sheets with the same headers are one table, in which a copied row counts once.
+    assert_reads(workbook(&["North", "South"]), json!({}));
     assert_reads(workbook(&["North", "South"]), json!({ "sheet": "south" }));
     assert_contains(
         &read(&workbook(&["2025"])[..900], json!({})).unwrap_err().to_string(),

@@ -109,12 +109,12 @@ fn all_questions_come_at_once_and_their_answers_settle_them() {
     let text = "cement,QZ,Blend X,water,FA,CA,Q,strength\n500,85,170,290,1300,1750,7,3900\n520,0,150,285,1290,1760,28,5600";
     let questions = reading(text).questions;
     let about = Vec::from_iter(questions.iter().map(|question| question.columns.clone()));
-    assert_eq!(about, [vec![7], vec![2], vec![3], vec![]]);
+    assert_eq!(about, [vec![2], vec![3], vec![7], vec![]]);
     assert_eq!(
         (questions[3].choices[0].option, questions[3].choices[0].value.as_str()),
         ("units", "us")
     );
-    let answers = [&questions[0].choices[0], &questions[1].choices[2], &questions[2].choices[1]];
+    let answers = [&questions[2].choices[0], &questions[0].choices[2], &questions[1].choices[1]];
     let answers = answers.map(|choice| choice.value.as_str());
     assert_eq!(answers, ["Q=age", "QZ=fly_ash", "Blend X=slag"]);
     assert_eq!(read(text, json!({ "column": answers, "units": "us" })).unwrap().results.len(), 2);
@@ -370,5 +370,5 @@ fn a_wide_table_with_long_headers_is_asked_about_by_number() {
     let header = String::from_iter((0..300).map(|index| format!(",kg {}{index}", "z".repeat(900))));
     let text = format!("cement,water,strength{header}\n320,170,40{}", ",5".repeat(300));
     let questions = reading(&text).questions;
-    assert_eq!((questions.len(), questions[0].choices[0].value.as_str()), (300, "4=cement"));
+    assert_eq!((questions.len(), questions[0].choices[0].value.as_str()), (300, "4=slag"));
 }

@@ -33,4 +33,5 @@ mod solver;
 mod specs;
 mod standards;
 mod study;
+mod tables;
 mod three_equations;

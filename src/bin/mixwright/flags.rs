@@ -16,6 +16,9 @@ const LARGEST_INPUT: u64 = 8 << 20;
 struct TableArguments {
     /// A table of mixes: CSV, TSV, XLSX, XLS or ODS
     table: PathBuf,
+    /// More tables, to read as one register with it
+    #[arg(value_name = "MORE")]
+    more: Vec<PathBuf>,
     #[command(flatten)]
     options: TableOptions,
     /// A spec whose materials the table may name by their ids, codes or names
@@ -87,6 +90,7 @@ pub fn request(command: Command, matches: &ArgMatches) -> Result<Request> {
         Input::Table => {
             let given = TableArguments::from_arg_matches(matches)?;
             let source = request.table.insert(TableSource::new(TableFile::Path(given.table)));
+            source.more = given.more.into_iter().map(TableFile::Path).collect();
             source.options = given.options;
             source.plant = given.plant.map(Document::read).transpose()?;
             source.recipes = given.recipes.map(TableFile::Path);

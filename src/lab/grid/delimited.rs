@@ -1,6 +1,6 @@
 //! Text with a separator between its cells.
 
-use super::{Grid, HEADER_SEARCH, SURE_SCORE, Score};
+use super::cells::{Grid, HEADER_SEARCH, SURE_SCORE, Score};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::numbers::is_number;
 
@@ -55,7 +55,8 @@ fn split_into(grid: &mut Grid, text: &str, separator: u8, most_rows: usize) -> R
             let message = "a quotation mark opens a cell and does not close it, which hides the rows below; remove it";
             return Err(Error::new(ErrorKind::Syntax, message).on_line(line));
         }
-        grid.push_row(line, record.iter().filter(|cell| separator != b' ' || !cell.is_empty()))?;
+        let cells = record.iter().filter(|cell| separator != b' ' || !cell.is_empty());
+        grid.push_row(line, cells.map(|cell| (cell, false)))?;
     }
     Ok(())
 }

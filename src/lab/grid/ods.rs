@@ -6,7 +6,7 @@ use std::io::{BufReader, Cursor};
 use calamine::Dimensions;
 use quick_xml::events::{BytesStart, Event};
 
-use super::{LARGEST_TABLE, ensure_no_more};
+use super::cells::{LARGEST_TABLE, ensure_no_more};
 use crate::error::Result;
 
 /// A walk through the cells of the sheets, after ODF 1.3, part 3, section 9.1.

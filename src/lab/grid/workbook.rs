@@ -4,11 +4,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
 use std::io::Cursor;
 
-use calamine::{Data, Dimensions, Reader, SheetType, Sheets, Xls, XlsOptions};
+use calamine::{Data, Dimensions, Reader, SheetType, SheetVisible, Sheets, Xls, XlsOptions};
 
-use super::{Grid, LARGEST_TABLE, SURE_SCORE, Score, Sheet, ensure_no_more, ensure_width, ods};
+use super::cells::{
+    ALL_SHEETS, Grid, LARGEST_TABLE, Part, SURE_SCORE, Score, ensure_no_more, ensure_width,
+};
+use super::ods;
 use crate::error::{Error, ErrorKind, Result};
-use crate::lab::unclear;
+use crate::lab::numbers::UNSAVED_FORMULA;
+use crate::lab::question::unclear;
 use crate::text::{fold, unknown};
 
 /// XLS and ODS are read with all the empty cells between the filled ones.
@@ -22,12 +26,41 @@ struct Workbook<'a> {
     merged: Vec<Vec<Dimensions>>,
 }
 
-pub fn read(bytes: &[u8], sheet: Sheet<'_>, score: Score<'_>) -> Result<Grid> {
+pub fn read(bytes: &[u8], sheet: Option<&str>, score: Score<'_>) -> Result<Vec<Grid>> {
     let mut workbook = open(bytes)?;
-    match sheet {
-        Sheet::Named(wanted) => read_named(&mut workbook, wanted),
-        Sheet::Only { remedy } => read_only_table(&mut workbook, score, remedy),
+    let mut sheets = workbook.sheets.sheets_metadata().to_vec();
+    let wants_all = sheet == Some(ALL_SHEETS);
+    if let Some(wanted) = sheet {
+        let names = workbook.sheets.sheet_names();
+        let by_number = || names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
+        match names.iter().find(|name| fold(name) == fold(wanted)).or_else(by_number) {
+            Some(name) => return Ok(vec![read_sheet(&mut workbook, name)?]),
+            None if wants_all => {}
+            None => return Err(unclear(unknown("sheet", wanted, &names))),
+        }
     }
+    sheets.retain(|sheet| {
+        sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
+    });
+    let (mut best, mut best_score, mut bytes_of_text) = (Vec::new(), 0, 0);
+    for sheet in sheets {
+        let mut grid = read_sheet(&mut workbook, &sheet.name)?;
+        bytes_of_text += grid.text.len() + grid.cell_ends.len();
+        ensure_no_more("bytes of text", bytes_of_text, LARGEST_TABLE)?;
+        // Among sheets that are all wanted, one may have no more than tickets and strengths.
+        let own_score = score(&grid).min(SURE_SCORE - usize::from(wants_all));
+        if grid.len() > 0 && own_score >= best_score {
+            best.retain(|_| own_score == best_score);
+            (grid.parts[0].sheet, best_score) = (Some(sheet.name), own_score);
+            best.push(grid);
+        }
+    }
+    match &mut best[..] {
+        [] => return Err(unclear("the workbook is empty")),
+        [only] => only.parts[0].sheet = None,
+        _ => {}
+    }
+    Ok(best)
 }
 
 fn open(bytes: &[u8]) -> Result<Workbook<'_>> {
@@ -64,58 +97,38 @@ fn unpacked_size(bytes: &[u8]) -> u64 {
     sizes.fold(0, u64::saturating_add)
 }
 
-fn read_named(workbook: &mut Workbook<'_>, wanted: &str) -> Result<Grid> {
-    let names = workbook.sheets.sheet_names();
-    let by_number = || names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
-    match names.iter().find(|name| fold(name) == fold(wanted)).or_else(by_number) {
-        Some(name) => read_sheet(workbook, name),
-        None => Err(unclear(unknown("sheet", wanted, &names))),
-    }
-}
-
-fn read_only_table(workbook: &mut Workbook<'_>, score: Score<'_>, remedy: &str) -> Result<Grid> {
-    let mut sheets = workbook.sheets.sheets_metadata().to_vec();
-    sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet);
-    let (mut best, mut best_score, mut names) = (Grid::default(), 0, Vec::new());
-    for sheet in sheets {
-        let grid = read_sheet(workbook, &sheet.name)?;
-        let own_score = score(&grid).min(SURE_SCORE);
-        if grid.len() == 0 || own_score < best_score {
-            continue;
-        }
-        if own_score > best_score {
-            names.clear();
-        }
-        names.push(sheet.name);
-        (best, best_score) = (grid, own_score);
-    }
-    match names.len() {
-        0 => Err(unclear("the workbook is empty")),
-        1 => Ok(best),
-        _ => Err(unclear(format!("several sheets hold tables ({}); {remedy}", names.join(", ")))),
-    }
-}
-
 fn read_sheet(workbook: &mut Workbook<'_>, name: &str) -> Result<Grid> {
     // Cell by cell where that can be done, since a range takes memory for its empty cells too.
-    macro_rules! by_cell {
-        ($book:ident) => {{
-            let mut rows = Rows::new(&$book.merge_cells_by_sheet_name(name).map_err(damaged)?);
-            let mut cells = $book.worksheet_cells_reader(name).map_err(damaged)?;
+    let mut rows = match &mut workbook.sheets {
+        Sheets::Xlsx(book) => {
+            let merged = book.merge_cells_by_sheet_name(name).map_err(damaged)?;
+            let mut rows = Rows::new(&merged, book.has_1904_epoch());
+            let mut cells = book.worksheet_cells_reader(name).map_err(damaged)?;
+            while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+                match (cell.value.into(), cell.formula) {
+                    (Data::Empty, Some(_)) => rows.put(cell.pos, &UNSAVED_FORMULA.into())?,
+                    (value, _) => rows.put(cell.pos, &value)?,
+                }
+            }
+            return rows.finish();
+        }
+        Sheets::Xlsb(book) => {
+            let merged = book.merge_cells_by_sheet_name(name).map_err(damaged)?;
+            let mut rows = Rows::new(&merged, book.has_1904_epoch());
+            let mut cells = book.worksheet_cells_reader(name).map_err(damaged)?;
             while let Some(cell) = cells.next_cell().map_err(damaged)? {
                 rows.put(cell.get_position(), &cell.get_value().clone().into())?;
             }
             return rows.finish();
-        }};
-    }
-    let mut rows = match &mut workbook.sheets {
-        Sheets::Xlsx(xlsx) => by_cell!(xlsx),
-        Sheets::Xlsb(xlsb) => by_cell!(xlsb),
-        Sheets::Xls(xls) => Rows::new(&xls.merge_cells_by_sheet_name(name).map_err(damaged)?),
-        Sheets::Ods(ods) => {
-            let names = ods.sheet_names();
+        }
+        Sheets::Xls(book) => Rows::new(
+            &book.merge_cells_by_sheet_name(name).map_err(damaged)?,
+            book.has_1904_epoch(),
+        ),
+        Sheets::Ods(book) => {
+            let names = book.sheet_names();
             let own = names.iter().zip(&workbook.merged).find(|(own, _)| *own == name);
-            Rows::new(own.map_or(&[], |(_, merged)| merged))
+            Rows::new(own.map_or(&[], |(_, merged)| merged), false)
         }
     };
     let range = workbook.sheets.worksheet_range(name).map_err(damaged)?;
@@ -140,9 +153,10 @@ struct Rows {
 }
 
 impl Rows {
-    fn new(merged: &[Dimensions]) -> Self {
+    fn new(merged: &[Dimensions], has_late_epoch: bool) -> Self {
         let merged = merged.iter().map(|span| (span.start, span.end.0)).collect();
-        Self { merged, ..Self::default() }
+        let parts = vec![Part { has_late_epoch, ..Part::default() }];
+        Self { merged, grid: Grid { parts, ..Grid::default() }, ..Self::default() }
     }
 
     fn put(&mut self, (row, column): (u32, u32), value: &Data) -> Result<()> {
@@ -171,7 +185,12 @@ impl Rows {
         for (&column, (_, text)) in &self.spanning {
             cell_at(&mut self.cells, column).clone_from(text);
         }
-        self.grid.push_row(self.row as usize + 1, self.cells.iter().map(String::as_str))?;
+        let continues = |column: usize| {
+            self.spanning.contains_key(&column)
+                && !self.merged.contains_key(&(self.row, column as u32))
+        };
+        let cells = self.cells.iter().enumerate().map(|(at, cell)| (cell.as_str(), continues(at)));
+        self.grid.push_row(self.row as usize + 1, cells)?;
         self.cells.clear();
         Ok(())
     }

@@ -1,6 +1,5 @@
 //! A header's text as words and numbers.
 
-use super::Unit;
 use super::vocabulary::{
     Meaning, Meanings, is_chinese, leading_word, meanings, meanings_of_pair, transliterated,
 };
@@ -42,38 +41,8 @@ impl<'a> Phrase<'a> {
         self.means.has(meaning)
     }
 
-    /// Whether each of its words has one of these meanings.
-    pub fn says_only(&self, meanings: &[Meaning]) -> bool {
-        self.words.iter().all(|word| word.means.has_any(meanings))
-    }
-
-    pub fn spelled(&self) -> Vec<&'a str> {
-        self.words.iter().map(|word| word.text).collect()
-    }
-
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
         self.tokens.iter().filter_map(|token| number(token))
-    }
-
-    pub fn time_unit(&self) -> Option<Unit> {
-        self.words.iter().find_map(|word| Unit::of_time(word.means))
-    }
-
-    /// Whether it has a word that says neither what it holds nor a harmless detail. Beside an
-    /// ingredient, words of the register are strange too: a "Cement batch" is a number.
-    pub fn has_strange_words(&self, is_ingredient: bool) -> bool {
-        use Meaning::{
-            Cube, Cylinder, Family, Harmless, StrangeIngredient, Summary, Test, Ticket, Total,
-            Works,
-        };
-        let is_strange = |word: &Word<'_>| {
-            let is_out_of_place =
-                word.means.has_any(&[Ticket, Works, Family, Test, Summary, Cube, Cylinder]);
-            word.means.is_empty()
-                || word.means.has_any(&[Total, StrangeIngredient])
-                || is_ingredient && is_out_of_place && !word.means.has(Harmless)
-        };
-        self.words.iter().any(|word| word.text.len() > 1 && word.text != "fa" && is_strange(word))
     }
 }
 

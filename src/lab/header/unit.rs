@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::Role;
 use super::spelling::plain;
 use super::vocabulary::{Meaning, Meanings, meanings};
-use crate::concrete::Ingredient::Superplasticizer;
+
+use crate::text::fold;
 use crate::units::{KG_PER_LB, LITRES_PER_FLUID_OUNCE, LITRES_PER_GALLON, M3_PER_YD3, MPA_PER_PSI};
 
 /// A typical liquid admixture's kilograms in a litre.
@@ -26,8 +26,9 @@ pub enum Measure {
     Stress,
     Length,
     Time,
-    /// Kilograms for a kilogram of binder.
-    OfBinder,
+    Minutes,
+    /// Of an ingredient, kilograms for a kilogram of binder.
+    Share,
     Density,
     Temperature,
     /// A force or something else that no column of ours has.
@@ -49,8 +50,8 @@ impl Measure {
 }
 
 /// Spellings of units once spaces are gone, longest first where one holds another.
-static SPELLINGS: LazyLock<[(&str, Unit); 22]> = LazyLock::new(|| {
-    use Measure::{Density, Foreign, Length, Mass, OfBinder, Stress, Temperature};
+static SPELLINGS: LazyLock<[(&str, Unit); 25]> = LazyLock::new(|| {
+    use Measure::{Density, Foreign, Length, Mass, Minutes, Share, Stress, Temperature};
     let ounce = LITRES_PER_FLUID_OUNCE * ADMIXTURE;
     let technical = crate::units::Dimension::Strength.size_of("kg/cm2").unwrap_or(1.0);
     [
@@ -62,30 +63,34 @@ static SPELLINGS: LazyLock<[(&str, Unit); 22]> = LazyLock::new(|| {
         ("ksi", Stress.unit(1000.0 * MPA_PER_PSI, "ksi")),
         (
             "floz/cwtbinder oz/cwtbinder floz/cwt oz/cwt floz/100lb oz/100lb",
-            OfBinder.unit(ounce / (100.0 * KG_PER_LB), "oz/cwt"),
+            Share.unit(ounce / (100.0 * KG_PER_LB), "oz/cwt"),
         ),
-        ("ml/100kg", OfBinder.unit(ADMIXTURE * 1e-5, "mL/100 kg")),
+        ("ml/100kg", Share.unit(ADMIXTURE * 1e-5, "mL/100 kg")),
         ("floz/yd3 oz/yd3 oz/cy floz oz", Mass.unit(ounce / M3_PER_YD3, "oz/yd³")),
         ("ml/m3 cc/m3 cm3/m3 (ml) (cc)", Mass.unit(ADMIXTURE * 1e-3, "mL/m³")),
         ("gal/yd3 gal/cy gallons gal", Mass.unit(LITRES_PER_GALLON / M3_PER_YD3, "gal/yd³")),
         ("lbs/yd3 lb/yd3 lbyd3 lb/cuyd lb/cy pcy lbs lb", Unit::POUNDS),
         ("kginam3mixture kg/m3 kgm3 kg/cum kg/mc kg 千克 公斤", Unit::KILOGRAMS),
         ("dm3/m3 l/m3 litres liters liter litre (l) [l]", Mass.unit(1.0, "L/m³")),
-        ("%ofbinder %binder %ofcement %cement %m.c. %mc % percent pct", Unit::PER_CENT),
+        ("%ofthebinder %ofbinder %binder", Share.unit(0.01, "% of the binder")),
+        ("%ofthecement %ofcement %cement", Unit::OF_CEMENT),
+        ("%m.c. %mc % percent pct", Unit::PER_CENT),
+        ("(min) [min] minutes mins", Minutes.unit(1.0, "min")),
         ("degc (c) [c]", Temperature.unit(1.0, "°C")),
         ("degf", Unit::FAHRENHEIT),
-        ("kn lbf gpa (s) (min) [min] m/s km/s mm2 cm2 m2", Foreign.unit(1.0, "")),
+        ("kn lbf gpa (s) m/s km/s mm2 cm2 m2", Foreign.unit(1.0, "")),
         ("(mm) [mm]", Unit::MILLIMETRES),
         ("(cm) [cm] cm sm", Length.unit(10.0, "cm")),
         ("(in) [in] (in.) inches inch", Unit::INCHES),
-        ("fractionofthebinder", OfBinder.unit(1.0, "fraction of the binder")),
+        ("fractionofthebinder", Share.unit(1.0, "fraction of the binder")),
     ]
 });
 
 impl Unit {
     pub const KILOGRAMS: Self = Measure::Mass.unit(1.0, "kg/m³");
     pub const POUNDS: Self = Measure::Mass.unit(KG_PER_LB / M3_PER_YD3, "lb/yd³");
-    pub const PER_CENT: Self = Measure::OfBinder.unit(0.01, "% of the binder");
+    pub const PER_CENT: Self = Measure::Share.unit(0.01, "%");
+    pub const OF_CEMENT: Self = Measure::Share.unit(0.01, "% of the cement");
     pub const MILLIMETRES: Self = Measure::Length.unit(1.0, "mm");
     pub const INCHES: Self = Measure::Length.unit(25.4, "in");
     /// Its size is that of a degree. Its zero lies elsewhere.
@@ -100,6 +105,23 @@ impl Unit {
         let unit = Self::take(&mut bracketed);
         let is_alone = !bracketed.contains(char::is_alphanumeric);
         unit.filter(|_| is_alone).or_else(|| Self::of_time(meanings(word)))
+    }
+
+    /// The units that a user names. A dose comes first, so that an admixture takes it rather than a mass.
+    pub fn given(names: &[String]) -> Result<Vec<Self>, String> {
+        let names = names.iter().flat_map(|name| name.split(','));
+        let expanded = names.flat_map(|name| match fold(name).as_str() {
+            "us" => vec!["lb/yd3", "psi", "in", "degF"],
+            "si" | "metric" => vec!["kg/m3", "mpa", "mm"],
+            _ => vec![name],
+        });
+        let expected = "us, si, kg/m3, lb/yd3, MPa, psi, kg/cm2, mm, cm, in or %";
+        let read = |name: &str| {
+            Self::read(name).ok_or(format!("unknown unit `{name}`; expected {expected}"))
+        };
+        let mut units: Vec<Self> = expanded.map(read).collect::<Result<_, _>>()?;
+        units.sort_by_key(|unit| unit.measure != Measure::Share);
+        Ok(units)
     }
 
     pub(super) fn of_time(word: Meanings) -> Option<Self> {
@@ -131,23 +153,6 @@ impl Unit {
             }
         }
         None
-    }
-
-    pub fn suits(self, role: Role) -> bool {
-        match self.measure {
-            Measure::Mass => {
-                role.is_ingredient() || matches!(role, Role::Density | Role::Entrainer)
-            }
-            Measure::Density => role == Role::Density,
-            Measure::Temperature => role == Role::Temperature,
-            Measure::OfBinder => {
-                role == Role::Mass(Superplasticizer) || role == Role::Air && self == Self::PER_CENT
-            }
-            Measure::Stress => matches!(role, Role::Strength | Role::Class),
-            Measure::Length => matches!(role, Role::Slump | Role::Flow),
-            Measure::Time => role == Role::Age,
-            Measure::Foreign => false,
-        }
     }
 }
 

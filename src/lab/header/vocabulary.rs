@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-/// What a word can mean. One word may mean several things.
+/// What a word can mean, and what a header's form can show. One word may mean several things.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Meaning {
@@ -34,6 +34,17 @@ pub enum Meaning {
     /// An admixture that is no water reducer.
     OtherAdmixture,
     Binder,
+    /// A part of a cement: clinker, gypsum.
+    Constituent,
+    /// Says that the water is only what was added, or that it includes the aggregate's.
+    Added,
+    Effective,
+    Moisture,
+    Ratio,
+    WaterBinder,
+    WaterCement,
+    SandRatio,
+    Certificate,
     Strength,
     /// With an age, names a strength: "Result at 28 days".
     Result,
@@ -49,7 +60,14 @@ pub enum Meaning {
     Temperature,
     /// Says that a density or a temperature is not the fresh concrete's.
     NotFresh,
+    Haul,
+    Curing,
+    /// How specimens were kept: in air, in water, or in some way that has no factor.
+    Dry,
+    Wet,
+    OtherCuring,
     Volume,
+    ValidFrom,
     Date,
     Cast,
     Test,
@@ -81,21 +99,49 @@ pub enum Meaning {
     /// A detail that changes nothing.
     Harmless,
     MonthNames,
+    // The rest are shown by a header's form.
+    AnyUnit,
+    MassUnit,
+    ShareUnit,
+    StressUnit,
+    StatesAge,
+    /// An age that is not 28 days.
+    OtherAge,
+    SeveralWords,
+    Numbered,
+    GrainSize,
+    SandSize,
+    Quotient,
+    /// No more than fck or f'c.
+    BareClass,
+    /// A cement's designation: "CEM II/A", "Cement Type I/II".
+    Designated,
+    /// "Cement type" is, and "Class F fly ash" or "No. 57 stone" is not.
+    LabelAlone,
+    /// A word that says neither what the column holds nor a harmless detail.
+    StrangeWord,
+    /// Beside an ingredient it is strange too: a "Cement batch" is a number.
+    RegisterWord,
 }
 
-const _: () = assert!((Meaning::MonthNames as u32) < u64::BITS);
+const _: () = assert!((Meaning::RegisterWord as u32) < u128::BITS);
 
 /// A set of meanings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Meanings(u64);
+pub struct Meanings(u128);
 
 impl Meanings {
     pub fn has(self, meaning: Meaning) -> bool {
         self.0 >> meaning as u32 & 1 == 1
     }
 
-    pub fn has_any(self, meanings: &[Meaning]) -> bool {
-        meanings.iter().any(|&meaning| self.has(meaning))
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// Adds a meaning if a condition holds.
+    pub fn set(&mut self, meaning: Meaning, holds: bool) {
+        self.0 |= u128::from(holds) << meaning as u32;
     }
 
     pub fn is_empty(self) -> bool {
@@ -145,7 +191,7 @@ impl Vocabulary {
                 (_, true) => &mut self.starts,
                 _ => &mut self.words,
             };
-            list.entry(word.trim_matches('*').to_owned()).or_default().0 |= 1 << meaning as u32;
+            list.entry(word.trim_matches('*').to_owned()).or_default().set(meaning, true);
         }
     }
 }

@@ -1,139 +1,113 @@
-//! Holds what the headers say against the values below them, and gathers every question.
+//! A look at a table's values, and the asking of questions about its columns.
 
-use super::{Column, Mapping};
-use crate::concrete::Ingredient;
-use crate::error::Result;
-use crate::lab::context::{Context, Purpose};
+use std::ops::RangeInclusive;
+
+use super::plan::{Column, Mapping, SAMPLE};
+use crate::concrete::Ingredient::FineAggregate;
+use crate::lab::context::Context;
 use crate::lab::grid::Grid;
-use crate::lab::header::{Header, Role};
-use crate::lab::numbers::is_blank;
+use crate::lab::header::Role;
+use crate::lab::numbers::{is_blank, is_error};
 use crate::lab::options::TableOptions;
-use crate::lab::question::{Choice, Question};
+use crate::lab::question::{Choice, MOST_SHOWN, Question};
+use crate::record::plausibility::litres_of;
 use crate::record::upper_median;
 
-/// Values are judged on about this many rows, spread through the table.
-pub const SAMPLE: usize = 2000;
-const MOST_TITLES_SHOWN: usize = 40;
+/// What the masses of a cubic metre add up to in kilograms, or those of a cubic yard in pounds.
+const TOTALS: RangeInclusive<f64> = 1500.0..=4500.0;
 
-pub(super) struct Judge<'a> {
+/// A sample of a column's filled cells.
+pub struct Cells<'a> {
+    pub texts: Vec<&'a str>,
+    /// In SI, as far as its header tells.
+    pub numbers: Vec<f64>,
+    /// The median of the positive numbers.
+    pub typical: Option<f64>,
+}
+
+pub struct Judge<'a> {
     pub mapping: &'a mut Mapping,
     pub grid: &'a Grid,
-    /// All the rows that are read, and the sample of them.
-    pub rows: &'a [usize],
     pub sample: Vec<usize>,
+    pub cells: Vec<Cells<'a>>,
     pub options: &'a TableOptions,
     pub context: &'a Context,
 }
 
-impl Mapping {
-    /// Settles each column by the values in `rows`, or adds to the questions.
-    pub fn judge(
-        &mut self,
-        grid: &Grid,
-        rows: &[usize],
-        options: &TableOptions,
-        context: &Context,
-    ) -> Result<()> {
-        let sample = rows.iter().copied().step_by((rows.len() / SAMPLE).max(1)).collect();
-        let mut judge = Judge { mapping: self, grid, rows, sample, options, context };
-        judge.drop_columns_of_text();
-        judge.give_units()?;
-        judge.settle_records();
-        judge.settle_fresh_tests();
-        judge.settle_strengths();
-        judge.settle_ages();
-        judge.ask_about_specimens();
-        let asked = judge.mapping.questions.len();
-        judge.settle_ingredients();
-        judge.do_without_doubtful_masses(asked);
-        judge.ask_about_units();
-        Ok(())
+impl Cells<'_> {
+    /// Whether over half of them pass a test.
+    pub fn are_mostly(&self, fits: impl Fn(&str) -> bool) -> bool {
+        let misfits = self.texts.iter().filter(|cell| !fits(cell));
+        !self.texts.is_empty()
+            && misfits.take(self.texts.len().div_ceil(2)).count() * 2 < self.texts.len()
+    }
+
+    /// Whether they are brands or descriptions, and not numbers that are mistyped.
+    pub fn are_words(&self) -> bool {
+        let is_word =
+            |cell: &&str| !cell.starts_with(|c: char| c.is_ascii_digit()) && !is_error(cell);
+        self.numbers.is_empty() && self.texts.iter().any(is_word)
+    }
+
+    pub fn are_all(&self, fits: impl Fn(f64) -> bool) -> bool {
+        !self.numbers.is_empty() && self.numbers.iter().all(|&number| fits(number))
     }
 }
 
-impl Judge<'_> {
-    pub fn header(&self, column: usize) -> &Header {
-        &self.mapping.columns[column].header
+impl<'a> Judge<'a> {
+    pub fn new(
+        mapping: &'a mut Mapping,
+        grid: &'a Grid,
+        rows: &[usize],
+        options: &'a TableOptions,
+        context: &'a Context,
+    ) -> Self {
+        let sample = rows.iter().copied().step_by((rows.len() / SAMPLE).max(1)).collect();
+        let mut judge = Self { mapping, grid, sample, cells: Vec::new(), options, context };
+        judge.find_load();
+        judge.cells = (0..judge.mapping.columns.len()).map(|at| judge.look_at(at, rows)).collect();
+        judge
     }
 
-    pub fn title(&self, column: usize) -> String {
-        let title = &self.mapping.columns[column].title;
-        match &title[..title.floor_char_boundary(80)] {
-            "" => format!("column {}", column + 1),
-            title => format!("`{title}`"),
-        }
-    }
-
-    pub fn titles(&self, columns: &[usize]) -> String {
-        let shown = columns.iter().take(MOST_TITLES_SHOWN);
-        Vec::from_iter(shown.map(|&column| self.title(column))).join(", ")
-    }
-
-    pub fn columns(&self, fits: impl Fn(&Column) -> bool) -> Vec<usize> {
-        let columns = &self.mapping.columns;
-        (0..columns.len()).filter(|&index| fits(&columns[index])).collect()
-    }
-
-    pub fn with_role(&self, role: Role) -> Vec<usize> {
-        self.mapping.with_role(role).collect()
-    }
-
-    /// The columns that are open to judgement: the user has not said what they hold.
-    pub fn untold(&self, fits: impl Fn(Role) -> bool) -> Vec<usize> {
-        self.columns(|column| !column.told && fits(column.header.role))
-    }
-
-    pub fn set_role(&mut self, column: usize, role: Role) {
-        self.mapping.columns[column].header.role = role;
-    }
-
-    pub fn ignore(&mut self, column: usize) {
-        self.set_role(column, Role::Other);
-    }
-
-    /// If any of `columns` is `wanted`, ignores the others.
-    pub fn prefer(&mut self, columns: &mut Vec<usize>, wanted: impl Fn(&Column) -> bool) {
-        let (kept, others): (Vec<usize>, Vec<usize>) =
-            columns.iter().partition(|&&index| wanted(&self.mapping.columns[index]));
-        if !kept.is_empty() {
-            others.into_iter().for_each(|index| self.ignore(index));
-            *columns = kept;
-        }
-    }
-
-    /// A column's filled cells: those of the sample or, if it has none, the first of any row.
-    fn filled_rows(&self, column: usize) -> Vec<usize> {
+    /// The cells of the sample, and of other rows if it has none.
+    fn look_at(&self, column: usize, all_rows: &[usize]) -> Cells<'a> {
         let is_filled = |row: &usize| !matches!(self.grid.cell(*row, column), "" | "0" | "0.0");
-        if self.sample.iter().any(is_filled) {
-            return self.sample.clone();
+        let more = if self.sample.iter().any(is_filled) { 0 } else { SAMPLE };
+        let rows = Vec::from_iter(all_rows.iter().copied().filter(is_filled).take(more));
+        let rows = rows.iter().chain(&self.sample);
+        let texts = rows.clone().map(|&row| self.grid.cell(row, column));
+        let numbers = Vec::from_iter(rows.filter_map(|&row| self.value(row, column)));
+        let typical = upper_median(numbers.iter().copied().filter(|&each| each > 0.0).collect());
+        Cells { texts: texts.filter(|cell| !is_blank(cell)).collect(), numbers, typical }
+    }
+
+    /// Batch tickets give the masses of a whole load, beside its volume.
+    fn find_load(&mut self) {
+        let Some(volume) = self.mapping.first(Role::Volume) else { return };
+        let masses =
+            self.mapping.such_that(|column| column.role.is_ingredient() && !column.is_share());
+        let fits = |total: Option<f64>| total.is_some_and(|total| TOTALS.contains(&total));
+        if !fits(self.typical_of(|row| Some(self.sum(row, &masses))))
+            && fits(self.typical_of(|row| Some(self.sum(row, &masses) / self.value(row, volume)?)))
+        {
+            self.mapping.load = Some(volume);
+            let volume = self.titles(&[volume]);
+            self.mapping
+                .notes
+                .push(format!("The masses are those of whole loads, and are divided by {volume}."));
         }
-        let rare = self.rows.iter().copied().filter(is_filled).take(SAMPLE);
-        rare.chain(self.sample.iter().copied()).collect()
     }
 
-    pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
-        let cells =
-            self.filled_rows(column).into_iter().map(move |row| self.grid.cell(row, column));
-        cells.filter(|cell| !is_blank(cell))
-    }
-
-    /// Whether over half of a column's filled cells pass a test.
-    pub fn is_mostly(&self, column: usize, fits: impl Fn(&str) -> bool) -> bool {
-        self.cells(column).map(|cell| if fits(cell) { 1 } else { -1 }).sum::<i64>() > 0
-    }
-
-    /// A column's numbers in SI.
-    pub fn values(&self, column: usize) -> Vec<f64> {
-        self.filled_rows(column).into_iter().filter_map(|row| self.value(row, column)).collect()
+    pub fn column(&self, index: usize) -> &Column {
+        &self.mapping.columns[index]
     }
 
     pub fn value(&self, row: usize, column: usize) -> Option<f64> {
         self.mapping.value(self.grid, row, column)
     }
 
-    /// The median of a column's positive numbers, in SI.
-    pub fn typical(&self, column: usize) -> Option<f64> {
-        upper_median(self.values(column).into_iter().filter(|&value| value > 0.0).collect())
+    pub fn sum(&self, row: usize, columns: &[usize]) -> f64 {
+        columns.iter().filter_map(|&column| self.value(row, column)).sum()
     }
 
     /// The median of something that each row of the sample may have.
@@ -141,79 +115,79 @@ impl Judge<'_> {
         upper_median(self.sample.iter().filter_map(|&row| of(row)).collect())
     }
 
-    pub fn sum(&self, row: usize, columns: &[usize]) -> f64 {
-        columns.iter().filter_map(|&column| self.value(row, column)).sum()
+    /// The litres that a typical row fills, if its columns have these roles.
+    pub fn typical_yield(&self, roles: impl Iterator<Item = Role>) -> f64 {
+        let masses = Vec::from_iter(roles.enumerate().filter_map(|(column, role)| match role {
+            Role::Mass(ingredient) if !self.column(column).is_share() => Some((column, ingredient)),
+            Role::StrangeMass => Some((column, FineAggregate)),
+            _ => None,
+        }));
+        let litres = |row: usize| {
+            masses.iter().map(|&(column, of)| litres_of(of, self.sum(row, &[column]))).sum()
+        };
+        self.typical_of(|row| Some(litres(row))).unwrap_or(0.0)
+    }
+
+    pub fn ignore(&mut self, columns: impl IntoIterator<Item = usize>) {
+        columns.into_iter().for_each(|column| self.mapping.set_role(column, Role::Other));
+    }
+
+    /// If any of `columns` is `wanted`, ignores the others.
+    pub fn prefer(&mut self, columns: &mut Vec<usize>, wanted: impl Fn(&Column) -> bool) {
+        if columns.iter().any(|&index| wanted(self.column(index))) {
+            let others =
+                Vec::from_iter(columns.extract_if(.., |index| !wanted(self.column(*index))));
+            self.ignore(others);
+        }
+    }
+
+    pub fn titles(&self, columns: &[usize]) -> String {
+        self.mapping.titles(columns)
+    }
+
+    /// An option as the user would type it.
+    pub fn spelled(&self, option: &str, value: &str) -> String {
+        self.options.wording.option(option, value)
     }
 
     /// The answer that a column holds `name`.
-    fn calling(&self, column: usize, name: &str) -> Choice {
-        Choice::new("column", format!("{}={name}", self.mapping.columns[column].name_in_options))
+    pub fn calling(&self, column: usize, name: &str) -> Choice {
+        Choice::new("column", format!("{}={name}", self.column(column).name_in_options))
     }
 
-    pub fn spelled(&self, choice: &Choice) -> String {
-        self.options.wording.option(choice.option, &choice.value)
+    pub fn ask(&mut self, doubt: &str, columns: &[usize], choices: Vec<Choice>) -> &mut Question {
+        self.mapping.questions.push_mut(Question::new(
+            doubt,
+            columns,
+            choices,
+            self.options.wording,
+        ))
     }
 
-    /// Asks something that only one of `choices` settles.
-    pub fn ask(&mut self, doubt: &str, columns: &[usize], choices: Vec<Choice>) {
-        let shown = choices.iter().take(MOST_TITLES_SHOWN);
-        let answers = Vec::from_iter(shown.map(|choice| self.spelled(choice))).join(" or ");
-        self.ask_openly(format!("{doubt} {answers}"), columns).choices = choices;
+    /// Asks which of some things a column holds. The doubt follows its title.
+    pub fn ask_which_name(&mut self, column: usize, doubt: &str, names: &[&str]) -> &mut Question {
+        let choices = names.iter().map(|name| self.calling(column, name)).collect();
+        self.ask(&format!("{} {doubt}", self.titles(&[column])), &[column], choices)
     }
 
-    /// Asks which of some things a column holds.
-    pub fn ask_which_name(&mut self, doubt: &str, column: usize, names: &[&str]) {
-        self.ask(doubt, &[column], names.iter().map(|name| self.calling(column, name)).collect());
-    }
-
-    /// Asks which of some columns holds `name`.
-    pub fn ask_which_column(&mut self, doubt: &str, columns: &[usize], name: &str) {
-        self.ask(doubt, columns, columns.iter().map(|&each| self.calling(each, name)).collect());
-    }
-
-    /// Asks something whose text says how to answer.
-    pub fn ask_openly(&mut self, text: String, columns: &[usize]) -> &mut Question {
-        let columns = columns.iter().map(|column| column + 1).collect();
-        self.mapping.questions.push_mut(Question { text, columns, ..Question::default() })
-    }
-
-    /// Asks which ingredient a column holds, if any.
-    pub fn ask_for_ingredient(&mut self, column: usize, doubt: &str) {
-        let names = Ingredient::ALL.into_iter().map(Ingredient::name).chain(["ignore"]);
-        let choices = names.map(|name| self.calling(column, name)).collect();
-        let answer = self.spelled(&self.calling(column, "NAME"));
-        let text = format!("{} {doubt}; say what it holds with {answer}", self.title(column));
-        let question = self.ask_openly(text, &[column]);
-        (question.choices, question.asks_for_ingredient) = (choices, true);
+    /// Asks which of some columns holds `name`. The doubt follows their titles.
+    pub fn ask_which_column(&mut self, columns: &[usize], doubt: &str, name: &str) {
+        let choices = columns.iter().map(|&each| self.calling(each, name)).collect();
+        self.ask(&format!("{} {doubt}", self.titles(columns)), columns, choices);
     }
 
     pub fn is_asked_about(&self, column: usize) -> bool {
         self.mapping.questions.iter().any(|question| question.columns.contains(&(column + 1)))
     }
+}
 
-    /// A column of brands or descriptions is no quantity, whatever its header.
-    fn drop_columns_of_text(&mut self) {
-        for column in self.untold(Role::is_quantity) {
-            let is_word = |cell: &str| !cell.starts_with(|c: char| c.is_ascii_digit());
-            if self.values(column).is_empty() && self.cells(column).any(is_word) {
-                let is_cement = self.header(column).role == Role::Mass(Ingredient::Cement);
-                self.set_role(column, if is_cement { Role::CementName } else { Role::Other });
-            }
-        }
-    }
-
-    /// Conformity needs no masses, so where codes tell the mixes apart it does not wait for them.
-    fn do_without_doubtful_masses(&mut self, asked_before: usize) {
-        if self.context.purpose == Purpose::Control && self.mapping.has(Role::Code) {
-            let Some(first) = self.mapping.questions.drain(asked_before..).next() else { return };
-            self.mapping.notes.push(format!("The masses are not used: {}.", first.text));
-            self.ignore_masses();
-        }
-    }
-
-    pub fn ignore_masses(&mut self) {
-        for column in self.columns(|column| column.header.role.is_ingredient()) {
-            self.ignore(column);
-        }
+impl Mapping {
+    /// Some columns as a message names them.
+    pub fn titles(&self, columns: &[usize]) -> String {
+        let title = |&column: &usize| match &self.columns[column].title {
+            title if title.is_empty() => format!("column {}", column + 1),
+            title => format!("`{}`", &title[..title.floor_char_boundary(80)]),
+        };
+        Vec::from_iter(columns.iter().take(MOST_SHOWN).map(title)).join(", ")
     }
 }

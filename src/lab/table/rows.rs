@@ -1,108 +1,146 @@
-//! Reads each row's mix, age and strength.
+//! Which rows of a table are data, and which of those are wanted.
+
+use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::LabTable;
-use super::cells::{Columns, Specimens};
-use crate::concrete::{Mix, air};
-use crate::lab::mapping::Strengths;
-use crate::record::plausibility::{impossible_age, impossible_air, impossible_mix};
-use crate::sheet::Cell;
-use crate::statistics::mean;
-
-/// Rows are read this many at a time, so that memory stays flat.
-const BATCH: usize = 1 << 14;
-
-/// A row of a table or, where there is a strength column for each age, one age of a row.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct LabRow {
-    /// Its line in the file.
-    pub line: usize,
-    /// The mix and the age in days, or why they cannot be read.
-    pub test: Result<(Mix, f64), String>,
-    /// MPa. None if the cell is empty or holds no number.
-    pub strength: Option<f64>,
-    /// mm.
-    pub slump: Option<f64>,
-    /// The % of air above what a mix entraps. Zero if the table gives no air.
-    pub entrained_air: f64,
-    /// Why no concrete can be like this, if none can.
-    pub impossible: Option<String>,
-    /// Whether the mix and the age can be, whatever the strength.
-    pub(crate) is_castable: bool,
-    pub(super) grid_row: usize,
-}
-
-impl LabRow {
-    pub(crate) fn age(&self) -> Option<f64> {
-        self.test.as_ref().ok().map(|(_, age)| *age)
-    }
-}
+use super::layout::LabTable;
+use crate::concrete::Ingredient::{Cement, Water};
+use crate::error::Result;
+use crate::lab::condition::Condition;
+use crate::lab::dates::is_written_date;
+use crate::lab::grid::HEADER_SEARCH;
+use crate::lab::header::{Header, Meaning, Role};
+use crate::lab::mapping::Column;
+use crate::lab::numbers::{is_blank, is_error, is_number};
+use crate::lab::titles::roles_in;
+use crate::text::fold;
 
 impl LabTable {
-    /// Every row, in order.
-    pub fn rows(&self) -> Vec<LabRow> {
-        self.batches().flatten().collect()
-    }
-
-    /// Every row, in order, some thousands at a time.
-    pub(crate) fn batches(&self) -> impl Iterator<Item = Vec<LabRow>> {
-        let tests = &self.mapping.tests;
-        self.kept.chunks(BATCH / tests.len()).map(move |batch| {
-            let columns = &Columns::of(self);
-            let at_each_age = |&row: &usize| {
-                let mix = self.mix(row, columns);
-                let rows = tests.iter().map(move |test| self.row(row, mix.clone(), test, columns));
-                rows.filter(|row| self.wants_age(row.age()))
+    /// Keeps the rows of data. A repeated header or a footnote has no number in it. A second table
+    /// is refused, as its rows would be lost or read under the wrong columns.
+    pub(super) fn find_rows(&mut self) -> Result<()> {
+        let (grid, mapping) = (&self.grid, &self.mapping);
+        let (cements, strengths) =
+            (mapping.with_role(Role::Mass(Cement)), mapping.with_role(Role::Strength));
+        let telling =
+            if cements.is_empty() { &strengths[..strengths.len().min(1)] } else { &cements };
+        // A second row of the header may hold the ages, or the numbers of the specimens.
+        let gives_numbers = |row: usize| {
+            telling.iter().any(|&column| self.value(row, column).is_some())
+                && (!cements.is_empty()
+                    || mapping.header_row.is_none()
+                    || !grid.cells(row).eq(grid.cells(mapping.first_row - 1)))
+        };
+        let rows = (mapping.first_row..grid.len()).into_par_iter();
+        if let Some(header) = mapping.header_row {
+            let heads_mixes = |&row: &usize| {
+                let roles = roles_in(grid, row);
+                [Cement, Water].iter().all(|&each| roles.contains(&Role::Mass(each)))
+                    && (row + 1..header).take(2).any(|below| grid.count_numbers(below) >= 3)
             };
-            batch.par_iter().flat_map_iter(at_each_age).collect()
-        })
-    }
-
-    /// A row's cells as they were written: numbers where the column is one that is read, else text.
-    pub(crate) fn cells_of(&self, row: &LabRow) -> impl Iterator<Item = Cell> {
-        self.mapping.columns.iter().enumerate().map(|(index, column)| {
-            let is_number = column.header.role.is_quantity();
-            let number = is_number.then(|| self.mapping.number(&self.grid, row.grid_row, index));
-            number.flatten().map_or_else(|| self.grid.cell(row.grid_row, index).into(), Cell::from)
-        })
-    }
-
-    fn mix(&self, row: usize, columns: &Columns) -> Result<Mix, String> {
-        match self.recipe(row, columns) {
-            Some(recipe) => {
-                Ok(recipe.masses.iter().map(|mass| (mass.ingredient, mass.kg)).collect())
+            let below = || {
+                rows.clone().find_first(|&row| !gives_numbers(row) && self.heads_other_columns(row))
+            };
+            if let Some(other) = (0..header.min(HEADER_SEARCH)).find(heads_mixes).or_else(below) {
+                return Err(grid.second_table(header, other));
             }
-            None => self.weigh(row, columns, &mut |_, _| {}),
         }
+        // A result that is merged over the rows of its specimens is one result.
+        let only_continues = |row: usize| {
+            let mut filled = strengths.iter().filter(|&&column| !is_blank(grid.cell(row, column)));
+            filled.clone().next().is_some() && filled.all(|&column| grid.continues(row, column))
+        };
+        let is_data = |&row: &usize| {
+            let has_number = || grid.cells(row).any(|cell| is_number(cell) || is_error(cell));
+            let is_dated = || {
+                grid.cells(row).filter(|cell| !is_blank(cell)).count() > 2
+                    && is_written_date(
+                        grid.cell(
+                            row,
+                            mapping
+                                .first(Role::CastDate)
+                                .or(mapping.first(Role::Date))
+                                .unwrap_or(usize::MAX),
+                        ),
+                    )
+            };
+            (gives_numbers(row) || (has_number() || is_dated()) && !self.repeats_heading(row))
+                && !grid.is_summary(row)
+                && !only_continues(row)
+        };
+        self.kept = rows.filter(is_data).collect();
+        Ok(())
     }
 
-    fn row(
-        &self,
-        row: usize,
-        mix: Result<Mix, String>,
-        of: &Strengths,
-        columns: &Columns,
-    ) -> LabRow {
-        let test = mix.and_then(|mix| Ok((mix, self.age(row, of, columns)?)));
-        let specimens = self.specimens(row, of);
-        let fresh = self.fresh(row, columns);
-        let uncastable = test.as_ref().ok().and_then(|(mix, age)| {
-            impossible_mix(mix, columns.has_aggregate)
-                .or_else(|| impossible_age(*age))
-                .or_else(|| impossible_air(fresh.air?))
-        });
-        let Specimens { strengths, impossible, .. } = specimens;
-        LabRow {
-            line: self.grid.line(row),
-            strength: (!strengths.is_empty()).then(|| mean(strengths.iter())),
-            slump: fresh.slump,
-            entrained_air: fresh.air.map_or(0.0, air::entrained),
-            is_castable: uncastable.is_none(),
-            impossible: uncastable.or(impossible.filter(|_| test.is_ok())),
-            test,
-            grid_row: row,
+    /// Whether a row says the same as the header or as a title above it, as after a page break.
+    fn repeats_heading(&self, row: usize) -> bool {
+        (0..self.mapping.first_row)
+            .rev()
+            .take(HEADER_SEARCH)
+            .any(|above| self.grid.are_alike(row, above))
+    }
+
+    /// Whether a row among the data is a header that would have those below it read otherwise.
+    fn heads_other_columns(&self, row: usize) -> bool {
+        let (grid, is_word) = (&self.grid, |cell: &str| !is_blank(cell) && !is_number(cell));
+        let mut labels = Vec::from_iter(grid.cells(row).zip(&self.mapping.columns));
+        labels
+            .retain(|(cell, column)| is_word(cell) && !is_error(cell) && column.role.is_quantity());
+        // One remark, or "n/a" in every cell, heads nothing.
+        let different = HashSet::<&str>::from_iter(labels.iter().map(|(cell, _)| *cell)).len();
+        let is_otherwise = |&(cell, own): &(&str, &Column)| {
+            let label = Header::read(cell);
+            label.unit.is_some_and(|unit| unit.size != own.unit_size())
+                || label.days.is_some() && label.days != own.header.days
+                || label.specimen.is_some() && label.specimen != own.header.specimen
+                || ![own.role, Header::read(&own.title).role()].contains(&label.role())
+                    && (different >= 3 || roles_in(grid, row).len() >= 2)
+        };
+        different >= 2
+            && grid.cells(row).filter(|cell| is_word(cell)).count() > grid.count_numbers(row)
+            && (row + 1..grid.len()).take(2).any(|below| grid.count_numbers(below) >= 2)
+            && !self.repeats_heading(row)
+            && labels.iter().any(is_otherwise)
+    }
+
+    /// Keeps the rows that meet a condition. One on the age waits until it is known where the age stands.
+    pub(super) fn filter_rows(&mut self, condition: Condition, all_rows: &[usize]) -> Result<()> {
+        let (found, name) = (self.mapping.find(&condition.name), fold(&condition.name));
+        let column = found.as_ref().ok().map(|&at| &self.mapping.columns[at]);
+        let is_titled = column.is_some_and(|column| fold(&column.title) == name);
+        let is_only_age = self.mapping.with_role(Role::Age).len() == 1
+            && column.is_some_and(|column| column.header.says(Meaning::Age));
+        if !is_titled && !is_only_age && Header::read(&condition.name).role() == Role::Age {
+            self.ages_wanted.push(condition);
+            return Ok(());
+        }
+        let (mut kept, grid) = (std::mem::take(&mut self.kept), &self.grid);
+        if !is_titled && name == "line" {
+            kept.retain(|&row| condition.holds("", Some(grid.line(row) as f64)));
+        } else if is_written_date(&condition.wanted) {
+            let column = found?;
+            let (order, wanted) = self.as_in_column(&condition.wanted, column, all_rows)?;
+            kept.retain(|&row| {
+                condition.holds_for_date(grid.date(row, column, Some(order)), wanted)
+            });
+        } else {
+            let column = found?;
+            kept.retain(|&row| {
+                condition.holds(grid.cell(row, column), self.mapping.number(grid, row, column))
+            });
+        }
+        self.kept = kept;
+        Ok(())
+    }
+
+    pub(super) fn filter_by_age(&mut self) {
+        if !self.ages_wanted.is_empty() && self.mapping.questions.is_empty() {
+            let mut kept = std::mem::take(&mut self.kept);
+            kept.retain(|&row| {
+                self.mapping.tests.iter().any(|test| self.wants_age(self.age(row, test).ok()))
+            });
+            self.kept = kept;
         }
     }
 }

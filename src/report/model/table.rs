@@ -55,7 +55,7 @@ impl From<&Reading> for Report {
 impl Block {
     /// The first of some lines of a table, each with its reason.
     pub(in crate::report) fn lines(rows: &[&LeftOut], most: usize) -> Self {
-        let listed = rows.iter().take(most).map(|row| format!("line {}: {}", row.line, row.reason));
+        let listed = rows.iter().take(most).map(ToString::to_string);
         let more = rows.len().saturating_sub(most);
         let more = (more > 0).then(|| format!("and {more} more, which the JSON lists"));
         Self::List(listed.chain(more).collect())
