@@ -5,7 +5,8 @@
 use std::ops::{Index, IndexMut};
 
 use bumpalo::Bump;
-use fearless_simd::{f64x4, prelude::*};
+use bumpalo::collections::Vec;
+use fearless_simd::{f64x4, prelude::*, u64x4};
 
 pub const WIDTH: usize = 4;
 
@@ -14,6 +15,30 @@ pub type Block<S> = f64x4<S>;
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, value: f64) -> Block<S> {
     Block::splat(simd, value)
+}
+
+/// The start of a sum. Adding to −0 changes no number, so the compiler leaves that step out.
+#[inline(always)]
+pub fn nothing<S: Simd>(simd: S) -> Block<S> {
+    splat(simd, -0.0)
+}
+
+/// Makes `target` a copy of `source`.
+#[inline(always)]
+pub fn refill<T: Copy>(target: &mut Vec<'_, T>, source: &[T]) {
+    target.clear();
+    target.extend_from_slice_copy(source);
+}
+
+/// As `f64::max` for numbers that are never NaN, in one instruction.
+#[inline(always)]
+pub fn larger(first: f64, second: f64) -> f64 {
+    if first > second { first } else { second }
+}
+
+#[inline(always)]
+pub fn smaller(first: f64, second: f64) -> f64 {
+    if first < second { first } else { second }
 }
 
 pub fn dot(left: &[f64], right: &[f64]) -> f64 {
@@ -31,7 +56,7 @@ pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
 /// Repeats `$body` for each small `$length`, so that the compiler can unroll its loops.
 macro_rules! unrolled {
     ($length:expr, $name:ident => $body:expr) => {
-        unrolled!($length, $name => $body, 2 3 4 5 6)
+        unrolled!($length, $name => $body, 2 3 4 5 6 7 8)
     };
     ($length:expr, $name:ident => $body:expr, $($small:literal)*) => {
         match $length {
@@ -44,6 +69,23 @@ macro_rules! unrolled {
     };
 }
 pub(crate) use unrolled;
+
+/// Runs `$body` with the widest instructions that a block can use. Each set of instructions is
+/// another copy of the solver to build and to load, so x86-64 has only two.
+macro_rules! with_simd {
+    ($simd:ident => $body:expr) => {{
+        let level = fearless_simd::Level::new();
+        #[cfg(target_arch = "x86_64")]
+        match (level.as_avx2(), level.as_sse2()) {
+            (Some($simd), _) => $body,
+            (None, Some($simd)) => $body,
+            (None, None) => unreachable!("every x86-64 processor has SSE2"),
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        fearless_simd::dispatch!(level, $simd => $body)
+    }};
+}
+pub(crate) use with_simd;
 
 /// The memory of one search, which is freed at once. A small problem would otherwise spend a
 /// fifth of its time in the allocator.
@@ -66,6 +108,12 @@ impl<'a, S: Simd> Arena<'a, S> {
     #[inline(never)]
     pub fn filled<T: Copy>(self, len: usize, value: T) -> &'a mut [T] {
         self.bump.alloc_slice_fill_copy(len, value)
+    }
+
+    /// An empty vector with room for `capacity` items, which is not touched until it is used.
+    #[inline(always)]
+    pub fn vector<T>(self, capacity: usize) -> Vec<'a, T> {
+        Vec::with_capacity_in(capacity, self.bump)
     }
 
     #[inline(always)]
@@ -96,13 +144,6 @@ impl<S: Simd> ExtractToken for Lanes<'_, S> {
     #[inline(always)]
     fn token(&self) -> S {
         self.simd
-    }
-}
-
-impl<S: Simd> Lanes<'_, S> {
-    #[inline(always)]
-    pub fn copy_from(&mut self, other: &Self, bands: usize) {
-        self.blocks[..bands].copy_from_slice(&other.blocks[..bands]);
     }
 }
 
@@ -138,31 +179,6 @@ impl<S: Simd> Matrix<'_, S> {
     pub fn band_mut(&mut self, band: usize) -> &mut [Block<S>] {
         &mut self.blocks[band * self.columns..][..self.columns]
     }
-
-    #[inline(always)]
-    pub fn row(&self, row: usize) -> impl Iterator<Item = f64> + '_ {
-        self.band(row / WIDTH).iter().map(move |block| block[row % WIDTH])
-    }
-
-    #[inline(always)]
-    pub fn row_mut(&mut self, row: usize) -> impl Iterator<Item = &mut f64> + '_ {
-        self.band_mut(row / WIDTH).iter_mut().map(move |block| &mut block[row % WIDTH])
-    }
-
-    #[inline(always)]
-    pub fn copy_from(&mut self, other: &Matrix<'_, S>, bands: usize) {
-        let blocks = bands * self.columns;
-        self.blocks[..blocks].copy_from_slice(&other.blocks[..blocks]);
-    }
-
-    /// Moves the row `from` to `to`, and leaves zeros in its place.
-    #[inline(always)]
-    pub fn move_row(&mut self, from: usize, to: usize) {
-        for column in 0..self.columns {
-            self[(to, column)] = self[(from, column)];
-            self[(from, column)] = 0.0;
-        }
-    }
 }
 
 impl<S: Simd> Index<(usize, usize)> for Matrix<'_, S> {
@@ -174,17 +190,10 @@ impl<S: Simd> Index<(usize, usize)> for Matrix<'_, S> {
     }
 }
 
-impl<S: Simd> IndexMut<(usize, usize)> for Matrix<'_, S> {
-    #[inline(always)]
-    fn index_mut(&mut self, (row, column): (usize, usize)) -> &mut f64 {
-        &mut self.blocks[row / WIDTH * self.columns + column][row % WIDTH]
-    }
-}
-
 /// Σ `terms[i]` × `factors[i]`: four dot products at once.
 #[inline(always)]
 pub fn combine<S: Simd>(simd: S, terms: &[Block<S>], factors: &[f64]) -> Block<S> {
-    let mut sum = splat(simd, 0.0);
+    let mut sum = nothing(simd);
     for (term, factor) in terms.iter().zip(factors) {
         sum += *term * *factor;
     }
@@ -194,7 +203,7 @@ pub fn combine<S: Simd>(simd: S, terms: &[Block<S>], factors: &[f64]) -> Block<S
 /// [`combine`] for factors that are themselves in blocks. `terms` is padded to whole blocks.
 #[inline(always)]
 pub fn combine_blocks<S: Simd>(simd: S, terms: &[Block<S>], factors: &[Block<S>]) -> Block<S> {
-    let mut sum = splat(simd, 0.0);
+    let mut sum = nothing(simd);
     for (term, factor) in terms.as_chunks::<WIDTH>().0.iter().zip(factors) {
         sum += (term[0] * factor[0] + term[1] * factor[1])
             + (term[2] * factor[2] + term[3] * factor[3]);
@@ -205,7 +214,7 @@ pub fn combine_blocks<S: Simd>(simd: S, terms: &[Block<S>], factors: &[Block<S>]
 /// [`combine_blocks`] with the absolute value of each term.
 #[inline(always)]
 pub fn combine_magnitudes<S: Simd>(simd: S, terms: &[Block<S>], factors: &[Block<S>]) -> Block<S> {
-    let mut sum = splat(simd, 0.0);
+    let mut sum = nothing(simd);
     for (term, factor) in terms.as_chunks::<WIDTH>().0.iter().zip(factors) {
         sum += (term[0].abs() * factor[0] + term[1].abs() * factor[1])
             + (term[2].abs() * factor[2] + term[3].abs() * factor[3]);
@@ -213,32 +222,33 @@ pub fn combine_magnitudes<S: Simd>(simd: S, terms: &[Block<S>], factors: &[Block
     sum
 }
 
-/// The largest of the values offered block by block, and its position.
+/// The largest of the values offered block by block, and its position. The position rides in the
+/// last bits of the value, which is then right to about 1e-12.
 pub struct Largest<S: Simd> {
-    value: Block<S>,
-    band: Block<S>,
-    next_band: Block<S>,
+    best: Block<S>,
+    positions: u64x4<S>,
 }
 
 impl<S: Simd> Largest<S> {
+    const POSITION: u64 = (1 << 13) - 1;
+
+    /// Values below zero count as zero.
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        let zero = splat(simd, 0.0);
-        Self { value: splat(simd, f64::NEG_INFINITY), band: zero, next_band: zero }
+        Self { best: splat(simd, 0.0), positions: u64x4::load_array(simd, [0, 1, 2, 3]) }
     }
 
     #[inline(always)]
     pub fn offer(&mut self, values: Block<S>) {
-        self.band = values.simd_gt(self.value).select(self.next_band, self.band);
-        self.value = values.max(self.value);
-        self.next_band += 1.0;
+        let tagged = values.to_bits() & !Self::POSITION | self.positions;
+        self.best = Block::from_bits(tagged).max(self.best);
+        self.positions += WIDTH as u64;
     }
 
+    /// The position of the largest value, if that is above `floor`.
     #[inline(always)]
-    pub fn finish(self) -> (usize, f64) {
-        let value = self.value.reduce_max();
-        let leaders = self.value.simd_eq(value).to_bitmask();
-        let lane = leaders.trailing_zeros() as usize % WIDTH;
-        (self.band[lane] as u32 as usize * WIDTH + lane, value)
+    pub fn above(self, floor: f64) -> Option<usize> {
+        let value = self.best.reduce_max();
+        (value > floor).then_some((value.to_bits() & Self::POSITION) as usize)
     }
 }

@@ -5,9 +5,9 @@
 
 use fearless_simd::prelude::*;
 
-use super::packed::Affine;
+use super::affine::Affine;
 use super::region::ROUNDING;
-use crate::lanes::{Arena, Lanes, combine_blocks, dot, splat};
+use crate::lanes::{Arena, Lanes, Matrix, combine_blocks, dot, nothing};
 
 /// The doubt at `inputs`, for rows of a weight for each input and then a constant.
 pub fn length(rows: &[Vec<f64>], inputs: &[f64]) -> f64 {
@@ -16,21 +16,23 @@ pub fn length(rows: &[Vec<f64>], inputs: &[f64]) -> f64 {
 
 pub struct Doubt<'a, S: Simd> {
     rows: Affine<'a, S>,
+    transposed: Matrix<'a, S>,
     /// The direction of the vector at the point last evaluated, a shade shorter than 1.
     direction: Lanes<'a, S>,
 }
 
 impl<'a, S: Simd> Doubt<'a, S> {
+    /// It reads the given `inputs`, in that order.
     #[inline(always)]
-    pub fn new(arena: Arena<'a, S>, rows: &[Vec<f64>], inputs: usize) -> Self {
-        let split = rows.iter().map(|row| (&row[..inputs], row[inputs]));
-        Self { rows: Affine::new(arena, split, inputs), direction: arena.lanes(rows.len()) }
+    pub fn new(arena: Arena<'a, S>, rows: &[Vec<f64>], inputs: &[usize]) -> Self {
+        let constant = |row: usize| rows[row][rows[row].len() - 1];
+        let rows = Affine::new(arena, rows, inputs.iter().copied(), constant);
+        Self { transposed: rows.transposed(arena), direction: arena.lanes(rows.count), rows }
     }
 
     #[inline(always)]
     pub fn evaluate(&mut self, inputs: &[f64]) -> f64 {
-        let simd = self.direction.token();
-        let mut squares = splat(simd, 0.0);
+        let mut squares = nothing(self.direction.token());
         for (band, entry) in self.direction.blocks.iter_mut().enumerate() {
             *entry = self.rows.sums(band, inputs);
             squares += *entry * *entry;
@@ -47,7 +49,7 @@ impl<'a, S: Simd> Doubt<'a, S> {
     pub fn subtract_gradient(&self, slopes: &mut Lanes<'_, S>) {
         let simd = slopes.token();
         for (band, slope) in slopes.blocks.iter_mut().enumerate() {
-            *slope -= combine_blocks(simd, self.rows.transposed.band(band), self.direction.blocks);
+            *slope -= combine_blocks(simd, self.transposed.band(band), self.direction.blocks);
         }
     }
 
@@ -55,11 +57,10 @@ impl<'a, S: Simd> Doubt<'a, S> {
     /// larger than its entry in `sizes`.
     #[inline(always)]
     pub fn tangent_constant(&self, sizes: &[f64]) -> f64 {
-        let mut constant = splat(self.direction.token(), 0.0);
-        for (band, &direction) in self.direction.blocks.iter().enumerate() {
-            let bias = self.rows.bias.blocks[band];
-            let magnitude = self.rows.magnitudes(band, sizes);
-            constant += direction * bias - direction.abs() * magnitude * ROUNDING;
+        let (mut constant, allowance) =
+            (nothing(self.direction.token()), self.rows.magnitude(sizes) * ROUNDING);
+        for (&direction, &bias) in self.direction.blocks.iter().zip(&*self.rows.bias.blocks) {
+            constant += direction * bias - direction.abs() * allowance;
         }
         constant.reduce_sum()
     }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, ensure, ensure_at_most};
+use crate::error::{Error, Result, ensure, ensure_at_most};
 use crate::lanes::dot;
 
 const MOST_LAYERS: usize = 16;
@@ -36,19 +36,25 @@ pub struct Layer {
 }
 
 impl Layer {
-    fn apply(&self, inputs: &[f64]) -> Vec<f64> {
-        let sums = self.weights.iter().zip(&self.bias).map(|(row, bias)| dot(row, inputs) + bias);
-        match self.activation {
-            Activation::Tanh => sums.map(f64::tanh).collect(),
-            Activation::Linear => sums.collect(),
+    fn apply(&self, inputs: &[f64], outputs: &mut [f64]) {
+        for (output, (row, bias)) in outputs.iter_mut().zip(self.weights.iter().zip(&self.bias)) {
+            let sum = dot(row, inputs) + bias;
+            *output = if self.activation == Activation::Tanh { sum.tanh() } else { sum };
         }
     }
 }
 
 /// The last layer's one output plus `skip` · `inputs`, for layers that passed [`validate`].
 pub fn output(layers: &[Layer], skip: &[f64], inputs: &[f64]) -> f64 {
-    let first = layers[0].apply(inputs);
-    layers[1..].iter().fold(first, |values, layer| layer.apply(&values))[0] + dot(skip, inputs)
+    let mut values = vec![0.0; layers.iter().map(|layer| layer.bias.len()).sum()];
+    let (mut entering, mut rest) = (inputs, &mut values[..]);
+    for layer in layers {
+        let outputs;
+        (outputs, rest) = rest.split_at_mut(layer.bias.len());
+        layer.apply(entering, outputs);
+        entering = outputs;
+    }
+    entering[0] + dot(skip, inputs)
 }
 
 pub fn validate(layers: &[Layer], skip: &[f64], inputs: usize) -> Result<()> {
@@ -79,13 +85,26 @@ fn validate_layer(layer: &Layer, entering: usize) -> Result<()> {
 /// Requires exactly `expected` numbers, each of a size that the arithmetic can carry.
 #[inline]
 pub fn ensure_numbers(key: impl Display, numbers: &[f64], expected: usize) -> Result<()> {
-    ensure!(numbers.len() == expected, key, "expected {expected} numbers, found {}", numbers.len());
-    let fits = |number: &f64| number.abs() <= LARGEST_NUMBER;
-    ensure!(
-        numbers.iter().fold(true, |all, number| all & fits(number)),
-        key,
-        "expected a finite number within ±{LARGEST_NUMBER:e}, found {:e}",
-        numbers.iter().find(|number| !fits(number)).unwrap_or(&f64::NAN)
-    );
-    Ok(())
+    if numbers.len() == expected && numbers.iter().fold(true, |all, number| all & fits(number)) {
+        return Ok(());
+    }
+    Err(misfit(&key, numbers, expected))
+}
+
+#[inline]
+fn fits(number: &f64) -> bool {
+    number.abs() <= LARGEST_NUMBER
+}
+
+#[cold]
+fn misfit(key: &dyn Display, numbers: &[f64], expected: usize) -> Error {
+    match numbers.iter().find(|number| !fits(number)).filter(|_| numbers.len() == expected) {
+        Some(found) => Error::invalid(
+            key,
+            format!("expected a finite number within ±{LARGEST_NUMBER:e}, found {found:e}"),
+        ),
+        None => {
+            Error::invalid(key, format!("expected {expected} numbers, found {}", numbers.len()))
+        }
+    }
 }

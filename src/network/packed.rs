@@ -1,101 +1,60 @@
-//! A network laid out for vector instructions: hidden layers and a linear head.
+//! A network laid out for vector instructions: layers of tanh, and a linear head. A linear layer
+//! is multiplied into the one after it.
 
+use bumpalo::collections::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
+use super::affine::Affine;
 use super::doubt::Doubt;
 use super::layers::{Activation, Layer};
 use super::region::ROUNDING;
 use super::tanh::tanh;
-use crate::lanes::{Arena, Block, Lanes, Matrix, WIDTH, combine, combine_blocks, splat};
+use crate::lanes::{Arena, Block, Lanes, Matrix, combine_blocks, nothing, unrolled};
 
 /// A lone neuron is inverted only where its output is within this of zero.
 const MOST_INVERTED: f64 = 0.999;
-/// The slope of atanh there.
-const STEEPEST_INVERSE: f64 = 501.0;
 
-/// Weighted sums of some values, each with a bias.
-pub struct Affine<'a, S: Simd> {
-    pub weights: Matrix<'a, S>,
-    pub transposed: Matrix<'a, S>,
-    pub bias: Lanes<'a, S>,
-}
-
-impl<'a, S: Simd> Affine<'a, S> {
-    #[inline(always)]
-    pub fn new<'r>(
-        arena: Arena<'a, S>,
-        rows: impl ExactSizeIterator<Item = (&'r [f64], f64)>,
-        entering: usize,
-    ) -> Self {
-        let count = rows.len();
-        let mut weights = arena.matrix(count, entering.next_multiple_of(WIDTH));
-        let mut transposed = arena.matrix(entering, count.next_multiple_of(WIDTH));
-        let mut bias = arena.lanes(count);
-        for (index, (row, constant)) in rows.enumerate() {
-            bias[index] = constant;
-            for (source, (entry, &weight)) in weights.row_mut(index).zip(row).enumerate() {
-                (*entry, transposed[(source, index)]) = (weight, weight);
-            }
-        }
-        Self { weights, transposed, bias }
-    }
-
-    #[inline(always)]
-    pub fn bands(&self) -> usize {
-        self.bias.blocks.len()
-    }
-
-    #[inline(always)]
-    pub fn entering_bands(&self) -> usize {
-        self.weights.columns / WIDTH
-    }
-
-    #[inline(always)]
-    pub fn sums(&self, band: usize, entering: &[f64]) -> Block<S> {
-        combine(self.bias.token(), self.weights.band(band), entering) + self.bias.blocks[band]
-    }
-
-    /// The size of the terms of four sums, which scales their rounding error.
-    #[inline(always)]
-    pub fn magnitudes(&self, band: usize, sizes: &[f64]) -> Block<S> {
-        let mut magnitudes = self.bias.blocks[band].abs();
-        for (weights, &size) in self.weights.band(band).iter().zip(sizes) {
-            magnitudes += weights.abs() * size;
-        }
-        magnitudes
-    }
-
-    /// Turns factors on the weighted sums into factors on what enters them.
-    #[inline(always)]
-    pub fn pull_back(&self, on_sums: &Lanes<'_, S>, on_entering: &mut Lanes<'_, S>) {
-        for band in 0..self.entering_bands() {
-            on_entering.blocks[band] =
-                combine_blocks(on_sums.token(), self.transposed.band(band), on_sums.blocks);
-        }
-    }
+/// The inputs that a packed network takes, as indices among those of its layers. Any that is left
+/// out must be zero.
+#[derive(Clone, Copy)]
+pub struct InputOrder<'a> {
+    pub inputs: &'a [usize],
+    /// The first layer weighs none but so many at the front.
+    pub weighed: usize,
 }
 
 pub struct HiddenLayer<'a, S: Simd> {
     pub affine: Affine<'a, S>,
-    pub activation: Activation,
+    pub transposed: Matrix<'a, S>,
     /// Each neuron's weighted sum and output at the point last evaluated.
     pub sums: Lanes<'a, S>,
     pub outputs: Lanes<'a, S>,
 }
 
+impl<S: Simd> HiddenLayer<'_, S> {
+    /// Turns factors on the weighted sums into factors on what enters them.
+    #[inline(always)]
+    pub fn pull_back(&self, on_sums: &Lanes<'_, S>, on_entering: &mut Lanes<'_, S>) {
+        for (band, factor) in
+            on_entering.blocks[..self.affine.entering_bands()].iter_mut().enumerate()
+        {
+            *factor = combine_blocks(on_sums.token(), self.transposed.band(band), on_sums.blocks);
+        }
+    }
+}
+
 /// The function `head` · last layer + `skip` · inputs − `doubt` + `constant`, which must not be
 /// negative.
 pub struct Packed<'a, S: Simd> {
-    pub layers: &'a mut [HiddenLayer<'a, S>],
+    pub layers: Vec<'a, HiddenLayer<'a, S>>,
     pub head: Lanes<'a, S>,
     pub skip: Lanes<'a, S>,
     pub doubt: Option<Doubt<'a, S>>,
     pub constant: f64,
-    /// The most by which rounding has moved `constant`.
-    pub rounding: f64,
     /// The most values that any layer takes or gives.
     pub widest: usize,
+    last: Head<'a, S>,
     on_sums: Lanes<'a, S>,
     on_outputs: Lanes<'a, S>,
 }
@@ -116,68 +75,97 @@ impl<'a, S: Simd> Packed<'a, S> {
         arena: Arena<'a, S>,
         source: &[Layer],
         skip_weights: &[f64],
-        doubt: &[Vec<f64>],
+        doubt: &[std::vec::Vec<f64>],
         least: f64,
+        order: InputOrder<'_>,
     ) -> Self {
-        let inputs = source[0].weights[0].len();
-        let is_alone = doubt.is_empty() && skip_weights.iter().all(|&weight| weight == 0.0);
-        let (source, Head { weights, factor, constant, rounding }) =
-            split_head(source, least, is_alone);
-        let layers = arena.bump.alloc_slice_fill_iter(source.iter().map(|layer| {
-            let rows = layer.weights.iter().map(Vec::as_slice).zip(layer.bias.iter().copied());
-            HiddenLayer {
-                affine: Affine::new(arena, rows, layer.weights[0].len()),
-                activation: layer.activation,
-                sums: arena.lanes(layer.bias.len()),
-                outputs: arena.lanes(layer.bias.len()),
+        let (mut layers, mut linear, mut widest) =
+            (arena.vector(source.len()), None, order.weighed);
+        for (depth, layer) in source.iter().enumerate() {
+            let columns = 0..if depth == 0 { order.weighed } else { source[depth - 1].bias.len() };
+            let columns = columns.map(|at| if depth == 0 { order.inputs[at] } else { at });
+            let mut affine = Affine::new(arena, &layer.weights, columns, |row| layer.bias[row]);
+            if let Some(before) = linear.take() {
+                affine = affine.after(arena, before);
             }
-        }));
-        let widest = source.iter().map(|layer| layer.bias.len()).fold(inputs, usize::max);
-        let (mut head, mut skip) = (arena.lanes(widest), arena.lanes(inputs));
-        for (index, &weight) in skip_weights.iter().enumerate() {
-            skip[index] = weight;
+            widest = widest.max(affine.count);
+            if layer.activation == Activation::Linear {
+                linear = Some(affine);
+                continue;
+            }
+            let (sums, outputs) = (arena.lanes(affine.count), arena.lanes(affine.count));
+            layers.push(HiddenLayer {
+                transposed: affine.transposed(arena),
+                affine,
+                sums,
+                outputs,
+            });
+        }
+        let sum = linear.unwrap_or_else(|| Affine::new(arena, &[vec![1.0]], 0..1, |_| 0.0));
+        let mut last = Head { sum, factor: 1.0, shift: -least, rounding: least.abs() * ROUNDING };
+        if doubt.is_empty() && skip_weights.iter().all(|&weight| weight == 0.0) {
+            last.invert_lone_neurons(&mut layers);
+        }
+
+        let (mut head, mut skip) = (arena.lanes(widest), arena.lanes(order.inputs.len()));
+        for (position, &input) in order.inputs.iter().enumerate() {
+            skip[position] = skip_weights.get(input).copied().unwrap_or(0.0);
         }
         // With no hidden layer the head weighs the inputs, as the skip term does.
         let weighted = if layers.is_empty() { &mut skip } else { &mut head };
-        for (index, weight) in weights.iter().enumerate() {
-            weighted[index] += factor * weight;
+        for (index, weight) in last.sum.weights.blocks[..last.sum.entering()].iter().enumerate() {
+            weighted[index] += last.factor * weight[0];
         }
-        let doubt = if doubt.is_empty() { None } else { Some(Doubt::new(arena, doubt, inputs)) };
+        let doubt =
+            if doubt.is_empty() { None } else { Some(Doubt::new(arena, doubt, order.inputs)) };
         let (on_sums, on_outputs) = (arena.lanes(widest), arena.lanes(widest));
-        Self { layers, head, skip, doubt, constant, rounding, widest, on_sums, on_outputs }
+        let constant = last.constant();
+        Self { layers, head, skip, doubt, constant, widest, last, on_sums, on_outputs }
     }
 
-    /// The value at `inputs`. The layers and the doubt remember the point.
+    /// The most by which rounding has moved the head, where no input is larger than its size.
+    #[inline(always)]
+    pub fn rounding(&self, sizes: &[f64]) -> f64 {
+        let sum = &self.last.sum;
+        self.last.rounding(if self.layers.is_empty() {
+            sum.magnitude(sizes)
+        } else {
+            sum.magnitude_after_tanh()
+        })
+    }
+
+    /// The value at `inputs`, which are padded with zeros to whole blocks. The layers and the doubt remember the point.
     #[simd]
     pub fn evaluate(&mut self, simd: S, inputs: &[f64]) -> f64 {
-        let mut entering: &[Block<S>] = &[];
+        let (mut entering, mut total): (&[Block<S>], _) = (&[], nothing(simd));
         for (depth, layer) in self.layers.iter_mut().enumerate() {
-            let HiddenLayer { affine, activation, sums, outputs } = layer;
-            for (band, (sum, output)) in
-                sums.blocks.iter_mut().zip(&mut *outputs.blocks).enumerate()
-            {
-                *sum = if depth == 0 {
-                    affine.sums(band, inputs)
-                } else {
-                    combine_blocks(simd, affine.weights.band(band), entering)
-                        + affine.bias.blocks[band]
-                };
-                *output = if *activation == Activation::Tanh { tanh(*sum) } else { *sum };
+            let HiddenLayer { affine, sums, outputs, .. } = layer;
+            let bands = sums.blocks.iter_mut().enumerate();
+            if depth == 0 {
+                unrolled!(affine.entering(), weighed => for (band, sum) in bands {
+                    *sum = affine.sums(band, &inputs[..weighed]);
+                });
+            } else {
+                for ((band, sum), bias) in bands.zip(&*affine.bias.blocks) {
+                    *sum = combine_blocks(simd, affine.weights.band(band), entering) + *bias;
+                }
+            }
+            for (output, sum) in outputs.blocks.iter_mut().zip(&*sums.blocks) {
+                *output = tanh(*sum);
             }
             entering = outputs.blocks;
         }
-        let mut value = self.constant;
-        for (index, input) in inputs.iter().enumerate() {
-            value += self.skip[index] * input;
-        }
-        if let Some(doubt) = &mut self.doubt {
-            value -= doubt.evaluate(inputs);
-        }
-        let mut total = splat(simd, 0.0);
         for (weight, output) in self.head.blocks.iter().zip(entering) {
             total += *weight * *output;
         }
-        value + total.reduce_sum()
+        for (weights, inputs) in self.skip.blocks.iter().zip(inputs.as_chunks().0) {
+            total += *weights * Block::load_array_ref(simd, inputs);
+        }
+        let doubt = match &mut self.doubt {
+            Some(doubt) => doubt.evaluate(inputs),
+            None => 0.0,
+        };
+        self.constant - doubt + total.reduce_sum()
     }
 
     /// The gradient at the point last evaluated.
@@ -185,13 +173,11 @@ impl<'a, S: Simd> Packed<'a, S> {
     pub fn gradient(&mut self, gradient: &mut Lanes<'_, S>) {
         let mut on_outputs = &self.head;
         for layer in self.layers.iter().rev() {
-            for (band, &output) in layer.outputs.blocks.iter().enumerate() {
-                self.on_sums.blocks[band] = match layer.activation {
-                    Activation::Tanh => on_outputs.blocks[band] * (1.0 - output * output),
-                    Activation::Linear => on_outputs.blocks[band],
-                };
+            let neurons = on_outputs.blocks.iter().zip(&*layer.outputs.blocks);
+            for (on_sum, (&factor, &output)) in self.on_sums.blocks.iter_mut().zip(neurons) {
+                *on_sum = factor * (1.0 - output * output);
             }
-            layer.affine.pull_back(&self.on_sums, &mut self.on_outputs);
+            layer.pull_back(&self.on_sums, &mut self.on_outputs);
             on_outputs = &self.on_outputs;
         }
         self.add_direct_slopes(&self.on_outputs, gradient);
@@ -200,8 +186,9 @@ impl<'a, S: Simd> Packed<'a, S> {
     /// Writes the slopes `through_layers` plus those of the skip term and of the doubt's tangent.
     #[inline(always)]
     pub fn add_direct_slopes(&self, through_layers: &Lanes<'_, S>, slopes: &mut Lanes<'_, S>) {
-        for (band, slope) in slopes.blocks.iter_mut().enumerate() {
-            *slope = through_layers.blocks[band] + self.skip.blocks[band];
+        let weighed = self.layers.first().map_or(0, |layer| layer.affine.entering_bands());
+        for (band, (slope, &skip)) in slopes.blocks.iter_mut().zip(&*self.skip.blocks).enumerate() {
+            *slope = if band < weighed { through_layers.blocks[band] + skip } else { skip };
         }
         if let Some(doubt) = &self.doubt {
             doubt.subtract_gradient(slopes);
@@ -209,41 +196,39 @@ impl<'a, S: Simd> Packed<'a, S> {
     }
 }
 
-/// `factor` × `weights` · values + `constant`, the last known to within `rounding`.
-struct Head<'l> {
-    weights: &'l [f64],
+/// `factor` × the one `sum` + `shift`, the last known to within `rounding`.
+struct Head<'a, S: Simd> {
+    sum: Affine<'a, S>,
     factor: f64,
-    constant: f64,
+    shift: f64,
     rounding: f64,
 }
 
-/// Splits off the linear head, with `least` moved into its constant.
-///
-/// A lone last neuron is monotone. So where nothing is added to it, it is inverted in place of
-/// being relaxed: w tanh(z) + c ≥ 0 exactly where w (z − atanh(−c / w)) ≥ 0.
-fn split_head(source: &[Layer], least: f64, is_alone: bool) -> (&[Layer], Head<'_>) {
-    let (mut layers, weights, constant) = match source {
-        [rest @ .., last] if last.activation == Activation::Linear => {
-            (rest, last.weights[0].as_slice(), last.bias[0] - least)
-        }
-        _ => (source, [1.0].as_slice(), -least),
-    };
-    let mut head = Head { weights, factor: 1.0, constant, rounding: constant.abs() * ROUNDING };
-    while is_alone
-        && let ([rest @ .., last], &[weight]) = (layers, head.weights)
-        && last.activation == Activation::Tanh
-        && head.constant.abs() + head.rounding < MOST_INVERTED * (head.factor * weight).abs()
-    {
-        let factor = head.factor * weight;
-        let sum = (-head.constant / factor).atanh();
-        head = Head {
-            weights: &last.weights[0],
-            factor,
-            constant: factor * (last.bias[0] - sum),
-            rounding: STEEPEST_INVERSE * head.rounding
-                + ROUNDING * factor.abs() * (last.bias[0].abs() + sum.abs()),
-        };
-        layers = rest;
+impl<'a, S: Simd> Head<'a, S> {
+    fn constant(&self) -> f64 {
+        self.factor * self.sum.bias[0] + self.shift
     }
-    (layers, head)
+
+    #[inline(always)]
+    fn rounding(&self, magnitude: f64) -> f64 {
+        self.rounding + ROUNDING * self.factor.abs() * magnitude
+    }
+
+    /// A lone last neuron is monotone. So where nothing is added to it, it is inverted in place of
+    /// being relaxed: w tanh(z) + c ≥ 0 exactly where w (z − atanh(−c / w)) ≥ 0.
+    fn invert_lone_neurons(&mut self, layers: &mut Vec<'a, HiddenLayer<'a, S>>) {
+        while layers.last().is_some_and(|layer| layer.affine.count == 1) {
+            let (factor, constant) = (self.factor * self.sum.weights[(0, 0)], self.constant());
+            let rounding = self.rounding(self.sum.magnitude_after_tanh());
+            let furthest = (constant.abs() + rounding) / factor.abs();
+            if furthest.is_nan() || furthest >= MOST_INVERTED {
+                break;
+            }
+            let shift = -factor * (-constant / factor).atanh();
+            // The slope of atanh t is 1 / (1 − t²).
+            let rounding = rounding / (1.0 - furthest * furthest) + ROUNDING * shift.abs();
+            let Some(HiddenLayer { affine: sum, .. }) = layers.pop() else { break };
+            *self = Self { sum, factor, shift, rounding };
+        }
+    }
 }

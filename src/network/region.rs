@@ -1,11 +1,10 @@
 //! A set of points: a box, cut down by any number of zonotopes.
 
-use std::slice::ChunksExactMut;
-
+use bumpalo::collections::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use crate::lanes::{Arena, Block, WIDTH, splat};
+use crate::lanes::{Arena, Block, Lanes, WIDTH, larger, nothing, smaller, splat, unrolled};
 
 /// Covers the rounding of a sum of a thousand products, relative to the sum of their magnitudes.
 pub const ROUNDING: f64 = 2e-13;
@@ -32,35 +31,31 @@ impl Extent {
 
     #[inline(always)]
     pub fn size(self) -> f64 {
-        self.low.abs().max(self.high.abs())
+        larger(-self.low, self.high)
     }
 
     /// Crossed ends mean an empty region, on which any bound holds. They are closed to a point.
     #[inline(always)]
     pub fn narrow(&mut self, low: f64, high: f64) {
-        self.low = self.low.max(low).min(self.high);
-        self.high = self.high.min(high).max(self.low);
+        self.low = smaller(larger(low, self.low), self.high);
+        self.high = larger(smaller(high, self.high), self.low);
     }
-}
-
-/// A network's input, and the coordinate of the region that it reads.
-#[derive(Clone, Copy, Default)]
-pub struct Link {
-    pub input: usize,
-    pub coordinate: usize,
 }
 
 /// Every point lies in the box and, within each coordinate's slack, in every zonotope. A zonotope
 /// is a centre plus up to ±1 of each of its generators, so on it a linear function w lies within
-/// w · centre ± Σ |w · generator|.
+/// w · centre ± Σ |w · generator|. The slack also covers the rounding of those sums.
 pub struct Region<'a, S: Simd> {
-    simd: S,
     pub extents: &'a mut [Extent],
-    /// Bundles of four zonotopes, one in each lane: the centre and then each generator, all with a
-    /// block for each coordinate.
-    zonotopes: &'a mut [Block<S>],
-    bundle_len: usize,
-    in_use: usize,
+    /// The zonotopes have only so many of the first coordinates.
+    pub tracked: usize,
+    /// Bundles of four zonotopes, one in each lane. For each coordinate in turn, a bundle has the
+    /// centre and then each generator. The spare lanes of the last one repeat its first zonotope.
+    pub bundles: Vec<'a, Block<S>>,
+    pub zonotopes: usize,
+    pub generators: usize,
+    /// Room for one function's value at a centre and on each generator.
+    images: Lanes<'a, S>,
 }
 
 impl<S: Simd> ExtractToken for Region<'_, S> {
@@ -68,72 +63,42 @@ impl<S: Simd> ExtractToken for Region<'_, S> {
 
     #[inline(always)]
     fn token(&self) -> S {
-        self.simd
+        self.images.token()
     }
 }
 
 impl<'a, S: Simd> Region<'a, S> {
     #[inline(always)]
-    pub fn new(
-        arena: Arena<'a, S>,
-        coordinates: usize,
-        generators: usize,
-        most_zonotopes: usize,
-    ) -> Self {
-        let bundle_len = (generators + 1) * coordinates;
+    pub fn new(arena: Arena<'a, S>, coordinates: usize, tracked: usize, generators: usize) -> Self {
         Self {
-            simd: arena.simd,
             extents: arena.filled(coordinates, Extent::default()),
-            zonotopes: arena.blocks(most_zonotopes.div_ceil(WIDTH) * bundle_len),
-            bundle_len: bundle_len.max(1),
-            in_use: 0,
+            bundles: arena.vector(0),
+            tracked,
+            zonotopes: 0,
+            generators,
+            images: arena.lanes((generators + 1) * WIDTH),
         }
     }
 
-    /// Makes `count` zonotopes the ones in use, and gives their bundles for the caller to fill.
-    /// The spare lanes of the last bundle must repeat one of its zonotopes.
     #[inline(always)]
-    pub fn bundles_mut(&mut self, count: usize) -> (ChunksExactMut<'_, Block<S>>, &mut [Extent]) {
-        self.in_use = count.div_ceil(WIDTH) * self.bundle_len;
-        (self.zonotopes[..self.in_use].chunks_exact_mut(self.bundle_len), self.extents)
+    pub fn bundle_len(&self) -> usize {
+        self.tracked * (self.generators + 1)
     }
 
-    /// The least and the most of four linear functions, with no allowance for rounding.
-    /// `factors` has a block for each input, and is zero for those that have no link.
-    #[simd]
-    pub fn ranges(&self, simd: S, factors: &[Block<S>], links: &[Link]) -> (Block<S>, Block<S>) {
-        let zero = splat(simd, 0.0);
-        let (mut centre, mut radius, mut slack) = (zero, zero, zero);
-        for link in links {
-            let (factor, extent) = (factors[link.input], self.extents[link.coordinate]);
-            centre += factor * extent.middle();
-            radius += factor.abs() * (extent.width() * 0.5);
-            slack += factor.abs() * extent.slack;
+    /// Takes one more zonotope into use, and gives its bundle for the caller to fill.
+    #[inline(always)]
+    pub fn push(&mut self) -> &mut [Block<S>] {
+        let (start, len) = (self.zonotopes / WIDTH * self.bundle_len(), self.bundle_len());
+        if self.bundles.len() < start + len {
+            self.bundles.resize(start + len, splat(self.token(), 0.0));
         }
-        let (mut least, mut most) = (centre - radius, centre + radius);
-        let mut rest = &self.zonotopes[..self.in_use];
-        while let Some((bundle, after)) = rest.split_at_checked(self.bundle_len) {
-            rest = after;
-            let (centre, mut generators) = bundle.split_at(self.extents.len());
-            let (centres, mut radii) = (images(zero, factors, links, centre), [slack; WIDTH]);
-            while let Some((generator, after)) = generators.split_at_checked(centre.len()) {
-                generators = after;
-                for (radius, image) in radii.iter_mut().zip(images(zero, factors, links, generator))
-                {
-                    *radius += image.abs();
-                }
-            }
-            for (centre, radius) in centres.into_iter().zip(radii) {
-                let radius = radius * (1.0 + ROUNDING);
-                (least, most) = (least.max(centre - radius), most.min(centre + radius));
-            }
-        }
-        (least, most)
+        self.zonotopes += 1;
+        &mut self.bundles[start..][..len]
     }
 
     /// The least and the most of one linear function, given as weights on coordinates.
     #[simd]
-    pub fn range(&self, simd: S, terms: &[(usize, f64)]) -> (f64, f64) {
+    pub fn range(&mut self, simd: S, terms: &[(usize, f64)]) -> (f64, f64) {
         let (mut centre, mut radius, mut slack, mut magnitude) = (0.0, 0.0, 0.0, 0.0);
         for &(coordinate, weight) in terms {
             let extent = self.extents[coordinate];
@@ -144,46 +109,36 @@ impl<'a, S: Simd> Region<'a, S> {
         }
         let (mut least, mut most) = (splat(simd, centre - radius), splat(simd, centre + radius));
         // The box is exact for a single term.
-        let mut rest = &self.zonotopes[..if terms.len() > 1 { self.in_use } else { 0 }];
-        while let Some((bundle, after)) = rest.split_at_checked(self.bundle_len) {
-            rest = after;
-            let (centre, mut generators) = bundle.split_at(self.extents.len());
-            let mut radius = splat(simd, slack);
-            while let Some((generator, after)) = generators.split_at_checked(centre.len()) {
-                generators = after;
-                radius += image(simd, terms, generator).abs();
-            }
-            let (centre, radius) = (image(simd, terms, centre), radius * (1.0 + ROUNDING));
+        for bundle in 0..if terms.len() > 1 { self.zonotopes.div_ceil(WIDTH) } else { 0 } {
+            let bundle = &self.bundles[bundle * self.bundle_len()..];
+            let (centre, radius) = unrolled!(self.generators, generators => {
+                image(simd, terms, bundle, &mut self.images.blocks[..=generators])
+            });
+            let radius = (radius + slack) * (1.0 + ROUNDING);
             (least, most) = (least.max(centre - radius), most.min(centre + radius));
         }
         (least.reduce_max() - magnitude * ROUNDING, most.reduce_min() + magnitude * ROUNDING)
     }
 }
 
-/// Four functions of each of four vectors: a block of functions for each vector.
+/// The centre and the radius of one function on each zonotope of a bundle.
 #[inline(always)]
-fn images<S: Simd>(
-    zero: Block<S>,
-    factors: &[Block<S>],
-    links: &[Link],
-    vectors: &[Block<S>],
-) -> [Block<S>; WIDTH] {
-    let mut images = [zero; WIDTH];
-    for link in links {
-        let (factor, entries) = (factors[link.input], &vectors[link.coordinate]);
-        for (lane, image) in images.iter_mut().enumerate() {
-            *image += factor * entries[lane];
+fn image<S: Simd>(
+    simd: S,
+    terms: &[(usize, f64)],
+    bundle: &[Block<S>],
+    images: &mut [Block<S>],
+) -> (Block<S>, Block<S>) {
+    images.fill(splat(simd, 0.0));
+    for &(coordinate, weight) in terms {
+        let entries = &bundle[coordinate * images.len()..][..images.len()];
+        for (image, entry) in images.iter_mut().zip(entries) {
+            *image += *entry * weight;
         }
     }
-    images
-}
-
-/// One function of four vectors.
-#[inline(always)]
-fn image<S: Simd>(simd: S, terms: &[(usize, f64)], vectors: &[Block<S>]) -> Block<S> {
-    let mut image = splat(simd, 0.0);
-    for &(coordinate, weight) in terms {
-        image += vectors[coordinate] * weight;
+    let mut radius = nothing(simd);
+    for image in &images[1..] {
+        radius += image.abs();
     }
-    image
+    (images[0], radius)
 }

@@ -9,31 +9,32 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::layers::Activation;
-use super::packed::{Affine, Packed};
-use super::region::{Link, ROUNDING, Region};
-use super::tanh::{Line, Span, TANH_ERROR};
-use crate::lanes::{Arena, Block, Lanes, Matrix, WIDTH, combine_blocks, combine_magnitudes, splat};
+use super::affine::Affine;
+use super::packed::Packed;
+use super::projection::Projection;
+use super::region::{ROUNDING, Region};
+use super::tanh::{Span, Strip, TANH_ERROR};
+use crate::lanes::{
+    Arena, Block, Lanes, Matrix, WIDTH, combine_blocks, combine_magnitudes, nothing, splat,
+};
 
-struct LayerBounds<'a, S: Simd> {
-    /// In a linear layer, a span's ends stand for their own tanh.
-    spans: &'a mut [Span<S>],
-    /// Lines above and below each neuron, for bounding the layers after it.
-    lines: &'a mut [[Line<S>; 2]],
-    /// How much each neuron lifted the last plane above the network, at the point.
-    gaps: Lanes<'a, S>,
+/// What is known of four neurons.
+#[derive(Clone, Copy)]
+struct Neurons<S: Simd> {
+    span: Span<S>,
+    /// In the weighted sum without its bias, for bounding the layers after them.
+    strip: Strip<S>,
+    /// How much each lifted the last plane above the network, at the point.
+    gap: Block<S>,
 }
 
 /// What is known of each neuron on a region.
 pub struct Relaxation<'a, S: Simd> {
-    simd: S,
-    /// The coordinate of the region that each input reads.
-    pub coordinates: &'a [usize],
-    /// The inputs that some neuron weighs.
-    pub links: &'a [Link],
-    /// The most that each input can be from zero.
-    sizes: &'a mut [f64],
-    layers: &'a mut [LayerBounds<'a, S>],
+    /// The most that each input can be from zero, for the caller to set.
+    pub sizes: &'a mut [f64],
+    projection: Projection<'a>,
+    first_neuron: Option<usize>,
+    layers: &'a mut [&'a mut [Neurons<S>]],
     on_sums: Lanes<'a, S>,
     on_outputs: Lanes<'a, S>,
     widths: Lanes<'a, S>,
@@ -46,184 +47,158 @@ impl<S: Simd> ExtractToken for Relaxation<'_, S> {
 
     #[inline(always)]
     fn token(&self) -> S {
-        self.simd
+        self.widths.token()
     }
 }
 
 impl<'a, S: Simd> Relaxation<'a, S> {
+    /// `coordinates` has the region's coordinate for each input that the first layer weighs. Or else
+    /// the coordinates from `first_neuron` on are the first layer's sums, without their bias.
     #[simd]
-    pub fn new(arena: Arena<'a, S>, network: &Packed<'_, S>, coordinates: &'a [usize]) -> Self {
+    pub fn new(
+        arena: Arena<'a, S>,
+        network: &Packed<'_, S>,
+        coordinates: &'a [usize],
+        first_neuron: Option<usize>,
+    ) -> Self {
         let zero = splat(arena.simd, 0.0);
         let span = Span { low: zero, high: zero, tanh_low: zero, tanh_high: zero, rounding: zero };
-        let lines = [Line { slope: zero, intercept: zero }; 2];
-        let deep = usize::from(network.layers.len() > 1);
-        let layers = network.layers.iter().map(|layer| LayerBounds {
-            spans: arena.filled(layer.affine.bands(), span),
-            lines: arena.filled(deep * layer.affine.bands(), lines),
-            gaps: arena.lanes(layer.affine.bands() * WIDTH),
-        });
-        let (links, mut count) = (arena.filled(coordinates.len(), Link::default()), 0);
-        if let Some(first) = network.layers.first() {
-            for (input, &coordinate) in coordinates.iter().enumerate() {
-                links[count] = Link { input, coordinate };
-                count +=
-                    usize::from(first.affine.transposed.row(input).any(|weight| weight != 0.0));
-            }
-        }
+        let blank = Neurons {
+            span,
+            strip: Strip { slope: zero, intercept: zero, radius: zero },
+            gap: zero,
+        };
+        let layers = network.layers.iter().map(|layer| arena.filled(layer.affine.bands(), blank));
         let widest = network.widest.next_multiple_of(WIDTH);
+        let targets = usize::from(network.layers.len() > 1) * widest;
         Self {
-            simd: arena.simd,
-            coordinates,
-            links: &links[..count],
-            sizes: arena.filled(coordinates.len(), 0.0),
+            sizes: arena.filled(network.skip.blocks.len() * WIDTH, 0.0),
+            projection: Projection::new(arena.bump, coordinates),
+            first_neuron,
             layers: arena.bump.alloc_slice_fill_iter(layers),
             on_sums: arena.lanes(widest),
             on_outputs: arena.lanes(widest),
             widths: arena.lanes(widest),
-            targets: [arena.blocks(deep * widest), arena.blocks(deep * widest)],
+            targets: arena.blocks(2 * targets).split_at_mut(targets).into(),
         }
     }
 
     /// Bounds every neuron's weighted sum on `region`.
     #[simd]
     pub fn bound_neurons(&mut self, network: &Packed<'_, S>, region: &Region<'_, S>) {
-        for (size, &coordinate) in self.sizes.iter_mut().zip(self.coordinates) {
-            *size = region.extents[coordinate].size();
+        let simd = self.token();
+        if !network.layers.is_empty() && self.first_neuron.is_none() {
+            self.projection.take(simd, region);
         }
         for (depth, layer) in network.layers.iter().enumerate() {
             let affine = &layer.affine;
-            for band in 0..affine.bands() {
-                let (low, high, magnitude) = if depth == 0 {
-                    let (low, high) =
-                        region.ranges(self.simd, affine.weights.band(band), self.links);
-                    (low, high, affine.magnitudes(band, self.sizes))
-                } else {
-                    let (low, high, magnitude) = self.interval(affine, band, depth - 1);
-                    let least = -self.most_of_sums(network, region, depth, band, -1.0);
-                    let most = self.most_of_sums(network, region, depth, band, 1.0);
-                    (low.max(least), high.min(most), magnitude)
+            let magnitude = if depth == 0 {
+                affine.magnitude(self.sizes)
+            } else {
+                affine.magnitude_after_tanh()
+            };
+            let allowance = magnitude * ROUNDING;
+            for (band, &bias) in affine.bias.blocks.iter().enumerate() {
+                let (low, high) = match (depth, self.first_neuron) {
+                    (0, None) => self.projection.ranges(simd, affine.weights.band(band)),
+                    (0, Some(first)) => {
+                        let own = &region.extents[first..][..affine.count];
+                        let extent = |lane: usize| own[(band * WIDTH + lane).min(own.len() - 1)];
+                        (
+                            Block::from_fn(simd, |lane| extent(lane).low),
+                            Block::from_fn(simd, |lane| extent(lane).high),
+                        )
+                    }
+                    (_, None) => {
+                        let (least, most) = self.range_through_strips(network, depth, band);
+                        let (low, high) = self.interval(affine, band, depth - 1);
+                        (low.max(least), high.min(most))
+                    }
+                    (_, Some(_)) => self.interval(affine, band, depth - 1),
                 };
-                let (bias, allowance) = (affine.bias.blocks[band], magnitude * ROUNDING);
                 // Crossed ends mean an empty region, on which any bound holds.
                 let (low, high) = (low + bias - allowance, high.max(low) + bias + allowance);
-                let (bounds, rounding) = (&mut self.layers[depth], (allowance + ROUNDING) * 2.0);
-                let is_inner = depth + 1 < network.layers.len();
-                if layer.activation == Activation::Tanh {
-                    bounds.spans[band] = Span::new(low, high, rounding);
-                    if is_inner {
-                        bounds.lines[band] = bounds.spans[band].enclosing_lines();
-                    }
-                } else {
-                    bounds.spans[band] =
-                        Span { low, high, tanh_low: low, tanh_high: high, rounding };
-                    if is_inner {
-                        let slope = splat(self.simd, 1.0);
-                        bounds.lines[band] = [
-                            Line { slope, intercept: rounding },
-                            Line { slope, intercept: -rounding },
-                        ];
-                    }
+                let neurons = &mut self.layers[depth][band];
+                neurons.span = Span::new(low, high, splat(simd, (allowance + ROUNDING) * 2.0));
+                if depth + 1 < network.layers.len() {
+                    neurons.strip = neurons.span.strip();
+                    neurons.strip.intercept += neurons.strip.slope * bias;
                 }
             }
         }
     }
 
     /// Plain interval arithmetic on the outputs of layer `depth`, which wins on wide regions.
-    /// Gives the least, the most and the magnitude of four sums.
     #[inline(always)]
-    fn interval(
-        &self,
-        affine: &Affine<'_, S>,
-        band: usize,
-        depth: usize,
-    ) -> (Block<S>, Block<S>, Block<S>) {
-        let simd = self.simd;
-        let (mut centre, mut radius) = (splat(simd, 0.0), splat(simd, 0.0));
-        let mut magnitude = affine.bias.blocks[band].abs();
+    fn interval(&self, affine: &Affine<'_, S>, band: usize, depth: usize) -> (Block<S>, Block<S>) {
+        let simd = self.token();
+        let (mut centre, mut radius) = (nothing(simd), nothing(simd));
         let weights = affine.weights.band(band).as_chunks::<WIDTH>().0;
-        for (weights, span) in weights.iter().zip(&*self.layers[depth].spans) {
+        for (weights, Neurons { span, .. }) in weights.iter().zip(&*self.layers[depth]) {
             let half_width = (span.tanh_high - span.tanh_low) * 0.5 + 2.0 * TANH_ERROR;
-            let middle = (span.tanh_high + span.tanh_low) * 0.5;
-            centre += combine_blocks(simd, weights, &[middle]);
+            centre += combine_blocks(simd, weights, &[(span.tanh_high + span.tanh_low) * 0.5]);
             radius += combine_magnitudes(simd, weights, &[half_width]);
-            magnitude += combine_magnitudes(simd, weights, &[middle.abs() + half_width]);
         }
-        (centre - radius, centre + radius, magnitude)
+        (centre - radius, centre + radius)
     }
 
-    /// The most of `sign` × the weighted sums, without their bias, of four neurons of a layer.
+    /// The range of the weighted sums, without their bias, of four neurons of a layer.
     #[simd]
-    fn most_of_sums(
+    fn range_through_strips(
         &mut self,
         network: &Packed<'_, S>,
-        region: &Region<'_, S>,
         depth: usize,
         band: usize,
-        sign: f64,
-    ) -> Block<S> {
-        let simd = self.simd;
-        let [on_outputs, on_sums] = &mut self.targets;
-        let weights = network.layers[depth].affine.weights.band(band);
-        for (factor, weight) in on_outputs.iter_mut().zip(weights) {
-            *factor = *weight * sign;
-        }
-        let mut constant = splat(simd, 0.0);
-        for (layer, bounds) in network.layers[..depth].iter().zip(&*self.layers).rev() {
-            let affine = &layer.affine;
-            let neurons = affine.bands() * WIDTH;
-            let before = on_outputs[..neurons].as_chunks::<WIDTH>().0;
-            let after = on_sums[..neurons].as_chunks_mut::<WIDTH>().0;
-            for (((before, after), [above, below]), bias) in
-                before.iter().zip(after).zip(&*bounds.lines).zip(&*affine.bias.blocks)
-            {
+    ) -> (Block<S>, Block<S>) {
+        let simd = self.token();
+        let [on_entering, on_sums] = &mut self.targets;
+        let mut on_outputs = network.layers[depth].affine.weights.band(band);
+        let (mut centre, mut radius) = (nothing(simd), nothing(simd));
+        for (layer, neurons) in network.layers[..depth].iter().zip(&*self.layers).rev() {
+            let on_sums = &mut on_sums[..neurons.len() * WIDTH];
+            let factors =
+                on_outputs.as_chunks::<WIDTH>().0.iter().zip(on_sums.as_chunks_mut::<WIDTH>().0);
+            for ((before, after), Neurons { strip, .. }) in factors.zip(&**neurons) {
                 for lane in 0..WIDTH {
-                    let (rising, falling) = (before[lane].max(0.0), before[lane].min(0.0));
-                    after[lane] = rising * above.slope[lane] + falling * below.slope[lane];
-                    constant += rising * above.intercept[lane]
-                        + falling * below.intercept[lane]
-                        + after[lane] * bias[lane];
+                    after[lane] = before[lane] * strip.slope[lane];
                 }
+                centre += combine_blocks(simd, before, &[strip.intercept]);
+                radius += combine_magnitudes(simd, before, &[strip.radius]);
             }
-            multiply(
-                simd,
-                &affine.transposed,
-                &on_sums[..neurons],
-                on_outputs,
-                affine.entering_bands(),
-            );
+            multiply(simd, &layer.transposed, on_sums, on_entering, layer.affine.entering_bands());
+            on_outputs = on_entering;
         }
-        region.ranges(self.simd, on_outputs, self.links).1 + constant
+        let (least, most) = self.projection.ranges(simd, on_outputs);
+        (least + centre - radius, most + centre + radius)
     }
 
     /// A plane `slopes` · inputs + the result that lies above the network on the region last
     /// bounded, and is close to it at the point last evaluated.
     #[simd]
     pub fn plane_above(&mut self, network: &Packed<'_, S>, slopes: &mut Lanes<'_, S>) -> f64 {
-        let simd = self.simd;
-        let mut constant = splat(simd, 0.0);
+        let simd = self.token();
+        let mut constant = nothing(simd);
         let mut on_outputs = &network.head;
-        for (layer, bounds) in network.layers.iter().zip(&mut *self.layers).rev() {
-            for (band, span) in bounds.spans.iter().enumerate() {
-                let factor = on_outputs.blocks[band];
-                let sign = splat(simd, 1.0).copysign(factor);
-                let point = layer.sums.blocks[band] * sign;
-                let line = match layer.activation {
-                    Activation::Tanh => span.mirrored(sign).line_above(point),
-                    Activation::Linear => {
-                        Line { slope: splat(simd, 1.0), intercept: span.rounding }
-                    }
-                };
-                let on_sum = factor * line.slope;
-                constant += factor.abs() * line.intercept + on_sum * layer.affine.bias.blocks[band];
-                self.on_sums.blocks[band] = on_sum;
-                let gap = line.slope * point + line.intercept - layer.outputs.blocks[band] * sign;
-                bounds.gaps.blocks[band] = factor.abs() * gap.max(0.0);
+        for (layer, neurons) in network.layers.iter().zip(&mut *self.layers).rev() {
+            let count = neurons.len();
+            let (factors, on_sums) =
+                (&on_outputs.blocks[..count], &mut self.on_sums.blocks[..count]);
+            let (sums, outputs) = (&layer.sums.blocks[..count], &layer.outputs.blocks[..count]);
+            let bias = &layer.affine.bias.blocks[..count];
+            for (band, neurons) in neurons.iter_mut().enumerate() {
+                let (factor, sign) = (factors[band], splat(simd, 1.0).copysign(factors[band]));
+                let point = sums[band] * sign;
+                let line = neurons.span.mirrored(sign).line_above(point);
+                on_sums[band] = factor * line.slope;
+                constant += factor.abs() * line.intercept + on_sums[band] * bias[band];
+                let gap = line.slope * point + line.intercept - outputs[band] * sign;
+                neurons.gap = factor.abs() * gap.max(0.0);
             }
-            layer.affine.pull_back(&self.on_sums, &mut self.on_outputs);
+            layer.pull_back(&self.on_sums, &mut self.on_outputs);
             on_outputs = &self.on_outputs;
         }
         network.add_direct_slopes(on_outputs, slopes);
-        let mut constant = constant.reduce_sum() + network.constant + network.rounding;
+        let mut constant = constant.reduce_sum() + network.constant + network.rounding(self.sizes);
         if let Some(doubt) = &network.doubt {
             constant -= doubt.tangent_constant(self.sizes);
         }
@@ -239,33 +214,45 @@ impl<'a, S: Simd> Relaxation<'a, S> {
         region: &Region<'_, S>,
         blame: &mut [f64],
     ) {
-        let simd = self.simd;
+        let simd = self.token();
         self.on_outputs.blocks.fill(splat(simd, 0.0));
         for (depth, layer) in network.layers.iter().enumerate().rev() {
             let affine = &layer.affine;
+            if let (0, Some(first)) = (depth, self.first_neuron) {
+                let gaps = self.layers[0].iter().zip(&*self.on_outputs.blocks);
+                for (blame, (neurons, later)) in
+                    blame[first..][..affine.count].chunks_mut(WIDTH).zip(gaps)
+                {
+                    blame
+                        .iter_mut()
+                        .zip((neurons.gap + *later).to_array())
+                        .for_each(|(blame, gap)| *blame += gap);
+                }
+                return;
+            }
             if depth == 0 {
-                for (input, &coordinate) in self.coordinates.iter().enumerate() {
+                for (input, &coordinate) in self.projection.coordinates.iter().enumerate() {
                     self.widths[input] = region.extents[coordinate].width();
                 }
             } else {
-                for (width, span) in
-                    self.widths.blocks.iter_mut().zip(&*self.layers[depth - 1].spans)
+                for (width, Neurons { span, .. }) in
+                    self.widths.blocks.iter_mut().zip(&*self.layers[depth - 1])
                 {
                     *width = span.tanh_high - span.tanh_low;
                 }
             }
-            for band in 0..affine.bands() {
+            for (band, neurons) in self.layers[depth].iter().enumerate() {
                 let width = combine_magnitudes(simd, affine.weights.band(band), self.widths.blocks);
-                let gap = self.layers[depth].gaps.blocks[band] + self.on_outputs.blocks[band];
+                let gap = neurons.gap + self.on_outputs.blocks[band];
                 self.on_sums.blocks[band] = gap / width.max(1e-100);
             }
             for band in 0..affine.entering_bands() {
                 self.on_outputs.blocks[band] = self.widths.blocks[band]
-                    * combine_magnitudes(simd, affine.transposed.band(band), self.on_sums.blocks);
+                    * combine_magnitudes(simd, layer.transposed.band(band), self.on_sums.blocks);
             }
         }
-        for link in self.links {
-            blame[link.coordinate] += self.on_outputs[link.input];
+        for (input, &coordinate) in self.projection.coordinates.iter().enumerate() {
+            blame[coordinate] += self.on_outputs[input];
         }
     }
 }

@@ -39,6 +39,14 @@ pub struct Line<S: Simd> {
     pub intercept: Block<S>,
 }
 
+/// What lies within `radius` of the line `slope` × z + `intercept`.
+#[derive(Clone, Copy)]
+pub struct Strip<S: Simd> {
+    pub slope: Block<S>,
+    pub intercept: Block<S>,
+    pub radius: Block<S>,
+}
+
 impl<S: Simd> Span<S> {
     #[inline(always)]
     pub fn new(low: Block<S>, high: Block<S>, rounding: Block<S>) -> Self {
@@ -64,8 +72,7 @@ impl<S: Simd> Span<S> {
     #[inline(always)]
     pub fn line_above(self, point: Block<S>) -> Line<S> {
         let Self { low, high, tanh_low, tanh_high, rounding } = self;
-        let chord = (tanh_high - tanh_low) / (high - low).max(1e-300);
-        let chord = chord.max(0.0).min(1.0);
+        let chord = self.chord();
         let slope_at_high = 1.0 - tanh_high * tanh_high;
 
         // Where the slope is at most tanh's at the high end, tanh − slope × z peaks at an end.
@@ -82,13 +89,43 @@ impl<S: Simd> Span<S> {
         Line { slope, intercept: peak.max(tanh_low - slope * low) + allowance }
     }
 
-    /// Lines above and below tanh that are tightest in the middle of the span.
+    /// A strip along the chord that holds tanh on the whole span (Singh and others, 2018).
+    ///
+    /// Tanh rises above its chord by at most width² / 8 × the most of −tanh″, which is 2t (1 − t²)
+    /// at t = tanh z. That is sharp on a short span. On a long one, tanh z − slope × z peaks at an
+    /// end, or else at t − slope × atanh t, with t² = 1 − slope. The lower side is the mirror image.
     #[inline(always)]
-    pub fn enclosing_lines(self) -> [Line<S>; 2] {
-        let middle = (self.low + self.high) * 0.5;
-        let mirror = self.mirrored(splat(middle.simd, -1.0)).line_above(-middle);
-        [self.line_above(middle), Line { slope: mirror.slope, intercept: -mirror.intercept }]
+    pub fn strip(self) -> Strip<S> {
+        let Self { low, high, tanh_low, tanh_high, rounding } = self;
+        let (slope, width) = (self.chord(), high - low);
+        let (at_low, at_high) = (tanh_low - slope * low, tanh_high - slope * high);
+        let square = 1.0 - slope;
+        // A convergent of the continued fraction of atanh t / t, which lies below it.
+        let quotient = (105.0 - square * 55.0) / (square * (square * 9.0 - 90.0) + 105.0);
+        let peak = square.sqrt() * (1.0 - slope * quotient);
+        let (ends, area) = ([at_low.max(at_high), -at_low.min(at_high)], width * width * 0.25);
+        let above = highest(ends[0], [tanh_low, tanh_high], area, peak);
+        let below = highest(ends[1], [-tanh_high, -tanh_low], area, peak);
+        let allowance = (area + 1.0) * (4.0 * TANH_ERROR) + rounding;
+        Strip { slope, intercept: (above - below) * 0.5, radius: (above + below) * 0.5 + allowance }
     }
+
+    #[inline(always)]
+    fn chord(self) -> Block<S> {
+        ((self.tanh_high - self.tanh_low) / (self.high - self.low).max(1e-300)).max(0.0).min(1.0)
+    }
+}
+
+/// One side of [`Span::strip`], for a span whose tanh runs from `from` to `to`.
+#[inline(always)]
+fn highest<S: Simd>(
+    at_ends: Block<S>,
+    [from, to]: [Block<S>; 2],
+    area: Block<S>,
+    peak: Block<S>,
+) -> Block<S> {
+    let most_curved = from.max(1.0 / 3_f64.sqrt()).min(to).max(0.0);
+    (at_ends + area * most_curved * (1.0 - most_curved * most_curved)).min(peak.max(at_ends))
 }
 
 /// Where the tangent to tanh that passes through the curve at −`depth` touches it. A fit: within

@@ -5,8 +5,11 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::region::ROUNDING;
 use super::tanh::{Span, TANH_ERROR, tanh};
-use super::{Activation, Extent, Layer, Packed, Region, Relaxation, doubt_length, output};
+use super::{
+    Activation, Extent, InputOrder, Layer, Packed, Region, Relaxation, doubt_length, output,
+};
 use crate::lanes::{Arena, add_scaled, splat};
 
 const WIDTHS: [f64; 7] = [0.0, 1e-12, 1e-6, 0.01, 0.5, 3.0, 60.0];
@@ -29,12 +32,14 @@ fn lines_enclose_tanh_and_touch_it() {
             let low = random.random_range(-1.0..1.0) * [0.01, 3.0, 25.0][case % 3] - width * random.random::<f64>();
             let span = Span::new(splat(simd, low), splat(simd, low + width), splat(simd, 0.0));
             let at_point = span.line_above(splat(simd, low + width * random.random_range(-0.2..1.2)));
-            let [above, below] = span.enclosing_lines();
-            for (line, side) in [(at_point, 1.0), (above, 1.0), (below, -1.0)] {
-                let samples = (0..=200).map(|step| low + width * f64::from(step) / 200.0);
-                let gap = samples.map(|z| side * (line.slope[0] * z + line.intercept[0] - z.tanh())).fold(f64::INFINITY, f64::min);
-                assert!((0.0..1e-9 + 1e-5 * width * width).contains(&gap), "{gap} on {low} + {width}");
-            }
+            let samples = || (0..=200).map(|step| low + width * f64::from(step) / 200.0);
+            let gap = samples().map(|z| at_point.slope[0] * z + at_point.intercept[0] - z.tanh()).fold(f64::INFINITY, f64::min);
+            assert!((0.0..1e-9 + 1e-5 * width * width).contains(&gap), "{gap} on {low} + {width}");
+
+            let strip = span.strip();
+            let furthest = samples().map(|z| (strip.slope[0] * z + strip.intercept[0] - z.tanh()).abs()).fold(0.0, f64::max);
+            // The most of |tanh″| is 0.77, so no side is further from the chord than width² / 10.
+            assert!((furthest..=(0.1 * width * width + 1e-9).min(1.001)).contains(&strip.radius[0]), "{furthest} on {low} + {width}");
         }
     });
 }
@@ -77,16 +82,19 @@ fn check_one_network<S: Simd>(simd: S, random: &mut impl Rng, case: usize) {
 
     let bump = Bump::new();
     let arena = Arena { simd, bump: &bump };
-    let mut region = Region::new(arena, inputs, generators, 1);
-    let (mut bundles, extents) = region.bundles_mut(1);
-    for (input, extent) in extents.iter_mut().enumerate() {
+    let mut region = Region::new(arena, inputs, inputs, generators);
+    for (input, extent) in region.extents.iter_mut().enumerate() {
         let radius: f64 = directions.iter().map(|direction| direction[input].abs()).sum();
-        *extent = Extent { low: centre[input] - radius, high: centre[input] + radius, slack: 0.0 };
+        *extent = Extent {
+            low: centre[input] - radius,
+            high: centre[input] + radius,
+            slack: ROUNDING * radius,
+        };
     }
-    for (block, value) in
-        bundles.next().unwrap().iter_mut().zip(centre.iter().chain(directions.iter().flatten()))
-    {
-        *block = splat(simd, *value);
+    for (input, blocks) in region.push().chunks_mut(generators + 1).enumerate() {
+        for (block, vector) in blocks.iter_mut().zip([&centre].into_iter().chain(&directions)) {
+            *block = splat(simd, vector[input]);
+        }
     }
     let mut sample = || {
         let mut point = centre.clone();
@@ -96,13 +104,22 @@ fn check_one_network<S: Simd>(simd: S, random: &mut impl Rng, case: usize) {
         point
     };
 
-    let mut network = Packed::new(arena, &layers, &skip, &doubt, 0.25);
     let coordinates = Vec::from_iter(0..inputs);
-    let mut relaxation = Relaxation::new(arena, &network, &coordinates);
+    let order = InputOrder { inputs: &coordinates, weighed: inputs };
+    let mut network = Packed::new(arena, &layers, &skip, &doubt, 0.25, order);
+    let mut relaxation = Relaxation::new(arena, &network, &coordinates, None);
+    relaxation
+        .sizes
+        .iter_mut()
+        .zip(&*region.extents)
+        .for_each(|(size, extent)| *size = extent.size());
     relaxation.bound_neurons(&network, &region);
     let (point, mut slopes) = (sample(), arena.lanes(inputs));
     let truth = |point: &[f64]| output(&layers, &skip, point) - doubt_length(&doubt, point) - 0.25;
-    let (value, is_tame) = (network.evaluate(simd, &point), steepness < 2.0 && case % 11 != 10);
+    let (value, is_tame) = (
+        network.evaluate(simd, &[&point[..], &[0.0; 3]].concat()[..inputs.next_multiple_of(4)]),
+        steepness < 2.0 && case % 11 != 10,
+    );
     assert!(!is_tame || (value - truth(&point)).abs() < 1e-8);
     let constant = relaxation.plane_above(&network, &mut slopes);
     for other in (0..400).map(|_| sample()).chain([point.clone()]) {

@@ -14,9 +14,16 @@ const NEVER_NEGLIGIBLE: f64 = 3e-7;
 pub struct Choices<'a> {
     pub problem: &'a Problem,
     pub space: &'a Space<'a>,
+    /// Whether the problem has any.
+    pub exist: bool,
 }
 
 impl<'a> Choices<'a> {
+    pub fn new(problem: &'a Problem, space: &'a Space<'a>) -> Self {
+        let has_least = problem.variables.iter().any(|variable| variable.least.is_some());
+        Self { problem, space, exist: has_least || !problem.groups.is_empty() }
+    }
+
     /// Writes the x of a point, with values that only rounding keeps from zero or `least` put there.
     pub fn restore(self, point: &[f64], x: &mut [f64]) {
         self.space.restore(point, x);
@@ -39,19 +46,29 @@ impl<'a> Choices<'a> {
         }
     }
 
-    pub fn exist(self) -> bool {
-        !self.problem.groups.is_empty()
-            || self.problem.variables.iter().any(|variable| variable.least.is_some())
-    }
-
-    /// A variable to branch on, if `x` breaks a group or a `least`. `counted` marks the variables
-    /// that the node has already put in use.
-    pub fn broken(self, x: &[f64], counted: &[bool]) -> Option<usize> {
-        let crowded = self.crowded(x).flat_map(|group| group.variables.iter().copied());
-        let largest = crowded
-            .filter(|&index| !counted[index])
-            .max_by(|&a, &b| x[a].abs().total_cmp(&x[b].abs()));
-        largest.or_else(|| self.short(x).next().map(|(index, _)| index))
+    /// The variable to branch on if the vertex `x` breaks a group or a `least`, and what its two
+    /// sides are sure to add to the cost, on average. `counted` marks the variables that the node has
+    /// already put in use.
+    pub fn broken<S: Simd>(
+        self,
+        lp: &Lp<'_, S>,
+        x: &[f64],
+        counted: &[bool],
+    ) -> Option<(usize, f64)> {
+        let penalty =
+            |variable: usize, target: f64| lp.penalty(self.space.variable_rows[variable], target);
+        let crowded = self.crowded(x).filter_map(|group| {
+            let open =
+                group.variables.iter().copied().filter(|&index| x[index] != 0.0 && !counted[index]);
+            let largest = open.clone().max_by(|&a, &b| x[a].abs().total_cmp(&x[b].abs()))?;
+            let others = open.filter(|&index| index != largest).map(|index| penalty(index, 0.0));
+            Some((largest, [penalty(largest, 0.0), others.reduce(f64::min).unwrap_or(0.0)]))
+        });
+        let short = self
+            .short(x)
+            .map(|(index, least)| (index, [penalty(index, 0.0), penalty(index, least)]));
+        let gains = crowded.chain(short).map(|(index, [out, used])| (index, (out + used) / 2.0));
+        gains.max_by(|(_, one), (_, other)| one.total_cmp(other))
     }
 
     /// The decision that is nearest to an `x` that breaks a group or a `least`: a variable, and

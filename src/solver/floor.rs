@@ -21,21 +21,19 @@ pub fn floor<'a, S: Simd>(
     problem: &'a Problem,
 ) -> crate::error::Result<Option<Floor>> {
     let presolved = presolve(arena, problem);
-    let space = &*arena.bump.alloc(Space::new(arena.bump, problem, &presolved));
-    let Some(mut node) = Node::root(arena, Choices { problem, space }, f64::INFINITY)? else {
+    let space = &*arena.bump.alloc(Space::new(arena, problem, &presolved));
+    let Some(mut node) = Node::root(arena, Choices::new(problem, space), f64::INFINITY)? else {
         return Ok(None);
     };
     if relax(arena, &mut node).is_err() {
         return Ok(None);
     }
-    // The bound takes each basis row at its cheap end, and every step from there adds its dual.
-    let (cost, lp) = (node.lp.least(node.lp.cost), &node.lp);
+    // The bound takes each column at its cheap end, and every step from there adds its dual.
+    let (cost, lp, tableau) = (node.lp.least_cost(), &node.lp, &node.lp.tableau);
     let slope = |&row: &usize| {
-        let column = lp.vertex.basis.iter().position(|&basic| basic == row);
-        let dual = column.map_or(0.0, |column| lp.vertex.tableau[(lp.cost, column)].max(0.0));
         let scaling = lp.scaling(row);
-        let is_from_zero = scaling.form(lp.rows.low[row]) <= scaling.rounding;
-        if is_from_zero { dual * lp.scaling(lp.cost).scale / scaling.scale } else { 0.0 }
+        let is_from_zero = scaling.form(tableau.bounds(row)[0]) <= scaling.rounding;
+        if is_from_zero { lp.dual(row).max(0.0) / scaling.scale } else { 0.0 }
     };
     let mut slopes = Vec::from_iter(space.variable_rows.iter().map(slope));
     // A variable's row is widened for rounding at its bound and in its value, which its slope prices.
@@ -55,10 +53,10 @@ pub fn floor<'a, S: Simd>(
 
 #[inline(always)]
 fn relax<'a, S: Simd>(arena: Arena<'a, S>, node: &mut Node<'a, S>) -> Result<(), Empty> {
-    let mut tightening = Tightening::new(arena, &node.lp, node.networks.features.list.len());
+    let mut tightening = Tightening::new(arena, &node.lp, node.nonlinear.features.list.len());
     node.relax(f64::INFINITY)?;
     for _ in 0..ROUNDS {
-        if !node.networks.are_met() {
+        if !node.nonlinear.are_met() {
             node.tighten(&mut tightening);
             node.cut(f64::INFINITY)?;
         }

@@ -1,28 +1,37 @@
 //! From a problem to a proven outcome. Knows no concrete.
 
+mod branching;
 mod choices;
 mod constraint;
+mod cut;
+mod descent;
 mod features;
 mod floor;
 mod frontier;
 mod incumbent;
+mod layout;
+mod local;
 mod lp;
 mod nearest;
 mod node;
+mod nonlinear;
 mod norm;
 mod outcome;
+mod pool;
 mod presolve;
 mod problem;
-mod rows;
-mod search;
+mod scaling;
 mod simplex;
 mod space;
+mod statement;
+mod tableau;
+mod tangents;
 #[cfg(test)]
 mod tests;
 mod tightening;
 
 use bumpalo::Bump;
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::Simd;
 
 pub(crate) use outcome::Floor;
 pub use outcome::{Nearest, Outcome, Settings, Status};
@@ -31,9 +40,9 @@ pub use problem::{
 };
 
 use crate::error::Result;
-use crate::lanes::Arena;
+use crate::lanes::{Arena, with_simd};
 pub use crate::network::{Activation, Layer};
-use search::Search;
+use branching::BranchAndBound;
 
 /// Enough for most problems, so that they allocate once.
 const FIRST_ARENA_BYTES: usize = 48 << 10;
@@ -65,15 +74,15 @@ pub(crate) fn solve_cheapest(
 ) -> Result<(usize, Outcome)> {
     settings.validate()?;
     problems.iter().try_for_each(Problem::validate)?;
-    let cutoff = rival.map_or(f64::INFINITY, |cost| incumbent::cutoff(cost, settings.gap));
-    dispatch!(Level::new(), simd => search_all(simd, problems, settings, cutoff))
+    let cutoff = rival.map_or(f64::INFINITY, |cost| cost - incumbent::gap_at(cost, settings.gap));
+    with_simd!(simd => search_all(simd, problems, settings, cutoff))
 }
 
 /// A quick floor under the costs of a problem, or nothing if it is found to have no solution.
 pub(crate) fn floor(problem: &Problem) -> Result<Option<Floor>> {
     problem.validate()?;
     let bump = Bump::with_capacity(FIRST_ARENA_BYTES);
-    dispatch!(Level::new(), simd => floor::floor(Arena { simd, bump: &bump }, problem))
+    with_simd!(simd => floor::floor(Arena { simd, bump: &bump }, problem))
 }
 
 /// The least value of `norm` within a problem's bounds and rows, to within 1e-3, or nothing if they
@@ -86,9 +95,7 @@ pub fn least_norm(problem: &Problem, norm: &Norm) -> Result<Option<Nearest>> {
     problem.validate()?;
     norm.validate(problem.variables.len()).map_err(|error| error.under("norm"))?;
     let bump = Bump::with_capacity(FIRST_ARENA_BYTES);
-    Ok(
-        dispatch!(Level::new(), simd => nearest::nearest(Arena { simd, bump: &bump }, problem, norm)),
-    )
+    Ok(with_simd!(simd => nearest::nearest(Arena { simd, bump: &bump }, problem, norm)))
 }
 
 /// Searches every problem locally before it proves any, so that each proof has the best cut-off.
@@ -100,10 +107,10 @@ fn search_all<S: Simd>(
 ) -> Result<(usize, Outcome)> {
     let deadline = settings.stop_at();
     let bump = Bump::with_capacity(FIRST_ARENA_BYTES * problems.len().min(2));
-    let mut searches = Vec::with_capacity(problems.len());
+    let mut searches = bumpalo::collections::Vec::with_capacity_in(problems.len(), &bump);
     for (index, problem) in problems.iter().enumerate() {
         if let Some(search) =
-            Search::start(Arena { simd, bump: &bump }, problem, settings.gap, cutoff)?
+            BranchAndBound::start(Arena { simd, bump: &bump }, problem, settings.gap, cutoff)?
         {
             cutoff = search.incumbent.cutoff;
             searches.push((index, search));

@@ -3,12 +3,14 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::lp::{Cut, Lp};
+use super::cut::Cut;
+use super::lp::Lp;
 use super::norm::NormConstraint;
 use super::outcome::Nearest;
 use super::presolve::presolve;
 use super::problem::{Norm, Problem, Variable};
 use super::space::Space;
+use super::statement::Statement;
 use crate::lanes::Arena;
 
 const ACCURACY: f64 = 2e-4;
@@ -36,26 +38,27 @@ pub fn nearest<S: Simd>(arena: Arena<'_, S>, problem: &Problem, norm: &Norm) -> 
         1.0,
     );
 
-    let space = Space::new(arena.bump, &lifted, &presolve(arena, &lifted));
+    let space = Space::new(arena, &lifted, &presolve(arena, &lifted));
     let sums = Vec::from_iter(lifted.norms[0].rows.iter().map(|row| row.a.as_slice()));
-    let rows = Vec::from_iter((0..sums.len()).map(|index| space.row_variables.len() + index));
-    let mut lp = Lp::new(arena, &lifted, &space, &sums, 4 * sums.len() + 2);
+    let rows = Vec::from_iter((0..sums.len()).map(|index| space.first_sum() + index));
+    let statement = Statement::new(arena, &lifted, &space, &sums);
+    let mut lp = Lp::new(arena, &statement, 4 * sums.len() + 2);
     let mut constraint = NormConstraint::new(arena, norm, &rows);
     let mut cut = Cut::new(arena, sums.len() + 1);
     let (mut best, mut least) = (vec![0.0; space.dimensions()], f64::INFINITY);
     for _ in 0..MOST_CUTS {
         lp.solve(f64::INFINITY).ok()?;
-        constraint.evaluate(&lp);
-        if norm.max - constraint.surplus < least {
-            least = norm.max - constraint.surplus;
+        let value = constraint.evaluate(&lp);
+        if value < least {
+            least = value;
             lp.point(&mut best);
         }
-        if least - lp.value(lp.cost) <= ACCURACY {
+        if least - lp.value(lp.cost()) <= ACCURACY {
             break;
         }
         constraint.write_tangent(&mut cut, 0.0);
-        cut.add(lp.cost, 1.0);
-        lp.add_cut(&cut);
+        cut.add(lp.cost(), 1.0);
+        lp.add_cut(&mut cut, f64::INFINITY);
     }
     let mut x = vec![0.0; count + 1];
     space.restore(&best, &mut x);

@@ -5,17 +5,21 @@ use fearless_simd_macros::simd;
 
 use super::choices::Choices;
 use super::constraint::Constraint;
-use super::features::{Features, Layout};
+use super::features::Features;
+use super::layout::Layout;
 use super::lp::Lp;
+use super::nonlinear::{Nonlinear, TOLERANCE};
 use super::norm::NormConstraint;
 use super::simplex::Empty;
+use super::statement::Statement;
 use super::tightening::Tightening;
 use crate::error::Result;
 use crate::lanes::Arena;
 
 /// Room for cuts of each network, beyond those that can bind at once.
 const SPARE_CUTS: usize = 2;
-const MOST_CUTS: usize = 4;
+/// In one round, and one more for every eight dimensions, as they make tightening dearer.
+const MOST_CUTS: usize = 3;
 /// A norm is cut before the networks are looked at, until it is broken by less than this share.
 const ROUGHLY: f64 = 0.05;
 const MOST_ROUGH_CUTS: usize = 8;
@@ -31,47 +35,9 @@ pub enum Split {
     Feature { index: usize, at: f64 },
 }
 
-/// The networks, the features that they read, and the norms.
-pub struct Networks<'a, S: Simd> {
-    pub features: Features<'a, S>,
-    pub constraints: &'a mut [Constraint<'a, S>],
-    pub norms: &'a mut [NormConstraint<'a>],
-}
-
-impl<S: Simd> ExtractToken for Networks<'_, S> {
-    type S = S;
-
-    #[inline(always)]
-    fn token(&self) -> S {
-        self.features.token()
-    }
-}
-
-impl<S: Simd> Networks<'_, S> {
-    /// Evaluates them at a programme's vertex.
-    #[simd]
-    pub fn evaluate(&mut self, lp: &Lp<'_, S>) {
-        self.norms.iter_mut().for_each(|norm| norm.evaluate(lp));
-        self.features.evaluate(lp);
-        for constraint in &mut *self.constraints {
-            constraint.evaluate(&self.features);
-        }
-    }
-
-    #[inline(always)]
-    pub fn are_met(&self) -> bool {
-        self.are_networks_met() && self.norms.iter().all(NormConstraint::is_met)
-    }
-
-    #[inline(always)]
-    pub fn are_networks_met(&self) -> bool {
-        self.constraints.iter().all(Constraint::is_met)
-    }
-}
-
 pub struct Node<'a, S: Simd> {
     pub lp: Lp<'a, S>,
-    pub networks: Networks<'a, S>,
+    pub nonlinear: Nonlinear<'a, S>,
     /// Which variables the node has put in use, and so counted against their groups.
     pub counted: &'a mut [bool],
     /// No feasible point of the node costs less.
@@ -91,31 +57,35 @@ impl<'a, S: Simd> Node<'a, S> {
     /// The whole problem as one node, or nothing if the rows alone allow no cost below `cutoff`.
     #[simd]
     pub fn root(arena: Arena<'a, S>, choices: Choices<'a>, cutoff: f64) -> Result<Option<Self>> {
-        let Choices { problem, space } = choices;
+        let Choices { problem, space, .. } = choices;
         let layout = Layout::new(arena.bump, problem, space);
-        let ratios = layout.list.iter().filter(|feature| feature.over.is_some()).count();
-        let cuts = space.dimensions().min(layout.list.len())
-            + (problem.networks.len() + ratios.min(1)) * SPARE_CUTS
-            + layout.norm_rows.iter().map(|rows| 2 * rows.len()).sum::<usize>();
-        let mut lp = Lp::new(arena, problem, space, &layout.sums, cuts);
-        let norms = problem.norms.iter().zip(&layout.norm_rows);
+        let ratios = usize::from(layout.features.iter().any(|feature| feature.over.is_some()));
+        let straight: usize = layout.networks.iter().map(|inputs| inputs.straight.len()).sum();
+        let cuts = space.dimensions().min(layout.features.len() + layout.neurons.len() + straight)
+            + (problem.networks.len() + ratios) * SPARE_CUTS
+            + layout.norms.iter().map(|rows| 2 * rows.len()).sum::<usize>();
+        let statement = arena.bump.alloc(Statement::new(arena, problem, space, &layout.sums));
+        let mut lp = Lp::new(arena, statement, cuts);
+        let norms = problem.norms.iter().zip(&layout.norms);
         let norms = norms.map(|(norm, rows)| NormConstraint::new(arena, norm, rows));
         let norms = arena.bump.alloc_slice_fill_iter(norms);
         norms.iter().for_each(|norm| norm.bound_rows(&mut lp));
         if lp.solve(cutoff).is_err() {
             return Ok(None);
         }
-        let mut features = Features::new(arena, &layout, space.dimensions());
-        if !features.find_ranges(&mut lp, &layout)? {
-            return Ok(None);
-        }
-        let constraints = problem.networks.iter().zip(&layout.inputs);
+        let mut features = Features::new(arena, &layout, &lp)?;
+        let constraints = problem.networks.iter().zip(&layout.networks);
         let constraints = constraints
-            .map(|(network, inputs)| Constraint::new(arena, network, inputs, &mut features));
+            .map(|(network, &inputs)| Constraint::new(arena, network, inputs, &mut features, &lp));
         let constraints = arena.bump.alloc_slice_fill_iter(constraints);
         Ok(Some(Self {
             lp,
-            networks: Networks { features, constraints, norms },
+            nonlinear: Nonlinear {
+                features,
+                networks: constraints,
+                norms,
+                surpluses: arena.filled(problem.networks.len() + problem.norms.len(), 0.0),
+            },
             counted: arena.filled(problem.variables.len(), false),
             bound: f64::NEG_INFINITY,
         }))
@@ -126,13 +96,16 @@ impl<'a, S: Simd> Node<'a, S> {
     pub fn relax(&mut self, cutoff: f64) -> std::result::Result<(), Empty> {
         self.lp.solve(cutoff)?;
         for _ in 0..MOST_ROUGH_CUTS {
-            self.networks.norms.iter_mut().for_each(|norm| norm.evaluate(&self.lp));
             if !self.cut_norms(ROUGHLY) {
                 break;
             }
             self.lp.solve(cutoff)?;
         }
-        self.networks.evaluate(&self.lp);
+        self.nonlinear.evaluate(&self.lp);
+        while self.nonlinear.are_met() && self.lp.recall_broken_row(self.token()) {
+            self.lp.solve(cutoff)?;
+            self.nonlinear.evaluate(&self.lp);
+        }
         Ok(())
     }
 
@@ -140,11 +113,11 @@ impl<'a, S: Simd> Node<'a, S> {
     /// whether there was one.
     #[inline(always)]
     fn cut_norms(&mut self, share: f64) -> bool {
-        let (Networks { features, norms, .. }, mut any) = (&mut self.networks, false);
-        for norm in &**norms {
-            if !norm.is_met() && -norm.surplus > share * norm.source.max {
+        let (Nonlinear { features, norms, .. }, mut any) = (&mut self.nonlinear, false);
+        for norm in &mut **norms {
+            if norm.evaluate(&self.lp) > (1.0 + share) * norm.source.max + TOLERANCE {
                 norm.write_tangent(&mut features.cut, norm.source.max);
-                self.lp.add_cut(&features.cut);
+                self.lp.add_cut(&mut features.cut, f64::INFINITY);
                 any = true;
             }
         }
@@ -154,32 +127,64 @@ impl<'a, S: Simd> Node<'a, S> {
     /// Narrows the rows and the region, on which the neurons must then be bounded again.
     #[inline(always)]
     pub fn tighten(&mut self, tightening: &mut Tightening<'a, S>) {
-        tightening.run(&mut self.lp, &mut self.networks.features);
-        self.networks.constraints.iter_mut().for_each(|constraint| constraint.is_bounded = false);
+        self.nonlinear.forget_region();
+        tightening.run(&mut self.lp, &mut self.nonlinear.features);
     }
 
     /// Cuts off the cheapest point, again and again, until the cuts grow shallow. Returns whether
     /// they are still deep: a curved doubt needs many cuts, and no split would help it.
     #[inline(always)]
     pub fn cut(&mut self, cutoff: f64) -> std::result::Result<bool, Empty> {
-        for _ in 0..MOST_CUTS {
-            let mut deep = self.cut_norms(0.0) && self.networks.are_networks_met();
-            let Self { lp, networks: Networks { features, constraints, .. }, .. } = self;
+        for _ in 0..(MOST_CUTS + self.lp.tableau.dimensions / 8) {
+            let mut is_cut = self.cut_norms(0.0);
+            let mut deep = is_cut && self.nonlinear.are_networks_met();
+            let Self { lp, nonlinear: Nonlinear { features, networks, surpluses, .. }, .. } = self;
             deep |= features.confine_strays(lp);
-            for constraint in constraints.iter_mut().filter(|each| !each.is_met()) {
-                constraint.write_cut(features);
-                let depth = -lp.surplus(&features.cut);
-                if depth > 0.0 {
-                    lp.add_cut(&features.cut);
-                }
-                deep |= depth > -constraint.surplus * SHALLOW_CUT;
+            for (network, &surplus) in
+                networks.iter_mut().zip(&**surpluses).filter(|(_, surplus)| **surplus < -TOLERANCE)
+            {
+                network.write_cut(features, lp);
+                let depth = -lp.add_cut(&mut features.cut, 0.0).surplus;
+                is_cut |= depth > 0.0;
+                deep |= depth > -surplus * SHALLOW_CUT;
             }
-            self.relax(cutoff)?;
-            if !deep || self.networks.are_met() {
+            if is_cut || deep || !self.lp.is_seated {
+                self.relax(cutoff)?;
+            }
+            if !deep || self.nonlinear.are_met() {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    /// Adds a cut for each constraint, tight near the point last evaluated.
+    pub fn add_cuts(&mut self) {
+        let Self { lp, nonlinear: Nonlinear { features, networks, norms, .. }, .. } = self;
+        for norm in &**norms {
+            norm.write_tangent(&mut features.cut, norm.source.max);
+            lp.add_cut(&mut features.cut, f64::INFINITY);
+        }
+        for network in &mut **networks {
+            network.write_cut(features, lp);
+            lp.add_cut(&mut features.cut, f64::INFINITY);
+        }
+    }
+
+    /// Shares the error of the last cuts among the features, and returns it as a share of the
+    /// networks' shortfall.
+    #[inline(always)]
+    pub fn assign_blame(&mut self) -> f64 {
+        let Nonlinear { features, networks, surpluses, .. } = &mut self.nonlinear;
+        let mut shortfall = TOLERANCE;
+        features.blame.fill(0.0);
+        for (network, &surplus) in networks.iter_mut().zip(&**surpluses) {
+            if surplus < -TOLERANCE {
+                network.blame(features, &self.lp);
+                shortfall -= surplus;
+            }
+        }
+        features.blame.iter().sum::<f64>() / shortfall
     }
 
     /// Becomes one of its two children. Returns false if that child is empty.
@@ -187,7 +192,7 @@ impl<'a, S: Simd> Node<'a, S> {
         match split {
             Split::Choice(variable) => choices.decide(&mut self.lp, self.counted, variable, upper),
             Split::Feature { index, at } => {
-                self.networks.features.confine(
+                self.nonlinear.features.confine(
                     &mut self.lp,
                     index,
                     at,

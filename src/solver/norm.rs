@@ -6,17 +6,13 @@
 
 use fearless_simd::prelude::*;
 
-use super::lp::{Cut, Lp};
+use super::cut::Cut;
+use super::lp::Lp;
 use super::problem::Norm;
-use super::rows::ROUNDING;
+use super::scaling::ROUNDING;
 use crate::lanes::Arena;
 
-/// A norm this far above its maximum counts as met.
-const TOLERANCE: f64 = 1e-7;
-
 pub struct NormConstraint<'a> {
-    /// By how much the norm is below its maximum at the point last evaluated.
-    pub surplus: f64,
     pub source: &'a Norm,
     /// The programme's row for each of the norm's, which leaves out the constant.
     rows: &'a [usize],
@@ -26,7 +22,7 @@ pub struct NormConstraint<'a> {
 
 impl<'a> NormConstraint<'a> {
     pub fn new<S: Simd>(arena: Arena<'a, S>, source: &'a Norm, rows: &'a [usize]) -> Self {
-        Self { surplus: 0.0, source, rows, slopes: arena.filled(rows.len(), 0.0) }
+        Self { source, rows, slopes: arena.filled(rows.len(), 0.0) }
     }
 
     /// Keeps each row within what it may reach alone, which saves the first cuts.
@@ -39,8 +35,9 @@ impl<'a> NormConstraint<'a> {
         }
     }
 
+    /// Its value at a programme's point.
     #[inline(always)]
-    pub fn evaluate<S: Simd>(&mut self, lp: &Lp<'_, S>) {
+    pub fn evaluate<S: Simd>(&mut self, lp: &Lp<'_, S>) -> f64 {
         let mut squares = 0.0;
         for ((own, &row), slope) in self.source.rows.iter().zip(self.rows).zip(&mut *self.slopes) {
             let value = lp.value(row) + own.constant;
@@ -52,12 +49,7 @@ impl<'a> NormConstraint<'a> {
         // The floor covers squares that underflow.
         let scale = (1.0 - ROUNDING) / length.max(1e-140);
         self.slopes.iter_mut().for_each(|slope| *slope *= scale);
-        self.surplus = self.source.max - length;
-    }
-
-    #[inline(always)]
-    pub fn is_met(&self) -> bool {
-        self.surplus >= -TOLERANCE
+        length
     }
 
     /// Makes `cut` require the tangent at the point last evaluated to be at most `most`.

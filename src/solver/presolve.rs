@@ -5,7 +5,7 @@ use bumpalo::collections::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::problem::{Input, Problem, Row};
+use super::problem::{Input, Problem};
 use crate::lanes::{Arena, Block, Lanes, WIDTH, add_scaled, splat};
 
 const MOST_PASSES: usize = 8;
@@ -25,6 +25,22 @@ struct Bounds<'a, S: Simd> {
     high: Lanes<'a, S>,
 }
 
+#[derive(Clone, Copy)]
+struct Coefficients<'r, S: Simd> {
+    whole: &'r [[f64; WIDTH]],
+    tail: Block<S>,
+}
+
+impl<S: Simd> Coefficients<'_, S> {
+    #[inline(always)]
+    fn band(self, band: usize) -> Block<S> {
+        match self.whole.get(band) {
+            Some(numbers) => Block::load_array_ref(self.tail.simd, numbers),
+            None => self.tail,
+        }
+    }
+}
+
 /// The least and the most of a row within the bounds, and the widest range of one of its terms.
 struct Activity {
     least: f64,
@@ -42,16 +58,23 @@ pub fn presolve<'a, S: Simd>(arena: Arena<'a, S>, problem: &Problem) -> Presolve
         (bounds.low[index], bounds.high[index]) = (variable.min, variable.max);
     }
     let mut rows = Vec::from_iter_in((0..problem.rows.len()).map(|row| (row, 0.0)), arena.bump);
+    // The coefficients of each row after its last whole block.
+    let tails = arena.blocks(problem.rows.len());
+    for (tail, row) in tails.iter_mut().zip(&problem.rows) {
+        let rest = row.a.as_chunks::<WIDTH>().1;
+        *tail = Block::from_fn(arena.simd, |lane| rest.get(lane).copied().unwrap_or(0.0));
+    }
     let mut is_last = false;
     for pass in 1.. {
         let (mut kept, mut collapsed) = (0, false);
         for position in 0..rows.len() {
             let index = rows[position].0;
             let (row, (min, max)) = (&problem.rows[index], problem.rows[index].range());
-            let activity = bounds.activity(arena.simd, &row.a);
+            let coefficients = Coefficients { whole: row.a.as_chunks().0, tail: tails[index] };
+            let activity = bounds.activity(coefficients);
             if min > activity.least || activity.most > max {
                 (rows[kept], kept) = ((index, activity.most - activity.least), kept + 1);
-                collapsed |= !is_last && bounds.narrow(row, &activity);
+                collapsed |= !is_last && bounds.narrow(coefficients, (min, max), &activity);
             }
         }
         rows.truncate(kept);
@@ -68,12 +91,10 @@ pub fn presolve<'a, S: Simd>(arena: Arena<'a, S>, problem: &Problem) -> Presolve
 
 impl<S: Simd> Bounds<'_, S> {
     #[inline(always)]
-    fn activity(&self, simd: S, coefficients: &[f64]) -> Activity {
-        let [mut least, mut most, mut widest] = [splat(simd, 0.0); 3];
-        let (whole, rest) = coefficients.as_chunks::<WIDTH>();
-        let last = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0.0));
+    fn activity(&self, coefficients: Coefficients<'_, S>) -> Activity {
+        let [mut least, mut most, mut widest] = [splat(coefficients.tail.simd, 0.0); 3];
         for (band, (low, high)) in self.low.blocks.iter().zip(&*self.high.blocks).enumerate() {
-            let a = Block::load_array(simd, *whole.get(band).unwrap_or(&last));
+            let a = coefficients.band(band);
             let (small, large) = ((a * *low).min(a * *high), (a * *low).max(a * *high));
             (least, most, widest) = (least + small, most + large, widest.max(large - small));
         }
@@ -83,27 +104,35 @@ impl<S: Simd> Bounds<'_, S> {
 
     /// Returns whether some bound shrank to a tenth, which makes another pass worth its cost.
     #[inline(always)]
-    fn narrow(&mut self, row: &Row, &Activity { least, most, widest }: &Activity) -> bool {
-        let ((min, max), allowance) = (row.range(), 1e-9 * (least.abs() + most.abs()));
+    fn narrow(
+        &mut self,
+        coefficients: Coefficients<'_, S>,
+        (min, max): (f64, f64),
+        &Activity { least, most, widest }: &Activity,
+    ) -> bool {
+        let allowance = 1e-9 * (least.abs() + most.abs());
         let (room_above, room_below) = (max - least + allowance, most - min + allowance);
         // A row that cannot hold is left for the simplex method to prove so.
         let room = room_above.min(room_below);
         if room >= widest || room < 0.0 {
             return false;
         }
-        let mut collapsed = false;
-        for (index, &a) in row.a.iter().enumerate() {
-            let (low, high) = (self.low[index], self.high[index]);
-            if room < a.abs() * (high - low) {
-                let (up, down) =
-                    if a > 0.0 { (room_above, room_below) } else { (room_below, room_above) };
-                let size = 1e-9 * (low.abs() + high.abs());
-                self.low[index] = low.max(high - down / a.abs() - size);
-                self.high[index] = high.min(low + up / a.abs() + size).max(self.low[index]);
-                collapsed |= self.high[index] - self.low[index] < 0.1 * (high - low);
-            }
+        let simd = coefficients.tail.simd;
+        let (above, below, mut shrinkage) =
+            (splat(simd, room_above), splat(simd, room_below), splat(simd, 0.0));
+        for (band, (low, high)) in
+            self.low.blocks.iter_mut().zip(&mut *self.high.blocks).enumerate()
+        {
+            let (a, width) = (coefficients.band(band), *high - *low);
+            let (is_rising, inverse) = (a.simd_gt(0.0), 1.0 / a.abs().max(1e-200));
+            let size = (low.abs() + high.abs()) * 1e-9;
+            let least = low.max(*high - is_rising.select(below, above) * inverse - size);
+            let most = high.min(*low + is_rising.select(above, below) * inverse + size).max(least);
+            let narrows = (a.abs() * width).simd_gt(room);
+            (*low, *high) = (narrows.select(least, *low), narrows.select(most, *high));
+            shrinkage = shrinkage.max(width * 0.1 - (*high - *low));
         }
-        collapsed
+        shrinkage.reduce_max() > 0.0
     }
 }
 

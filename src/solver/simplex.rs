@@ -1,23 +1,20 @@
-//! A dense simplex method in inequality form, dual and primal, on [`Rows`].
+//! The dual and the primal simplex method on a [`Tableau`].
 //!
-//! The first rows are the coordinates themselves. A vertex is as many rows as there are dimensions,
-//! each at one of its bounds. As every row has two bounds, any basis is dual feasible once each of
-//! its rows sits on the right side. No claim rests on the tableau: [`Vertex::bound`] recomputes it
-//! from the rows.
+//! As every row has two bounds, any vertex is dual feasible once each column sits on the right side.
 
 use std::hint::select_unpredictable as select;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::rows::{ROUNDING, Rows};
-use crate::lanes::{Arena, Block, Lanes, Largest, Matrix, WIDTH, combine, splat, unrolled};
+use super::tableau::{Band, Tableau};
+use crate::lanes::{Block, Largest, WIDTH, combine, nothing, splat, unrolled};
 
 /// A row may be broken by this much, on its scale of ±1.
 pub const FEASIBILITY: f64 = 1e-11;
 const SMALLEST_PIVOT: f64 = 1e-9;
-/// With this many dimensions, enough of the tableau is zero to pay for looking.
-pub const SPARSE_FROM: usize = 16;
+/// Past this drift a tableau is of no use until it is built afresh.
+const SPOILT: f64 = 1e-3;
 
 /// Proof that no point meets the rows.
 #[derive(Debug)]
@@ -34,306 +31,242 @@ pub struct Goal {
     pub enough: f64,
 }
 
-pub struct Vertex<'a, S: Simd> {
-    /// Each row as a combination of the basis rows.
-    pub tableau: Matrix<'a, S>,
-    /// Each row's scaled value.
-    pub values: Lanes<'a, S>,
-    pub basis: &'a mut [usize],
-    /// 1 where a basis row sits at its low bound, −1 at its high bound.
-    sides: &'a mut [f64],
-    factors: &'a mut [f64],
-}
-
-impl<S: Simd> ExtractToken for Vertex<'_, S> {
-    type S = S;
-
+impl<S: Simd> Band<S> {
+    /// A change of the values, as a multiple of the room that they have for it.
     #[inline(always)]
-    fn token(&self) -> S {
-        self.values.token()
+    fn overrun(&self, change: Block<S>) -> Block<S> {
+        let room = change.simd_gt(0.0).select(self.high - self.value, self.value - self.low);
+        change.abs() / (room.max(0.0) + FEASIBILITY)
     }
 }
 
-impl<'a, S: Simd> Vertex<'a, S> {
-    #[inline(always)]
-    pub fn new(arena: Arena<'a, S>, capacity: usize, dimensions: usize) -> Self {
-        Self {
-            tableau: arena.matrix(capacity, dimensions),
-            values: arena.lanes(capacity),
-            basis: arena.filled(dimensions, 0),
-            sides: arena.filled(dimensions, 1.0),
-            factors: arena.filled(dimensions, 0.0),
-        }
-    }
-
-    #[inline(always)]
-    pub fn copy_from(&mut self, other: &Self, bands: usize) {
-        self.tableau.copy_from(&other.tableau, bands);
-        self.values.copy_from(&other.values, bands);
-        self.basis.copy_from_slice(other.basis);
-        self.sides.copy_from_slice(other.sides);
-    }
-
-    /// Builds the tableau afresh, on as many of the `wanted` rows as are independent.
+impl<S: Simd> Tableau<'_, S> {
+    /// Puts each column on the side that lowers the first slot, and computes every slot's value.
     #[simd]
-    pub fn rebuild(&mut self, rows: &Rows<'_, S>, wanted: &[usize]) {
-        let dimensions = self.basis.len();
-        self.tableau.copy_from(&rows.a, rows.bands());
-        // Until the next solve, `sides` marks the columns that may still be exchanged.
-        for (column, (row, free)) in self.basis.iter_mut().zip(&mut *self.sides).enumerate() {
-            (*row, *free) = (column, 1.0);
+    pub fn seat(&mut self, simd: S) -> Result<(), Empty> {
+        let (dimensions, first) = (self.dimensions, self.first_slot());
+        let (mut overlap, mut size) = (splat(simd, 0.0), splat(simd, 1.0));
+        for index in 0..first / WIDTH {
+            let dual = self.entries_at(first, dimensions).band(simd, index);
+            let band = &mut self.bands[index];
+            let at_low = dual.simd_gt(0.0) | dual.simd_eq(0.0) & band.reach().simd_ge(0.0);
+            band.value = at_low.select(band.low, band.high);
+            band.value.store_array(&mut self.spare[0][index]);
+            overlap = overlap.max(band.low - band.high);
         }
-        for &row in wanted.iter().filter(|&&row| row < dimensions) {
-            self.sides[row] = 0.0;
-        }
-        for &row in wanted.iter().filter(|&&row| row >= dimensions) {
-            let mut best = (0, 0.0);
-            for (column, (entry, free)) in self.tableau.row(row).zip(&*self.sides).enumerate() {
-                best = larger(best, (column, entry.abs() * free));
+        unrolled!(dimensions, dimensions => {
+            let (ends, mut entries) = (&self.spare[0].as_flattened()[..dimensions], &self.entries[..]);
+            for band in &mut self.bands[first / WIDTH..] {
+                let (own, mut value, mut own_size);
+                ((own, entries), value, own_size) = (entries.split_at(dimensions), nothing(simd), nothing(simd));
+                for (entry, end) in own.iter().zip(ends) {
+                    value += *entry * *end;
+                    own_size += entry.abs();
+                }
+                band.value = value;
+                (overlap, size) = (overlap.max(band.low - band.high), size.max(own_size));
             }
-            if best.1 > 1e-7 {
-                self.pivot(rows, row, best.0, 0.0);
-                self.sides[best.0] = 0.0;
-            }
-        }
-    }
-
-    /// Follows [`Rows::push`].
-    #[inline(always)]
-    pub fn push(&mut self, row: usize) {
-        if row.is_multiple_of(WIDTH) {
-            let zero = splat(self.token(), 0.0);
-            self.tableau.band_mut(row / WIDTH).fill(zero);
-            self.values.blocks[row / WIDTH] = zero;
-        }
-    }
-
-    /// Follows [`Rows::swap_remove`], for a row that is not in the basis.
-    #[inline(always)]
-    pub fn swap_remove(&mut self, row: usize, last: usize) {
-        self.tableau.move_row(last, row);
-        self.values[row] = self.values[last];
-        self.values[last] = 0.0;
-        self.basis.iter_mut().for_each(|basic| *basic = select(*basic == last, row, *basic));
-    }
-
-    /// Minimises the row `objective` by the dual method, from the present basis.
-    ///
-    /// Returns false if rounding stalls it at a point that breaks some row. Bounds stay valid.
-    #[simd]
-    pub fn minimise(&mut self, rows: &Rows<'_, S>, objective: usize) -> Result<bool, Empty> {
-        self.seat(rows, objective)?;
-        self.resume(rows, objective)
-    }
-
-    /// As [`Self::minimise`], where only rows outside the basis have changed since it last ran.
-    #[simd]
-    pub fn resume(&mut self, rows: &Rows<'_, S>, objective: usize) -> Result<bool, Empty> {
-        for step in 0..self.most_pivots() {
-            let Some(row) = self.broken_row(rows, objective, step) else { return Ok(true) };
-            let rising = self.values[row] < rows.low[row];
-            let (side, target) = select(rising, (1.0, rows.low[row]), (-1.0, rows.high[row]));
-            let Some(column) = self.cheapest_column(row, side, objective) else {
-                let unreachable = self.bound(rows, row, -side) * side < target * side;
-                return if unreachable { Err(Empty) } else { Ok(false) };
-            };
-            self.pivot(rows, row, column, target - self.values[row]);
-            self.sides[column] = side;
-        }
-        Ok(false)
-    }
-
-    /// The primal method, from a feasible vertex. A ratio is lowered by Martos's rule: as
-    /// numerator − r × denominator, with r the ratio at each vertex. Returns whether it moved.
-    #[simd]
-    pub fn improve(&mut self, rows: &Rows<'_, S>, goal: Goal) -> bool {
-        let simd = self.token();
-        for step in 0..self.most_pivots() {
-            let (over, ratio) = goal.over.map_or((goal.row, 0.0), |(over, shifts)| {
-                (over, (self.values[goal.row] + shifts[0]) / (self.values[over] + shifts[1]))
-            });
-            let mut best = (usize::MAX, goal.enough);
-            let entries = self.tableau.row(goal.row).zip(self.tableau.row(over));
-            let columns = entries.zip(&*self.sides).zip(&*self.basis);
-            for (column, (((above, below), side), &row)) in columns.enumerate() {
-                let reach = goal.sign * side * (rows.high[row] - rows.low[row]);
-                best = larger(best, (column, (ratio * below - above) * reach));
-            }
-            let column = best.0;
-            let Some(&side) = self.sides.get(column) else { return step > 0 };
-
-            let mut first = Largest::new(simd);
-            for (band, (value, (low, high))) in
-                self.values.blocks.iter().zip(rows.bounds()).enumerate()
-            {
-                let rate = self.tableau.blocks[band * self.tableau.columns + column] * side;
-                let room = rate.simd_gt(0.0).select(*high - *value, *value - *low);
-                let moving = rate.abs().simd_gt(SMALLEST_PIVOT);
-                let nearness = rate.abs() / (room.max(0.0) + FEASIBILITY);
-                first.offer(moving.select(nearness, splat(simd, 0.0)));
-            }
-            let (row, _) = first.finish();
-            let rising = self.tableau[(row, column)] * side > 0.0;
-            let (side, target) = select(rising, (-1.0, rows.high[row]), (1.0, rows.low[row]));
-            self.pivot(rows, row, column, target - self.values[row]);
-            self.sides[column] = side;
-        }
-        true
-    }
-
-    /// A safe bound of a row's scaled value (Neumaier and Shcherbina, 2004): lower for a `sign`
-    /// of 1, upper for −1.
-    ///
-    /// For any multipliers λ on the basis rows B, a · y = λ · By + (a − λB) · y. The first term is
-    /// bounded by the ranges of the basis rows, and the second by Σ|a − λB|, since |y| ≤ 1.
-    #[simd]
-    pub fn bound(&mut self, rows: &Rows<'_, S>, row: usize, sign: f64) -> f64 {
-        for (residual, coefficient) in self.factors.iter_mut().zip(rows.a.row(row)) {
-            *residual = coefficient;
-        }
-        let (mut least, mut size) = (0.0, 1.0);
-        for (multiplier, &basic) in self.tableau.row(row).zip(&*self.basis) {
-            let end = select(sign * multiplier > 0.0, rows.low[basic], rows.high[basic]);
-            least += sign * multiplier * end;
-            size += multiplier.abs();
-            if basic < self.basis.len() {
-                self.factors[basic] -= multiplier * rows.a[(basic, basic)];
-                continue;
-            }
-            for (residual, coefficient) in self.factors.iter_mut().zip(rows.a.row(basic)) {
-                *residual -= multiplier * coefficient;
-            }
-        }
-        let residual: f64 = self.factors.iter().map(|residual| residual.abs()).sum();
-        sign * (least - residual - ROUNDING * size)
-    }
-
-    /// Reduced-cost tightening. The objective is at least its bound plus |dual| × the distance of
-    /// any one basis row from its cheap end, so that distance is at most room / |dual|.
-    #[inline(always)]
-    pub fn narrow_by_duals(&mut self, rows: &mut Rows<'_, S>, objective: usize) {
-        let room = rows.high[objective] - self.bound(rows, objective, 1.0);
-        for (dual, &row) in self.tableau.row(objective).zip(&*self.basis) {
-            let reach = room.max(0.0) / dual.abs() * (1.0 + 1e-5) + 1e-9;
-            let (low, high) = (rows.low[row], rows.high[row]);
-            rows.high[row] = select(dual > 0.0, high.min(low + reach), high);
-            rows.low[row] = select(dual < 0.0, low.max(high - reach), low);
-        }
-    }
-
-    #[inline(always)]
-    fn most_pivots(&self) -> usize {
-        100 + 40 * self.basis.len()
-    }
-
-    /// Puts each basis row on the side that lowers `objective`, and computes every row's value.
-    #[inline(always)]
-    fn seat(&mut self, rows: &Rows<'_, S>, objective: usize) -> Result<(), Empty> {
-        let simd = self.token();
-        let columns = self.sides.iter_mut().zip(&mut *self.factors).zip(&*self.basis);
-        for (((side, end), &row), dual) in columns.zip(self.tableau.row(objective)) {
-            let at_low = (dual > 0.0) | (dual == 0.0) & (*side >= 0.0);
-            (*side, *end) = select(at_low, (1.0, rows.low[row]), (-1.0, rows.high[row]));
-        }
-        let mut overlap: Block<S> = splat(simd, 0.0);
-        for (band, (value, (low, high))) in
-            self.values.blocks.iter_mut().zip(rows.bounds()).enumerate()
-        {
-            *value = combine(simd, self.tableau.band(band), self.factors);
-            overlap = overlap.max(*low - *high);
-        }
+        });
+        self.size = size.reduce_max();
         if overlap.reduce_max() > 0.0 { Err(Empty) } else { Ok(()) }
     }
 
-    /// The row to bring into the basis: the most broken. The objective only rises, so its lower
-    /// bound is passed over. Once the steps suggest a cycle, the choice goes round the broken rows.
-    #[inline(always)]
-    fn broken_row(&self, rows: &Rows<'_, S>, objective: usize, step: usize) -> Option<usize> {
-        let mut worst = Largest::new(self.token());
-        for (value, (low, high)) in self.values.blocks.iter().zip(rows.bounds()) {
-            worst.offer((*low - *value).max(*value - *high));
-        }
-        let (row, most) = worst.finish();
-        if most <= FEASIBILITY {
-            return None;
-        }
-        let is_cycling = step > self.most_pivots() / 4;
-        if !is_cycling && (row != objective || self.values[row] > rows.high[row]) {
-            return Some(row);
-        }
-        let violation = |row: usize| {
-            let below = if row == objective { 0.0 } else { rows.low[row] - self.values[row] };
-            below.max(self.values[row] - rows.high[row])
-        };
-        let start = if is_cycling { step * step * 7919 } else { 0 };
-        let mut broken = (0..rows.count)
-            .map(|offset| (start + offset) % rows.count)
-            .filter(|&row| violation(row) > FEASIBILITY);
-        if is_cycling {
-            broken.next()
-        } else {
-            broken.max_by(|&a, &b| violation(a).total_cmp(&violation(b)))
-        }
-    }
-
-    /// The dual ratio test: the basis row whose release moves `row` by `side` at the least cost.
-    #[inline(always)]
-    fn cheapest_column(&self, row: usize, side: f64, objective: usize) -> Option<usize> {
-        let mut best = (usize::MAX, 0.0);
-        let columns = self.tableau.row(row).zip(self.tableau.row(objective)).zip(&*self.sides);
-        for (column, ((entry, dual), basic_side)) in columns.enumerate() {
-            let rate = entry * basic_side * side;
-            // The small addition breaks ties in favour of the larger pivot.
-            let gain = select(rate > SMALLEST_PIVOT, rate, 0.0) / (dual.abs() + 1e-13);
-            best = larger(best, (column, gain));
-        }
-        (best.0 != usize::MAX).then_some(best.0)
-    }
-
-    /// Exchanges the basis row of `column` for `row`, whose value changes by `change`.
+    /// Minimises the first slot up to `ceiling` by the dual method, from a vertex that was seated.
+    /// That slot's own bounds must be out of reach.
+    ///
+    /// Returns false if rounding stalls it at a point that breaks some row. Bounds stay valid.
     #[simd]
-    fn pivot(&mut self, rows: &Rows<'_, S>, row: usize, column: usize, change: f64) {
-        let Self { tableau, values, basis, factors, .. } = self;
-        let values = &mut values.blocks[..rows.bands()];
-        unrolled!(basis.len(), dimensions => {
-            eliminate(tableau.blocks, values, &mut factors[..dimensions], (row, column), change)
+    pub fn minimise(&mut self, simd: S, ceiling: f64) -> Result<bool, Empty> {
+        unrolled!(self.dimensions, dimensions => {
+            let cost = dimensions.next_multiple_of(WIDTH);
+            for step in 0..most_pivots(dimensions) {
+                let is_dear = self.value_at(cost) > ceiling;
+                if is_dear && self.least_at(simd, cost, 1.0) > ceiling {
+                    return Err(Empty);
+                }
+                let Some(slot) = self.broken_slot(dimensions, step) else { return Ok(!is_dear) };
+                let [low, high] = self.bounds_at(slot);
+                let (side, target) = select(self.value_at(slot) < low, (1.0, low), (-1.0, high));
+                let Some(column) = self.cheapest_column(dimensions, slot, side) else {
+                    let is_unreachable = -self.least_at(simd, slot, -side) < target * side;
+                    return if is_unreachable { Err(Empty) } else { Ok(false) };
+                };
+                if self.drift > SPOILT {
+                    break;
+                }
+                self.pivot(dimensions, slot, column, target);
+            }
         });
-        basis[column] = row;
+        Ok(false)
+    }
+
+    /// The primal method, from a feasible vertex. Returns whether it moved.
+    #[simd]
+    pub fn improve(&mut self, _simd: S, goal: Goal) -> bool {
+        unrolled!(self.dimensions, dimensions => for step in 0..most_pivots(dimensions) {
+            let column = self.best_column(dimensions, goal).filter(|_| self.drift <= SPOILT);
+            let Some(column) = column else { return step > 0 };
+            let ([low, high], value) = (self.bounds_at(column), self.value_at(column));
+            let end = select(value - low < high - value, high, low);
+            let Some(slot) = self.blocking_slot(dimensions, column, end - value) else {
+                self.move_column(dimensions, column, end);
+                continue;
+            };
+            let entry = self.entries[slot / WIDTH * dimensions - dimensions.div_ceil(WIDTH) * dimensions + column];
+            let [low, high] = self.bounds_at(slot);
+            let target = select(entry[slot % WIDTH] * (end - value) > 0.0, high, low);
+            self.pivot(dimensions, slot, column, target);
+        });
+        true
+    }
+
+    /// The least that the first slot gains if the row of a place must move to `target`, by the
+    /// first step of the dual method (Driebeek, 1966).
+    #[simd]
+    pub fn penalty(&self, _simd: S, place: usize, target: f64) -> f64 {
+        let (dimensions, change) = (self.dimensions, target - self.value_at(place));
+        let entries = self.entries_at(place, dimensions);
+        self.cheapest_column(dimensions, place, change.signum()).map_or(f64::INFINITY, |column| {
+            (change * self.entries[column][0] / entries.blocks[column][entries.lane]).abs()
+        })
+    }
+
+    /// How far the columns can go in a `direction`, and the slot that stops them, if it is one.
+    #[simd]
+    pub fn longest_step(&self, simd: S, direction: &[f64]) -> (f64, Option<usize>) {
+        let (dimensions, first) = (self.dimensions, self.first_slot());
+        let (mut nearest, mut overrun) = (Largest::new(simd), splat(simd, 1e-100));
+        for (index, band) in self.bands.iter().enumerate() {
+            let rate = match index.checked_sub(first / WIDTH) {
+                Some(index) => combine(simd, &self.entries[index * dimensions..], direction),
+                None => columns_of(simd, direction, index),
+            };
+            nearest.offer(band.overrun(rate));
+            overrun = overrun.max(band.overrun(rate));
+        }
+        (1.0 / overrun.reduce_max(), nearest.above(1e-100).filter(|&place| place >= first))
+    }
+
+    /// Moves the columns by `length` × `direction`.
+    #[simd]
+    pub fn advance(&mut self, simd: S, direction: &[f64], length: f64) {
+        let (dimensions, front) = (self.dimensions, self.first_slot() / WIDTH);
+        for (index, band) in self.bands.iter_mut().enumerate() {
+            band.value += match index.checked_sub(front) {
+                Some(index) => combine(simd, &self.entries[index * dimensions..], direction),
+                None => columns_of(simd, direction, index),
+            } * length;
+        }
+    }
+
+    /// Makes a slot that a `direction` has brought to its bound a column, in place of the one that
+    /// moved it most. Returns false if none is fit for that.
+    #[simd]
+    pub fn hold(&mut self, simd: S, slot: usize, direction: &[f64]) -> bool {
+        let (entries, mut most) = (self.entries_at(slot, self.dimensions), Largest::new(simd));
+        for index in 0..self.first_slot() / WIDTH {
+            let entry = entries.band(simd, index).abs();
+            most.offer(
+                entry
+                    .simd_gt(SMALLEST_PIVOT)
+                    .select(entry * columns_of(simd, direction, index).abs(), splat(simd, 0.0)),
+            );
+        }
+        let Some(column) = most.above(1e-300) else { return false };
+        self.pivot(self.dimensions, slot, column, self.value_at(slot));
+        true
+    }
+
+    /// The most broken slot. Once the steps suggest a cycle, the choice goes round the broken ones.
+    #[inline(always)]
+    fn broken_slot(&self, dimensions: usize, step: usize) -> Option<usize> {
+        let (first, mut worst) = (dimensions.next_multiple_of(WIDTH), Largest::new(self.token()));
+        for band in &self.bands[first / WIDTH..] {
+            worst.offer((band.low - band.value).max(band.value - band.high));
+        }
+        let slot = first + worst.above(FEASIBILITY)?;
+        if step > most_pivots(dimensions) / 4 { self.some_broken_slot(step) } else { Some(slot) }
+    }
+
+    #[cold]
+    fn some_broken_slot(&self, step: usize) -> Option<usize> {
+        let (first, count) = (self.first_slot(), self.end - self.first_slot());
+        (0..count).map(|offset| first + (step * step * 7919 + offset) % count).find(|&slot| {
+            let ([low, high], value) = (self.bounds_at(slot), self.value_at(slot));
+            (low - value).max(value - high) > FEASIBILITY
+        })
+    }
+
+    /// The dual ratio test: the column whose release moves `slot` by `side` at the least cost.
+    #[inline(always)]
+    fn cheapest_column(&self, dimensions: usize, slot: usize, side: f64) -> Option<usize> {
+        let (simd, front) = (self.token(), dimensions.div_ceil(WIDTH));
+        let (entries, duals) =
+            (self.entries_at(slot, dimensions), self.entries_at(front * WIDTH, dimensions));
+        let mut best = Largest::new(simd);
+        for (index, band) in self.bands[..front].iter().enumerate() {
+            let (entry, reach) = (entries.band(simd, index), band.reach());
+            let rate = entry * splat(simd, 1.0).copysign(reach) * side;
+            let is_fit = rate.simd_gt(SMALLEST_PIVOT) & reach.abs().simd_gt(FEASIBILITY);
+            // The small addition breaks ties in favour of the larger pivot.
+            let gain = rate / (duals.band(simd, index).abs() + 1e-13);
+            best.offer(is_fit.select(gain, splat(simd, 0.0)));
+        }
+        best.above(1e-300)
+    }
+
+    /// The column whose whole range gains the most. A ratio is lowered by Martos's rule: as
+    /// numerator − r × denominator, with r the ratio at the vertex.
+    #[inline(always)]
+    fn best_column(&self, dimensions: usize, goal: Goal) -> Option<usize> {
+        let (simd, place) = (self.token(), self.places[goal.row]);
+        let (above, mut best) = (self.entries_at(place, dimensions), Largest::new(simd));
+        let columns = self.bands[..dimensions.div_ceil(WIDTH)].iter().enumerate();
+        if let Some((over, shifts)) = goal.over {
+            let ratio = (self.value_at(place) + shifts[0]) / (self.value(over) + shifts[1]);
+            let below = self.entries_at(self.places[over], dimensions);
+            for (index, band) in columns {
+                let slope = below.band(simd, index) * ratio - above.band(simd, index);
+                best.offer(slope * band.reach() * goal.sign);
+            }
+        } else {
+            for (index, band) in columns {
+                best.offer(above.band(simd, index) * band.reach() * -goal.sign);
+            }
+        }
+        best.above(goal.enough + 1e-300)
+    }
+
+    /// The primal ratio test: the first slot to meet a bound as a column changes by `change`.
+    #[inline(always)]
+    fn blocking_slot(&self, dimensions: usize, column: usize, change: f64) -> Option<usize> {
+        let (simd, front) = (self.token(), dimensions.div_ceil(WIDTH));
+        let (mut first, mut at) = (Largest::new(simd), column);
+        for band in &self.bands[front..] {
+            let entry = self.entries[at];
+            let overrun = band.overrun(entry * change);
+            first.offer(entry.abs().simd_gt(SMALLEST_PIVOT).select(overrun, splat(simd, 0.0)));
+            at += dimensions;
+        }
+        Some(front * WIDTH + first.above(1.0)?)
+    }
+
+    #[inline(always)]
+    fn move_column(&mut self, dimensions: usize, column: usize, value: f64) {
+        let change =
+            value - std::mem::replace(&mut self.bands[column / WIDTH].value[column % WIDTH], value);
+        for (index, band) in self.bands[dimensions.div_ceil(WIDTH)..].iter_mut().enumerate() {
+            band.value += self.entries[index * dimensions + column] * change;
+        }
     }
 }
 
-/// Gauss–Jordan elimination on one entry of a tableau, which is as wide as `factors`.
 #[inline(always)]
-fn eliminate<S: Simd>(
-    tableau: &mut [Block<S>],
-    values: &mut [Block<S>],
-    factors: &mut [f64],
-    (row, column): (usize, usize),
-    change: f64,
-) {
-    let dimensions = factors.len();
-    let band = &tableau[row / WIDTH * dimensions..][..dimensions];
-    let inverse = 1.0 / band[column][row % WIDTH];
-    for (factor, entries) in factors.iter_mut().zip(band) {
-        *factor = entries[row % WIDTH];
-    }
-    for (band, value) in values.iter_mut().enumerate() {
-        let entries = &mut tableau[band * dimensions..][..dimensions];
-        let direction = entries[column] * inverse;
-        if dimensions >= SPARSE_FROM && direction.simd_eq(0.0).all_true() {
-            continue;
-        }
-        for (entry, factor) in entries.iter_mut().zip(&*factors) {
-            *entry -= direction * *factor;
-        }
-        entries[column] = direction;
-        *value += direction * change;
-    }
+fn columns_of<S: Simd>(simd: S, direction: &[f64], band: usize) -> Block<S> {
+    Block::from_fn(simd, |lane| direction.get(band * WIDTH + lane).copied().unwrap_or(0.0))
 }
 
-/// Of two columns with their scores, the one with the larger score, or else the first.
 #[inline(always)]
-fn larger(first: (usize, f64), second: (usize, f64)) -> (usize, f64) {
-    let is_second = second.1 > first.1;
-    (select(is_second, second.0, first.0), if is_second { second.1 } else { first.1 })
+fn most_pivots(dimensions: usize) -> usize {
+    100 + 40 * dimensions
 }

@@ -4,10 +4,12 @@
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 
 use super::presolve::Presolved;
 use super::problem::{Problem, Row};
-use crate::lanes::{add_scaled, dot};
+use crate::lanes::{Arena, Block, WIDTH, add_scaled, dot, splat};
 
 /// An equality with less than this share left after the earlier ones stays an ordinary row.
 const SMALLEST_PIVOT: f64 = 1e-3;
@@ -24,48 +26,58 @@ struct Placement {
 pub struct Space<'a> {
     /// The bounds of each variable, narrowed by what the rows imply.
     pub bounds: &'a [(f64, f64)],
-    /// The variable of each of the first rows of the linear programme: those that are coordinates,
-    /// and then the others. All that are fixed at zero share one row.
-    pub row_variables: &'a [usize],
+    /// The variable of each coordinate.
+    pub coordinates: Vec<'a, usize>,
+    /// The other variables that have a row in the linear programme.
+    pub dependents: &'a [usize],
+    /// Each variable's row. The coordinates come first, then the cost, and then the dependents.
     pub variable_rows: &'a [usize],
+    /// The row that all variables share which are fixed at zero.
+    pub zero_row: Option<usize>,
     /// The rows that neither were eliminated nor follow from the bounds.
     pub open_rows: &'a [usize],
     placements: &'a mut [Placement],
     /// The variables that are not fixed at zero.
     live: &'a [usize],
-    /// The variable of each coordinate.
-    coordinates: Vec<'a, usize>,
+    /// Those of them that are fixed at another value.
+    constants: &'a [usize],
     /// The variables that an equality was solved for, with their forms.
     eliminated: Vec<'a, (usize, Vec<'a, f64>)>,
 }
 
 impl<'a> Space<'a> {
-    pub fn new(bump: &'a Bump, problem: &Problem, presolved: &Presolved<'a>) -> Self {
-        let bounds = presolved.bounds;
+    pub fn new<S: Simd>(arena: Arena<'a, S>, problem: &Problem, presolved: &Presolved<'a>) -> Self {
+        let (bump, bounds) = (arena.bump, presolved.bounds);
         let placements = bounds.iter().map(|&(low, high)| Placement {
             centre: (high + low) / 2.0,
             radius: (high - low) / 2.0,
             size: low.abs().max(high.abs()),
         });
-        let mut live = Vec::with_capacity_in(bounds.len(), bump);
-        live.extend((0..bounds.len()).filter(|&index| bounds[index] != (0.0, 0.0)));
+        let (mut live, mut coordinates, mut constants) =
+            (arena.vector(bounds.len()), arena.vector(bounds.len()), arena.vector(0));
+        for (variable, &(low, high)) in
+            bounds.iter().enumerate().filter(|(_, ends)| **ends != (0.0, 0.0))
+        {
+            live.push(variable);
+            if high > low { coordinates.push(variable) } else { constants.push(variable) }
+        }
         let mut space = Self {
             placements: bump.alloc_slice_fill_iter(placements),
             live: live.into_bump_slice(),
             bounds,
-            row_variables: &[],
+            constants: constants.into_bump_slice(),
+            dependents: &[],
+            zero_row: None,
             variable_rows: &[],
             open_rows: &[],
-            coordinates: Vec::with_capacity_in(bounds.len(), bump),
+            coordinates,
             eliminated: Vec::new_in(bump),
         };
-        space
-            .coordinates
-            .extend((0..bounds.len()).filter(|&index| space.placements[index].radius > 0.0));
+        let forms = arena.blocks(space.dimensions());
         let mut open_rows = Vec::with_capacity_in(problem.rows.len(), bump);
         for &(index, spread) in &presolved.rows {
             let row = &problem.rows[index];
-            if !(row.min == row.max && space.eliminate(bump, row, spread)) {
+            if !(row.min == row.max && space.eliminate(arena, forms, row, spread)) {
                 open_rows.push(index);
             }
         }
@@ -78,35 +90,53 @@ impl<'a> Space<'a> {
         self.coordinates.len()
     }
 
-    /// Writes the form of `coefficients` · x, and returns the size of its terms.
-    pub fn express(&self, coefficients: &[f64], form: &mut [f64]) -> f64 {
-        let (mut constant, mut magnitude) = (0.0, 0.0);
-        for &variable in self.live {
-            let (coefficient, placement) = (coefficients[variable], &self.placements[variable]);
+    /// The first row of the linear programme after those of the variables and the cost.
+    pub fn first_sum(&self) -> usize {
+        self.dimensions() + 1 + self.dependents.len()
+    }
+
+    /// The first two variables that a sum weighs, apart from those that are fixed at zero.
+    pub fn terms(&self, sum: &[f64]) -> [Option<usize>; 2] {
+        let mut terms = self.live.iter().copied().filter(|&variable| sum[variable] != 0.0);
+        [terms.next(), terms.next()]
+    }
+
+    /// Writes the coefficients of the forms of four sums. Returns their constants, and the sizes of
+    /// their terms.
+    #[simd]
+    pub fn express<S: Simd>(
+        &self,
+        simd: S,
+        sums: [&[f64]; WIDTH],
+        forms: &mut [Block<S>],
+    ) -> (Block<S>, Block<S>) {
+        let count = self.placements.len();
+        let sums = [&sums[0][..count], &sums[1][..count], &sums[2][..count], &sums[3][..count]];
+        let (mut constant, mut magnitude) = (splat(simd, 0.0), splat(simd, 0.0));
+        for (term, &variable) in forms.iter_mut().zip(&self.coordinates) {
+            let placement = self.placements[variable];
+            let coefficient = Block::from_fn(simd, |lane| sums[lane][variable]);
+            *term = coefficient * placement.radius;
             constant += coefficient * placement.centre;
             magnitude += coefficient.abs() * placement.size;
         }
-        for (term, &variable) in form.iter_mut().zip(&self.coordinates) {
-            *term = coefficients[variable] * self.placements[variable].radius;
+        for &variable in self.constants {
+            let term = Block::from_fn(simd, |lane| sums[lane][variable])
+                * self.placements[variable].centre;
+            (constant, magnitude) = (constant + term, magnitude + term.abs());
         }
-        form[self.dimensions()] = constant;
         for (variable, own) in &self.eliminated {
-            add_scaled(form, coefficients[*variable], own);
+            let coefficient = Block::from_fn(simd, |lane| sums[lane][*variable]);
+            if coefficient.simd_eq(0.0).all_true() {
+                continue;
+            }
+            for (term, &factor) in forms[..self.dimensions()].iter_mut().zip(own) {
+                *term += coefficient * factor;
+            }
+            constant += coefficient * own[self.dimensions()];
+            magnitude += coefficient.abs() * self.placements[*variable].size;
         }
-        magnitude
-    }
-
-    /// As [`Self::express`], for one variable.
-    pub fn express_variable(&self, variable: usize, form: &mut [f64]) -> f64 {
-        let (placement, row) = (self.placements[variable], self.variable_rows[variable]);
-        if let Some((_, own)) = self.eliminated.iter().find(|(index, _)| *index == variable) {
-            form.copy_from_slice(own);
-        } else {
-            form.fill(0.0);
-            form[row.min(self.dimensions())] = placement.radius;
-            form[self.dimensions()] = placement.centre;
-        }
-        placement.size
+        (constant, magnitude)
     }
 
     /// Writes the x of a point.
@@ -126,11 +156,18 @@ impl<'a> Space<'a> {
     }
 
     /// Solves an equality for its largest coordinate and substitutes that everywhere.
-    fn eliminate(&mut self, bump: &'a Bump, row: &Row, spread: f64) -> bool {
-        let count = self.dimensions();
-        let mut form = bumpalo::vec![in bump; 0.0; count + 1];
-        let magnitude = self.express(&row.a, &mut form);
-        form[count] -= row.range().0;
+    fn eliminate<S: Simd>(
+        &mut self,
+        arena: Arena<'a, S>,
+        forms: &mut [Block<S>],
+        row: &Row,
+        spread: f64,
+    ) -> bool {
+        let (bump, count) = (arena.bump, self.dimensions());
+        let (constant, magnitude) = self.express(arena.simd, [&row.a; WIDTH], forms);
+        let (form, magnitude) =
+            (arena.filled(count + 1, constant[0] - row.range().0), magnitude[0]);
+        form.iter_mut().zip(&forms[..count]).for_each(|(term, block)| *term = block[0]);
         let largest = (0..count).max_by(|&a, &b| form[a].abs().total_cmp(&form[b].abs()));
         let Some(pivot) = largest.filter(|&pivot| form[pivot].abs() > SMALLEST_PIVOT * spread)
         else {
@@ -146,25 +183,24 @@ impl<'a> Space<'a> {
             let (factor, size) = (-own[pivot] / form[pivot], &mut self.placements[*variable].size);
             // A variable near zero inherits the rounding of the larger ones in its equality.
             *size = size.max(factor.abs() * magnitude);
-            add_scaled(own, factor, &form);
+            add_scaled(own, factor, form);
             own.remove(pivot);
         }
         true
     }
 
     fn assign_rows(&mut self, bump: &'a Bump) {
-        let count = self.bounds.len();
-        let mut variables = Vec::with_capacity_in(count, bump);
-        variables.extend_from_slice_copy(&self.coordinates);
-        let (rows, mut zero_row) = (bump.alloc_slice_fill_copy(count, usize::MAX), None);
-        variables.iter().enumerate().for_each(|(row, &variable)| rows[variable] = row);
+        let (count, first) = (self.bounds.len(), self.dimensions() + 1);
+        let (rows, mut dependents) =
+            (bump.alloc_slice_fill_copy(count, usize::MAX), Vec::with_capacity_in(count, bump));
+        self.coordinates.iter().enumerate().for_each(|(row, &variable)| rows[variable] = row);
         for (variable, row) in rows.iter_mut().enumerate().filter(|(_, row)| **row == usize::MAX) {
-            let is_zero = self.bounds[variable] == (0.0, 0.0);
-            *row = if is_zero { *zero_row.get_or_insert(variables.len()) } else { variables.len() };
-            if *row == variables.len() {
-                variables.push(variable);
+            let (next, is_zero) = (first + dependents.len(), self.bounds[variable] == (0.0, 0.0));
+            *row = if is_zero { *self.zero_row.get_or_insert(next) } else { next };
+            if *row == next {
+                dependents.push(variable);
             }
         }
-        (self.row_variables, self.variable_rows) = (variables.into_bump_slice(), rows);
+        (self.dependents, self.variable_rows) = (dependents.into_bump_slice(), rows);
     }
 }

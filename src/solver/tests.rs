@@ -1,5 +1,6 @@
 //! The node's linear programme against good_lp, and the search across instruction sets.
 
+use bumpalo::Bump;
 use fearless_simd::{Level, dispatch};
 use good_lp::{
     Expression, ProblemVariables, ResolutionError, Solution, SolverModel, constraint, microlp,
@@ -8,7 +9,9 @@ use good_lp::{
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::tableau::Tableau;
 use super::{Problem, Row, Settings, Status, Variable, search_all, solve};
+use crate::lanes::{Arena, dot};
 
 /// Small whole coefficients make for ties, parallel rows and degenerate vertices.
 fn random_programme(random: &mut impl Rng, case: usize) -> Problem {
@@ -86,6 +89,51 @@ fn linear_programmes_agree_with_good_lp() {
         feasible += usize::from(theirs.is_some());
     }
     assert!((cases / 4..cases * 7 / 8).contains(&feasible), "{feasible}");
+}
+
+#[test]
+fn the_drift_covers_what_any_pivots_round_away() {
+    let (mut random, mut bump) = (Xoshiro256PlusPlus::seed_from_u64(2), Bump::new());
+    let mut largest = 0.0_f64;
+    for case in 0..400 {
+        // With few binary digits, each row's true value at the point is exact.
+        let (dimensions, slots) = (1 + case % 14, 3 + case % 9);
+        let mut digits = |unit: f64| f64::from(random.random_range(-1024..=1024)) / 1024.0 * unit;
+        let mut values = Vec::from_iter((0..dimensions).map(|_| digits(1.0)));
+        let rows = Vec::from_iter((0..slots).map(|slot| {
+            let unit = |column: usize| {
+                if (slot + column).is_multiple_of(5) { 1.0 / 65536.0 } else { 1.0 / 16.0 }
+            };
+            Vec::from_iter((0..dimensions).map(|column| (column, digits(unit(column)))))
+        }));
+        bump.reset();
+        dispatch!(Level::new(), simd => {
+            let mut tableau = Tableau::new(Arena { simd, bump: &bump }, dimensions, slots);
+            for terms in &rows {
+                let place = tableau.push();
+                tableau.places.push(place);
+                tableau.combine(simd, place, terms, 1.0);
+                tableau.occupy(place, values.len(), [-1.0, 1.0], 0.0);
+                values.push(terms.iter().map(|&(column, factor)| factor * values[column]).sum());
+            }
+            for _ in 0..60 {
+                let (slot, column) = (random.random_range(tableau.first_slot()..tableau.end), random.random_range(0..dimensions));
+                let entries = |tableau: &Tableau<'_, _>, slot: usize| {
+                    let entries = tableau.entries_at(slot, dimensions);
+                    Vec::from_iter(entries.blocks.iter().map(|block| block[entries.lane]))
+                };
+                if entries(&tableau, slot)[column].abs() > 1e-6 {
+                    tableau.pivot(dimensions, slot, column, 0.0);
+                }
+                let (own, columns) = (entries(&tableau, slot), (0..dimensions).map(|column| values[tableau.row_at(column)]));
+                let error = (dot(&own, &Vec::from_iter(columns)) - values[tableau.row_at(slot)]).abs();
+                let size = 1.0 + own.iter().map(|entry| entry.abs()).sum::<f64>();
+                assert!(error <= tableau.drift * size, "{case}: {error}");
+                largest = largest.max(error / size);
+            }
+        });
+    }
+    assert!(largest > 1e-13, "the pivots were too tame to tell: {largest}");
 }
 
 #[test]

@@ -1,43 +1,47 @@
 //! Optimality-based bound tightening (OBBT): minimises and maximises features over a node's
 //! polytope, which the cut-off closes (Gleixner and others, 2017).
 //!
-//! The ranges of the basis rows at each vertex that it reaches make a parallelotope around the
+//! The ranges of the columns at each vertex that it reaches make a parallelotope around the
 //! polytope. Mapped to the features these are zonotopes, which together bound every neuron almost
 //! as well as a linear programme for each would, at the cost of a few dot products.
 
+use bumpalo::collections::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::features::{Feature, Features, quotient};
+use super::features::{Features, quotient};
+use super::layout::Feature;
 use super::lp::Lp;
-use super::rows::{ROUNDING, Rows};
-use super::simplex::{Goal, SPARSE_FROM, Vertex};
-use crate::lanes::{Arena, Block, WIDTH, splat, unrolled};
+use super::scaling::ROUNDING;
+use super::simplex::Goal;
+use super::tableau::Tableau;
+use crate::lanes::{Arena, Block, WIDTH, larger, nothing, splat, unrolled};
 use crate::network::Extent;
 
 /// A feature is pushed on only while a step could gain this share of its range.
 const SMALLEST_GAIN: f64 = 0.1;
 /// A feature is left alone if it bears less than this share of the largest blame.
-const SMALLEST_BLAME: f64 = 0.2;
-/// A tableau that has drifted this far from its rows is built afresh.
-const MOST_DRIFT: f64 = 1e-9;
-/// Up to this many dimensions, a branch on the kind of a basis row costs more than it saves.
-const DENSE_UP_TO: usize = 6;
+const SMALLEST_BLAME: f64 = 0.35;
+
+/// A feature to be narrowed, with its least and its most value at any vertex so far.
+#[derive(Clone, Copy)]
+struct Target {
+    index: usize,
+    least: f64,
+    most: f64,
+}
 
 pub struct Tightening<'a, S: Simd> {
-    vertex: Vertex<'a, S>,
-    /// How many vertices were reached, and the basis of each.
-    reached: usize,
-    bases: &'a mut [usize],
-    /// Each feature's value at the vertices, in bundles as the region has them.
-    values: &'a mut [Block<S>],
-    /// The least and the most of those values.
-    seen: &'a mut [[f64; 2]],
-    /// How far any of their tableaus can be from a row's scaled value.
-    error: f64,
-    /// The middles, the radii and the coefficients of the basis rows.
-    gathered: &'a mut [f64],
-    residuals: &'a mut [Block<S>],
+    tableau: Tableau<'a, S>,
+    /// For each bundle of vertices that were reached, their rows in each column.
+    columns: &'a mut [[usize; WIDTH]],
+    /// Each tracked feature's value at the last of them.
+    values: &'a mut [f64],
+    targets: Vec<'a, Target>,
+    /// Of each row, at the end.
+    bounds: Vec<'a, [f64; 2]>,
+    /// The middle and the radius of each column of a bundle.
+    spans: &'a mut [[Block<S>; 2]],
 }
 
 impl<S: Simd> ExtractToken for Tightening<'_, S> {
@@ -45,58 +49,56 @@ impl<S: Simd> ExtractToken for Tightening<'_, S> {
 
     #[inline(always)]
     fn token(&self) -> S {
-        self.vertex.token()
+        self.tableau.token()
     }
 }
 
 impl<'a, S: Simd> Tightening<'a, S> {
     #[simd]
-    pub fn new(arena: Arena<'a, S>, lp: &Lp<'_, S>, features: usize) -> Self {
-        let (dimensions, most_vertices) = (lp.vertex.basis.len(), 2 * features + 1);
+    pub fn new(arena: Arena<'a, S>, lp: &Lp<'a, S>, features: usize) -> Self {
+        let (dimensions, most_vertices) = (lp.tableau.dimensions, 2 * features + 1);
         Self {
-            vertex: Vertex::new(arena, lp.capacity(), dimensions),
-            reached: 0,
-            bases: arena.filled(most_vertices * dimensions, 0),
-            values: arena.blocks(most_vertices.div_ceil(WIDTH) * features),
-            seen: arena.filled(features, [0.0; 2]),
-            error: 0.0,
-            gathered: arena.filled(dimensions * (dimensions + 2), 0.0),
-            residuals: arena.blocks(dimensions),
+            tableau: lp.blank_tableau(arena),
+            columns: arena.filled(most_vertices.div_ceil(WIDTH) * dimensions, [0; WIDTH]),
+            values: arena.filled(features, 0.0),
+            targets: arena.vector(features),
+            bounds: arena.vector(lp.tableau.places.capacity()),
+            spans: arena.filled(dimensions, [splat(arena.simd, 0.0); 2]),
         }
     }
 
     /// Narrows the rows of a solved programme, and the features' region.
     #[simd]
     pub fn run(&mut self, lp: &mut Lp<'a, S>, features: &mut Features<'_, S>) {
-        (self.reached, self.error) = (0, 0.0);
-        self.seen.fill([f64::INFINITY, f64::NEG_INFINITY]);
-        lp.vertex.narrow_by_duals(&mut lp.rows, lp.cost);
-        self.vertex.copy_from(&lp.vertex, lp.rows.bands());
+        let most_blame = features.blame.iter().fold(0.0, |most, &blame| larger(most, blame));
+        self.targets.clear();
+        for (index, (&blame, &is_curved)) in
+            features.blame.iter().zip(&*features.is_curved).enumerate()
+        {
+            if if most_blame > 0.0 { blame >= SMALLEST_BLAME * most_blame } else { is_curved } {
+                self.targets.push(Target { index, least: f64::INFINITY, most: f64::NEG_INFINITY });
+            }
+        }
+        lp.copy_closed(&mut self.tableau);
+        self.tableau.narrow_columns(self.tableau.first_slot());
         self.record(lp, features);
-        let most_blame = features.blame.iter().fold(0.0, |most: f64, &blame| most.max(blame));
         for sign in [1.0, -1.0] {
-            for index in 0..features.list.len() {
-                let matters = if most_blame > 0.0 {
-                    features.blame[index] >= SMALLEST_BLAME * most_blame
-                } else {
-                    features.is_curved[index]
-                };
-                if matters
-                    && let Some(goal) = self.goal(lp, features, index, sign)
-                    && self.vertex.improve(&lp.rows, goal)
+            for target in 0..self.targets.len() {
+                if let Some(goal) = self.goal(lp, features, self.targets[target], sign)
+                    && self.tableau.improve(self.token(), goal)
                 {
                     self.record(lp, features);
                 }
             }
         }
-        self.enclose_rows(lp, features);
-        self.enclose_ratios(features);
-        lp.is_seated = false;
-        if self.error > MOST_DRIFT {
-            self.vertex.basis.copy_from_slice(lp.vertex.basis);
-            lp.vertex.rebuild(&lp.rows, self.vertex.basis);
+        self.bounds.resize(self.tableau.places.len(), [0.0; 2]);
+        for (bounds, &place) in self.bounds.iter_mut().zip(&self.tableau.places) {
+            if let Some(band) = self.tableau.bands.get(place / WIDTH) {
+                *bounds = [band.low[place % WIDTH], band.high[place % WIDTH]];
+            }
         }
-        lp.drop_implied_rows();
+        self.enclose(lp, features);
+        lp.adopt(&self.bounds);
     }
 
     /// The least of `sign` × a feature, unless some vertex has already come close to its bound.
@@ -105,208 +107,161 @@ impl<'a, S: Simd> Tightening<'a, S> {
         &self,
         lp: &Lp<'_, S>,
         features: &Features<'_, S>,
-        index: usize,
+        target: Target,
         sign: f64,
     ) -> Option<Goal> {
+        let Target { index, least, most } = target;
         let Feature { row, over } = features.list[index];
         let (scaling, extent) = (lp.scaling(row), features.region.extents[index]);
-        let ((low, high), per_unit, over) = match over {
-            None => (lp.range(row), 1.0, None),
-            Some(over) => {
-                let (divisor, size) =
-                    (features.list[over].row, features.region.extents[over].middle());
-                let below = lp.scaling(divisor);
-                let shifts = [scaling.offset / scaling.scale, below.offset / below.scale];
-                ((extent.low, extent.high), size, Some((divisor, shifts)))
-            }
+        let (low, high) = if over.is_some() {
+            (extent.low, extent.high)
+        } else {
+            scaling.range(self.tableau.bounds(row))
         };
-        let [least, most] = self.seen[index];
         let (room, enough) =
             (if sign > 0.0 { least - low } else { high - most }, SMALLEST_GAIN * (high - low));
-        (room > 1.5 * enough).then(|| Goal {
-            sign,
-            row,
-            over,
-            enough: enough * per_unit / scaling.scale,
-        })
+        if room <= 1.5 * enough {
+            return None;
+        }
+        let mut goal = Goal { sign, row, over: None, enough: enough / scaling.scale };
+        if let Some(over) = over {
+            let divisor = features.list[over].row;
+            let below = lp.scaling(divisor);
+            goal.over =
+                Some((divisor, [scaling.offset / scaling.scale, below.offset / below.scale]));
+            goal.enough *= features.region.extents[over].middle();
+        }
+        Some(goal)
     }
 
-    /// Narrows the rows by the present vertex, and starts a zonotope with each feature's row of the
-    /// tableau for generators.
+    /// Narrows the rows by the present vertex, and starts a zonotope. For now its centre is each
+    /// feature's value at the vertex, and its generators are their entries in the tableau.
     #[simd]
-    fn record(&mut self, lp: &mut Lp<'_, S>, features: &mut Features<'_, S>) {
-        let Self { vertex, gathered, residuals, .. } = self;
-        let error = unrolled!(vertex.basis.len(), dimensions => {
-            narrow_rows(vertex, &mut lp.rows, gathered, &mut residuals[..dimensions])
+    fn record(&mut self, lp: &Lp<'_, S>, features: &mut Features<'_, S>) {
+        let (simd, reached) = (self.token(), features.region.zonotopes);
+        let lane = reached % WIDTH;
+        let (list, tracked) = (features.list, features.tracked());
+        let mut bundle = features.region.push();
+        unrolled!(self.tableau.dimensions, dimensions => {
+            self.tableau.narrow_slots(dimensions);
+            let columns = &mut self.columns[reached / WIDTH * dimensions..][..dimensions];
+            let bands = &self.tableau.bands[..dimensions.div_ceil(WIDTH)];
+            for (column, rows) in columns.iter_mut().enumerate() {
+                rows[lane] = bands[column / WIDTH].rows[column % WIDTH];
+            }
+            for (index, feature) in tracked.iter().enumerate() {
+                let (place, own) = (self.tableau.places[feature.row], bundle.split_off_mut(..=dimensions));
+                let Some((centre, generators)) = own.and_then(<[_]>::split_first_mut) else { break };
+                let mut value = lp.scaling(feature.row).form(self.tableau.value_at(place));
+                if let Some(over) = feature.over {
+                    value /= self.values[over];
+                }
+                self.values[index] = value;
+                let entries = self.tableau.entries_at(place, dimensions);
+                let generators = generators.iter_mut().zip(entries.blocks);
+                if lane == 0 {
+                    *centre = splat(simd, value);
+                    generators.for_each(|(generator, block)| *generator = splat(simd, block[entries.lane]));
+                } else {
+                    centre[lane] = value;
+                    generators.for_each(|(generator, block)| generator[lane] = block[entries.lane]);
+                }
+            }
         });
-        self.error = self.error.max(error);
-        let (count, dimensions) = (features.list.len(), vertex.basis.len());
-        let (bundle, lane) = (self.reached / WIDTH, self.reached % WIDTH);
-        self.bases[self.reached * dimensions..][..dimensions].copy_from_slice(vertex.basis);
-        self.reached += 1;
-        let Some(zonotopes) = features.region.bundles_mut(self.reached).0.next_back() else {
-            return;
-        };
-        let values = &mut self.values[bundle * count..][..count];
-        for (index, feature) in features.list.iter().enumerate() {
-            let mut value = lp.scaling(feature.row).form(vertex.values[feature.row]);
-            if let Some(over) = feature.over {
-                value /= values[over][lane];
-            }
-            values[index][lane] = value;
-            self.seen[index] = [self.seen[index][0].min(value), self.seen[index][1].max(value)];
-            for (column, entry) in vertex.tableau.row(feature.row).enumerate() {
-                zonotopes[(column + 1) * count + index][lane] = entry;
-            }
+        for target in &mut self.targets {
+            let row = list[target.index].row;
+            let value = if target.index < tracked.len() {
+                self.values[target.index]
+            } else {
+                lp.scaling(row).form(self.tableau.value(row))
+            };
+            (target.least, target.most) = (target.least.min(value), target.most.max(value));
         }
     }
 
-    /// Sizes the zonotopes by the final ranges of their basis rows, in the units of the features'
-    /// rows, and narrows the linear features.
-    #[inline(always)]
-    fn enclose_rows(&mut self, lp: &Lp<'_, S>, features: &mut Features<'_, S>) {
-        let (simd, list, dimensions) = (self.token(), features.list, self.vertex.basis.len());
-        let (bundles, extents) = features.region.bundles_mut(self.reached);
-        for (bundle, zonotopes) in bundles.enumerate() {
-            // A spare lane holds what an earlier round left, and takes the first lane's in its place.
-            let lanes = Block::load_array(simd, [0.0, 1.0, 2.0, 3.0]);
-            let filled = self.reached - bundle * WIDTH;
-            let is_filled = lanes.simd_lt(filled as f64);
-            let (centres, generators) = zonotopes.split_at_mut(list.len());
-            centres.fill(splat(simd, 0.0));
-            for column in 0..dimensions {
-                let (mut low, mut high) = ([0.0; WIDTH], [0.0; WIDTH]);
-                for lane in 0..WIDTH {
-                    let row = self.bases[(bundle * WIDTH + if lane < filled { lane } else { 0 })
-                        * dimensions
-                        + column];
-                    (low[lane], high[lane]) = (lp.rows.low[row], lp.rows.high[row]);
-                }
-                let (low, high) = (Block::load_array(simd, low), Block::load_array(simd, high));
-                let (middle, radius) = ((low + high) * 0.5, (high - low) * 0.5);
-                let entries = generators[column * list.len()..].iter_mut();
-                for ((entry, centre), feature) in entries.zip(&mut *centres).zip(list) {
-                    let direction = is_filled.select(*entry, splat(simd, entry[0]))
-                        * lp.scaling(feature.row).scale;
-                    *centre += direction * middle;
-                    *entry = direction * radius;
-                }
-            }
-            let values = &mut self.values[bundle * list.len()..];
-            for ((centre, value), feature) in centres.iter_mut().zip(values).zip(list) {
-                *centre += lp.scaling(feature.row).offset;
-                *value = is_filled.select(*value, splat(simd, value[0]));
-            }
-        }
+    /// Sizes the zonotopes by the final bounds of their columns, and narrows the features.
+    #[simd]
+    fn enclose(&mut self, lp: &Lp<'_, S>, features: &mut Features<'_, S>) {
+        let (simd, list, region) = (self.token(), features.list, &mut features.region);
+        let (drift, count, bundle_len) =
+            (self.tableau.drift, region.zonotopes, region.bundle_len());
+        let (extents, error) = (&mut *region.extents, drift + 2.0 * ROUNDING * self.tableau.size);
         for (index, feature) in list.iter().enumerate() {
-            let (scaling, range) = (lp.scaling(feature.row), lp.range(feature.row));
+            let scaling = lp.scaling(feature.row);
+            let range = scaling.range(self.bounds[feature.row]);
             let (low, high) = feature.over.map_or(range, |over| quotient(range, extents[over]));
             extents[index].narrow(low, high);
-            extents[index].slack = scaling.rounding + scaling.scale * self.error;
+            extents[index].slack = scaling.rounding + scaling.scale * error;
         }
-    }
-
-    /// Narrows each ratio u = n / w, and turns its numerator's zonotopes into its own.
-    #[inline(always)]
-    fn enclose_ratios(&mut self, features: &mut Features<'_, S>) {
-        let count = features.list.len();
-        for (index, feature) in features.list.iter().enumerate() {
-            let Some(over) = feature.over else { continue };
-            let (bundles, extents) = features.region.bundles_mut(self.reached);
-            let (divisor, extent) = (extents[over], &mut extents[index]);
-            let inverses = [1.0 / divisor.low, 1.0 / divisor.high];
-            for (bundle, zonotopes) in bundles.enumerate() {
-                // u = r + (n − r w) / w for any r, and r at a vertex is sharpest (Dinkelbach, 1967).
-                let ratio = self.values[bundle * count + index].max(extent.low).min(extent.high);
-                let centre = zonotopes[index] - ratio * zonotopes[over];
-                let mut radius = ratio.abs() * divisor.slack + extent.slack;
-                for start in (count..zonotopes.len()).step_by(count) {
-                    radius += (zonotopes[start + index] - ratio * zonotopes[start + over]).abs();
+        let list = &list[..region.tracked];
+        if list.is_empty() {
+            return;
+        }
+        unrolled!(self.tableau.dimensions, dimensions => {
+            let (spans, each) = (&mut self.spans[..dimensions], dimensions + 1);
+            for bundle in 0..count.div_ceil(WIDTH) {
+                let last = count - 1 - bundle * WIDTH;
+                for (span, rows) in spans.iter_mut().zip(&self.columns[bundle * dimensions..][..dimensions]) {
+                    let bounds: [_; WIDTH] = std::array::from_fn(|lane| self.bounds[rows[if lane <= last { lane } else { 0 }]]);
+                    let low = Block::from_fn(simd, |lane| bounds[lane][0]);
+                    let high = Block::from_fn(simd, |lane| bounds[lane][1]);
+                    *span = [(low + high) * 0.5, (high - low) * 0.5 + drift];
                 }
-                let (least, most) = (centre - radius, centre + radius);
-                let low = ratio + (least * inverses[0]).min(least * inverses[1]);
-                let high = ratio + (most * inverses[0]).max(most * inverses[1]);
-                extent.narrow(low.reduce_max(), high.reduce_min());
+                let bundle = &mut region.bundles[bundle * bundle_len..];
+                for (index, feature) in list.iter().enumerate() {
+                    let (before, own) = bundle.split_at_mut(index * each);
+                    let (own, scaling) = (&mut own[..each], lp.scaling(feature.row));
+                    let (at_vertices, mut centre) = (own[0], splat(simd, scaling.offset));
+                    for (generator, [middle, radius]) in own[1..].iter_mut().zip(&*spans) {
+                        let direction = *generator * scaling.scale;
+                        centre += direction * *middle;
+                        *generator = direction * *radius;
+                    }
+                    own[0] = centre;
+                    if let Some(over) = feature.over {
+                        let divisor = (extents[over], &before[over * each..][..each]);
+                        narrow_ratio(&mut extents[index], at_vertices, own, divisor);
+                    }
+                }
             }
 
             // u = r + (n − r w) / w₀ − (u − r)(w − w₀) / w₀ for any r and w₀. The last term is slack.
-            let (ratio, factor) = (extent.middle(), 1.0 / divisor.middle());
-            let curvature = extent.width() * divisor.width() * 0.25;
-            let slack = factor * (curvature + extent.slack + ratio.abs() * divisor.slack);
-            *extent = Extent { slack, ..*extent };
-            for zonotopes in features.region.bundles_mut(self.reached).0 {
-                for start in (0..zonotopes.len()).step_by(count) {
-                    zonotopes[start + index] =
-                        (zonotopes[start + index] - zonotopes[start + over] * ratio) * factor;
+            for (index, feature) in list.iter().enumerate() {
+                let Some(over) = feature.over else { continue };
+                let (divisor, extent) = (extents[over], &mut extents[index]);
+                let (ratio, factor) = (extent.middle(), 1.0 / divisor.middle());
+                let curvature = extent.width() * divisor.width() * 0.25;
+                extent.slack = factor * (curvature + extent.slack + ratio.abs() * divisor.slack);
+                for bundle in 0..count.div_ceil(WIDTH) {
+                    let (before, own) = region.bundles[bundle * bundle_len..].split_at_mut(index * each);
+                    for (above, below) in own[..each].iter_mut().zip(&before[over * each..][..each]) {
+                        *above = (*above - *below * ratio) * factor;
+                    }
+                    own[0] += ratio;
                 }
-                zonotopes[index] += ratio;
             }
-        }
+        });
     }
 }
 
-/// Narrows every row to what the ranges of the basis rows B imply, as [`Vertex::bound`] would: with
-/// λ its row of the tableau, a · y lies within λ · middles ± (|λ| · radii + Σ|a − λB|). Returns the
-/// largest last term. `residuals` has a block for each dimension.
+/// Narrows a ratio u = n / w by the zonotopes of n and w. For any r it is r + (n − r w) / w, and
+/// its value at a vertex is the sharpest r (Dinkelbach, 1967).
 #[inline(always)]
-fn narrow_rows<S: Simd>(
-    vertex: &Vertex<'_, S>,
-    rows: &mut Rows<'_, S>,
-    gathered: &mut [f64],
-    residuals: &mut [Block<S>],
-) -> f64 {
-    let (simd, dimensions) = (vertex.token(), residuals.len());
-    let is_unit = |row: usize| dimensions > DENSE_UP_TO && row < dimensions;
-    let basis = &vertex.basis[..dimensions];
-    let (middles, rest) = gathered.split_at_mut(dimensions);
-    let (radii, coefficients) = rest.split_at_mut(dimensions);
-    let coefficients = &mut coefficients[..dimensions * dimensions];
-    for (position, &row) in basis.iter().enumerate() {
-        middles[position] = (rows.high[row] + rows.low[row]) * 0.5;
-        // The margin keeps an implied bound from standing in for the rows that imply it.
-        radii[position] = (rows.high[row] - rows.low[row]) * (0.5 + 5e-6);
-        let gathered = &mut coefficients[position * dimensions..][..dimensions];
-        if is_unit(row) {
-            gathered[0] = rows.a[(row, row)];
-        } else {
-            for (gathered, block) in
-                gathered.iter_mut().zip(&rows.a.band(row / WIDTH)[..dimensions])
-            {
-                *gathered = block[row % WIDTH];
-            }
-        }
+fn narrow_ratio<S: Simd>(
+    extent: &mut Extent,
+    at_vertices: Block<S>,
+    numerator: &[Block<S>],
+    (divisor, denominator): (Extent, &[Block<S>]),
+) {
+    let ratio = at_vertices.max(extent.low).min(extent.high);
+    let (centre, mut radius) = (numerator[0] - ratio * denominator[0], nothing(ratio.simd));
+    for (above, below) in numerator[1..].iter().zip(&denominator[1..]) {
+        radius += (*above - ratio * *below).abs();
     }
-    let mut worst = splat(simd, 0.0);
-    for band in 0..rows.bands() {
-        let entries = &vertex.tableau.blocks[band * dimensions..][..dimensions];
-        let (mut middle, mut radius, mut size) =
-            (splat(simd, 0.0), splat(simd, 0.0), splat(simd, 1.0));
-        for (residual, coefficient) in
-            residuals.iter_mut().zip(&rows.a.blocks[band * dimensions..][..dimensions])
-        {
-            *residual = *coefficient;
-        }
-        for (position, (&entry, &row)) in entries.iter().zip(basis).enumerate() {
-            middle += entry * middles[position];
-            radius += entry.abs() * radii[position];
-            size += entry.abs();
-            let coefficients = &coefficients[position * dimensions..][..dimensions];
-            if is_unit(row) {
-                residuals[row] -= entry * coefficients[0];
-            } else if dimensions < SPARSE_FROM || !entry.simd_eq(0.0).all_true() {
-                for (residual, coefficient) in residuals.iter_mut().zip(coefficients) {
-                    *residual -= entry * *coefficient;
-                }
-            }
-        }
-        let mut error = size * (2.0 * ROUNDING);
-        for residual in &*residuals {
-            error += residual.abs();
-        }
-        worst = worst.max(error);
-        let radius = radius + error + 1e-9;
-        rows.low.blocks[band] = rows.low.blocks[band].max(middle - radius);
-        rows.high.blocks[band] = rows.high.blocks[band].min(middle + radius);
-    }
-    worst.reduce_max()
+    radius += ratio.abs() * divisor.slack + extent.slack;
+    let (least, most, inverses) =
+        (centre - radius, centre + radius, [1.0 / divisor.low, 1.0 / divisor.high]);
+    let low = ratio + (least * inverses[0]).min(least * inverses[1]);
+    let high = ratio + (most * inverses[0]).max(most * inverses[1]);
+    extent.narrow(low.reduce_max(), high.reduce_min());
 }

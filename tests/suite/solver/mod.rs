@@ -1,5 +1,6 @@
 //! The solver against brute force, on random networks.
 
+mod convex;
 mod norms;
 mod related;
 
@@ -79,6 +80,10 @@ fn network(random: &mut Random, problem: &Problem, most_layers: usize) -> Networ
         };
         layers.push(Layer { weights, bias: numbers(random, neurons, 1.5), activation });
         entering = neurons;
+    }
+    // No neuron weighs some inputs, which then count only in the skip term and the doubt.
+    for input in (0..inputs.len()).filter(|_| random.random_bool(0.2)) {
+        layers[0].weights.iter_mut().for_each(|weights| weights[input] = 0.0);
     }
     let skip =
         if random.random_bool(0.4) { numbers(random, inputs.len(), 0.2) } else { Vec::new() };
@@ -310,38 +315,6 @@ fn a_known_optimum_is_found() {
             .and_then(|problem| solve(&problem, &Settings::default()))
             .unwrap_err();
         assert_contains(&error.to_string(), &[message]);
-    }
-}
-
-#[test]
-fn a_doubt_alone_is_a_ball_and_needs_no_branching() {
-    // ‖x − 1‖ ≤ 1/2 in n dimensions: Σx is least at n − √n / 2.
-    for count in 1..=6 {
-        let unit = |index: usize, length: usize| {
-            Vec::from_iter((0..length).map(|at| f64::from(at == index)))
-        };
-        let doubt = (0..count).map(|index| [unit(index, count), vec![-1.0]].concat());
-        let mut problem: Problem = serde_json::from_value(json!({
-            "format": "mixwright-problem/1",
-            "variables": vec![json!({ "min": -2, "max": 3 }); count],
-            "objective": vec![1; count],
-            "networks": [{
-                "min": -0.5,
-                "inputs": Vec::from_iter((0..count).map(|index| json!({ "a": unit(index, count) }))),
-                "layers": [{ "weights": [vec![0; count]], "bias": [0], "activation": "linear" }],
-                "doubt": Vec::from_iter(doubt),
-            }],
-        }))
-        .unwrap();
-        let outcome = solve(&problem, &Settings::default()).unwrap();
-        let least = count as f64 - (count as f64).sqrt() / 2.0;
-        assert_eq!((outcome.status, outcome.nodes), (Status::Optimal, 1), "{count}");
-        assert_near(outcome.objective.unwrap(), least, 1e-4 * least);
-        assert!(outcome.bound.unwrap() <= least);
-
-        problem.networks[0].doubt[0].pop();
-        let error = solve(&problem, &Settings::default()).unwrap_err().to_string();
-        assert_contains(&error, &["networks[0].doubt[0]: expected"]);
     }
 }
 

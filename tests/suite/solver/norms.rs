@@ -44,7 +44,7 @@ fn ball(objective: &[f64], below: f64) -> Problem {
 fn a_ball_gives_its_closed_form_without_branching() {
     let mut random = random(1);
     for case in 0..64 {
-        let (costs, below) = (numbers(&mut random, 1 + case % 8, 1.0), [1.0, 0.25, 2.0][case % 3]);
+        let (costs, below) = (numbers(&mut random, 1 + case % 16, 1.0), [1.0, 0.25, 2.0][case % 3]);
         // A variable that costs something falls below 1, where it has 1 / below as much room.
         let reach = costs.iter().map(|&cost| if cost > 0.0 { cost / below } else { cost });
         let least = costs.iter().sum::<f64>() - 0.5 * reach.fold(0.0, f64::hypot);
