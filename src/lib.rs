@@ -26,29 +26,40 @@
 // Only the reports read what cards and studies keep for their plots, and only the server a command's schemas.
 #![cfg_attr(not(feature = "serve"), allow(dead_code))]
 
+// The hidden modules are no part of the interface. They are open for the command line, the tests
+// and the benchmarks, which as unit tests would compile the library a second time.
 mod bindings;
+#[doc(hidden)]
 pub mod concrete;
+#[doc(hidden)]
 pub mod control;
 pub mod design;
+#[doc(hidden)]
 pub mod engine;
-pub mod erp;
+mod erp;
 mod error;
+#[doc(hidden)]
 pub mod lab;
 mod lanes;
+#[doc(hidden)]
 pub mod model;
 mod network;
+#[doc(hidden)]
 pub mod record;
 #[cfg(feature = "report")]
 mod report;
 #[cfg(feature = "serve")]
+#[doc(hidden)]
 pub mod serve;
 mod sheet;
+#[doc(hidden)]
 pub mod solver;
 pub mod spec;
 mod standards;
 mod statistics;
 pub mod study;
 mod text;
+#[doc(hidden)]
 pub mod trials;
 mod units;
 
@@ -62,7 +73,9 @@ pub use error::{Error, ErrorKind, Location, Result};
 pub use lab::{LabTable, TableOptions};
 pub use model::Model;
 pub use model::train::{Training, train};
+pub use record::Records;
 #[cfg(feature = "report")]
+#[doc(hidden)]
 pub use report::Report;
 pub use spec::{Document, Job, MaterialSpec, PriceList, PriceUnit, Spec};
 pub use study::Study;

@@ -18,7 +18,7 @@ pub type Progress = Arc<dyn Fn(f64) + Send + Sync>;
 
 /// What a command works on, and so what its first argument is on the command line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Input {
+pub enum Subject {
     /// A spec.
     Spec,
     /// A laboratory table.
@@ -28,8 +28,8 @@ pub enum Input {
 }
 
 pub struct Definition {
-    pub input: Input,
-    /// Its own flags, beside those of its input. The id of each is the key that it sets.
+    pub subject: Subject,
+    /// Its own flags, beside those of its subject. The id of each is the key that it sets.
     #[cfg(feature = "cli")]
     pub flags: fn() -> Vec<clap::Arg>,
     pub formats: &'static [Format],

@@ -24,7 +24,7 @@ pub(crate) use answer::View;
 pub use commands::Command;
 #[cfg(feature = "python")]
 pub(crate) use commands::laboratory::Predictions;
-pub use definition::Input;
+pub use definition::Subject;
 pub use format::Format;
 pub use names::{ExposureClass, StandardName};
 pub use order::Order;

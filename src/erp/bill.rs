@@ -12,7 +12,6 @@ const LARGEST_POWER: i32 = 6;
 
 /// The columns of a bill of materials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Layout {
     /// A self-contained row for each material, for one m³.
     Plain,
@@ -179,7 +178,7 @@ fn item_cells(line: &Line, volume: f64, layout: Layout) -> Vec<Cell> {
 
 impl Design {
     /// What to call the concrete in a bill of materials: the spec's `id`, its `name`, or its classes.
-    pub fn product(&self) -> String {
+    pub(crate) fn product(&self) -> String {
         let id =
             self.id.as_ref().map(|id| id.as_str().map_or_else(|| id.to_string(), str::to_owned));
         id.or(self.name.clone()).unwrap_or_else(|| {

@@ -27,6 +27,7 @@ mod uses;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+pub use crate::concrete::{CementType, Curve, Recycled, Shape};
 pub(crate) use allowance::Allowance;
 pub use document::Document;
 pub(crate) use document::FILE_KEYS;

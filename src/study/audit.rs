@@ -32,7 +32,7 @@ impl Audit {
         let checked = product.job.check();
         let design = checked.as_ref().ok();
         let cheapest = design.and_then(|design| design.cheapest.as_ref());
-        let saving = design.and_then(|design| design.saving.flatten());
+        let saving = design.and_then(Design::saving);
         let yearly = saving.zip(product.volume).map(|(saving, volume)| saving * volume);
         let names = |chosen: fn(&LimitState) -> bool| {
             let limits =
@@ -110,7 +110,7 @@ impl Plan for Audit {
             |_, rows, share| {
                 for (row, yearly) in &rows {
                     without_redesign += usize::from(
-                        row.design.as_ref().is_none_or(|design| design.saving.flatten().is_none()),
+                        row.design.as_ref().is_none_or(|design| design.saving().is_none()),
                     );
                     match row.design.as_ref().map(|design: &Design| design.status) {
                         Some(Verdict::Pass) => {

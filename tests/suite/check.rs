@@ -24,8 +24,8 @@ fn a_sound_recipe_passes_and_shows_its_saving() {
     assert_eq!((checked.status, kg(&checked, "cement")), (Verdict::Pass, 350.0));
     assert!(!limit(&checked, "water_demand").met, "the tables only warn");
     assert_near(checked.cost.unwrap(), 83.21, 1e-9);
-    let cheapest = checked.cheapest.unwrap();
-    assert_near(checked.saving.unwrap().unwrap(), 83.21 - cheapest.cost.unwrap(), 1e-9);
+    let cheapest = checked.cheapest.as_ref().unwrap();
+    assert_near(checked.saving().unwrap(), 83.21 - cheapest.cost.unwrap(), 1e-9);
     // The cheapest recipe's aggregates ask for less than Stern's, by as much as this recipe does.
     let share = 175.0 / (175.0 - limit(&check(SOUND, &[]), "water_demand").value.unwrap());
     let plain = document(&spec(SOUND), &[]).job().unwrap().design().unwrap();

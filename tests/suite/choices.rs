@@ -92,8 +92,11 @@ fn a_blend_is_a_remedy_and_is_compared_with_blends() {
     );
 
     let checked = check(&[&silos[..], &["recipe.cement=170", "recipe.other=170"]].concat());
-    assert_eq!((checked.status, checked.proof.unwrap().covers.cements), (Verdict::Pass, 2));
-    assert!(checked.saving.unwrap().unwrap() > 0.0);
+    assert_eq!(
+        (checked.status, checked.proof.as_ref().unwrap().covers.cements),
+        (Verdict::Pass, 2)
+    );
+    assert!(checked.saving().unwrap() > 0.0);
 }
 
 #[test]

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use mixwright::erp::{Bill, Layout};
-use mixwright::{Design, Document};
+use mixwright::{Command, Design, Document, Engine, Format, Request};
 
 use crate::common::{Scratch, assert_contains, assert_near, root};
 
@@ -137,8 +136,8 @@ fn a_material_whose_listed_price_has_ended_keeps_its_own_with_a_warning() {
 }
 
 /// A bill's rows, each by its headers.
-fn bill(design: &Design, layout: Layout) -> Vec<HashMap<String, String>> {
-    let text = Bill::new("Slab", design).to_csv(layout);
+fn bill(design: &Design, format: Format) -> Vec<HashMap<String, String>> {
+    let text = design.render(format).unwrap();
     csv::Reader::from_reader(&text[..]).deserialize().map(Result::unwrap).collect()
 }
 
@@ -158,7 +157,7 @@ fn erpnext_gets_each_quantity_in_the_unit_of_its_stock() {
         (by_key("Pound"), "Pound", 0.453_592_37),
     ];
     for (design, unit, kg_in_unit) in cases {
-        let rows = bill(&design, Layout::ErpNext);
+        let rows = bill(&design, Format::Erpnext);
         let number = |row: usize, header: &str| rows[row][header].parse::<f64>().unwrap();
         let in_stock = number(2, "items.qty") * number(2, "items.conversion_factor");
         assert_eq!(rows[2]["items.uom"], unit);
@@ -177,11 +176,16 @@ fn erpnext_gets_the_company_and_the_currency_once_and_is_told_what_was_assumed()
         "materials.sand.stock_unit=Kg",
     ];
     let design = crate::common::design(crate::common::FOUR_MATERIALS, &sets);
-    let rows = bill(&design, Layout::ErpNext);
+    let rows = bill(&design, Format::Erpnext);
     let accounts =
         |row: usize| ["company", "currency", "conversion_rate"].map(|header| &*rows[row][header]);
     assert_eq!((accounts(0), accounts(1)), (["Riverside", "EUR", "1"], [""; 3]));
-    let assumed = Bill::new("Slab", &design).assumption(Layout::ErpNext).unwrap();
+    let request = Request::new(
+        Command::Design,
+        crate::common::document(crate::common::FOUR_MATERIALS, &sets),
+    );
+    let answer = Engine::new(Document::default()).unwrap().run(&request).unwrap();
+    let assumed = answer.remarks(Format::Erpnext, false).concat();
     assert_contains(&assumed, &["cement in Kg, water in Kg, gravel in Kg"]);
 }
 
@@ -192,13 +196,13 @@ fn a_us_bill_has_units_that_the_erp_has_and_the_decimals_that_it_keeps() {
     let design = document.job().unwrap().design().unwrap();
     let layouts = [
         (
-            Layout::Odoo,
+            Format::Odoo,
             ["product_qty", "bom_line_ids/product_qty", "bom_line_ids/product_uom_id"],
             2,
             "kg",
             "gal (US)",
         ),
-        (Layout::ErpNext, ["quantity", "items.qty", "items.uom"], 3, "Pound", "Gallon Liquid (US)"),
+        (Format::Erpnext, ["quantity", "items.qty", "items.uom"], 3, "Pound", "Gallon Liquid (US)"),
     ];
     for (layout, [volume, quantity, unit], decimals, mass, gallon) in layouts {
         let rows = bill(&design, layout);

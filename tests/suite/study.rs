@@ -289,7 +289,7 @@ fn an_audit_checks_each_row_as_it_was_saved() {
     let done = finish(&Document::read(&spec).unwrap());
     let recipe = "recipe={cem_i=335,ash=60,water=168,sand=735,gravel_16=1040,pce=4.5}";
     let single = document(JOB, &[recipe]).job().unwrap().check().unwrap();
-    assert_near(done.number(0, "saving_a_year"), 14_000.0 * single.saving.unwrap().unwrap(), 1e-3);
+    assert_near(done.number(0, "saving_a_year"), 14_000.0 * single.saving().unwrap(), 1e-3);
     assert!(
         matches!(done.cell(1, "fails_on"), Cell::Text(names) if names.contains("water_cement"))
     );

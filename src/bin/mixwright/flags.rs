@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, arg};
-use mixwright::engine::Input;
+use mixwright::engine::Subject;
 use mixwright::{Command, Document, Request, TableFile, TableOptions, TableSource};
 use serde_json::{Number, Value};
 
@@ -62,22 +62,22 @@ fn spec_flags() -> Vec<Arg> {
 /// The flags that set keys. A command's own takes the place of the spec's of that name.
 fn flags_of(command: Command) -> Vec<Arg> {
     let own = command.flags();
-    let mut shared = if command.input() == Input::Spec { spec_flags() } else { Vec::new() };
+    let mut shared = if command.subject() == Subject::Spec { spec_flags() } else { Vec::new() };
     shared.retain(|flag| own.iter().all(|own| own.get_long() != flag.get_long()));
     [shared, own].concat()
 }
 
 pub fn augment(arguments: clap::Command, command: Command) -> clap::Command {
     let arguments = arguments.args(flags_of(command));
-    match command.input() {
-        Input::Spec => arguments
+    match command.subject() {
+        Subject::Spec => arguments
             .arg(arg!(spec: <SPEC_OR_CLASS> "A spec in TOML or JSON (- for standard input), or a class such as C30/37, \"4000 psi\" or M30"))
             .arg(arg!(--set <"KEY=VALUE"> ... "Override any spec key, such as materials.cem_i.price=160; repeatable"))
             .args((command == Command::Design).then(|| {
                 arg!(--"emit-problem" <FILE> "Also write the problems as they are solved, a JSON line for each candidate")
             })),
-        Input::Table => TableArguments::augment_args(arguments),
-        Input::Model => arguments
+        Subject::Table => TableArguments::augment_args(arguments),
+        Subject::Model => arguments
             .arg(arg!(name: [MODEL] "The same as --model").conflicts_with("model")),
     }
 }
@@ -85,9 +85,9 @@ pub fn augment(arguments: clap::Command, command: Command) -> clap::Command {
 pub fn request(command: Command, matches: &ArgMatches) -> Result<Request> {
     let text = |id: &str| matches.get_one::<String>(id).map(String::as_str);
     let mut request = Request::new(command, Document::default());
-    match command.input() {
-        Input::Spec => request.keys = spec(text("spec").unwrap_or_default())?,
-        Input::Table => {
+    match command.subject() {
+        Subject::Spec => request.keys = spec(text("spec").unwrap_or_default())?,
+        Subject::Table => {
             let given = TableArguments::from_arg_matches(matches)?;
             let source = request.table.insert(TableSource::new(TableFile::Path(given.table)));
             source.more = given.more.into_iter().map(TableFile::Path).collect();
@@ -95,7 +95,7 @@ pub fn request(command: Command, matches: &ArgMatches) -> Result<Request> {
             source.plant = given.plant.map(Document::read).transpose()?;
             source.recipes = given.recipes.map(TableFile::Path);
         }
-        Input::Model => request.keys.set_by_flag("model", text("name").into(), "MODEL")?,
+        Subject::Model => request.keys.set_by_flag("model", text("name").into(), "MODEL")?,
     }
     for flag in flags_of(command) {
         let Some(value) = value_of(&flag, matches) else { continue };

@@ -17,8 +17,9 @@ use crate::ending::{Ending, say};
 use crate::output::Output;
 
 const LONGEST_LINE: usize = 64 << 20;
-/// Lines are solved together up to this many, or this many bytes.
-const BATCH: (usize, usize) = (256, 16 << 20);
+/// Lines are solved together up to either of these.
+const LINES_AT_ONCE: usize = 256;
+const BYTES_AT_ONCE: usize = 16 << 20;
 
 #[derive(Args)]
 pub struct SolveArguments {
@@ -37,7 +38,7 @@ pub struct SolveArguments {
 }
 
 #[derive(Serialize)]
-struct Solved {
+struct SolvedProblem {
     name: String,
     #[serde(flatten)]
     outcome: Outcome,
@@ -83,7 +84,7 @@ fn solve_file(
     let (mut number, mut all_read) = (0, true);
     loop {
         let (mut lines, mut bytes) = (Vec::new(), 0);
-        while lines.len() < BATCH.0 && bytes < BATCH.1 {
+        while lines.len() < LINES_AT_ONCE && bytes < BYTES_AT_ONCE {
             let mut line = Vec::new();
             let length = input.take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line);
             number += 1;
@@ -123,14 +124,19 @@ fn solve_file(
     }
 }
 
-fn answer(line: &[u8], settings: &Settings) -> Result<Solved, (Option<String>, mixwright::Error)> {
+fn answer(
+    line: &[u8],
+    settings: &Settings,
+) -> Result<SolvedProblem, (Option<String>, mixwright::Error)> {
     let problem =
         Problem::from_json(&encoding_rs::UTF_8.decode(line).0).map_err(|error| (None, error))?;
     let start = Instant::now();
     match mixwright::solver::solve(&problem, settings) {
-        Ok(outcome) => {
-            Ok(Solved { seconds: start.elapsed().as_secs_f64(), name: problem.name, outcome })
-        }
+        Ok(outcome) => Ok(SolvedProblem {
+            seconds: start.elapsed().as_secs_f64(),
+            name: problem.name,
+            outcome,
+        }),
         Err(error) => Err((Some(problem.name), error)),
     }
 }

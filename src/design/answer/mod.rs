@@ -126,7 +126,7 @@ pub struct Design {
     pub highest_class: Option<StrengthClass>,
     /// For a check, its cost less that of the cheapest recipe.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub saving: Option<Option<f64>>,
+    pub(crate) saving: Option<Option<f64>>,
     /// For a check, the cheapest recipe at the checked recipe's own water demand.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cheapest: Option<Alternative>,
@@ -160,6 +160,11 @@ impl Design {
     /// The design as one line of JSON.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a design has only text for keys")
+    }
+
+    /// For a check, its cost less that of the cheapest recipe, if there is one.
+    pub fn saving(&self) -> Option<f64> {
+        self.saving.flatten()
     }
 
     /// Whether it has the recipe that was asked for. A corrected trial mix is still unproven, and is

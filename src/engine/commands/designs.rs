@@ -6,7 +6,7 @@ use schemars::SchemaGenerator;
 
 use crate::design::{Design, Verdict};
 use crate::engine::content::{Content, Output};
-use crate::engine::definition::{Call, Definition, Input};
+use crate::engine::definition::{Call, Definition, Subject};
 use crate::engine::format::Format::{self, *};
 use crate::erp::Bill;
 use crate::error::{Error, ErrorKind, Result};
@@ -15,7 +15,7 @@ use crate::report::Report;
 use crate::spec::{Job, Spec};
 
 pub const DESIGN: Definition = Definition {
-    input: Input::Spec,
+    subject: Subject::Spec,
     #[cfg(feature = "cli")]
     flags: Vec::new,
     formats: &[Table, Json, Csv, Html, Submittal, Ticket, Bom, Odoo, Erpnext, View],

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::control::Control;
 use crate::engine::content::{Content, Output};
-use crate::engine::definition::{Call, Definition, Input};
+use crate::engine::definition::{Call, Definition, Subject};
 #[cfg(feature = "cli")]
 use crate::engine::flags;
 use crate::engine::format::Format::{self, Csv, Html, Json, Table, View};
@@ -18,7 +18,7 @@ use crate::model::{Model, RowPrediction};
 use crate::report::Report;
 
 pub const TABLE: Definition = Definition {
-    input: Input::Table,
+    subject: Subject::Table,
     #[cfg(feature = "cli")]
     flags: Vec::new,
     formats: &[Table, Json, Html, View],
@@ -89,7 +89,7 @@ pub const CONTROL: Definition = Definition {
 };
 
 pub const MODEL: Definition = Definition {
-    input: Input::Model,
+    subject: Subject::Model,
     request_schema: SchemaGenerator::subschema_for::<ModelKeys>,
     example: "model = 'bolomey'",
     run: |call| Found::new(call, ModelKeys::model(call)?.card()).boxed(),

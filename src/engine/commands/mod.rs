@@ -5,7 +5,7 @@ mod designs;
 pub mod laboratory;
 mod studies;
 
-use super::definition::{Definition, Input};
+use super::definition::{Definition, Subject};
 use super::format::Format;
 use crate::text::named;
 
@@ -67,12 +67,14 @@ impl Command {
     }
 
     /// What it works on.
-    pub fn input(self) -> Input {
-        self.definition().input
+    #[doc(hidden)]
+    pub fn subject(self) -> Subject {
+        self.definition().subject
     }
 
     /// Its own flags on the command line. The id of each is the key of a request that it sets.
     #[cfg(feature = "cli")]
+    #[doc(hidden)]
     pub fn flags(self) -> Vec<clap::Arg> {
         (self.definition().flags)()
     }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use schemars::SchemaGenerator;
 
 use crate::engine::content::{Content, Output};
-use crate::engine::definition::{Call, Definition, Input, Progress};
+use crate::engine::definition::{Call, Definition, Progress, Subject};
 use crate::engine::format::Format::{self, *};
 use crate::error::{Error, ErrorKind, Result};
 #[cfg(feature = "report")]
@@ -20,7 +20,7 @@ use crate::study::{Findings, OnProgress, Study};
 use crate::trials::{TrialOptions, TrialRequest, Trials};
 
 pub const STUDY: Definition = Definition {
-    input: Input::Spec,
+    subject: Subject::Spec,
     #[cfg(feature = "cli")]
     flags: Vec::new,
     formats: &[Table, Json, Csv, Html, Bom, Odoo, Erpnext, Xlsx, View],

@@ -12,13 +12,13 @@ const MOST_BUNDLES: usize = 200;
 
 /// One recipe of a product, for the product's whole volume.
 #[derive(Clone, Debug)]
-pub struct Column {
+pub struct RecipeColumn {
     pub cost: f64,
     /// Tonnes of each scarce thing.
     pub uses: Vec<f64>,
 }
 
-impl Column {
+impl RecipeColumn {
     pub fn sum<'a>(columns: impl Iterator<Item = &'a Self>) -> Self {
         columns.fold(Self { cost: 0.0, uses: Vec::new() }, |mut sum, column| {
             sum.cost += column.cost;
@@ -53,19 +53,20 @@ pub fn bundle_size(products: usize) -> usize {
 /// The products of a bundle must have equally many recipes. A tonne beyond a supply can be had at
 /// `penalty`, so that there is always a solution.
 pub fn solve(
-    products: &[Vec<Column>],
+    products: &[Vec<RecipeColumn>],
     supplies: &[f64],
     penalty: f64,
 ) -> Result<Blend, ResolutionError> {
     let size = bundle_size(products.len());
-    let summed = |bundle: &[Vec<Column>]| {
+    let summed = |bundle: &[Vec<RecipeColumn>]| {
         Vec::from_iter(
-            (0..bundle[0].len()).map(|round| Column::sum(bundle.iter().map(|own| &own[round]))),
+            (0..bundle[0].len())
+                .map(|round| RecipeColumn::sum(bundle.iter().map(|own| &own[round]))),
         )
     };
     let columns = Vec::from_iter(products.chunks(size).map(summed));
     // microlp wants coefficients within a few orders of magnitude, so each row's largest becomes 1.
-    let unit_of = |amount: &dyn Fn(&Column) -> f64| {
+    let unit_of = |amount: &dyn Fn(&RecipeColumn) -> f64| {
         let differences = columns
             .iter()
             .flat_map(|own| own.iter().map(|column| (amount(column) - amount(&own[0])).abs()));
@@ -82,7 +83,7 @@ pub fn solve(
         .map(|own| variables.add_vector(variable().min(0.0).max(1.0), own.len() - 1))
         .collect();
     let beyond = variables.add_vector(variable().min(0.0), supplies.len());
-    let total = |amount: &dyn Fn(&Column) -> f64| {
+    let total = |amount: &dyn Fn(&RecipeColumn) -> f64| {
         let mut total = Expression::from(0.0);
         for (own, shares) in columns.iter().zip(&shares) {
             total += amount(&own[0]);
@@ -120,7 +121,7 @@ pub fn solve(
     let weights = || {
         weights.iter().flat_map(|weights| std::iter::repeat_n(weights, size)).take(products.len())
     };
-    let allotment = |(own, weights): (&Vec<Column>, &Vec<f64>)| {
+    let allotment = |(own, weights): (&Vec<RecipeColumn>, &Vec<f64>)| {
         (0..supplies.len())
             .map(|thing| {
                 own.iter().zip(weights).map(|(column, weight)| weight * column.uses[thing]).sum()
@@ -128,7 +129,7 @@ pub fn solve(
             .collect()
     };
     let allotments: Vec<Vec<f64>> = products.iter().zip(weights()).map(allotment).collect();
-    let spread = |((own, weights), allotment): ((&Vec<Column>, &Vec<f64>), &Vec<f64>)| {
+    let spread = |((own, weights), allotment): ((&Vec<RecipeColumn>, &Vec<f64>), &Vec<f64>)| {
         let of_thing = |(thing, allotted): (usize, &f64)| {
             own.iter()
                 .zip(weights)

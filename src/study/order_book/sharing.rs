@@ -9,7 +9,7 @@ use std::io;
 use good_lp::ResolutionError;
 use rayon::prelude::*;
 
-use super::master::{self, Blend, Column};
+use super::master::{self, Blend, RecipeColumn};
 use crate::design::{Design, Prepared};
 use crate::lanes::{add_scaled, dot};
 use crate::solver::Row;
@@ -49,7 +49,7 @@ pub struct Restriction {
 
 /// The recipes found for each product, the last blend of them, and the best bound.
 pub struct Relaxed {
-    pub columns: Vec<Vec<Column>>,
+    pub columns: Vec<Vec<RecipeColumn>>,
     pub blend: Option<Blend>,
     pub bound: f64,
     /// Why the master programme failed, if it did.
@@ -92,12 +92,15 @@ impl Sharing<'_> {
         self.scarce.iter().map(|scarce| scarce.tonnes).collect()
     }
 
-    fn column(&self, product: &Product, kg: &[f64]) -> Column {
+    fn column(&self, product: &Product, kg: &[f64]) -> RecipeColumn {
         let uses = self
             .scarce
             .iter()
             .map(|scarce| product.size() * dot(&scarce.content(&product.job), kg));
-        Column { cost: product.size() * dot(&product.job.unit_costs(), kg), uses: uses.collect() }
+        RecipeColumn {
+            cost: product.size() * dot(&product.job.unit_costs(), kg),
+            uses: uses.collect(),
+        }
     }
 
     /// A job's unit costs times `money`, with each scarce tonne charged at its value.
@@ -116,7 +119,7 @@ impl Sharing<'_> {
         values: &[f64],
         money: f64,
         least_gap: f64,
-    ) -> (Vec<Option<Column>>, f64) {
+    ) -> (Vec<Option<RecipeColumn>>, f64) {
         let best = |(index, product): (usize, &&Product)| {
             let own = restrictions.iter().filter(|each| each.product == index);
             let rows = Vec::from_iter(own.map(|each| Row {
@@ -161,7 +164,9 @@ impl Sharing<'_> {
             let values = last.map_or(vec![0.0; self.scarce.len()], |blend| blend.values.clone());
             let (found, proven) = self.price(restrictions, &values, 1.0, gap);
             bound = bound.max(proven);
-            let Some(found) = found.into_iter().collect::<Option<Vec<Column>>>() else { break };
+            let Some(found) = found.into_iter().collect::<Option<Vec<RecipeColumn>>>() else {
+                break;
+            };
             let grown = add_better(&mut columns, &found, &values);
             let is_near = |blend: &Blend| {
                 !blend.overdraws
@@ -246,7 +251,7 @@ impl Sharing<'_> {
     /// Recipes for all the products within the supplies, holding back more each time that they overdraw.
     pub fn recipes_within_supplies(
         &self,
-        columns: &[Vec<Column>],
+        columns: &[Vec<RecipeColumn>],
     ) -> Result<Option<Allotted>, ResolutionError> {
         let mut supplies = self.supplies();
         for _ in 0..MOST_ALLOTMENTS {
@@ -293,11 +298,11 @@ impl Sharing<'_> {
 }
 
 /// Adds the recipes of each bundle that they serve better than any before. Returns whether there was one.
-fn add_better(columns: &mut [Vec<Column>], found: &[Column], values: &[f64]) -> bool {
-    let charge = |column: &Column| column.cost + dot(values, &column.uses);
+fn add_better(columns: &mut [Vec<RecipeColumn>], found: &[RecipeColumn], values: &[f64]) -> bool {
+    let charge = |column: &RecipeColumn| column.cost + dot(values, &column.uses);
     let (size, mut grown) = (master::bundle_size(found.len()), false);
     for (bundle, found) in columns.chunks_mut(size).zip(found.chunks(size)) {
-        let new = Column::sum(found.iter());
+        let new = RecipeColumn::sum(found.iter());
         let known = |round: usize| bundle.iter().map(|own| charge(&own[round])).sum::<f64>();
         if (0..bundle[0].len()).all(|round| charge(&new) < known(round) - 1e-6 * new.cost.abs()) {
             bundle.iter_mut().zip(found).for_each(|(own, column)| own.push(column.clone()));
