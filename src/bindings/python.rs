@@ -152,7 +152,7 @@ impl NativeAnswer {
         format: Option<&str>,
     ) -> PyResult<(Vec<u8>, bool, Vec<String>)> {
         let rendered = detached(python, || {
-            let format = format.map(str::parse).transpose()?.or(self.answer.format());
+            let format = format.map(str::parse).transpose()?.or(self.answer.format);
             let format = format.unwrap_or(Format::Json);
             let content = self.answer.render(format)?;
             Ok((content, self.answer.succeeded(), self.answer.remarks(format, false)))

@@ -18,10 +18,11 @@ use crate::model::Model;
 /// A study is solved each time that it is written, so that memory does not grow with its cases.
 /// Write it before you ask whether it [`succeeded`](Self::succeeded), which else solves it too.
 pub struct Answer {
-    content: Box<dyn Content>,
-    formats: &'static [Format],
-    format: Option<Format>,
-    id: Option<Value>,
+    pub(super) content: Box<dyn Content>,
+    pub(super) formats: &'static [Format],
+    /// The format that its request asked for.
+    pub(crate) format: Option<Format>,
+    pub(super) id: Option<Value>,
 }
 
 /// An answer with its report.
@@ -38,15 +39,6 @@ pub struct View {
 }
 
 impl Answer {
-    pub(super) fn new(
-        content: Box<dyn Content>,
-        formats: &'static [Format],
-        format: Option<Format>,
-        id: Option<Value>,
-    ) -> Self {
-        Self { content, formats, format, id }
-    }
-
     /// False where the command line exits with 1: there is no recipe, a checked one fails or is
     /// unproven, or a mix does not conform.
     pub fn succeeded(&self) -> bool {
@@ -61,11 +53,6 @@ impl Answer {
     /// The formats that it has.
     pub fn formats(&self) -> &'static [Format] {
         self.formats
-    }
-
-    /// The format that its request asked for.
-    pub fn format(&self) -> Option<Format> {
-        self.format
     }
 
     /// The whole answer in a format.
@@ -148,10 +135,6 @@ impl Answer {
     /// Of a design, a check or an adjustment.
     pub fn design(&self) -> Option<&Design> {
         self.content_as()
-    }
-
-    pub(super) fn into_design(self) -> Option<Design> {
-        (self.content as Box<dyn Any>).downcast().ok().map(|design| *design)
     }
 
     pub(crate) fn content_as<T: Content>(&self) -> Option<&T> {

@@ -15,6 +15,7 @@ mod request;
 mod table_keys;
 mod tables;
 
+use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -107,7 +108,12 @@ impl Engine {
             longest_study: request.longest_study.or(self.time_limit),
             progress: request.progress.clone().unwrap_or_else(|| Arc::new(|_| {})),
         })?;
-        Ok(Answer::new(content, command.formats(), *format, keys.get("id").cloned()))
+        Ok(Answer {
+            content,
+            formats: command.formats(),
+            format: *format,
+            id: keys.get("id").cloned(),
+        })
     }
 
     /// [Parses](Request::parse) a request and [runs](Self::run) it. It never panics.
@@ -125,7 +131,7 @@ impl Engine {
     pub fn design(&self, request: &str) -> Result<Design> {
         let keys = Document::parse_with(request, &self.files)?;
         let answer = self.run(&Request::new(Command::Design, keys))?;
-        Ok(answer.into_design().expect("the command `design` answers with one"))
+        Ok(*(answer.content as Box<dyn Any>).downcast().expect("`design` answers with one"))
     }
 
     /// A request's answer or its error, as the line of JSON that the stream gives. It never panics.

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::concrete::{Specimen, Spelling, StrengthClass};
+use crate::concrete::Specimen::{Cube, Cylinder};
+use crate::concrete::Spelling::{European, Indian, Psi};
+use crate::concrete::StrengthClass;
 use crate::units::MPA_PER_PSI;
 
 /// An exposure class. One of your own annex is `ExposureClass::from("RC25")`.
@@ -25,50 +27,31 @@ impl From<&str> for StandardName {
     }
 }
 
-/// Constants of a type, with `make` turning each one's number or name into its value.
+/// Constants of a type. `make` turns the number or the name of each into its value.
 macro_rules! constants {
-    ($type:ty, $about:literal, $make:path: $($constant:ident $(= $given:literal)?),+) => {
+    ($type:ty, $about:literal, |$of:ident| $make:expr; $($name:ident $(= $given:literal)?),+) => {
         impl $type {
-            $(#[doc = $about] pub const $constant: Self = $make(constants!($constant $($given)?));)+
+            $(#[doc = $about] pub const $name: Self = { let $of = constants!($name $($given)?); $make };)+
         }
     };
-    ($constant:ident) => { stringify!($constant) };
-    ($constant:ident $given:literal) => { $given };
+    ($name:ident) => { stringify!($name) };
+    ($name:ident $given:literal) => { $given };
 }
 
-const fn exposure(name: &'static str) -> ExposureClass {
-    ExposureClass(Cow::Borrowed(name))
-}
-
-const fn standard(name: &'static str) -> StandardName {
-    StandardName(Cow::Borrowed(name))
-}
-
-const fn european(cylinder: u16) -> StrengthClass {
-    StrengthClass::new(Spelling::European, cylinder as f64, Specimen::Cylinder)
-}
-
-const fn american(psi: u16) -> StrengthClass {
-    StrengthClass::new(Spelling::Psi, psi as f64 * MPA_PER_PSI, Specimen::Cylinder)
-}
-
-const fn indian(cube: u16) -> StrengthClass {
-    StrengthClass::new(Spelling::Indian, cube as f64, Specimen::Cube)
-}
-
-constants!(StandardName, "A standard that is built in.", standard:
+constants!(StandardName, "A standard that is built in.", |name| Self(Cow::Borrowed(name));
     EN_206 = "EN 206", DIN_1045_2 = "DIN 1045-2", ACI_318 = "ACI 318", IS_456 = "IS 456");
-constants!(ExposureClass, "Of EN 206 and DIN 1045-2.", exposure:
-    X0, XC1, XC2, XC3, XC4, XD1, XD2, XD3, XS1, XS2, XS3, XF1, XF2, XF3, XF4, XA1, XA2, XA3);
-constants!(ExposureClass, "Of DIN 1045-2.", exposure: XM1, XM2, XM3);
-constants!(ExposureClass, "Of ACI 318.", exposure:
+constants!(ExposureClass, "Of EN 206 or DIN 1045-2.", |name| Self(Cow::Borrowed(name));
+    X0, XC1, XC2, XC3, XC4, XD1, XD2, XD3, XS1, XS2, XS3, XF1, XF2, XF3, XF4, XA1, XA2, XA3, XM1, XM2, XM3);
+constants!(ExposureClass, "Of ACI 318.", |name| Self(Cow::Borrowed(name));
     F0, F1, F2, F3, S0, S1, S2, S3, W0, W1, W2, C0, C1, C2);
-constants!(ExposureClass, "Of IS 456.", exposure: MILD = "mild", MODERATE = "moderate",
-    SEVERE = "severe", VERY_SEVERE = "very severe", EXTREME = "extreme");
-constants!(StrengthClass, "Of EN 206.", european: C8_10 = 8, C12_15 = 12, C16_20 = 16, C20_25 = 20,
-    C25_30 = 25, C30_37 = 30, C35_45 = 35, C40_50 = 40, C45_55 = 45, C50_60 = 50, C55_67 = 55,
-    C60_75 = 60, C70_85 = 70, C80_95 = 80, C90_105 = 90, C100_115 = 100);
-constants!(StrengthClass, "Of ACI 318.", american: PSI_2500 = 2500, PSI_3000 = 3000,
-    PSI_3500 = 3500, PSI_4000 = 4000, PSI_4500 = 4500, PSI_5000 = 5000, PSI_6000 = 6000);
-constants!(StrengthClass, "Of IS 456.", indian:
+constants!(ExposureClass, "Of IS 456.", |name| Self(Cow::Borrowed(name)); MILD = "mild",
+    MODERATE = "moderate", SEVERE = "severe", VERY_SEVERE = "very severe", EXTREME = "extreme");
+constants!(StrengthClass, "Of EN 206.", |mpa| Self::new(European, mpa as f64, Cylinder);
+    C8_10 = 8, C12_15 = 12, C16_20 = 16, C20_25 = 20, C25_30 = 25, C30_37 = 30, C35_45 = 35,
+    C40_50 = 40, C45_55 = 45, C50_60 = 50, C55_67 = 55, C60_75 = 60, C70_85 = 70, C80_95 = 80,
+    C90_105 = 90, C100_115 = 100);
+constants!(StrengthClass, "Of ACI 318.", |psi| Self::new(Psi, psi as f64 * MPA_PER_PSI, Cylinder);
+    PSI_2500 = 2500, PSI_3000 = 3000, PSI_3500 = 3500, PSI_4000 = 4000, PSI_4500 = 4500,
+    PSI_5000 = 5000, PSI_6000 = 6000);
+constants!(StrengthClass, "Of IS 456.", |mpa| Self::new(Indian, mpa as f64, Cube);
     M15 = 15, M20 = 20, M25 = 25, M30 = 30, M35 = 35, M40 = 40, M45 = 45, M50 = 50);

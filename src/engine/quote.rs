@@ -60,6 +60,7 @@ impl Design {
     /// # Errors
     /// As for [`Answer::write`].
     pub fn render(&self, format: Format) -> Result<Vec<u8>> {
-        Answer::new(Box::new(self.clone()), Command::Design.formats(), None, None).render(format)
+        let (content, formats) = (Box::new(self.clone()), Command::Design.formats());
+        Answer { content, formats, format: None, id: None }.render(format)
     }
 }

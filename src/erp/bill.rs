@@ -1,7 +1,7 @@
 //! A recipe as a bill of materials, in each item's stock unit.
 
 use crate::design::{Design, Line};
-use crate::sheet::{Cell, CsvRows};
+use crate::sheet::Cell;
 use crate::spec::currency_code;
 use crate::units::{KG_PER_LB, rounded};
 
@@ -23,31 +23,18 @@ pub enum Layout {
 
 impl Layout {
     pub(crate) fn headers(self) -> Vec<Cell> {
-        let headers: &[&str] = match self {
-            Self::Plain => &["product", "item_code", "item_name", "quantity", "unit", "kg", "cost"],
-            Self::Odoo => &[
-                "product_tmpl_id",
-                "product_qty",
-                "product_uom_id",
-                "type",
-                "bom_line_ids/product_id",
-                "bom_line_ids/product_qty",
-                "bom_line_ids/product_uom_id",
-            ],
-            Self::ErpNext => &[
-                "item",
-                "quantity",
-                "items.item_code",
-                "items.qty",
-                "items.uom",
-                "items.rate",
-                "items.conversion_factor",
-                "company",
-                "currency",
-                "conversion_rate",
-            ],
+        let line = match self {
+            Self::Plain => "product,item_code,item_name,quantity,unit,kg,cost",
+            Self::Odoo => {
+                "product_tmpl_id,product_qty,product_uom_id,type,\
+                bom_line_ids/product_id,bom_line_ids/product_qty,bom_line_ids/product_uom_id"
+            }
+            Self::ErpNext => {
+                "item,quantity,items.item_code,items.qty,items.uom,items.rate,\
+                items.conversion_factor,company,currency,conversion_rate"
+            }
         };
-        headers.iter().map(|&header| header.into()).collect()
+        line.split(',').map(Cell::from).collect()
     }
 
     /// The decimals of a quantity that an import keeps by default.
@@ -83,27 +70,22 @@ impl Layout {
     }
 }
 
-/// The bill of materials of one product.
-pub struct Bill<'a> {
-    product: &'a str,
-    design: &'a Design,
-}
-
-impl<'a> Bill<'a> {
-    /// `product` is the concrete's own code or name in the ERP.
-    pub fn new(product: &'a str, design: &'a Design) -> Self {
-        Self { product, design }
+impl Design {
+    /// What to call the concrete in a bill of materials: the spec's `id`, its `name`, or its classes.
+    pub(crate) fn product(&self) -> String {
+        let id =
+            self.id.as_ref().map(|id| id.as_str().map_or_else(|| id.to_string(), str::to_owned));
+        id.or(self.name.clone()).unwrap_or_else(|| {
+            let classes =
+                self.job.class.iter().map(ToString::to_string).chain(self.job.exposure.clone());
+            classes.chain([self.job.consistency.to_string()]).collect::<Vec<_>>().join(" ")
+        })
     }
 
-    /// As CSV with its header. A design that has no recipe, or fails its check, has no lines.
-    pub fn to_csv(&self, layout: Layout) -> Vec<u8> {
-        CsvRows::of([layout.headers()].into_iter().chain(self.rows(layout)))
-    }
-
-    /// What the bill takes for granted, and an import would not notice.
-    pub fn assumption(&self, layout: Layout) -> Option<String> {
+    /// What its bill takes for granted, and an import would not notice.
+    pub(crate) fn assumed_in_bill(&self, layout: Layout) -> Option<String> {
         let is_assumed = |line: &&Line| !line.is_unit_stated && layout == Layout::ErpNext;
-        let lines = self.design.recipe.iter().filter(is_assumed);
+        let lines = self.recipe.iter().filter(is_assumed);
         let items =
             Vec::from_iter(lines.map(|line| format!("{} in {}", line.id, layout.amount(line).1)));
         (!items.is_empty()).then(|| {
@@ -115,12 +97,12 @@ impl<'a> Bill<'a> {
     }
 
     /// As many m³, a power of ten, as keeps the smallest dose's digits through an import.
-    fn volume(&self, layout: Layout) -> f64 {
+    fn bill_volume(&self, layout: Layout) -> f64 {
         let survives = |quantity: f64| {
             (rounded(quantity, layout.decimals()) - quantity).abs() <= LOSS_BY_ROUNDING * quantity
         };
         let suits = |power: &i32| {
-            let mut lines = self.design.recipe.iter();
+            let mut lines = self.recipe.iter();
             lines.all(|line| survives(10_f64.powi(*power) * layout.amount(line).0))
         };
         match layout {
@@ -129,21 +111,22 @@ impl<'a> Bill<'a> {
         }
     }
 
-    pub(crate) fn rows(&self, layout: Layout) -> Vec<Vec<Cell>> {
-        if !self.design.succeeded() {
+    /// Its bill without the header. `product` is its code or name in the ERP. A failure has no rows.
+    pub(crate) fn bill(&self, product: &str, layout: Layout) -> Vec<Vec<Cell>> {
+        if !self.succeeded() {
             return Vec::new();
         }
-        let volume = self.volume(layout);
+        let volume = self.bill_volume(layout);
         let product: Vec<Cell> = match layout {
-            Layout::Plain => vec![self.product.into()],
-            Layout::Odoo => vec![self.product.into(), volume.into(), "m³".into(), "normal".into()],
-            Layout::ErpNext => vec![self.product.into(), volume.into()],
+            Layout::Plain => vec![product.into()],
+            Layout::Odoo => vec![product.into(), volume.into(), "m³".into(), "normal".into()],
+            Layout::ErpNext => vec![product.into(), volume.into()],
         };
         // ERPNext looks up the rate itself where the currency is not the company's and the rate is 1.
-        let currency = self.design.currency.as_deref().and_then(currency_code);
+        let currency = self.currency.as_deref().and_then(currency_code);
         let accounts: Vec<Cell> = match layout {
             Layout::ErpNext => {
-                vec![self.design.producer.clone().into(), currency.into(), 1.0.into()]
+                vec![self.producer.clone().into(), currency.into(), 1.0.into()]
             }
             _ => Vec::new(),
         };
@@ -155,7 +138,7 @@ impl<'a> Bill<'a> {
             };
             [once(&product), item_cells(line, volume, layout), once(&accounts)].concat()
         };
-        self.design.recipe.iter().enumerate().map(row).collect()
+        self.recipe.iter().enumerate().map(row).collect()
     }
 }
 
@@ -173,18 +156,5 @@ fn item_cells(line: &Line, volume: f64, layout: Layout) -> Vec<Cell> {
             let rate = rounded(line.cost / each_m3, 9);
             vec![code_or(&line.name), quantity, unit.into(), rate.into(), 1.0.into()]
         }
-    }
-}
-
-impl Design {
-    /// What to call the concrete in a bill of materials: the spec's `id`, its `name`, or its classes.
-    pub(crate) fn product(&self) -> String {
-        let id =
-            self.id.as_ref().map(|id| id.as_str().map_or_else(|| id.to_string(), str::to_owned));
-        id.or(self.name.clone()).unwrap_or_else(|| {
-            let classes =
-                self.job.class.iter().map(ToString::to_string).chain(self.job.exposure.clone());
-            classes.chain([self.job.consistency.to_string()]).collect::<Vec<_>>().join(" ")
-        })
     }
 }

@@ -3,4 +3,4 @@
 mod bill;
 mod recipe;
 
-pub use bill::{Bill, Layout};
+pub use bill::Layout;

@@ -39,7 +39,7 @@ impl Report {
             format!("Costs{currency} for one {volume}; recipes and CO2e in {content}"),
         );
 
-        let mut columns = study.typed_columns();
+        let mut columns = study.outline.columns.clone();
         columns.iter_mut().for_each(|column| column.name = in_words(study, column));
         let rows = in_units(&columns, rows, study.units());
         let figures = findings.figures.iter().filter_map(|each| figure(each, study.units()));

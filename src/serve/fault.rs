@@ -82,16 +82,10 @@ pub async fn as_error_object(response: Response) -> Response {
     }
     let (mut parts, body) = response.into_parts();
     let said = axum::body::to_bytes(body, LONGEST_REFUSAL).await.unwrap_or_default();
-    let message = match String::from_utf8_lossy(&said) {
-        said if said.is_empty() => {
-            format!("{}; /api/openapi.json lists what can be called", parts.status)
-        }
-        said => said.into_owned(),
-    };
+    let usual = format!("{}; /api/openapi.json lists what can be called", parts.status);
+    let message = if said.is_empty() { usual.into() } else { String::from_utf8_lossy(&said) };
     parts.headers.remove(header::CONTENT_LENGTH);
     parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(JSON));
-    Response::from_parts(
-        parts,
-        Fault::new(StatusCode::BAD_REQUEST, message).object.to_string().into(),
-    )
+    let Fault { object, .. } = Fault::new(StatusCode::BAD_REQUEST, message);
+    Response::from_parts(parts, object.to_string().into())
 }

@@ -10,7 +10,7 @@ mod reply;
 mod store;
 mod tasks;
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
+use std::net::{IpAddr, SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,45 +25,35 @@ use guard::Guard;
 /// As much as a program's main thread has, so that the server reads whatever the command line does.
 const STACK_BYTES: usize = 8 << 20;
 
-/// What to serve, and to whom.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Settings {
-    /// No request reads or writes outside it. An empty one gets the sample plant and a job.
+/// What to serve, and to whom. These are the flags of `mixwright serve`.
+#[derive(Clone, Debug, clap::Args)]
+pub struct ServerSettings {
+    /// The folder of plants, jobs, tables and models; an empty or new one gets the samples
+    #[arg(default_value = ".")]
     pub folder: PathBuf,
-    /// Where to listen. Port 0 picks a free one.
-    pub address: SocketAddr,
-    /// What every call of the API must bring as `Authorization: Bearer`. Any address but loopback
-    /// needs one.
+    /// The port; 0 picks a free one
+    #[arg(long, default_value_t = 8206)]
+    pub port: u16,
+    /// The address to listen on; any but loopback needs a token
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
+    pub host: IpAddr,
+    /// A secret of 16 characters or more, which every call must bring
+    #[arg(long, env = "MIXWRIGHT_TOKEN", hide_env_values = true)]
     pub token: Option<String>,
-    /// The names under which the server may be called, besides its address and `localhost`.
-    pub host_names: Vec<String>,
-    /// The most time for one request's search.
+    /// A name under which others call this machine; repeatable, and needs a token
+    #[arg(long, value_name = "NAME")]
+    pub allow_host: Vec<String>,
+    /// The most time for one request
+    #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = seconds)]
     pub time_limit: Duration,
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            folder: ".".into(),
-            address: (IpAddr::from(Ipv4Addr::LOCALHOST), 8206).into(),
-            token: None,
-            host_names: Vec::new(),
-            time_limit: Duration::from_secs(20),
-        }
-    }
+fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected 0.001 to 86400")
 }
 
 /// A server that has its port, and answers once it is [run](Self::run).
-///
-/// ```no_run
-/// use mixwright::serve::{Server, Settings};
-///
-/// let server = Server::bind(&Settings::default())?;
-/// println!("http://{}", server.address());
-/// server.run()?;
-/// # Ok::<(), mixwright::Error>(())
-/// ```
 pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
@@ -76,13 +66,12 @@ impl Server {
     ///
     /// # Errors
     /// The address needs a token, the port is taken, or the folder cannot be opened.
-    pub fn bind(settings: &Settings) -> Result<Self> {
-        let guard =
-            Arc::new(Guard::new(settings.address.ip(), &settings.token, &settings.host_names)?);
-        let cannot_listen = |error| {
-            Error::new(ErrorKind::Io, format!("cannot listen on {}: {error}", settings.address))
-        };
-        let listener = TcpListener::bind(settings.address).map_err(cannot_listen)?;
+    pub fn bind(settings: &ServerSettings) -> Result<Self> {
+        let guard = Arc::new(Guard::new(settings.host, &settings.token, &settings.allow_host)?);
+        let wanted = SocketAddr::from((settings.host, settings.port));
+        let cannot_listen =
+            |error| Error::new(ErrorKind::Io, format!("cannot listen on {wanted}: {error}"));
+        let listener = TcpListener::bind(wanted).map_err(cannot_listen)?;
         listener.set_nonblocking(true).map_err(cannot_listen)?;
         let address = listener.local_addr().map_err(cannot_listen)?;
         let context = Arc::new(Context::new(&settings.folder, settings.time_limit)?);
@@ -100,11 +89,11 @@ impl Server {
     /// The system refuses a thread or the socket.
     pub fn run(self) -> Result<()> {
         let router = api::routes()
+            .with_state(self.context)
             .merge(openapi::routes())
             .merge(pages::routes())
             .layer(middleware::map_response(fault::as_error_object))
-            .layer(middleware::from_fn_with_state(self.guard, guard::admit))
-            .with_state(self.context);
+            .layer(middleware::from_fn_with_state(self.guard, guard::admit));
         let serve = async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
             axum::serve(listener.tap_io(|stream| drop(stream.set_nodelay(true))), router).await

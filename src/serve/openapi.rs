@@ -1,6 +1,6 @@
 //! The OpenAPI document, made from the types that the calls read and write.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use axum::Router;
 use axum::routing::get;
@@ -14,7 +14,6 @@ use super::api::commands::path_of;
 use super::api::files::{Replacing, Saved, SpecFile};
 use super::api::plant::PlantView;
 use super::api::studies::StudyStatus;
-use super::context::Context;
 use super::reply::{BYTES, JSON, VERDICT, reply};
 use super::store::Listing;
 use crate::engine::{Command, Format, View};
@@ -25,7 +24,7 @@ const SCHEMAS: &str = "/components/schemas";
 
 static DOCUMENT: LazyLock<String> = LazyLock::new(|| Writer::new().document().to_string());
 
-pub fn routes() -> Router<Arc<Context>> {
+pub fn routes() -> Router {
     Router::new().route("/api/openapi.json", get(async || reply(JSON, DOCUMENT.as_str())))
 }
 
@@ -80,8 +79,8 @@ impl Writer {
     }
 
     fn command(&mut self, command: Command) -> Value {
-        let definition = command.definition();
-        let operation = operation(&command.name().replace(' ', "_"), command.summary());
+        let (definition, id) = (command.definition(), command.name().replace(' ', "_"));
+        let operation = operation(&id, command.summary(), "200", self.answer_of(command));
         let mut body = body(JSON, (definition.request_schema)(&mut self.input).into());
         if !definition.example.is_empty() {
             let example = toml::from_str(definition.example).expect("the examples are tested");
@@ -91,7 +90,6 @@ impl Writer {
         // The first parameter is the format.
         let formats = Vec::from_iter(command.formats().iter().map(Format::to_string));
         operation["parameters"][0]["schema"] = json!({ "type": "string", "enum": formats });
-        operation["responses"]["200"] = self.answer_of(command);
         operation
     }
 
@@ -131,10 +129,8 @@ impl Writer {
 
     /// An operation that answers with one type of JSON.
     fn giving<T: JsonSchema>(&mut self, id: &str, summary: &str, status: &str) -> Value {
-        let mut operation = operation(id, summary);
         let content = json!({ JSON: { "schema": self.output.subschema_for::<T>() } });
-        operation["responses"][status] = json!({ "description": "Done.", "content": content });
-        operation
+        operation(id, summary, status, json!({ "description": "Done.", "content": content }))
     }
 
     fn taking<Query: JsonSchema>(&mut self, mut operation: Value, body: Value) -> Value {
@@ -145,10 +141,8 @@ impl Writer {
 
     fn other_paths(&mut self) -> Value {
         let in_path = |name: &str, schema: Value| json!([{ "name": name, "in": "path", "required": true, "schema": schema }]);
-        let name = in_path(
-            "name",
-            json!({ "type": "string", "minLength": 1, "examples": ["plant.toml"] }),
-        );
+        let name = json!({ "type": "string", "minLength": 1, "examples": ["plant.toml"] });
+        let name = in_path("name", name);
         let id = in_path("id", json!({ "type": "integer", "minimum": 1 }));
         let spec = body(JSON, self.input.subschema_for::<Spec>().into());
         let binary = json!({ "type": "string", "format": "binary" });
@@ -159,32 +153,27 @@ impl Writer {
         let upload = self.giving::<Saved>("putFile", "Put a file into the folder", "200");
         let save =
             self.giving::<Saved>("putSpec", "Save a spec's keys, keeping its comments", "200");
-        let answering = |id: &str, summary: &str, status: &str, response: Value| {
-            let mut operation = operation(id, summary);
-            operation["responses"][status] = response;
-            operation
-        };
         let result = self.answer_of(Command::Study);
         let bytes = json!({ "description": "Its content. The ETag is its version.", "content": { BYTES: {} } });
         let this = json!({ "description": "This document.", "content": { JSON: { "schema": { "type": "object" } } } });
         json!({
-            "/api/openapi.json": { "get": answering("openapi", "Describe the API", "200", this) },
+            "/api/openapi.json": { "get": operation("openapi", "Describe the API", "200", this) },
             "/api/choices": { "get": self.giving::<Choices>("choices", "List classes and limits", "200") },
             "/api/plant": { "post": self.taking::<Options>(plant, spec.clone()) },
             "/api/studies": { "post": self.taking::<Options>(start, spec.clone()) },
             "/api/studies/{id}": {
                 "parameters": id,
                 "get": self.giving::<StudyStatus>("getStudy", "See how far a study is", "200"),
-                "delete": answering("deleteStudy", "Cancel a study, or forget its result", "204", json!({ "description": "Done." })),
+                "delete": operation("deleteStudy", "Cancel a study, or forget its result", "204", json!({ "description": "Done." })),
             },
             "/api/studies/{id}/result": {
                 "parameters": id,
-                "get": answering("getStudyResult", "Fetch a finished study", "200", result),
+                "get": operation("getStudyResult", "Fetch a finished study", "200", result),
             },
             "/api/files": { "get": self.giving::<Listing>("listFiles", "List the folder", "200") },
             "/api/files/{name}": {
                 "parameters": name,
-                "get": answering("getFile", "Fetch a file", "200", bytes),
+                "get": operation("getFile", "Fetch a file", "200", bytes),
                 "put": self.taking::<Replacing>(upload, body(BYTES, binary)),
             },
             "/api/specs/{name}": {
@@ -196,12 +185,12 @@ impl Writer {
     }
 }
 
-fn operation(id: &str, summary: &str) -> Value {
+fn operation(id: &str, summary: &str, status: &str, response: Value) -> Value {
     let refusal = json!({
         "description": "400: not JSON. 401: no token. 403: another site, or a path out of the folder. 404: no such file or study. 409: the file has changed, or the study still runs. 413: past a limit of size or time. 422: a key is at fault, or the format needs a recipe. 429: too many studies.",
         "content": { JSON: { "schema": { "$ref": format!("#{SCHEMAS}/Error") } } },
     });
-    json!({ "operationId": id, "summary": summary, "responses": { "4XX": refusal } })
+    json!({ "operationId": id, "summary": summary, "responses": { status: response, "4XX": refusal } })
 }
 
 fn body(media_type: &str, schema: Value) -> Value {

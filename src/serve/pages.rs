@@ -15,14 +15,11 @@ const MEDIA_TYPES: [(&str, &str); 4] = [
     (".css", "text/css; charset=utf-8"),
 ];
 
-pub fn routes<State: Clone + Send + Sync + 'static>() -> Router<State> {
+pub fn routes() -> Router {
     APP.entries().iter().fold(Router::new(), add)
 }
 
-fn add<State: Clone + Send + Sync + 'static>(
-    router: Router<State>,
-    entry: &'static DirEntry<'_>,
-) -> Router<State> {
+fn add(router: Router, entry: &'static DirEntry<'_>) -> Router {
     let path = format!("/{}", entry.path().display());
     let media_type = MEDIA_TYPES.into_iter().find(|(ending, _)| path.ends_with(ending));
     match entry.as_file().zip(media_type) {

@@ -27,6 +27,9 @@ const HARMLESS: &str =
     "in net netto gross brutto excl incl ex exw vat tax works delivered dap new current";
 const CURRENCY: &str = "currency currencyid";
 
+/// A value, or what is wrong with its cell.
+type Checked<T> = std::result::Result<T, String>;
+
 #[derive(Debug)]
 pub struct PriceTable {
     pub path: PathBuf,
@@ -87,21 +90,23 @@ impl PriceTable {
         let column = |wanted: &str| {
             wanted.split(' ').find_map(|wanted| names.iter().position(|name| name == wanted))
         };
-        let fault = |message: String| {
-            Err(Error::new(ErrorKind::Invalid, message).in_file(path).on_line(table.header_line()))
+        let fault = |line: usize, message: String| {
+            Error::new(ErrorKind::Invalid, message).in_file(path).on_line(line)
         };
+        let of_header = |message: String| fault(table.header_line(), message);
         let Some((code, price)) = column(CODE).zip(column(PRICE)) else {
             let found = table.headers().join(", ");
-            return fault(format!("expected a column `code` and a column `price`, found {found}"));
+            return Err(of_header(format!(
+                "expected a column `code` and a column `price`, found {found}"
+            )));
         };
         if let Some(twin) = (price + 1..names.len()).find(|&other| names[other] == names[price]) {
             let [one, other] = [price, twin].map(|column| &table.headers()[column]);
-            return fault(format!("`{one}` and `{other}` both look like the price; rename one"));
+            return Err(of_header(format!(
+                "`{one}` and `{other}` both look like the price; rename one"
+            )));
         }
-        let terms = match terms_of(&table.headers()[price]) {
-            Ok(terms) => terms,
-            Err(message) => return fault(message),
-        };
+        let terms = terms_of(&table.headers()[price]).map_err(of_header)?;
         let mut rows_by_code: HashMap<String, Vec<_>> = HashMap::new();
         let validity = price_validity::of_rows(&table, &column);
         let why_void = |row: usize| match validity(row) {
@@ -112,9 +117,7 @@ impl PriceTable {
             && let Some((row, why)) = table.rows().find_map(|row| Some((row, why_void(row)?)))
         {
             let message = format!("{why}, and no row has a buying price of today");
-            return Err(Error::new(ErrorKind::Invalid, message)
-                .in_file(path)
-                .on_line(table.line(row)));
+            return Err(fault(table.line(row), message));
         }
         for row in table.rows() {
             let code = key_of(table.cell(row, code).unwrap_or_default());
@@ -184,33 +187,22 @@ impl PriceTable {
             }
         }
         let unit_name = self.cell(row, self.unit).map(str::to_owned);
-        let stock = self.cell(row, self.stock_unit).map(|name| {
-            self.unit_named(name)
-                .map(|unit| (unit, name.to_owned()))
-                .map_err(|cause| fault(row, cause))
-        });
+        let stock_name = self.cell(row, self.stock_unit);
+        let stock = stock_name.map(|name| self.unit_named(name).map(|unit| (unit, name.into())));
+        let stock = stock.transpose().map_err(|cause| fault(row, cause))?;
         let (price, per) = (Some(quote.price), quote.per);
-        Ok(Some(Listing { price, per, unit_name, stock: stock.transpose()? }))
+        Ok(Some(Listing { price, per, unit_name, stock }))
     }
 
-    fn unit_named(&self, name: &str) -> std::result::Result<PriceUnit, String> {
-        if self.is_from_odoo && name == "Ton" {
-            Ok(PriceUnit::Tonne)
-        } else {
-            stock_unit::named(name)
-        }
+    fn unit_named(&self, name: &str) -> Checked<PriceUnit> {
+        stock_unit::named(if self.is_from_odoo && name == "Ton" { "t" } else { name })
     }
 
     fn cell(&self, row: usize, column: Option<usize>) -> Option<&str> {
         self.table.cell(row, column?)
     }
 
-    fn quote(
-        &self,
-        row: usize,
-        kind: Option<Kind>,
-        currency: Option<&str>,
-    ) -> std::result::Result<RowPrice, String> {
+    fn quote(&self, row: usize, kind: Option<Kind>, currency: Option<&str>) -> Checked<RowPrice> {
         let text = self.table.cell(row, self.price).unwrap_or_default();
         let no_price = || format!("expected a price above zero, found `{text}`");
         let (number, terms) = price::split(text).ok_or_else(no_price)?;
@@ -265,7 +257,7 @@ fn name_of(header: &str) -> String {
 }
 
 /// The currency and the unit in a header. Any other remark could change the price, unless it is known not to.
-fn terms_of(header: &str) -> std::result::Result<Terms, String> {
+fn terms_of(header: &str) -> Checked<Terms> {
     let mut terms = Terms::default();
     for remark in split_header(header).1.split(['(', ')', '[', ']', ',']) {
         let Terms { money, unit } = Terms::read(remark);
@@ -292,10 +284,10 @@ fn terms_of(header: &str) -> std::result::Result<Terms, String> {
 
 /// The unit that a row's `names` agree on, if it suits the kind of material.
 fn one_unit(
-    names: impl Iterator<Item = std::result::Result<PriceUnit, String>>,
+    names: impl Iterator<Item = Checked<PriceUnit>>,
     kind: Option<Kind>,
-) -> std::result::Result<Option<PriceUnit>, String> {
-    let units: Vec<PriceUnit> = names.collect::<std::result::Result<_, _>>()?;
+) -> Checked<Option<PriceUnit>> {
+    let units: Vec<PriceUnit> = names.collect::<Checked<_>>()?;
     let Some(&unit) = units.first() else { return Ok(None) };
     if let Some(other) = units.iter().find(|&&other| other != unit) {
         return Err(format!("the price is both per {unit} and per {other}"));

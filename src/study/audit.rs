@@ -2,13 +2,12 @@
 
 use std::io;
 
-use super::cases::{Base, Stock, number};
+use super::cases::{Base, Stock, number, text};
 use super::figures::{CONTENT, COST, Column, Figure, Findings, Role, Unit};
-use super::plan::{Plan, Sink, StudyRow, in_batches};
+use super::plan::{Outline, Plan, Sink, StudyRow, in_batches};
 use super::products::{self, Product};
 use crate::design::{Design, LimitState, Verdict};
 use crate::error::{Result, ensure};
-use crate::sheet::Cell;
 use crate::units::Dimension;
 
 pub struct Audit {
@@ -35,14 +34,11 @@ impl Audit {
         let saving = design.and_then(Design::saving);
         let yearly = saving.zip(product.volume).map(|(saving, volume)| saving * volume);
         let names = |chosen: fn(&LimitState) -> bool| {
-            let limits =
-                design.iter().flat_map(|design| &design.limits).filter(|limit| chosen(limit));
-            Cell::from(
-                Some(Vec::from_iter(limits.map(|limit| limit.name.as_str())).join(" "))
-                    .filter(|names| !names.is_empty()),
-            )
+            let limits = design.iter().flat_map(|own| &own.limits).filter(|limit| chosen(limit));
+            text(Vec::from_iter(limits.map(|limit| limit.name.as_str())).join(" "))
         };
         let redesigned = self.stock.masses(cheapest.map_or(&[], |cheapest| &cheapest.recipe));
+        let unmet = saving.is_none().then_some("no recipe from these materials meets every limit");
         let cells = [
             product.name.as_str().into(),
             number(product.volume),
@@ -53,14 +49,7 @@ impl Audit {
             number(yearly),
             names(LimitState::fails),
             names(|limit| !limit.met && !limit.fails()),
-            checked
-                .as_ref()
-                .err()
-                .map(ToString::to_string)
-                .or(saving
-                    .is_none()
-                    .then(|| "no recipe from these materials meets every limit".to_owned()))
-                .into(),
+            checked.as_ref().map_or_else(|error| error.to_string().into(), |_| unmet.into()),
         ];
         let cells = cells.into_iter().chain(redesigned).collect();
         (StudyRow { label: product.name.clone(), cells, design: checked.ok() }, yearly)
@@ -68,11 +57,7 @@ impl Audit {
 }
 
 impl Plan for Audit {
-    fn kind(&self) -> &'static str {
-        "audit"
-    }
-
-    fn columns(&self) -> Vec<Column> {
+    fn outline(&self) -> Outline {
         let has_volumes = self.products.iter().any(|product| product.volume.is_some());
         let own = [
             Column::plain("name"),
@@ -80,54 +65,35 @@ impl Plan for Audit {
             Column::plain("status"),
             Column::new("cost", COST),
             Column::new("cheapest", COST),
-            Column { role: (!has_volumes).then_some(Role::Y), ..Column::new("saving", COST) },
-            Column {
-                role: has_volumes.then_some(Role::Y),
-                ..Column::new("saving_a_year", Unit::Total)
-            },
-            Column::plain("fails_on"),
-            Column::plain("warns_on"),
-            Column::plain("reason"),
+            Column::new("saving", COST).plotted((!has_volumes).then_some(Role::Y)),
+            Column::new("saving_a_year", Unit::Total).plotted(has_volumes.then_some(Role::Y)),
         ];
+        let verdicts = ["fails_on", "warns_on", "reason"].map(Column::plain);
         let masses = self.stock.ids.iter().map(|id| Column::new(format!("cheapest.{id}"), CONTENT));
-        own.into_iter().chain(masses).collect()
-    }
-
-    fn stock(&self) -> &Stock {
-        &self.stock
-    }
-
-    fn cases(&self) -> usize {
-        self.products.len()
+        self.stock.outline(
+            "audit",
+            self.products.len(),
+            &[&own, &verdicts, &Vec::from_iter(masses)],
+        )
     }
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
         let (mut passing, mut failing, mut saved, mut to_comply) = (0, 0, 0.0, 0.0);
         let (mut unproven, mut without_redesign) = (0, 0);
-        in_batches(
-            self.cases(),
-            |index| self.row(&self.products[index]),
-            |_, rows, share| {
-                for (row, yearly) in &rows {
-                    without_redesign += usize::from(
-                        row.design.as_ref().is_none_or(|design| design.saving().is_none()),
-                    );
-                    match row.design.as_ref().map(|design: &Design| design.status) {
-                        Some(Verdict::Pass) => {
-                            (passing, saved) = (passing + 1, saved + yearly.unwrap_or(0.0).max(0.0))
-                        }
-                        Some(Verdict::Unproven) => unproven += 1,
-                        Some(_) => {
-                            (failing, to_comply) = (failing + 1, to_comply - yearly.unwrap_or(0.0))
-                        }
-                        None => {}
-                    }
-                }
-                sink(rows.into_iter().map(|(row, _)| row).collect(), share)
-            },
-        )?;
+        let solve = |index: usize| self.row(&self.products[index]);
+        in_batches(self.products.len(), sink, solve, |(row, yearly)| {
+            let (design, yearly) = (row.design.as_ref(), yearly.unwrap_or(0.0));
+            without_redesign += usize::from(design.and_then(Design::saving).is_none());
+            match design.map(|design| design.status) {
+                Some(Verdict::Pass) => (passing, saved) = (passing + 1, saved + yearly.max(0.0)),
+                Some(Verdict::Unproven) => unproven += 1,
+                Some(_) => (failing, to_comply) = (failing + 1, to_comply - yearly),
+                None => {}
+            }
+            row
+        })?;
         let figures = [
-            Figure::plain("recipes", self.cases()),
+            Figure::plain("recipes", self.products.len()),
             Figure::plain("pass", passing),
             Figure::plain("unproven", unproven),
             Figure::plain("fail", failing),

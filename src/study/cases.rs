@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
+use schemars::{Schema, schema_for};
 use serde_json::{Map, Value};
 
 use super::figures::{CONTENT, COST, Column, Role};
@@ -11,7 +12,7 @@ use crate::design::{Design, Line};
 use crate::error::{Error, Result, ensure_at_most};
 use crate::model::Model;
 use crate::sheet::Cell;
-use crate::spec::{Allowance, Document, FILE_KEYS, Goal, Job};
+use crate::spec::{Allowance, ConcreteSpec, Document, FILE_KEYS, Goal, Job, Spec};
 use crate::units::{Units, rounded};
 
 /// Dotted spec keys with their values.
@@ -45,36 +46,27 @@ impl Base {
 
     /// The job with some keys changed. A fault in a change is reported without a file.
     pub fn job<'a>(&self, changes: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Result<Job> {
-        self.changed_job(changes).map_err(|error| {
-            if error.location().file.as_deref() == Some(ORIGIN) { error.unplaced() } else { error }
-        })
-    }
-
-    fn changed_job<'a>(
-        &self,
-        changes: impl IntoIterator<Item = (&'a str, &'a Value)>,
-    ) -> Result<Job> {
         let mut document = self.document.clone();
-        for (key, value) in changes {
-            document.set_from(key, value.clone(), ORIGIN)?;
-            if FILE_KEYS.contains(&key) {
-                self.loaded().files.extend(document.files());
+        let job = || -> Result<Job> {
+            for (key, value) in changes {
+                document.set_from(key, value.clone(), ORIGIN)?;
+                if FILE_KEYS.contains(&key) {
+                    self.loaded().files.extend(document.files());
+                }
             }
-        }
-        let spec = document.spec()?;
-        let job = self.model(&spec).and_then(|model| Job::with_model(spec, &model));
-        job.map(|job| job.limited_to(&self.allowance)).map_err(|error| document.locate(error))
+            let spec = document.spec()?;
+            let job = self.model(&spec).and_then(|model| Job::with_model(spec, &model));
+            job.map(|job| job.limited_to(&self.allowance)).map_err(|error| document.locate(error))
+        };
+        let is_ours = |error: &Error| error.location().file.as_deref() == Some(ORIGIN);
+        job().map_err(|error| if is_ours(&error) { error.unplaced() } else { error })
     }
 
-    fn model(&self, spec: &crate::spec::Spec) -> Result<Model> {
-        if let Some(model) =
-            self.fixed.clone().or_else(|| self.loaded().models.get(&spec.model).cloned())
-        {
-            return Ok(model);
-        }
-        let model = spec.load_model()?;
-        self.loaded().models.insert(spec.model.clone(), model.clone());
-        Ok(model)
+    fn model(&self, spec: &Spec) -> Result<Model> {
+        let known = self.fixed.clone().or_else(|| self.loaded().models.get(&spec.model).cloned());
+        let keep =
+            |model: &Model| drop(self.loaded().models.insert(spec.model.clone(), model.clone()));
+        known.map_or_else(|| spec.load_model().inspect(keep), Ok)
     }
 
     /// The path of a table that the spec names.
@@ -104,13 +96,10 @@ pub fn flatten(
     is_leaf: &dyn Fn(&Map<String, Value>) -> bool,
 ) -> Changes {
     let entries = table.iter().flat_map(|(key, value)| {
-        match value.as_object().filter(|inner| !inner.is_empty() && !is_leaf(inner)) {
-            Some(inner) => flatten(inner, is_leaf)
-                .into_iter()
-                .map(|(rest, value)| (format!("{key}.{rest}"), value))
-                .collect(),
-            None => vec![(key.clone(), value.clone())],
-        }
+        let inner = value.as_object().filter(|inner| !inner.is_empty() && !is_leaf(inner));
+        let Some(inner) = inner else { return vec![(key.clone(), value.clone())] };
+        let nested = flatten(inner, is_leaf).into_iter();
+        nested.map(|(rest, value)| (format!("{key}.{rest}"), value)).collect()
     });
     entries.collect()
 }
@@ -125,32 +114,13 @@ pub fn changes_of(table: &Map<String, Value>) -> Changes {
 }
 
 pub fn full_key(key: &str) -> String {
-    let of_concrete = [
-        "class",
-        "exposure",
-        "consistency",
-        "slump",
-        "max_aggregate",
-        "air",
-        "age",
-        "std_dev",
-        "standard",
-        "reinforced",
-        "mean_strength",
-        "assurance",
-        "use",
-        "with",
-        "cements",
-        "prestressed",
-        "advice",
-        "sulfates",
-        "sulfate_in_water",
-    ];
-    if of_concrete.contains(&key) { format!("concrete.{key}") } else { key.to_owned() }
+    static CONCRETE: LazyLock<Schema> = LazyLock::new(|| schema_for!(ConcreteSpec));
+    let is_of_concrete = CONCRETE.as_value()["properties"].get(key).is_some();
+    if is_of_concrete { format!("concrete.{key}") } else { key.to_owned() }
 }
 
 /// What the cases have in common.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stock {
     /// The ids of all materials that any case can use, in order.
     pub ids: Vec<String>,
@@ -186,18 +156,13 @@ impl Stock {
         let objective = if self.goal == Some(Goal::Co2) { CONTENT } else { COST };
         let figures =
             [("cost", COST), ("optimum", objective), ("co2", CONTENT)].into_iter().zip(roles);
-        let figures =
-            figures.map(|((name, unit), role)| Column { role, ..Column::new(name, unit) });
+        let figures = figures.map(|((name, unit), role)| Column::new(name, unit).plotted(role));
         let masses = self.ids.iter().map(|id| Column::new(id, CONTENT));
         [Column::plain("status")].into_iter().chain(figures).chain(masses).collect()
     }
 
     /// The cells under a design's columns.
-    pub fn cells(&self, design: Option<&Design>) -> Vec<Cell> {
-        self.cells_with_status(design.map_or("error", |design| design.status.name()), design)
-    }
-
-    pub fn cells_with_status(&self, status: &str, design: Option<&Design>) -> Vec<Cell> {
+    pub fn cells(&self, status: &str, design: Option<&Design>) -> Vec<Cell> {
         let numbers = [
             design.and_then(|each| each.cost),
             design.and_then(|each| each.proof.as_ref()).map(|proof| proof.optimum),
@@ -228,9 +193,12 @@ pub fn reason(design: &Result<Design>) -> Cell {
         }
         _ => design.shortfall(),
     };
-    Some(design.as_ref().map_or_else(Error::to_string, explain))
-        .filter(|reason| !reason.is_empty())
-        .into()
+    text(design.as_ref().map_or_else(Error::to_string, explain))
+}
+
+/// An empty text is an empty cell.
+pub fn text(text: String) -> Cell {
+    Some(text).filter(|text| !text.is_empty()).into()
 }
 
 pub fn words(value: &Value) -> String {

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::io;
 
-use super::cases::{Base, Stock, number, reason};
+use super::cases::{Base, Stock, number, text};
 use super::figures::{COST, Column, Figure, Findings, Key, Role, Unit};
-use super::plan::{Plan, Sink, StudyRow, in_batches};
+use super::plan::{Outline, Plan, Sink, StudyRow, in_batches};
 use super::products::{self, Product};
 use crate::error::{Result, ensure, within};
 use crate::sheet::Cell;
@@ -54,37 +54,25 @@ impl Catalogue {
         Ok(Self { products, merged, production, haulage, margin: margin / 100.0, stock })
     }
 
-    /// The row, and the selling price.
-    fn row(&self, product: &Product) -> (StudyRow, Option<f64>) {
+    fn row(&self, product: &Product) -> StudyRow {
         let (needs, design) = (&product.job.needs, product.job.design());
         let solved = design.as_ref().ok();
         let cost = solved.and_then(|design| design.cost);
         let price = cost.map(|cost| (cost + self.production + self.haulage) / (1.0 - self.margin));
-        let exposure =
-            Vec::from_iter(needs.exposures.iter().map(|(name, _)| name.as_str())).join(" + ");
+        let exposures = Vec::from_iter(needs.exposures.iter().map(|(name, _)| name.as_str()));
         let labels: [Cell; 5] = [
             product.name.as_str().into(),
             needs.class.map(|class| class.to_string()).into(),
-            Some(exposure).filter(|names| !names.is_empty()).into(),
+            text(exposures.join(" + ")),
             needs.consistency.name().into(),
             number(price),
         ];
-        let chance =
-            solved.and_then(|design| design.strength.chance).map(|chance| rounded(chance, 1));
         let more = [
             solved.filter(|_| cost.is_some()).map(|design| design.job.aggregate_size),
             solved.and_then(|design| design.water_cement),
-            chance,
+            solved.and_then(|design| design.strength.chance).map(|chance| rounded(chance, 1)),
         ];
-        let cells = labels
-            .into_iter()
-            .chain(self.stock.cells(solved))
-            .chain(more.map(number))
-            .chain([reason(&design)]);
-        (
-            StudyRow { label: product.name.clone(), cells: cells.collect(), design: design.ok() },
-            price,
-        )
+        self.stock.row(product.name.clone(), &labels, design, &more.map(number))
     }
 }
 
@@ -113,50 +101,31 @@ fn without_duplicates(listed: Vec<Product>) -> (Vec<Product>, Vec<(String, Strin
 }
 
 impl Plan for Catalogue {
-    fn kind(&self) -> &'static str {
-        "catalogue"
-    }
-
-    fn columns(&self) -> Vec<Column> {
+    fn outline(&self) -> Outline {
         let before = ["name", "class", "exposure", "consistency"].map(Column::plain);
         let price = Column::new("price", COST).plotted(Role::Y);
         let after = ["water_cement", "chance", "reason"].map(Column::plain);
         let size = Column::new("aggregate_size", Unit::Of(Dimension::Length));
-        [before.into(), vec![price], self.stock.columns([None; 3]), vec![size], after.into()]
-            .concat()
-    }
-
-    fn stock(&self) -> &Stock {
-        &self.stock
-    }
-
-    fn cases(&self) -> usize {
-        self.products.len()
+        let columns = [&before[..], &[price], &self.stock.columns([None; 3]), &[size], &after];
+        self.stock.outline("catalogue", self.products.len(), &columns)
     }
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
-        let mut priced = 0;
-        in_batches(
-            self.cases(),
-            |index| self.row(&self.products[index]),
-            |_, rows, share| {
-                priced += rows.iter().filter(|(_, price)| price.is_some()).count();
-                sink(rows.into_iter().map(|(row, _)| row).collect(), share)
-            },
-        )?;
+        let (solve, mut priced) = (|index: usize| self.row(&self.products[index]), 0);
+        in_batches(self.products.len(), sink, solve, |row| {
+            priced += usize::from(row.design.as_ref().is_some_and(|design| design.cost.is_some()));
+            row
+        })?;
         let figures = [
-            Figure::plain("products", self.cases()),
+            Figure::plain("products", self.products.len()),
             Figure::plain("with_a_recipe", priced),
             Figure::plain("assurance", self.products[0].job.needs.strength.assurance),
             Figure::new("production", self.production, COST),
             Figure::new("haulage", self.haulage, COST),
             Figure::new("margin", self.margin, Unit::Fraction),
         ];
-        let merged = self.merged.iter().map(|(name, keeper)| Figure {
-            path: vec![Key::Word("raised_to_another"), Key::Id(name.clone())],
-            value: keeper.as_str().into(),
-            unit: Unit::Plain,
-        });
+        let merged = self.merged.iter().map(|(name, keeper)| Figure::of(name, keeper, Unit::Plain));
+        let merged = merged.map(|figure| figure.under(Key::Word("raised_to_another")));
         Ok(Findings::new(priced > 0, figures.into_iter().chain(merged)))
     }
 }

@@ -47,8 +47,8 @@ impl Column {
         Self::new(name, Unit::Plain)
     }
 
-    pub fn plotted(self, role: Role) -> Self {
-        Self { role: Some(role), ..self }
+    pub fn plotted(self, role: impl Into<Option<Role>>) -> Self {
+        Self { role: role.into(), ..self }
     }
 }
 
@@ -83,6 +83,11 @@ impl Figure {
 
     pub fn plain(name: &'static str, value: impl Serialize) -> Self {
         Self::new(name, value, Unit::Plain)
+    }
+
+    /// One that is named after a material or a product.
+    pub fn of(id: &str, value: impl Serialize, unit: Unit) -> Self {
+        Self { path: vec![Key::Id(id.to_owned())], ..Self::new("", value, unit) }
     }
 
     pub fn under(mut self, key: Key) -> Self {

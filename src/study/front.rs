@@ -3,12 +3,12 @@
 
 use std::io;
 
-use super::cases::{Base, Stock, number, reason};
+use super::cases::{Base, Stock, number};
 use super::figures::{CONTENT, COST, Column, Figure, Findings, Role};
-use super::plan::{Plan, Sink, StudyRow, in_batches};
-use crate::design::Design;
+use super::plan::{Outline, Plan, Sink, in_batches};
 use crate::error::{Result, ensure};
 use crate::spec::{Job, Objective};
+use crate::units::rounded;
 
 const MOST_POINTS: usize = 10_000;
 /// At the very least CO2e there is one recipe, and it is not in whole kilograms.
@@ -32,88 +32,49 @@ impl Front {
         job.objective = Objective::Cost { carbon_price: 0.0 };
         Ok(Self { stock: Stock::of([&job])?, job, points })
     }
-
-    /// The design under a cap, and its cost and CO2e before rounding.
-    fn point(&self, cap: f64) -> (Result<Design>, Option<[f64; 2]>) {
-        let job = self.job.clone().with_most_co2(cap);
-        let exact = job.optimum().map(|optimum| [optimum.objective, job.plant.co2_of(&optimum.kg)]);
-        (job.design(), exact)
-    }
 }
 
 impl Plan for Front {
-    fn kind(&self) -> &'static str {
-        "pareto"
-    }
-
-    fn columns(&self) -> Vec<Column> {
+    fn outline(&self) -> Outline {
         let after = ["cost_per_tonne_avoided", "reason"].map(Column::plain);
         let design = self.stock.columns([Some(Role::Y), None, Some(Role::X)]);
-        [vec![Column::new("co2_limit", CONTENT)], design, after.into()].concat()
-    }
-
-    fn stock(&self) -> &Stock {
-        &self.stock
-    }
-
-    fn cases(&self) -> usize {
-        self.points
+        let columns = [&[Column::new("co2_limit", CONTENT)], &design[..], &after];
+        self.stock.outline("pareto", self.points, &columns)
     }
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
         let mut cleanest = self.job.clone();
         cleanest.objective = Objective::Co2;
         let Some((cheapest, cleanest)) = self.job.optimum().zip(cleanest.optimum()) else {
-            let design = self.job.design();
-            let cells = [number(None)]
-                .into_iter()
-                .chain(self.stock.cells(design.as_ref().ok()))
-                .chain([number(None), reason(&design)])
-                .collect();
-            sink(vec![StudyRow { label: "cheapest".to_owned(), cells, design: design.ok() }], 1.0)?;
+            let (design, empty) = (self.job.design(), [number(None)]);
+            sink(vec![self.stock.row("cheapest".to_owned(), &empty, design, &empty)], 1.0)?;
             return Ok(Findings::new(false, [Figure::plain("points", 0)]));
         };
         let least = cleanest.objective + ROOM_TO_WEIGH * cleanest.objective.abs();
         let most = (self.job.plant.co2_of(&cheapest.kg) + 1e-6).max(least);
-        let cap = |index: usize| {
-            (1000.0 * (most + (least - most) * index as f64 / (self.points - 1) as f64)).ceil()
-                / 1000.0
+        let solve = |index: usize| {
+            let cap = most + (least - most) * index as f64 / (self.points - 1) as f64;
+            let cap = (1000.0 * cap).ceil() / 1000.0;
+            let job = self.job.clone().with_most_co2(cap);
+            let exact = job.optimum().map(|best| (best.objective, job.plant.co2_of(&best.kg)));
+            (cap, job.design(), exact)
         };
-
-        let mut before: Option<[f64; 2]> = None;
-        in_batches(
-            self.points,
-            |index| self.point(cap(index)),
-            |start, points, share| {
-                let row =
-                    |(index, (design, exact)): (usize, (Result<Design>, Option<[f64; 2]>))| {
-                        let step = before
-                            .zip(exact)
-                            .map(|(before, now)| [now[0] - before[0], before[1] - now[1]])
-                            .filter(|step| step[1] > 1e-3);
-                        before = exact.or(before);
-                        let avoided = number(step.map(|[dearer, cleaner]| {
-                            crate::units::rounded(1000.0 * dearer.max(0.0) / cleaner, 2)
-                        }));
-                        let cells = [cap(index).into()]
-                            .into_iter()
-                            .chain(self.stock.cells(design.as_ref().ok()))
-                            .chain([avoided, reason(&design)]);
-                        StudyRow {
-                            label: format!("{} kg CO2e", cap(index)),
-                            cells: cells.collect(),
-                            design: design.ok(),
-                        }
-                    };
-                sink((start..).zip(points).map(row).collect(), share)
-            },
-        )?;
+        // The cost and the CO2e before rounding, of the last point that had a recipe.
+        let mut last: Option<(f64, f64)> = None;
+        in_batches(self.points, sink, solve, |(cap, design, exact)| {
+            let avoided = last.zip(exact).and_then(|((last_cost, last_co2), (cost, co2))| {
+                let (dearer, cleaner) = ((cost - last_cost).max(0.0), last_co2 - co2);
+                (cleaner > 1e-3).then(|| rounded(1000.0 * dearer / cleaner, 2))
+            });
+            last = exact.or(last);
+            self.stock.row(format!("{cap} kg CO2e"), &[cap.into()], design, &[number(avoided)])
+        })?;
         let figures = [
             Figure::plain("points", self.points),
             Figure::new("least_cost", cheapest.objective, COST),
             Figure::new("co2_at_least_cost", most, CONTENT),
             Figure::new("least_co2", cleanest.objective, CONTENT),
-            Figure::new("cost_at_the_last_point", before.map(|last| last[0]), COST),
+            Figure::new("cost_at_the_last_point", last.map(|(cost, _)| cost), COST),
         ];
         Ok(Findings::new(true, figures))
     }

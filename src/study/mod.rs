@@ -13,6 +13,7 @@ mod risk;
 mod sweep;
 mod writing;
 
+use std::collections::HashSet;
 use std::io;
 use std::path::PathBuf;
 
@@ -26,13 +27,19 @@ pub(crate) use figures::{Figure, Key, Role, Unit};
 pub(crate) use jobs::products_of;
 pub use plan::{Sink, StudyRow};
 pub(crate) use products::Product;
-pub(crate) use writing::OnProgress;
+pub(crate) use writing::{OnProgress, StudyJson};
 
 use crate::error::{Error, Result};
 use crate::model::Model;
-use crate::spec::{Allowance, Document, StudySpec};
+use crate::spec::{Allowance, Document};
 use crate::units::Units;
-use plan::Plan;
+use plan::{Outline, Plan};
+use {
+    audit::Audit, catalogue::Catalogue, front::Front, order_book::OrderBook, risk::Risk,
+    sweep::Sweep,
+};
+
+const ONE_KIND: &str = "expected exactly one kind of study: `vary` and `scenarios`, `pareto`, `risk`, `order_book`, `audit` or `catalogue`";
 
 /// A spec's `[study]`, validated and ready to run on all cores. Its rows are the same, and in the
 /// same order, on any number of threads.
@@ -47,6 +54,7 @@ use plan::Plan;
 /// ```
 pub struct Study {
     plan: Box<dyn Plan>,
+    pub(crate) outline: Outline,
     /// The spec's labels.
     pub(crate) name: Option<String>,
     pub(crate) currency: Option<String>,
@@ -77,63 +85,46 @@ impl Study {
             base.set("recipe", Value::Null)?;
         }
         base.set("brief", true.into())?;
-        let base = cases::Base::new(base, model, allowance);
-        let is_sweep = !study.vary.is_empty() || study.scenarios.is_some();
+        let base = &cases::Base::new(base, model, allowance);
+        let sweep = Some(&study).filter(|own| !own.vary.is_empty() || own.scenarios.is_some());
         let kinds = [
-            is_sweep,
-            study.pareto.is_some(),
-            study.risk.is_some(),
-            study.order_book.is_some(),
-            study.audit.is_some(),
-            study.catalogue.is_some(),
+            kind(sweep, |study| Sweep::new(base.clone(), study)),
+            kind(study.pareto, |points| Front::new(base, points)),
+            kind(study.risk.as_ref(), |risk| Risk::new(base, risk)),
+            kind(study.order_book.as_ref(), |book| OrderBook::new(base, book)),
+            kind(study.audit.as_ref(), |table| Audit::new(base, table)),
+            kind(study.catalogue.as_ref(), |list| Catalogue::new(base, list)),
         ];
-        let plan = match &study {
-            _ if kinds.into_iter().filter(|&is_given| is_given).count() != 1 => {
-                Err(Error::invalid(
-                    "study",
-                    "expected exactly one kind of study: `vary` and `scenarios`, `pareto`, `risk`, `order_book`, `audit` or `catalogue`",
-                ))
-            }
-            StudySpec { pareto: Some(points), .. } => boxed(front::Front::new(&base, *points)),
-            StudySpec { risk: Some(risk), .. } => boxed(risk::Risk::new(&base, risk)),
-            StudySpec { order_book: Some(book), .. } => {
-                boxed(order_book::OrderBook::new(&base, book))
-            }
-            StudySpec { audit: Some(table), .. } => boxed(audit::Audit::new(&base, table)),
-            StudySpec { catalogue: Some(list), .. } => {
-                boxed(catalogue::Catalogue::new(&base, list))
-            }
-            _ => boxed(sweep::Sweep::new(base.clone(), &study)),
+        let plan = match <[_; 1]>::try_from(Vec::from_iter(kinds.into_iter().flatten())) {
+            Ok([validate]) => validate(),
+            Err(_) => Err(Error::invalid("study", ONE_KIND)),
         };
         let plan = plan.map_err(|error| document.locate(error))?;
+        let mut outline = plan.outline();
+        // A material called "cost" must not hide the cost.
+        let mut names = HashSet::new();
+        for Column { name, .. } in &mut outline.columns {
+            while !names.insert(name.clone()) {
+                name.push('_');
+            }
+        }
         let currency = spec.currency.or(spec.materials.is_none().then(|| "EUR".to_owned()));
-        Ok(Self { files: base.files(), plan, name: spec.name, currency })
+        Ok(Self { files: base.files(), plan, outline, name: spec.name, currency })
     }
 
     /// `sweep`, `pareto`, `risk`, `order_book`, `audit` or `catalogue`.
     pub fn kind(&self) -> &'static str {
-        self.plan.kind()
+        self.outline.kind
     }
 
     /// The name of each cell of a row.
     pub fn columns(&self) -> Vec<String> {
-        self.typed_columns().into_iter().map(|column| column.name).collect()
-    }
-
-    pub(crate) fn typed_columns(&self) -> Vec<Column> {
-        let mut columns = self.plan.columns();
-        // A material called "cost" must not hide the cost.
-        for index in 0..columns.len() {
-            while columns[..index].iter().any(|earlier| earlier.name == columns[index].name) {
-                columns[index].name.push('_');
-            }
-        }
-        columns
+        self.outline.columns.iter().map(|column| column.name.clone()).collect()
     }
 
     /// How many rows there will be.
     pub fn cases(&self) -> usize {
-        self.plan.cases()
+        self.outline.cases
     }
 
     /// The files that it reads, which a result must not be written over.
@@ -161,14 +152,21 @@ impl Study {
 
     /// Each material's id and name.
     pub(crate) fn materials(&self) -> impl Iterator<Item = (&String, &String)> {
-        self.plan.stock().ids.iter().zip(&self.plan.stock().names)
+        self.outline.stock.ids.iter().zip(&self.outline.stock.names)
     }
 
     pub(crate) fn units(&self) -> Units {
-        self.plan.stock().units.unwrap_or(Units::Si)
+        self.outline.stock.units.unwrap_or(Units::Si)
     }
 }
 
-fn boxed(plan: Result<impl Plan + 'static>) -> Result<Box<dyn Plan>> {
-    Ok(Box::new(plan?))
+type Validate<'a> = Box<dyn FnOnce() -> Result<Box<dyn Plan>> + 'a>;
+
+/// A kind of study, if the spec has its key.
+fn kind<'a, Key: 'a, Kind: Plan + 'static>(
+    key: Option<Key>,
+    new: impl FnOnce(Key) -> Result<Kind> + 'a,
+) -> Option<Validate<'a>> {
+    let key = key?;
+    Some(Box::new(|| Ok(Box::new(new(key)?))))
 }

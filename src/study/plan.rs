@@ -4,9 +4,10 @@ use std::io;
 
 use rayon::prelude::*;
 
-use super::cases::Stock;
+use super::cases::{Stock, reason};
 use super::figures::{Column, Findings};
 use crate::design::Design;
+use crate::error::Result;
 use crate::sheet::Cell;
 
 /// Cases are solved this many at a time, and then handed over in order.
@@ -27,25 +28,52 @@ pub struct StudyRow {
 /// Takes each batch of rows in order, with the share of the work that it was. An error ends the study.
 pub type Sink<'a> = &'a mut dyn FnMut(Vec<StudyRow>, f64) -> io::Result<()>;
 
-/// What each kind of study can do.
+/// A kind of study, validated.
 pub trait Plan: Send + Sync {
-    fn kind(&self) -> &'static str;
-    fn columns(&self) -> Vec<Column>;
-    fn cases(&self) -> usize;
+    fn outline(&self) -> Outline;
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings>;
-    fn stock(&self) -> &Stock;
 }
 
-/// Works on `0..count` in parallel, a batch at a time, and hands over each batch in order with its share.
+/// What is known of a study before it runs.
+pub struct Outline {
+    pub kind: &'static str,
+    pub cases: usize,
+    pub columns: Vec<Column>,
+    pub stock: Stock,
+}
+
+impl Stock {
+    /// The outline of a study on these materials, with its columns in groups.
+    pub fn outline(&self, kind: &'static str, cases: usize, columns: &[&[Column]]) -> Outline {
+        Outline { kind, cases, columns: columns.concat(), stock: self.clone() }
+    }
+
+    /// A design's cells between a study's own, and then its reason.
+    pub fn row(
+        &self,
+        label: String,
+        before: &[Cell],
+        design: Result<Design>,
+        after: &[Cell],
+    ) -> StudyRow {
+        let (reason, design) = (reason(&design), design.ok());
+        let cells =
+            self.cells(design.as_ref().map_or("error", |own| own.status.name()), design.as_ref());
+        StudyRow { label, cells: [before, &cells, after, &[reason]].concat(), design }
+    }
+}
+
+/// Solves `0..count` in parallel, a batch at a time. `to_row` then gets each case in order.
 pub fn in_batches<T: Send>(
     count: usize,
-    work: impl Fn(usize) -> T + Sync + Send,
-    mut take: impl FnMut(usize, Vec<T>, f64) -> io::Result<()>,
+    sink: Sink<'_>,
+    solve: impl Fn(usize) -> T + Sync + Send,
+    mut to_row: impl FnMut(T) -> StudyRow,
 ) -> io::Result<()> {
     (0..count).step_by(BATCH).try_for_each(|start| {
-        let done: Vec<T> =
-            (start..count.min(start + BATCH)).into_par_iter().with_max_len(8).map(&work).collect();
-        let share = done.len() as f64 / count as f64;
-        take(start, done, share)
+        let cases = (start..count.min(start + BATCH)).into_par_iter().with_max_len(8);
+        let solved: Vec<T> = cases.map(&solve).collect();
+        let share = solved.len() as f64 / count as f64;
+        sink(solved.into_iter().map(&mut to_row).collect(), share)
     })
 }

@@ -1,13 +1,15 @@
 //! A plant's products, from a list in the spec or from a table.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 use serde_json::{Map, Value};
 
 use super::cases::{Base, Changes, changes_of, full_key, pairs, words};
-use crate::error::{Error, Result, ensure, ensure_at_most};
+use crate::error::{Error, ErrorKind, Result, ensure, ensure_at_most};
 use crate::lab::NamedTable;
 use crate::spec::{Job, measured};
-use crate::text::{fold, unknown};
+use crate::text::{fold, typed, unknown};
 use crate::units::{Amount, Dimension};
 
 const MOST_PRODUCTS: usize = 20_000;
@@ -51,11 +53,8 @@ pub fn read(base: &Base, given: &Value, key: &str) -> Result<Vec<Product>> {
     let (rows, file): (Vec<(usize, Map<String, Value>)>, _) = match given {
         Value::String(name) => {
             let path = base.table(name)?;
-            (
-                from_table(base, &NamedTable::read(&path, |header| own_key(header).is_some())?)
-                    .map_err(|error| error.in_file(&path))?,
-                Some(path),
-            )
+            let table = NamedTable::read(&path, |header| own_key(header).is_some())?;
+            (from_table(base, &table).map_err(|error| error.in_file(&path))?, Some(path))
         }
         Value::Array(list) if list.iter().all(Value::is_object) => {
             (list.iter().filter_map(Value::as_object).cloned().enumerate().collect(), None)
@@ -63,10 +62,8 @@ pub fn read(base: &Base, given: &Value, key: &str) -> Result<Vec<Product>> {
         _ => return Err(Error::invalid(key, "expected the path of a table, or a list of tables")),
     };
     let rows = LISTS.into_iter().try_fold(rows, |rows, list| {
-        let count = rows
-            .iter()
-            .map(|(_, keys)| keys.get(list).and_then(Value::as_array).map_or(1, Vec::len))
-            .sum();
+        let values = rows.iter().map(|(_, keys)| keys.get(list).and_then(Value::as_array));
+        let count = values.map(|values| values.map_or(1, Vec::len)).sum();
         ensure_at_most(key, count, MOST_PRODUCTS)?;
         let mut each = Vec::with_capacity(count);
         for (place, keys) in rows {
@@ -111,21 +108,13 @@ fn one_for_each(mut keys: Map<String, Value>, key: &str) -> Result<Vec<Map<Strin
 
 fn product(base: &Base, mut keys: Map<String, Value>, unnamed: String) -> Result<Product> {
     let name = keys.shift_remove("name").map_or(unnamed, |name| words(&name));
-    let volume: Option<Amount> = keys
-        .shift_remove("volume")
-        .map(|volume| crate::text::typed(&volume))
-        .transpose()
-        .map_err(|error| error.under("volume"))?;
-    let changes = changes_of(&keys);
+    let volume = keys.shift_remove("volume").as_ref().map(typed::<Amount>).transpose();
+    let (volume, changes) = (volume.map_err(|error| error.under("volume"))?, changes_of(&keys));
     let job = base.job(pairs(&changes))?;
+    let units = (Dimension::Volume, job.labels.input_units);
     Ok(Product {
         name,
-        volume: measured(
-            "volume",
-            volume.as_ref(),
-            (Dimension::Volume, job.labels.input_units),
-            0.0..=1e9,
-        )?,
+        volume: measured("volume", volume.as_ref(), units, 0.0..=1e9)?,
         job,
         changes,
     })
@@ -160,36 +149,24 @@ fn from_table(base: &Base, table: &NamedTable) -> Result<Vec<(usize, Map<String,
         let is_it = |name: &String| {
             [header.as_str(), bare(header)].iter().any(|header| fold(header) == fold(name))
         };
-        let material = materials.iter().find(|(id, material)| {
-            [Some(*id), material.code.as_ref(), material.name.as_ref()]
-                .into_iter()
-                .flatten()
-                .any(is_it)
-        });
+        let material = materials
+            .iter()
+            .find(|(id, own)| is_it(id) || own.code.iter().chain(&own.name).any(is_it));
         let ignored = header.is_empty()
             || ["note", "notes", "comment", "comments", "remarks"].contains(&fold(header).as_str());
         let key = own_key(header).or(material.map(|(id, _)| format!("recipe.{id}")));
-        match key.is_some() || ignored {
-            true => Ok(key),
-            false => {
-                let known = ["name", "volume", "class", "exposure", "consistency"]
-                    .into_iter()
-                    .chain(materials.keys().map(String::as_str));
-                Err(Error::new(
-                    crate::error::ErrorKind::Invalid,
-                    unknown("column", header, &known.collect::<Vec<_>>()),
-                )
-                .on_line(table.header_line()))
-            }
+        if key.is_none() && !ignored {
+            let mut known = vec!["name", "volume", "class", "exposure", "consistency"];
+            known.extend(materials.keys().map(String::as_str));
+            return Err(Error::new(ErrorKind::Invalid, unknown("column", header, &known)));
         }
+        Ok(key)
     };
-    let keys: Vec<Option<String>> = table.headers().iter().map(key_of).collect::<Result<_>>()?;
-    if let Some(twice) = keys
-        .iter()
-        .enumerate()
-        .find_map(|(index, key)| key.as_ref().filter(|_| keys[..index].contains(key)))
-    {
-        return Err(Error::invalid(twice, "two columns give this").on_line(table.header_line()));
+    let at_header = |error: Error| error.on_line(table.header_line());
+    let keys = table.headers().iter().map(key_of).collect::<Result<Vec<_>>>().map_err(at_header)?;
+    let mut seen = HashSet::new();
+    if let Some(twice) = keys.iter().flatten().find(|key| !seen.insert(*key)) {
+        return Err(at_header(Error::invalid(twice, "two columns give this")));
     }
     let row = |row: usize| {
         let cells = keys.iter().enumerate().filter_map(|(column, key)| {

@@ -5,15 +5,17 @@ use std::io;
 use rand::{Rng, SeedableRng};
 use rand_distr::{Normal, Triangular, Uniform};
 
-use super::cases::{Base, Stock, number, reason};
+use super::cases::{Base, Stock, number};
 use super::figures::{COST, Column, Figure, Findings, Key, Role, Unit};
-use super::plan::{Plan, Sink, StudyRow, in_batches};
+use super::plan::{Outline, Plan, Sink, in_batches};
 use crate::error::{Error, Result, ensure, within};
 use crate::lanes::dot;
 use crate::model::evaluate::ErrorSpread;
 use crate::model::train::Random;
+use crate::sheet::Cell;
 use crate::spec::{Goal, Job, PriceRange, RiskSpec};
 use crate::statistics::correlation;
+use crate::units::rounded;
 
 const MOST_SAMPLES: usize = 1_000_000;
 
@@ -34,22 +36,14 @@ pub struct Risk {
 
 impl Draw {
     fn new(range: &PriceRange, today: f64) -> Option<Self> {
-        match *range {
-            PriceRange {
-                min: Some(min),
-                max: Some(max),
-                mode: None,
-                mean: None,
-                std_dev: None,
-            } => Uniform::new_inclusive(min, max).ok().map(Self::Even),
-            PriceRange {
-                min: Some(min),
-                max: Some(max),
-                mode: Some(mode),
-                mean: None,
-                std_dev: None,
-            } => Triangular::new(min, max, mode).ok().map(Self::Peaked),
-            PriceRange { min: None, max: None, mode: None, mean, std_dev: Some(std_dev) } => {
+        match (range.min, range.max, range.mode, range.mean, range.std_dev) {
+            (Some(min), Some(max), None, None, None) => {
+                Uniform::new_inclusive(min, max).ok().map(Self::Even)
+            }
+            (Some(min), Some(max), Some(mode), None, None) => {
+                Triangular::new(min, max, mode).ok().map(Self::Peaked)
+            }
+            (None, None, None, mean, Some(std_dev)) => {
                 Normal::new(mean.unwrap_or(today), std_dev).ok().map(Self::Normal)
             }
             _ => None,
@@ -83,66 +77,44 @@ impl Risk {
             "study.risk.prices",
             "expected a range for at least one material"
         );
-        if job.recipe.is_some() {
-            let checked = job.check()?;
-            let broken = checked.limits.iter().find(|limit| limit.fails());
-            if let Some(limit) = broken {
-                return Err(Error::invalid(
-                    "recipe",
-                    format!(
-                        "the recipe fails on `{}`, so its cost cannot be compared with the optimum's",
-                        limit.name
-                    ),
-                ));
-            }
+        let checked = job.recipe.is_some().then(|| job.check()).transpose()?;
+        if let Some(broken) = checked.iter().flat_map(|own| &own.limits).find(|each| each.fails()) {
+            let cause = "so its cost cannot be compared with the optimum's";
+            return Err(Error::invalid(
+                "recipe",
+                format!("the recipe fails on `{}`, {cause}", broken.name),
+            ));
         }
         let draws = spec.prices.iter().map(|(id, range)| {
             let key = format!("study.risk.prices.{id}");
             let index = job.plant.index_of(&key, id)?;
-            [range.min, range.max, range.mode, range.mean, range.std_dev]
-                .into_iter()
-                .try_for_each(|price| within(&key, price, 0.0..=1e9))?;
-            let draw =
-                Draw::new(range, job.materials()[index].price * job.materials()[index].kg_priced);
-            Ok((
-                index,
-                draw.ok_or_else(|| {
-                    Error::invalid(
-                        key,
-                        "expected min ≤ max, or min ≤ mode ≤ max, or std_dev with an optional mean",
-                    )
-                })?,
-            ))
+            let prices = [range.min, range.max, range.mode, range.mean, range.std_dev];
+            prices.into_iter().try_for_each(|price| within(&key, price, 0.0..=1e9))?;
+            let today = job.materials()[index].price * job.materials()[index].kg_priced;
+            let expected =
+                "expected min ≤ max, or min ≤ mode ≤ max, or std_dev with an optional mean";
+            Ok((index, Draw::new(range, today).ok_or_else(|| Error::invalid(key, expected))?))
         });
-        Ok(Self {
-            draws: draws.collect::<Result<_>>()?,
-            stock: Stock::of([&job])?,
-            job,
-            samples,
-            seed: spec.seed.unwrap_or(1),
-        })
+        let (draws, seed) = (draws.collect::<Result<_>>()?, spec.seed.unwrap_or(1));
+        Ok(Self { draws, stock: Stock::of([&job])?, job, samples, seed })
     }
 
     /// Each market has its own stream, so that it does not depend on who draws it.
     fn market(&self, sample: usize) -> (Job, Vec<f64>) {
-        let mut random = Random::seed_from_u64(
-            Random::seed_from_u64(self.seed).random::<u64>().wrapping_add(sample as u64),
-        );
-        let mut job = self.job.clone();
-        let prices = self.draws.iter().map(|(index, draw)| {
-            let (price, material) = (
-                crate::units::rounded(draw.price(&mut random), 6),
-                &mut job.plant.materials[*index],
-            );
+        let first = Random::seed_from_u64(self.seed).random::<u64>();
+        let mut random = Random::seed_from_u64(first.wrapping_add(sample as u64));
+        let (mut job, mut prices) = (self.job.clone(), Vec::new());
+        for (index, draw) in &self.draws {
+            let (price, material) =
+                (rounded(draw.price(&mut random), 6), &mut job.plant.materials[*index]);
             material.price = price / material.kg_priced;
-            price
-        });
-        let prices = prices.collect();
+            prices.push(price);
+        }
         (job, prices)
     }
 
-    fn id(&self, draw: usize) -> &str {
-        &self.job.materials()[self.draws[draw].0].id
+    fn ids(&self) -> impl Iterator<Item = &str> {
+        self.draws.iter().map(|(index, _)| self.job.materials()[*index].id.as_str())
     }
 }
 
@@ -163,87 +135,61 @@ fn spread(name: &'static str, values: &[f64]) -> [Figure; 5] {
 }
 
 impl Plan for Risk {
-    fn kind(&self) -> &'static str {
-        "risk"
-    }
-
-    fn columns(&self) -> Vec<Column> {
-        let prices = (0..self.draws.len()).map(|draw| format!("materials.{}.price", self.id(draw)));
-        let before = ["sample".to_owned()].into_iter().chain(prices).map(Column::plain);
-        let after = [
-            Column::new("todays_recipe", COST),
-            Column::new("regret", COST),
-            Column::plain("reason"),
-        ];
-        before.chain(self.stock.columns([None, Some(Role::Histogram), None])).chain(after).collect()
-    }
-
-    fn stock(&self) -> &Stock {
-        &self.stock
-    }
-
-    fn cases(&self) -> usize {
-        self.samples
+    fn outline(&self) -> Outline {
+        let prices = self.ids().map(|id| Column::plain(format!("materials.{id}.price")));
+        let before = Vec::from_iter([Column::plain("sample")].into_iter().chain(prices));
+        let design = self.stock.columns([None, Some(Role::Histogram), None]);
+        let after = ["todays_recipe", "regret"].map(|name| Column::new(name, COST));
+        self.stock.outline(
+            "risk",
+            self.samples,
+            &[&before, &design, &after, &[Column::plain("reason")]],
+        )
     }
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
         // Before rounding on both sides, so that an unchanged recipe has no regret.
-        let today =
-            self.job.recipe.clone().or_else(|| self.job.optimum().map(|optimum| optimum.kg));
-        let case = |sample: usize| {
+        let today = self.job.recipe.clone().or_else(|| Some(self.job.optimum()?.kg));
+        let solve = |sample: usize| {
             let (job, prices) = self.market(sample);
             let design = job.design();
-            let optimum = design
-                .as_ref()
-                .ok()
-                .and_then(|design| design.proof.as_ref())
-                .map(|proof| proof.optimum);
+            let optimum = design.iter().find_map(|design| Some(design.proof.as_ref()?.optimum));
             let kept = today.as_ref().map(|kg| dot(&job.unit_costs(), kg));
             let regret = kept.zip(optimum).map(|(kept, best)| {
                 if self.job.recipe.is_some() { kept - best } else { (kept - best).max(0.0) }
             });
-            let cells = [(sample + 1) as f64]
-                .into_iter()
-                .chain(prices.iter().copied())
-                .map(Into::into)
-                .chain(self.stock.cells(design.as_ref().ok()));
-            let cells = cells.chain([number(kept), number(regret), reason(&design)]).collect();
-            (
-                StudyRow { label: format!("sample {}", sample + 1), cells, design: design.ok() },
-                optimum.zip(regret).map(|outcome| (prices, outcome)),
-            )
+            let drawn = [(sample + 1) as f64].into_iter().chain(prices.iter().copied());
+            let (label, drawn) =
+                (format!("sample {}", sample + 1), Vec::from_iter(drawn.map(Cell::from)));
+            let row = self.stock.row(label, &drawn, design, &[kept, regret].map(number));
+            (row, prices, optimum.zip(regret))
         };
-        let mut outcomes: Vec<(Vec<f64>, (f64, f64))> = Vec::new();
-        in_batches(self.samples, case, |_, cases, share| {
-            let (rows, solved): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
-            outcomes.extend(solved.into_iter().flatten());
-            sink(rows, share)
+        let (mut markets, mut costs, mut regrets) = (Vec::new(), Vec::new(), Vec::new());
+        in_batches(self.samples, sink, solve, |(row, prices, outcome)| {
+            if let Some((cost, regret)) = outcome {
+                markets.push(prices);
+                costs.push(cost);
+                regrets.push(regret);
+            }
+            row
         })?;
 
         let explained = |draw: usize| {
-            correlation(&Vec::from_iter(
-                outcomes.iter().map(|(prices, (cost, _))| (prices[draw], *cost)),
-            ))
-            .powi(2)
+            let pairs = markets.iter().zip(&costs).map(|(prices, &cost)| (prices[draw], cost));
+            correlation(&Vec::from_iter(pairs)).powi(2)
         };
-        let mut shares: Vec<(&str, f64)> =
-            (0..self.draws.len()).map(|draw| (self.id(draw), explained(draw))).collect();
-        shares.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let (costs, regrets): (Vec<f64>, Vec<f64>) =
-            outcomes.iter().map(|(_, outcome)| *outcome).unzip();
-        let most = shares.first().filter(|_| !costs.is_empty()).map(|share| share.0);
-        let share = |&(id, share): &(&str, f64)| Figure {
-            path: vec![Key::Word("share_of_variance"), Key::Id(id.to_owned())],
-            value: share.into(),
-            unit: Unit::Fraction,
-        };
-        let figures =
-            [Figure::plain("samples", self.samples), Figure::plain("with_a_recipe", costs.len())]
-                .into_iter()
-                .chain(spread("cost", &costs))
-                .chain([Figure::plain("price_that_matters_most", most)])
-                .chain(shares.iter().map(share))
-                .chain(spread("regret_of_todays_recipe", &regrets));
+        let mut shares = Vec::from_iter(self.ids().zip((0..).map(explained)));
+        shares.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+        let most = shares.first().filter(|_| !costs.is_empty()).map(|(id, _)| id);
+        let shares = shares.iter().map(|(id, share)| Figure::of(id, share, Unit::Fraction));
+        let mut figures = vec![
+            Figure::plain("samples", self.samples),
+            Figure::plain("with_a_recipe", costs.len()),
+        ];
+        figures.extend(spread("cost", &costs));
+        figures.push(Figure::plain("price_that_matters_most", most));
+        figures.extend(shares.map(|share| share.under(Key::Word("share_of_variance"))));
+        figures.extend(spread("regret_of_todays_recipe", &regrets));
         Ok(Findings::new(!costs.is_empty(), figures))
     }
 }

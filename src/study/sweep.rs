@@ -6,11 +6,9 @@ use std::io;
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
-use super::cases::{
-    Base, Changes, Stock, changes_of, flatten, full_key, number, pairs, reason, words,
-};
+use super::cases::{Base, Changes, Stock, changes_of, flatten, full_key, number, pairs, words};
 use super::figures::{COST, Column, Figure, Findings, Role};
-use super::plan::{BATCH, Plan, Sink, StudyRow};
+use super::plan::{BATCH, Outline, Plan, Sink, StudyRow};
 use super::products::Product;
 use crate::design::{Design, Prepared};
 use crate::error::{Cause, Error, Result, ensure, ensure_at_most};
@@ -100,30 +98,22 @@ impl Axis {
 }
 
 fn scenarios(given: &Value) -> Result<Vec<(String, Changes)>> {
-    let expected = || {
-        Error::invalid(
-            "study.scenarios",
-            "expected a table of spec keys for each name, or a list of such tables with a `name` in each",
-        )
+    let of_table =
+        |(name, keys): (&String, &Value)| Some((name.clone(), changes_of(keys.as_object()?)));
+    let of_list = |keys: &Value| {
+        let mut keys = keys.as_object()?.clone();
+        Some((words(&keys.shift_remove("name")?), changes_of(&keys)))
     };
-    let named: Option<Vec<(String, Map<String, Value>)>> = match given {
-        Value::Object(tables) => tables
-            .iter()
-            .map(|(name, keys)| Some((name.clone(), keys.as_object()?.clone())))
-            .collect(),
-        Value::Array(tables) => (tables.iter().cloned())
-            .map(|mut keys| {
-                Some((
-                    words(&keys.as_object_mut()?.shift_remove("name")?),
-                    keys.as_object()?.clone(),
-                ))
-            })
-            .collect(),
+    let named: Option<Vec<_>> = match given {
+        Value::Object(tables) => tables.iter().map(of_table).collect(),
+        Value::Array(tables) => tables.iter().map(of_list).collect(),
         _ => None,
     };
-    let named = named.filter(|named| !named.is_empty()).ok_or_else(expected)?;
+    let expected = "expected a table of spec keys for each name, or a list of such tables with a `name` in each";
+    let named = named.unwrap_or_default();
+    ensure!(!named.is_empty(), "study.scenarios", "{expected}");
     ensure_at_most("study.scenarios", named.len(), MOST_LISTED_VALUES)?;
-    Ok(named.into_iter().map(|(name, keys)| (name, changes_of(&keys))).collect())
+    Ok(named)
 }
 
 impl Sweep {
@@ -138,7 +128,7 @@ impl Sweep {
         let scenarios = study.scenarios.as_ref().map(scenarios).transpose()?.unwrap_or_default();
         let mut sweep =
             Self { base, scenarios, axes: axes.collect::<Result<_>>()?, stock: Stock::default() };
-        ensure_at_most("study", sweep.sizes().fold(1, usize::saturating_mul), MOST_CASES)
+        ensure_at_most("study", sweep.cases(), MOST_CASES)
             .map_err(|error| error.because("too many cases"))?;
         sweep.stock = sweep.validate()?;
         Ok(sweep)
@@ -147,6 +137,10 @@ impl Sweep {
     /// The scenarios, then each axis. The last runs fastest.
     fn sizes(&self) -> impl DoubleEndedIterator<Item = usize> {
         [self.scenarios.len().max(1)].into_iter().chain(self.axes.iter().map(Axis::len))
+    }
+
+    fn cases(&self) -> usize {
+        self.sizes().fold(1, usize::saturating_mul)
     }
 
     /// Tries each scenario and each value once. A word that fails is a typing error; a number may
@@ -159,57 +153,45 @@ impl Sweep {
                 return error;
             }
             let key = error.location().key.clone().unwrap_or_default();
-            match self
-                .axes
-                .iter()
-                .rfind(|axis| key.starts_with(&axis.key) || axis.key.starts_with(&key))
-            {
-                Some(axis) => Error::invalid(format!("study.vary.{}", axis.title), error.message()),
-                None => self.scenarios.get(scenario).map_or(error.clone(), |(name, _)| {
-                    error.under(format!("study.scenarios.{name}"))
-                }),
+            let is_blamed = |axis: &&Axis| key.starts_with(&axis.key) || axis.key.starts_with(&key);
+            match (self.axes.iter().rfind(is_blamed), self.scenarios.get(scenario)) {
+                (Some(axis), _) => {
+                    Error::invalid(format!("study.vary.{}", axis.title), error.message())
+                }
+                (None, Some((name, _))) => error.under(format!("study.scenarios.{name}")),
+                (None, None) => error,
             }
         };
         let mut failure = None;
-        let mut attempt = |scenario: usize, values: &[Value], is_numeric: bool| match self
-            .job(scenario, values)
-        {
-            Ok(job) => stock.add(&job),
-            Err(error) if is_numeric && error.is_caused_by(Cause::Clash) => {
-                failure.get_or_insert(error);
-                Ok(())
+        let mut attempt = |scenario: usize, values: &[Value], is_numeric: bool| {
+            match self.job(scenario, values) {
+                Ok(job) => stock.add(&job)?,
+                Err(error) if is_numeric && error.is_caused_by(Cause::Clash) => {
+                    _ = failure.get_or_insert(error)
+                }
+                Err(error) => return Err(blame(error, scenario)),
             }
-            Err(error) => Err(blame(error, scenario)),
+            Ok(())
         };
         (0..self.scenarios.len().max(1))
             .try_for_each(|scenario| attempt(scenario, &first, !self.axes.is_empty()))?;
         for (position, axis) in self.axes.iter().enumerate() {
-            let indices = if matches!(axis.values, Values::List(_)) {
-                (1..axis.len()).collect()
-            } else {
-                vec![axis.len() - 1]
-            };
-            for index in indices {
+            let is_list = matches!(axis.values, Values::List(_));
+            for index in (if is_list { 1 } else { axis.len() - 1 })..axis.len() {
                 let mut values = first.clone();
                 values[position] = axis.value(index);
                 attempt(0, &values, values[position].is_number())?;
             }
         }
-        match failure.filter(|_| stock.ids.is_empty()) {
-            Some(error) => Err(blame(error, 0)),
-            None => Ok(stock),
-        }
+        failure.filter(|_| stock.ids.is_empty()).map_or(Ok(stock), |error| Err(blame(error, 0)))
     }
 
+    /// A case's scenario, and its value on each axis.
     fn case(&self, mut index: usize) -> (usize, Vec<Value>) {
-        let mut values: Vec<Value> = (self.axes.iter().rev())
-            .map(|axis| {
-                let value = axis.value(index % axis.len());
-                index /= axis.len();
-                value
-            })
-            .collect();
-        values.reverse();
+        let mut values = vec![Value::Null; self.axes.len()];
+        for (axis, value) in self.axes.iter().zip(&mut values).rev() {
+            (*value, index) = (axis.value(index % axis.len()), index / axis.len());
+        }
         (index, values)
     }
 
@@ -264,21 +246,14 @@ impl Sweep {
         if index.is_multiple_of(run) || before == after || before.is_empty() || after.is_empty() {
             return None;
         }
-        let only_in = |these: &[String], others: &[String], verb: &str| {
-            Vec::from_iter(
-                these.iter().filter(|id| !others.contains(id)).map(|id| format!("{id} {verb}")),
-            )
-        };
-        let text = [only_in(after, before, "enters"), only_in(before, after, "leaves")]
-            .concat()
-            .join("; ");
-        let (scenario, mut values) = self.case(index);
-        let ends = self
-            .case(index - 1)
-            .1
-            .last()
-            .and_then(Value::as_f64)
-            .zip(values.last().and_then(Value::as_f64));
+        let entering =
+            after.iter().filter(|id| !before.contains(id)).map(|id| format!("{id} enters"));
+        let leaving =
+            before.iter().filter(|id| !after.contains(id)).map(|id| format!("{id} leaves"));
+        let text = Vec::from_iter(entering.chain(leaving)).join("; ");
+        let ((_, earlier), (scenario, mut values)) = (self.case(index - 1), self.case(index));
+        let ends =
+            earlier.last().and_then(Value::as_f64).zip(values.last().and_then(Value::as_f64));
         let at = ends.and_then(|(mut same, mut changed)| {
             for _ in 0..BISECTIONS {
                 let middle = (same + changed) / 2.0;
@@ -294,18 +269,11 @@ impl Sweep {
     fn row(&self, index: usize, design: Result<Design>, change: Option<[Cell; 2]>) -> StudyRow {
         let (scenario, values) = self.case(index);
         let name = self.scenarios.get(scenario).map(|(name, _)| name.clone());
-        let label = self.label(scenario, &values);
-        let varied = values
-            .iter()
-            .map(|value| value.as_f64().map_or_else(|| words(value).into(), Cell::from));
-        let cells = name
-            .map(Cell::from)
-            .into_iter()
-            .chain(varied)
-            .chain(self.stock.cells(design.as_ref().ok()))
-            .chain(change.unwrap_or([Cell::Empty, Cell::Empty]))
-            .chain([reason(&design)]);
-        StudyRow { label, cells: cells.collect(), design: design.ok() }
+        let cell = |value: &Value| value.as_f64().map_or_else(|| words(value).into(), Cell::from);
+        let varied =
+            Vec::from_iter(name.map(Cell::from).into_iter().chain(values.iter().map(cell)));
+        let change = change.unwrap_or([Cell::Empty, Cell::Empty]);
+        self.stock.row(self.label(scenario, &values), &varied, design, &change)
     }
 }
 
@@ -315,33 +283,19 @@ fn kind_of(design: Option<&Design>) -> Vec<String> {
 }
 
 impl Plan for Sweep {
-    fn kind(&self) -> &'static str {
-        "sweep"
-    }
-
-    fn columns(&self) -> Vec<Column> {
+    fn outline(&self) -> Outline {
         let scenario = (!self.scenarios.is_empty()).then_some("scenario");
         let titles = scenario.into_iter().chain(self.axes.iter().map(|axis| axis.title.as_str()));
         let mut varied =
             Vec::from_iter(titles.map(|title| Column::plain(title).plotted(Role::Series)));
         let is_curve =
             self.axes.last().is_some_and(|axis| axis.len() > 1 && axis.value(0).is_number());
-        varied
-            .last_mut()
-            .into_iter()
-            .filter(|_| is_curve)
-            .for_each(|last| last.role = Some(Role::X));
+        if let Some(last) = varied.last_mut().filter(|_| is_curve) {
+            last.role = Some(Role::X);
+        }
         let roles = [(!is_curve).then_some(Role::Y), is_curve.then_some(Role::Y), None];
         let after = ["change", "change_at", "reason"].map(Column::plain);
-        [varied, self.stock.columns(roles), after.into()].concat()
-    }
-
-    fn stock(&self) -> &Stock {
-        &self.stock
-    }
-
-    fn cases(&self) -> usize {
-        self.sizes().product()
+        self.stock.outline("sweep", self.cases(), &[&varied, &self.stock.columns(roles), &after])
     }
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
@@ -354,25 +308,20 @@ impl Plan for Sweep {
             let designs: Vec<_> = batch.flat_map_iter(|stretch| self.designs(stretch)).collect();
             let (start, share) =
                 (first * CASES_IN_A_ROW, designs.len() as f64 / self.cases() as f64);
-            let kinds: Vec<Vec<String>> = [std::mem::take(&mut last_kind)]
-                .into_iter()
-                .chain(designs.iter().map(|design| kind_of(design.as_ref().ok())))
-                .collect();
+            let mut kinds = vec![std::mem::take(&mut last_kind)];
+            kinds.extend(designs.iter().map(|design| kind_of(design.as_ref().ok())));
             let row = |(offset, design): (usize, Result<Design>)| {
                 let change = self.change(start + offset, &kinds[offset], &kinds[offset + 1]);
-                let has_changed = change.is_some();
-                (self.row(start + offset, design, change), has_changed)
+                (usize::from(change.is_some()), self.row(start + offset, design, change))
             };
-            let (rows, changed): (Vec<StudyRow>, Vec<bool>) =
+            let (changed, rows): (Vec<usize>, Vec<StudyRow>) =
                 designs.into_par_iter().enumerate().with_max_len(8).map(row).unzip();
-            changes += changed.into_iter().filter(|&has_changed| has_changed).count();
+            changes += changed.iter().sum::<usize>();
             last_kind.clone_from(&kinds[rows.len()]);
-            for row in &rows {
-                let Some(cost) = row.design.as_ref().and_then(|design| design.cost) else {
-                    continue;
-                };
+            for (row, cost) in rows.iter().filter_map(|row| Some((row, row.design.as_ref()?.cost?)))
+            {
                 with_recipe += 1;
-                if cheapest.as_ref().is_none_or(|cheapest| cost < cheapest.0) {
+                if cheapest.as_ref().is_none_or(|(least, _)| cost < *least) {
                     cheapest = Some((cost, row.label.clone()));
                 }
             }

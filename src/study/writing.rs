@@ -1,15 +1,14 @@
 //! A study's rows as files. CSV and JSON are written as the rows come, always in whole rows.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
 use super::Study;
 use super::figures::{Figure, Findings, Key};
 use super::plan::StudyRow;
-use crate::erp::{Bill, Layout};
+use crate::erp::Layout;
 use crate::sheet::{Cell, CsvRows};
 
 const FORMAT: &str = "mixwright-study/1";
@@ -70,7 +69,7 @@ impl Study {
     ) -> io::Result<Findings> {
         let (mut header, mut omitted, mut first) = (Some(layout.headers()), 0, None);
         let mut bill = |StudyRow { label, design, .. }: StudyRow| {
-            let mut lines = design.map_or(Vec::new(), |each| Bill::new(&label, &each).rows(layout));
+            let mut lines = design.map_or(Vec::new(), |each| each.bill(&label, layout));
             if lines.is_empty() {
                 omitted += 1;
                 first.get_or_insert(label);
@@ -100,71 +99,54 @@ impl Study {
         const MOST_ROWS: usize = 1_048_575;
         const LONGEST_TEXT: usize = 32_767;
         if self.cases() > MOST_ROWS {
-            return Err(io::Error::other(format!(
-                "a sheet holds {MOST_ROWS} rows, and the study has {}; write CSV",
-                self.cases()
-            )));
+            let cases = self.cases();
+            let message =
+                format!("a sheet holds {MOST_ROWS} rows, and the study has {cases}; write CSV");
+            return Err(io::Error::other(message));
         }
         // A string cell is never run as a formula, so text needs no apostrophe here.
         let put = |sheet: &mut Worksheet, row: u32, cells: Vec<Cell>| {
-            (0..)
-                .zip(cells)
-                .try_for_each(|(column, cell)| match cell {
-                    Cell::Empty => Ok(()),
-                    Cell::Number(number) => sheet.write_number(row, column, number).map(drop),
-                    Cell::Text(text) => sheet
-                        .write_string(row, column, &text[..text.floor_char_boundary(LONGEST_TEXT)])
-                        .map(drop),
-                })
-                .map_err(io::Error::other)
+            let cut = |text: &str| text[..text.floor_char_boundary(LONGEST_TEXT)].to_owned();
+            let written = (0..).zip(cells).try_for_each(|(column, cell)| match cell {
+                Cell::Empty => Ok(()),
+                Cell::Number(number) => sheet.write_number(row, column, number).map(drop),
+                Cell::Text(text) => sheet.write_string(row, column, cut(&text)).map(drop),
+            });
+            written.map_err(io::Error::other)
         };
-        let (mut cases, mut summary, mut written) = (Worksheet::new(), Worksheet::new(), 0);
+        let (mut cases, mut summary, mut lines) = (Worksheet::new(), Worksheet::new(), 1..);
         put(&mut cases, 0, self.columns().into_iter().map(Cell::from).collect())?;
         let findings = self.run(&mut |rows, share| {
-            for row in rows {
-                written += 1;
-                put(&mut cases, written, row.cells)?;
-            }
+            let mut numbered = rows.into_iter().zip(&mut lines);
+            numbered.try_for_each(|(row, line)| put(&mut cases, line, row.cells))?;
             on_progress(share)
         })?;
-        (0..).zip(findings.flat()).try_for_each(|(row, (name, figure))| {
-            put(&mut summary, row, vec![name.into(), figure])
-        })?;
-        cases
-            .set_name("Cases")
-            .and_then(|sheet| {
-                sheet.set_freeze_panes(1, 0)?.set_row_format(0, &Format::new().set_bold())
-            })
-            .map_err(io::Error::other)?
-            .autofit();
-        summary.set_name("Summary").map_err(io::Error::other)?.autofit();
-        let mut workbook = Workbook::new();
-        [cases, summary].into_iter().for_each(|sheet| workbook.push_worksheet(sheet));
-        out.write_all(&workbook.save_to_buffer().map_err(io::Error::other)?)?;
-        Ok(findings)
+        for (line, (name, figure)) in (0..).zip(findings.flat()) {
+            put(&mut summary, line, vec![name.into(), figure])?;
+        }
+        let saved = || {
+            cases.set_name("Cases")?.set_freeze_panes(1, 0)?;
+            cases.set_row_format(0, &Format::new().set_bold())?.autofit();
+            summary.set_name("Summary")?.autofit();
+            let mut workbook = Workbook::new();
+            [cases, summary].into_iter().for_each(|sheet| workbook.push_worksheet(sheet));
+            workbook.save_to_buffer()
+        };
+        out.write_all(&saved().map_err(io::Error::other)?).map(|()| findings)
     }
 }
 
-/// That of its JSON, whose columns and figures differ by its kind.
-impl JsonSchema for Study {
-    fn schema_name() -> Cow<'static, str> {
-        "Study".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        let row = json_schema!({
-            "type": "object", "additionalProperties": { "type": ["number", "string", "null"] },
-        });
-        json_schema!({
-            "type": "object",
-            "properties": {
-                "format": { "const": FORMAT },
-                "kind": { "type": "string" },
-                "columns": { "type": "array", "items": { "type": "string" } },
-                "rows": { "type": "array", "items": row, "description": "Each case, by column." },
-                "summary": { "type": "object", "description": "What it found as a whole." },
-            },
-            "required": ["format", "kind", "columns", "rows", "summary"],
-        })
-    }
+/// A study, whose columns and figures differ by its kind.
+#[derive(JsonSchema)]
+#[schemars(rename = "Study")]
+#[expect(dead_code, reason = "only its schema is used")]
+pub struct StudyJson {
+    #[schemars(extend("const" = FORMAT))]
+    format: String,
+    kind: String,
+    columns: Vec<String>,
+    /// Each case, by column.
+    rows: Vec<Map<String, Value>>,
+    /// What it found as a whole.
+    summary: Map<String, Value>,
 }

@@ -50,11 +50,8 @@ impl Files {
         // The nearest part that exists decides where links lead. A link to nothing is refused.
         let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
         let real = existing.and_then(|part| part.canonicalize().ok());
-        let refusal = match path
-            .strip_prefix(fence)
-            .ok()
-            .filter(|_| real.is_some_and(|real| real.starts_with(fence)))
-        {
+        let is_inside = real.is_some_and(|real| real.starts_with(fence));
+        let refusal = match path.strip_prefix(fence).ok().filter(|_| is_inside) {
             None => "this path leads out of the folder",
             Some(inner) if inner.iter().any(is_hidden) => "a hidden file cannot be used",
             Some(_) => return Ok(path),

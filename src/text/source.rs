@@ -48,11 +48,9 @@ impl Source {
         if self.is_json {
             let Tree(tree) = from_json(&self.text).map_err(|error| self.named(error))?;
             let no_table = || Error::new(ErrorKind::Invalid, "expected a table of keys, in braces");
-            return if tree.is_object() {
-                Ok(tree)
-            } else {
-                Err(self.named(no_table().on_line(1)))
-            };
+            return Some(tree)
+                .filter(Value::is_object)
+                .ok_or_else(|| self.named(no_table().on_line(1)));
         }
         let parsed =
             toml::Deserializer::parse(&self.text).map_err(|error| self.syntax_error(&error))?;
@@ -88,17 +86,12 @@ impl Source {
         } else {
             DeTable::parse(&self.text).ok().and_then(|table| toml_offset(table.get_ref(), key))
         };
-        self.named(match offset {
-            Some(offset) => error.on_line(line_at(&self.text, offset)),
-            None => error,
-        })
+        let line = offset.map(|offset| line_at(&self.text, offset));
+        self.named(line.into_iter().fold(error, Error::on_line))
     }
 
     fn named(&self, error: Error) -> Error {
-        match &self.name {
-            Some(name) => error.in_file(name),
-            None => error,
-        }
+        self.name.iter().fold(error, Error::in_file)
     }
 
     fn syntax_error(&self, error: &toml::de::Error) -> Error {
@@ -117,7 +110,7 @@ impl Source {
             (shown.contains(['“', '”', '„', '‘', '’']), "; quotes must be straight"),
             (decimal_comma, "; numbers take a decimal point and no commas"),
         ];
-        let hint = hints.into_iter().find(|hint| hint.0).map_or("", |hint| hint.1);
+        let hint = hints.into_iter().find(|(applies, _)| *applies).map_or("", |(_, hint)| hint);
         let message = format!("not valid TOML in `{shown}`: {}{hint}", error.message().trim());
         self.named(Error::new(ErrorKind::Syntax, message).on_line(line))
     }
@@ -133,11 +126,8 @@ fn toml_offset(table: &DeTable<'_>, key: &str) -> Option<usize> {
     let named =
         table.iter().filter_map(|(name, value)| Some((name, value, after(key, name.get_ref())?)));
     let (name, value, rest) = named.min_by_key(|(.., rest)| rest.len())?;
-    value
-        .get_ref()
-        .as_table()
-        .and_then(|inner| toml_offset(inner, rest))
-        .or(Some(name.span().start))
+    let inner = value.get_ref().as_table().and_then(|inner| toml_offset(inner, rest));
+    inner.or(Some(name.span().start))
 }
 
 fn json_value<'a>(text: &'a str, key: &str) -> Option<&'a str> {

@@ -17,6 +17,12 @@ impl<'de> Deserialize<'de> for Tree {
 
 struct TreeVisitor;
 
+macro_rules! as_it_is {
+    ($($visit:ident: $type:ty),+) => {
+        $(fn $visit<E>(self, value: $type) -> Result<Value, E> { Ok(value.into()) })+
+    };
+}
+
 impl<'de> Visitor<'de> for TreeVisitor {
     type Value = Value;
 
@@ -28,17 +34,7 @@ impl<'de> Visitor<'de> for TreeVisitor {
         Ok(Value::Null)
     }
 
-    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
-        Ok(value.into())
-    }
-
-    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
-        Ok(value.into())
-    }
-
-    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
-        Ok(value.into())
-    }
+    as_it_is!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_str: &str);
 
     fn visit_f64<E: Error>(self, value: f64) -> Result<Value, E> {
         if value.is_finite() {
@@ -46,10 +42,6 @@ impl<'de> Visitor<'de> for TreeVisitor {
         } else {
             Err(E::custom(format!("expected a finite number, found {value}")))
         }
-    }
-
-    fn visit_str<E>(self, value: &str) -> Result<Value, E> {
-        Ok(value.into())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
@@ -88,17 +80,10 @@ pub fn set(tree: &mut Value, key: &str, value: Value) -> Result<(), String> {
     let (name, rest) = match key.strip_prefix('"').and_then(|quoted| quoted.split_once('"')) {
         Some((name, rest)) => (name, rest.trim_start_matches('.')),
         None => {
-            let known = tree
-                .as_object()
-                .into_iter()
-                .flat_map(Map::keys)
-                .filter(|name| after(key, name).is_some());
+            let names = tree.as_object().into_iter().flat_map(Map::keys);
+            let known = names.filter(|name| after(key, name).is_some()).map(String::len).max();
             // A sieve such as 0.125 holds a dot of its own.
-            let end = known
-                .map(String::len)
-                .max()
-                .or(key.parse::<f64>().ok().map(|_| key.len()))
-                .or(key.find('.'));
+            let end = known.or(key.parse::<f64>().ok().map(|_| key.len())).or(key.find('.'));
             let (name, rest) = key.split_at(end.unwrap_or(key.len()));
             (name, rest.trim_start_matches('.'))
         }

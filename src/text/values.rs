@@ -35,12 +35,10 @@ pub fn one_or_many<'de, D: Deserializer<'de>, T: DeserializeOwned>(
 ) -> Result<Vec<T>, D::Error> {
     let items: Vec<Value> = match Value::deserialize(source)? {
         Value::Array(items) => items,
-        Value::String(text) => text
-            .split([',', ';', '+'])
-            .map(str::trim)
-            .filter(|item| !item.is_empty())
-            .map(Value::from)
-            .collect(),
+        Value::String(text) => {
+            let items = text.split([',', ';', '+']).map(str::trim);
+            items.filter(|item| !item.is_empty()).map(Value::from).collect()
+        }
         other => vec![other],
     };
     items.into_iter().map(|item| T::deserialize(item).map_err(D::Error::custom)).collect()

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::{ArgMatches, Args, Subcommand, ValueEnum};
 use mixwright::Command;
+use mixwright::serve::ServerSettings;
 
 use crate::flags;
 use crate::output::Output;
-use crate::serve::ServeArguments;
 use crate::solve::SolveArguments;
 use crate::stream::StreamArguments;
 
@@ -28,7 +28,7 @@ pub struct Common {
 #[derive(Subcommand)]
 pub enum Tool {
     /// Open the web app and the HTTP API over a folder
-    Serve(ServeArguments),
+    Serve(ServerSettings),
     /// Read a JSON spec from each line, and answer each with a line of JSON
     Stream(StreamArguments),
     /// Solve problem files, for audits and benchmarks

@@ -6,14 +6,15 @@ mod files;
 mod flags;
 mod output;
 mod request;
-mod serve;
 mod setup;
 mod solve;
 mod stream;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::FromArgMatches;
+use mixwright::serve::Server;
 
 use arguments::{Common, Tool};
 use ending::{Ending, say};
@@ -44,7 +45,12 @@ fn run() -> anyhow::Result<Ending> {
     }
     match Tool::from_arg_matches(&matches)? {
         Tool::Stream(arguments) => stream::stream(&arguments, &output),
-        Tool::Serve(arguments) => serve::serve(arguments),
+        Tool::Serve(settings) => {
+            let server = Server::bind(&settings)?;
+            writeln!(io::stdout(), "http://{}", server.address())?;
+            say("Open this address in a browser. Ctrl-C stops the server.");
+            Ok(server.run().map(|()| Ending::Done)?)
+        }
         Tool::Solve(arguments) => solve::solve(&arguments, &output),
         Tool::Init { file } => setup::init(file.as_deref(), &output),
         Tool::Schema { of } => setup::schema(of, &output),

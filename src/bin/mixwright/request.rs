@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::ArgMatches;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use mixwright::{Answer, Document, Engine, ErrorKind, Format, Request};
@@ -23,19 +23,13 @@ pub fn run(mut request: Request, matches: &ArgMatches, output: &Output) -> Resul
     let is_fit = formats.contains(&Format::Model);
     let report = if is_fit { &output.on_screen() } else { output };
     let format = *request.format.insert(report.format(formats)?);
-    match &output.file {
-        Some(file)
-            if is_fit && request.keys.get("training").is_none_or(|own| own["name"].is_null()) =>
-        {
-            let stem = file.file_stem().map(|stem| stem.to_string_lossy());
-            request.keys.set("training.name", stem.into())?;
-        }
-        Some(_) => {}
-        None if format == Format::Xlsx => bail!("a workbook needs a file: add -o FILE.xlsx"),
-        None => ensure!(
-            !is_fit || format == Format::Model,
-            "name the model file to write: -o MODEL.json"
-        ),
+    let is_named = request.keys.get("training").is_some_and(|own| own["name"].is_string());
+    if output.file.is_none() {
+        ensure!(format != Format::Xlsx, "a workbook needs a file: add -o FILE.xlsx");
+        ensure!(!is_fit || format == Format::Model, "name the model file to write: -o MODEL.json");
+    } else if is_fit && !is_named {
+        let stem = output.file.as_deref().and_then(Path::file_stem);
+        request.keys.set("training.name", stem.map(|stem| stem.to_string_lossy()).into())?;
     }
     output.spare(&request.files())?;
 
@@ -71,8 +65,8 @@ fn write(
     output: &Output,
     bar: &ProgressBar,
 ) -> Result<Option<String>> {
+    let goes_on_unread = answer.cases().is_none_or(|cases| cases <= MOST_FINISHED_UNREAD);
     let written = output.write(|to| {
-        let goes_on_unread = answer.cases().is_none_or(|cases| cases <= MOST_FINISHED_UNREAD);
         let in_the_way = Some(bar).filter(|_| output.file.is_none() && io::stdout().is_terminal());
         let mut watched = Watched { to, goes_on_unread, in_the_way, failure: None };
         let printed = answer.print(format, &mut watched);
@@ -83,9 +77,7 @@ fn write(
     let Err(error) = written else { return Ok(None) };
     match error.downcast_ref::<mixwright::Error>() {
         Some(refusal) if refusal.kind() == ErrorKind::NoRecipe => Ok(Some(refusal.to_string())),
-        _ if files::is_closed_pipe(&error) && answer.cases() <= Some(MOST_FINISHED_UNREAD) => {
-            Ok(None)
-        }
+        _ if goes_on_unread && files::is_closed_pipe(&error) => Ok(None),
         _ => Err(error),
     }
 }

@@ -5,10 +5,10 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use mixwright::Format;
-use mixwright::solver::{Outcome, Problem, Settings};
+use mixwright::solver::{self, Outcome, Problem, Settings};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
@@ -51,23 +51,14 @@ pub fn solve(arguments: &SolveArguments, output: &Output) -> Result<Ending> {
     let mut settings = Settings::default();
     settings.gap = arguments.gap.unwrap_or(settings.gap);
     settings.node_limit = arguments.node_limit.unwrap_or(settings.node_limit);
-    settings.time_limit = arguments
-        .time_limit
-        .map(Duration::try_from_secs_f64)
-        .transpose()
-        .context("--time-limit")?;
+    let time_limit = arguments.time_limit.map(Duration::try_from_secs_f64);
+    settings.time_limit = time_limit.transpose().context("--time-limit")?;
     settings.validate()?;
 
     let mut all_read = true;
     output.write(|out| {
         for path in &arguments.problems {
-            let input: Box<dyn Read> = match path.to_str() {
-                Some("-") => Box::new(io::stdin()),
-                _ => Box::new(File::open(path).map_err(|error| {
-                    anyhow::anyhow!("{}: cannot read the file: {error}", path.display())
-                })?),
-            };
-            all_read &= solve_file(path, &mut BufReader::new(input), &settings, out)?;
+            all_read &= solve_file(path, &settings, out)?;
         }
         Ok(())
     })?;
@@ -75,68 +66,51 @@ pub fn solve(arguments: &SolveArguments, output: &Output) -> Result<Ending> {
 }
 
 /// Returns whether every line was a well-formed problem.
-fn solve_file(
-    path: &Path,
-    input: &mut dyn BufRead,
-    settings: &Settings,
-    out: &mut dyn Write,
-) -> Result<bool> {
+fn solve_file(path: &Path, settings: &Settings, out: &mut dyn Write) -> Result<bool> {
+    let unreadable = |error| anyhow!("{}: cannot read the file: {error}", path.display());
+    let mut input: Box<dyn BufRead> = match path.to_str() {
+        Some("-") => Box::new(io::stdin().lock()),
+        _ => Box::new(BufReader::new(File::open(path).map_err(unreadable)?)),
+    };
     let (mut number, mut all_read) = (0, true);
     loop {
         let (mut lines, mut bytes) = (Vec::new(), 0);
         while lines.len() < LINES_AT_ONCE && bytes < BYTES_AT_ONCE {
-            let mut line = Vec::new();
-            let length = input.take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line);
-            number += 1;
-            match length.map_err(|error| {
-                anyhow::anyhow!("{}: cannot read the file: {error}", path.display())
-            })? {
-                0 => break,
-                length if length > LONGEST_LINE => bail!(
-                    "{}:{number}: the line is longer than the limit of {} MiB",
-                    path.display(),
-                    LONGEST_LINE >> 20
-                ),
-                length => bytes += length,
+            let (mut line, mut bounded) =
+                (Vec::new(), input.by_ref().take(LONGEST_LINE as u64 + 1));
+            if bounded.read_until(b'\n', &mut line).map_err(unreadable)? == 0 {
+                break;
             }
+            (number, bytes) = (number + 1, bytes + line.len());
+            let (file, limit) = (path.display(), LONGEST_LINE >> 20);
+            ensure!(
+                line.len() <= LONGEST_LINE,
+                "{file}:{number}: the line is longer than the limit of {limit} MiB"
+            );
             lines.extend((!line.trim_ascii().is_empty()).then_some((number, line)));
         }
-        if lines.is_empty() && bytes == 0 {
+        if bytes == 0 {
             return Ok(all_read);
         }
-        let solve_line = |(number, line): &(usize, Vec<u8>)| {
-            answer(line, settings)
-                .map_err(|(name, error)| (name, error.in_file(path).on_line(*number)))
-        };
-        for answer in lines.par_iter().map(solve_line).collect::<Vec<_>>() {
-            let line = match answer {
-                Ok(answer) => serde_json::to_string(&answer)?,
-                Err((name, error)) => {
-                    all_read = false;
-                    say(format_args!("error: {error}"));
-                    json!({ "name": name, "status": "error", "error": error.to_string() })
-                        .to_string()
-                }
-            };
+        let answers: Vec<_> = lines.par_iter().map(|(_, line)| answer(line, settings)).collect();
+        for ((number, _), answer) in lines.iter().zip(answers) {
+            let line = answer.unwrap_or_else(|(name, error)| {
+                let error = error.in_file(path).on_line(*number).to_string();
+                all_read = false;
+                say(format_args!("error: {error}"));
+                json!({ "name": name, "status": "error", "error": error }).to_string()
+            });
             out.write_all((line + "\n").as_bytes())?;
         }
         out.flush()?;
     }
 }
 
-fn answer(
-    line: &[u8],
-    settings: &Settings,
-) -> Result<SolvedProblem, (Option<String>, mixwright::Error)> {
-    let problem =
-        Problem::from_json(&encoding_rs::UTF_8.decode(line).0).map_err(|error| (None, error))?;
-    let start = Instant::now();
-    match mixwright::solver::solve(&problem, settings) {
-        Ok(outcome) => Ok(SolvedProblem {
-            seconds: start.elapsed().as_secs_f64(),
-            name: problem.name,
-            outcome,
-        }),
-        Err(error) => Err((Some(problem.name), error)),
-    }
+/// A problem's outcome as JSON, or its name with its fault.
+fn answer(line: &[u8], settings: &Settings) -> Result<String, (Option<String>, mixwright::Error)> {
+    let (text, ..) = encoding_rs::UTF_8.decode(line);
+    let problem = Problem::from_json(&text).map_err(|error| (None, error))?;
+    let (start, name) = (Instant::now(), problem.name.clone());
+    let outcome = solver::solve(&problem, settings).map_err(|error| (Some(problem.name), error))?;
+    Ok(json!(SolvedProblem { seconds: start.elapsed().as_secs_f64(), name, outcome }).to_string())
 }

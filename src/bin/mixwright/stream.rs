@@ -27,12 +27,10 @@ pub struct StreamArguments {
 
 pub fn stream(arguments: &StreamArguments, output: &Output) -> Result<Ending> {
     output.format(&[Format::Json])?;
-    let mut base =
-        arguments.base.as_ref().map_or_else(|| Ok(Document::default()), Document::read)?;
-    arguments
-        .model
-        .iter()
-        .try_for_each(|model| base.set_by_flag("model", model.as_str().into(), "--model"))?;
+    let mut base = arguments.base.as_ref().map(Document::read).transpose()?.unwrap_or_default();
+    if let Some(model) = &arguments.model {
+        base.set_by_flag("model", model.as_str().into(), "--model")?;
+    }
     arguments.set.iter().try_for_each(|assignment| base.assign(assignment, "--set"))?;
     output.spare(&base.files())?;
     let engine = Engine::new(base)?;
@@ -45,10 +43,8 @@ pub fn stream(arguments: &StreamArguments, output: &Output) -> Result<Ending> {
             }
             if !line.trim_ascii().is_empty() {
                 let request = String::from_utf8_lossy(&line);
-                if let Some(Ok(document)) = output.file.is_some().then(|| Document::parse(&request))
-                {
-                    output.spare(&document.files())?;
-                }
+                let keys = output.file.as_ref().and_then(|_| Document::parse(&request).ok());
+                keys.iter().try_for_each(|keys| output.spare(&keys.files()))?;
                 out.write_all((engine.answer(&request) + "\n").as_bytes())?;
                 out.flush()?;
             }

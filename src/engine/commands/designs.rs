@@ -8,10 +8,10 @@ use crate::design::{Design, Verdict};
 use crate::engine::content::{Content, Output};
 use crate::engine::definition::{Call, Definition, Subject};
 use crate::engine::format::Format::{self, *};
-use crate::erp::Bill;
 use crate::error::{Error, ErrorKind, Result};
 #[cfg(feature = "report")]
 use crate::report::Report;
+use crate::sheet::CsvRows;
 use crate::spec::{Job, Spec};
 
 pub const DESIGN: Definition = Definition {
@@ -62,7 +62,9 @@ impl Content for Design {
         };
         match (format, format.layout()) {
             _ if !is_true => Err(Error::new(ErrorKind::NoRecipe, self.shortfall())),
-            (_, Some(layout)) => output.bytes(Bill::new(&self.product(), self).to_csv(layout)),
+            (_, Some(layout)) => output.bytes(CsvRows::of(
+                [vec![layout.headers()], self.bill(&self.product(), layout)].concat(),
+            )),
             (Csv, _) => output.bytes(self.to_csv()),
             #[cfg(feature = "report")]
             (Submittal, _) => match Report::submittal(self) {
@@ -91,7 +93,7 @@ impl Content for Design {
         if matches!(format, Table | Json | Html | Ticket | View) {
             return Vec::new();
         }
-        let assumed = format.layout().and_then(|layout| Bill::new("", self).assumption(layout));
+        let assumed = format.layout().and_then(|layout| self.assumed_in_bill(layout));
         assumed.iter().chain(&self.warnings).map(|each| format!("warning: {each}")).collect()
     }
 }

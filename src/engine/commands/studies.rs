@@ -16,7 +16,7 @@ use crate::error::{Error, ErrorKind, Result};
 #[cfg(feature = "report")]
 use crate::report::Report;
 use crate::spec::{Allowance, Spec};
-use crate::study::{Findings, OnProgress, Study};
+use crate::study::{Findings, OnProgress, Study, StudyJson};
 use crate::trials::{TrialOptions, TrialRequest, Trials};
 
 pub const STUDY: Definition = Definition {
@@ -26,7 +26,7 @@ pub const STUDY: Definition = Definition {
     formats: &[Table, Json, Csv, Html, Bom, Odoo, Erpnext, Xlsx, View],
     is_quick: false,
     request_schema: SchemaGenerator::subschema_for::<Spec>,
-    answer_schema: SchemaGenerator::subschema_for::<Study>,
+    answer_schema: SchemaGenerator::subschema_for::<StudyJson>,
     example: "concrete.class = 'C25/30'\nstudy.pareto = 3",
     run: |call| Ok(Box::new(LazyStudy::new(call)?)),
 };
@@ -89,13 +89,12 @@ impl LazyStudy {
             })
         });
         if is_cancelled() {
-            return Err(match self.time_limit.filter(|&limit| started.elapsed() >= limit) {
-                Some(limit) => Error::new(
-                    ErrorKind::TooLarge,
-                    format!("the study takes over the limit of {} s", limit.as_secs_f64()),
-                ),
-                None => Error::new(ErrorKind::Cancelled, "the study was cancelled"),
+            let passed = self.time_limit.filter(|&limit| started.elapsed() >= limit);
+            let late = passed.map(|limit| {
+                format!("the study takes over the limit of {} s", limit.as_secs_f64())
             });
+            let cancelled = Error::new(ErrorKind::Cancelled, "the study was cancelled");
+            return Err(late.map_or(cancelled, |late| Error::new(ErrorKind::TooLarge, late)));
         }
         Ok(self.findings.lock().expect("nothing panics with it").insert(found?).clone())
     }
@@ -117,10 +116,7 @@ impl Content for LazyStudy {
             _ => return Err(format.not_built()),
         };
         if findings.has_no_bill {
-            return Err(Error::new(
-                ErrorKind::NoRecipe,
-                "no case has a recipe that meets the rules",
-            ));
+            return Err(Error::new(ErrorKind::NoRecipe, "no case has a recipe to bill"));
         }
         Ok(())
     }

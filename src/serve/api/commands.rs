@@ -75,7 +75,7 @@ pub fn run(
 }
 
 pub fn render(answer: &Answer) -> Result<Reply, Error> {
-    let format = answer.format().unwrap_or(Format::Json);
+    let format = answer.format.unwrap_or(Format::Json);
     let bytes =
         if answer.cases().is_some() { solve(answer, format) } else { answer.render(format) };
     Ok(reply(format.media_type(), bytes?).with_verdict(answer.succeeded()))

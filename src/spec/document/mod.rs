@@ -104,10 +104,7 @@ impl Document {
     }
 
     /// As [`read`](Self::read), for a spec that may name only the `files` allowed.
-    ///
-    /// # Errors
-    /// As for [`read`](Self::read), or a path is not allowed.
-    pub fn read_with(name: impl AsRef<Path>, files: &Files) -> Result<Self> {
+    pub(crate) fn read_with(name: impl AsRef<Path>, files: &Files) -> Result<Self> {
         let path = files.path(name)?;
         Self::new(Source::read(&path)?, files.beside(&path))
     }
@@ -121,10 +118,7 @@ impl Document {
     }
 
     /// As [`parse`](Self::parse), with its paths resolved by `files`.
-    ///
-    /// # Errors
-    /// As for [`read_with`](Self::read_with).
-    pub fn parse_with(text: &str, files: &Files) -> Result<Self> {
+    pub(crate) fn parse_with(text: &str, files: &Files) -> Result<Self> {
         Self::new(Source::new(None, text), files.clone())
     }
 
@@ -185,11 +179,8 @@ impl Document {
     /// There is no `=`, or as for [`set`](Self::set).
     pub fn assign(&mut self, assignment: &str, origin: &str) -> Result<()> {
         let Some((key, text)) = assignment.split_once('=') else {
-            return Err(Error::new(
-                ErrorKind::Syntax,
-                format!("expected KEY=VALUE, found `{assignment}`"),
-            )
-            .in_file(origin));
+            let message = format!("expected KEY=VALUE, found `{assignment}`");
+            return Err(Error::new(ErrorKind::Syntax, message).in_file(origin));
         };
         let (key, text) = (key.trim(), text.trim());
         let parsed =
@@ -270,16 +261,11 @@ impl Document {
 
     fn adopt_plant(&mut self, mut plant: Value, source: Option<Arc<Source>>) -> Result<()> {
         let locate = |error: Error| source.iter().fold(error, |error, source| source.locate(error));
-        let units = plant
-            .get("units")
-            .map(typed)
-            .transpose()
-            .map_err(|error| locate(error.under("units")))?;
+        let units = plant.get("units").map(typed).transpose();
+        let units = units.map_err(|error| locate(error.under("units")))?;
         if !plant["materials"].is_object() {
-            return Err(locate(Error::invalid(
-                "materials",
-                "expected [materials.ID] tables in this file",
-            )));
+            let expected = "expected [materials.ID] tables in this file";
+            return Err(locate(Error::invalid("materials", expected)));
         }
         self.tree["materials"] = plant["materials"].take();
         if self.tree.get("currency").is_none() && plant.get("currency").is_some() {
@@ -339,7 +325,7 @@ impl Document {
     }
 
     /// Adds the file and the line to an error that names a key of this spec.
-    pub fn locate(&self, error: Error) -> Error {
+    pub(crate) fn locate(&self, error: Error) -> Error {
         let key = error.location().key.as_deref().unwrap_or_default();
         // An unknown table that an override made is reported at the table, above the override's key.
         let unknown = error.is_caused_by(Cause::UnknownKey);
@@ -350,11 +336,9 @@ impl Document {
         if let Some((_, origin)) = self.overrides.iter().rfind(|(set, _)| caused(set)) {
             return error.in_file(origin);
         }
-        match self
-            .plant
-            .as_ref()
-            .filter(|plant| !plant.is_merged && after(key, "materials").is_some())
-        {
+        let is_the_plants =
+            |plant: &&PlantFile| !plant.is_merged && after(key, "materials").is_some();
+        match self.plant.as_ref().filter(is_the_plants) {
             Some(PlantFile { source: Some(source), .. }) => source.locate(error),
             Some(_) => error.in_file("the sample plant"),
             None => self.source.locate(error),
@@ -363,19 +347,14 @@ impl Document {
 
     /// The files that it is read from or names, which a result must not be written over.
     pub fn files(&self) -> Vec<PathBuf> {
-        let sources =
-            [Some(&self.source), self.plant.as_ref().and_then(|plant| plant.source.as_ref())];
-        let named =
-            ["/model", "/concrete/standard", "/control/standard", "/table", "/recipes", "/plant"]
-                .into_iter()
-                .filter_map(|key| self.tree.pointer(key)?.as_str());
-        let sources = sources.into_iter().filter_map(|source| source?.name().map(PathBuf::from));
-        let sources =
-            sources.chain(self.prices.iter().filter_map(|list| Some(list.path()?.into())));
-        sources
-            .chain(
-                named.filter_map(|name| self.files.path(name).ok()).filter(|path| path.is_file()),
-            )
+        let plant = self.plant.iter().flat_map(|plant| &plant.source);
+        let sources = [&self.source].into_iter().chain(plant).filter_map(|source| source.name());
+        let read = sources.map(Path::new).chain(self.prices.iter().filter_map(PriceList::path));
+        let keys =
+            ["/model", "/concrete/standard", "/control/standard", "/table", "/recipes", "/plant"];
+        let named = keys.map(|key| self.files.path(self.tree.pointer(key)?.as_str()?).ok());
+        read.map(PathBuf::from)
+            .chain(named.into_iter().flatten().filter(|path| path.is_file()))
             .collect()
     }
 

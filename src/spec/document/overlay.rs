@@ -28,15 +28,14 @@ impl Document {
             .into_iter()
             .chain(request.get("recipe").is_none().then_some("recipe"))
             .chain((!is_settled).then_some("materials"));
-        match tables.into_iter().find(|&table| has_number(&self.tree[table])) {
-            Some(table) => Err(Error::invalid(
-                "units",
-                format!(
-                    "the base's [{table}] has numbers in other units; leave `units` out, and write each amount with its unit"
-                ),
-            )),
-            None => Ok(()),
-        }
+        let Some(table) = tables.into_iter().find(|&table| has_number(&self.tree[table])) else {
+            return Ok(());
+        };
+        let remedy = "leave `units` out, and write each amount with its unit";
+        Err(Error::invalid(
+            "units",
+            format!("the base's [{table}] has numbers in other units; {remedy}"),
+        ))
     }
 
     fn has_whole_plant(&self) -> bool {
@@ -82,14 +81,11 @@ impl Document {
             let own = self.overrides.iter().filter(|(key, _)| is_price(key));
             merged.overrides.splice(..0, own.cloned());
         }
-        let repriced = request.tree["materials"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(_, each)| each.get("price").is_some() && request.prices.is_none());
-        merged.overrides.extend(
-            repriced.map(|(id, _)| (format!("materials.{id}.price"), "the request".to_owned())),
-        );
+        for (id, keys) in request.tree["materials"].as_object().into_iter().flatten() {
+            if keys.get("price").is_some() && request.prices.is_none() {
+                merged.overrides.push((format!("materials.{id}.price"), "the request".to_owned()));
+            }
+        }
         Cow::Owned(merged)
     }
 }

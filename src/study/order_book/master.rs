@@ -10,15 +10,15 @@ use crate::lanes::add_scaled;
 
 const MOST_BUNDLES: usize = 200;
 
-/// One recipe of a product, for the product's whole volume.
+/// A column of the programme: what one recipe takes for its product's whole volume.
 #[derive(Clone, Debug)]
-pub struct RecipeColumn {
+pub struct Usage {
     pub cost: f64,
     /// Tonnes of each scarce thing.
     pub uses: Vec<f64>,
 }
 
-impl RecipeColumn {
+impl Usage {
     pub fn sum<'a>(columns: impl Iterator<Item = &'a Self>) -> Self {
         columns.fold(Self { cost: 0.0, uses: Vec::new() }, |mut sum, column| {
             sum.cost += column.cost;
@@ -53,20 +53,17 @@ pub fn bundle_size(products: usize) -> usize {
 /// The products of a bundle must have equally many recipes. A tonne beyond a supply can be had at
 /// `penalty`, so that there is always a solution.
 pub fn solve(
-    products: &[Vec<RecipeColumn>],
+    products: &[Vec<Usage>],
     supplies: &[f64],
     penalty: f64,
 ) -> Result<Blend, ResolutionError> {
     let size = bundle_size(products.len());
-    let summed = |bundle: &[Vec<RecipeColumn>]| {
-        Vec::from_iter(
-            (0..bundle[0].len())
-                .map(|round| RecipeColumn::sum(bundle.iter().map(|own| &own[round]))),
-        )
+    let summed = |bundle: &[Vec<Usage>]| -> Vec<Usage> {
+        (0..bundle[0].len()).map(|at| Usage::sum(bundle.iter().map(|own| &own[at]))).collect()
     };
     let columns = Vec::from_iter(products.chunks(size).map(summed));
     // microlp wants coefficients within a few orders of magnitude, so each row's largest becomes 1.
-    let unit_of = |amount: &dyn Fn(&RecipeColumn) -> f64| {
+    let unit_of = |amount: &dyn Fn(&Usage) -> f64| {
         let differences = columns
             .iter()
             .flat_map(|own| own.iter().map(|column| (amount(column) - amount(&own[0])).abs()));
@@ -83,7 +80,7 @@ pub fn solve(
         .map(|own| variables.add_vector(variable().min(0.0).max(1.0), own.len() - 1))
         .collect();
     let beyond = variables.add_vector(variable().min(0.0), supplies.len());
-    let total = |amount: &dyn Fn(&RecipeColumn) -> f64| {
+    let total = |amount: &dyn Fn(&Usage) -> f64| {
         let mut total = Expression::from(0.0);
         for (own, shares) in columns.iter().zip(&shares) {
             total += amount(&own[0]);
@@ -93,67 +90,41 @@ pub fn solve(
         }
         total
     };
-    let cost = total(&|column| column.cost / money)
-        + beyond
-            .iter()
-            .zip(&units)
-            .map(|(&beyond, unit)| penalty * unit / money * beyond)
-            .sum::<Expression>();
+    let fines = beyond.iter().zip(&units).map(|(&beyond, unit)| penalty * unit / money * beyond);
+    let cost = total(&|column| column.cost / money) + fines.sum::<Expression>();
     let mut model = variables.minimise(cost.clone()).using(microlp);
     for shares in shares.iter().filter(|shares| shares.len() > 1) {
         model.add_constraint(constraint::leq(shares.iter().sum::<Expression>(), 1.0));
     }
     let within = |(thing, &supply): (usize, &f64)| {
-        model.add_constraint(constraint::leq(
-            total(&|column| column.uses[thing] / units[thing]) - beyond[thing],
-            supply / units[thing],
-        ))
+        let used = total(&|column| column.uses[thing] / units[thing]) - beyond[thing];
+        model.add_constraint(constraint::leq(used, supply / units[thing]))
     };
     let handles: Vec<_> = supplies.iter().enumerate().map(within).collect();
 
     let mut solution = model.solve()?;
-    let weights: Vec<Vec<f64>> = (shares.iter())
-        .map(|shares| {
-            let others = shares.iter().map(|&share| solution.value(share));
-            [1.0 - others.clone().sum::<f64>()].into_iter().chain(others).collect()
-        })
-        .collect();
-    let weights = || {
-        weights.iter().flat_map(|weights| std::iter::repeat_n(weights, size)).take(products.len())
+    let weights_of = |shares: &Vec<_>| {
+        let others = shares.iter().map(|&share| solution.value(share));
+        Vec::from_iter([1.0 - others.clone().sum::<f64>()].into_iter().chain(others))
     };
-    let allotment = |(own, weights): (&Vec<RecipeColumn>, &Vec<f64>)| {
-        (0..supplies.len())
-            .map(|thing| {
-                own.iter().zip(weights).map(|(column, weight)| weight * column.uses[thing]).sum()
-            })
-            .collect()
-    };
-    let allotments: Vec<Vec<f64>> = products.iter().zip(weights()).map(allotment).collect();
-    let spread = |((own, weights), allotment): ((&Vec<RecipeColumn>, &Vec<f64>), &Vec<f64>)| {
-        let of_thing = |(thing, allotted): (usize, &f64)| {
-            own.iter()
-                .zip(weights)
-                .map(|(column, weight)| weight * (column.uses[thing] - allotted).abs())
-                .sum()
+    let weights = Vec::from_iter(shares.iter().map(weights_of));
+    let (mut allotments, mut spreads, mut is_split) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, own) in products.iter().enumerate() {
+        let (weights, things) = (&weights[index / size], 0..supplies.len());
+        let mean = |of: &dyn Fn(&Usage) -> f64| -> f64 {
+            own.iter().zip(weights).map(|(column, weight)| weight * of(column)).sum()
         };
-        allotment.iter().enumerate().map(of_thing).collect()
-    };
+        let allotted = Vec::from_iter(things.clone().map(|thing| mean(&|own| own.uses[thing])));
+        let spread = |thing: usize| mean(&|own| (own.uses[thing] - allotted[thing]).abs());
+        spreads.push(things.map(spread).collect());
+        allotments.push(allotted);
+        is_split.push(weights.iter().all(|&weight| weight < 1.0 - 1e-6));
+    }
     let cost = money * solution.eval(cost);
     let overdraws =
         beyond.iter().zip(&units).any(|(&beyond, unit)| unit * solution.value(beyond) > 1e-6);
     let duals = solution.compute_dual();
-    Ok(Blend {
-        cost,
-        values: handles
-            .into_iter()
-            .zip(&units)
-            .map(|(handle, unit)| (-duals.dual(handle) * money / unit).max(0.0))
-            .collect(),
-        spreads: products.iter().zip(weights()).zip(&allotments).map(spread).collect(),
-        allotments,
-        is_split: weights()
-            .map(|weights| weights.iter().all(|&weight| weight < 1.0 - 1e-6))
-            .collect(),
-        overdraws,
-    })
+    let value = |(handle, unit): (_, &f64)| (-duals.dual(handle) * money / unit).max(0.0);
+    let values = handles.into_iter().zip(&units).map(value).collect();
+    Ok(Blend { cost, values, allotments, spreads, is_split, overdraws })
 }

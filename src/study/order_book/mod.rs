@@ -12,7 +12,7 @@ use self::branching::{BOOK_GAP, Solved};
 use self::sharing::{Scarce, Sharing};
 use super::cases::{Base, Stock, number, reason};
 use super::figures::{Column, Figure, Findings, Key, Role, Unit};
-use super::plan::{Plan, Sink, StudyRow};
+use super::plan::{Outline, Plan, Sink, StudyRow};
 use super::products::{self, Product};
 use crate::design::{Design, Prepared, Verdict};
 use crate::error::{Result, ensure};
@@ -45,40 +45,32 @@ struct Shared {
 
 impl OrderBook {
     pub fn new(base: &Base, spec: &OrderBookSpec) -> Result<Self> {
-        let products = products::read(base, &spec.products, &format!("{KEY}.products"))?;
+        let key = format!("{KEY}.products");
+        let products = products::read(base, &spec.products, &key)?;
         for product in &products {
-            ensure!(
-                product.volume.is_some(),
-                format!("{KEY}.products"),
-                "`{}` has no volume",
-                product.name
-            );
+            ensure!(product.volume.is_some(), key, "`{}` has no volume", product.name);
             if spec.carbon_budget.is_some() {
                 product.job.plant.require_co2("carbon_budget")?;
             }
         }
         let stock = Stock::of(products.iter().map(|product| &product.job))?;
         let units = (Dimension::Stock, products[0].job.labels.input_units);
-        let scarce = |key: String, material: Option<&String>, amount: &Amount| {
+        let scarce = |(material, amount): (Option<&String>, &Amount)| {
+            let key =
+                material.map_or(format!("{KEY}.carbon_budget"), |id| format!("{KEY}.supply.{id}"));
             if let Some(id) = material {
                 ensure!(stock.ids.contains(id), key, "{}", unknown("material", id, &stock.ids));
             }
             let tonnes = measured(key, Some(amount), units, 0.0..=1e9)?.unwrap_or_default();
             Ok(Scarce { material: material.cloned(), tonnes })
         };
-        let supplies = spec
-            .supply
-            .iter()
-            .map(|(id, amount)| scarce(format!("{KEY}.supply.{id}"), Some(id), amount));
-        let budget = spec
-            .carbon_budget
-            .iter()
-            .map(|amount| scarce(format!("{KEY}.carbon_budget"), None, amount));
-        Ok(Self { scarce: supplies.chain(budget).collect::<Result<_>>()?, products, stock })
+        let supplies = spec.supply.iter().map(|(id, amount)| (Some(id), amount));
+        let limited = supplies.chain(spec.carbon_budget.iter().map(|amount| (None, amount)));
+        Ok(Self { scarce: limited.map(scarce).collect::<Result<_>>()?, products, stock })
     }
 
     fn row(&self, product: &Product, design: Option<Design>, status: &str, why: Cell) -> StudyRow {
-        let outcome = self.stock.cells_with_status(status, design.as_ref());
+        let outcome = self.stock.cells(status, design.as_ref());
         let total = number(design.as_ref().and_then(|design| Some(design.cost? * product.size())));
         let labels = [product.name.as_str().into(), number(product.volume)];
         let cells = labels.into_iter().chain(outcome).chain([total, why]).collect();
@@ -95,14 +87,11 @@ fn share(sharing: &Sharing<'_>, sink: Sink<'_>) -> io::Result<Shared> {
     let scarce = sharing.scarce.iter().enumerate().flat_map(|(thing, scarce)| {
         let tonnes = Unit::Of(Dimension::Stock);
         let key = scarce.material.clone().map_or(Key::Word("co2"), Key::Id);
+        let needed = left.is_none().then(|| sharing.least_needed(thing));
         let figures = [
             Figure::new("supply", scarce.tonnes, tonnes),
             Figure::new("used", left.as_ref().map(|left| scarce.tonnes - left[thing]), tonnes),
-            Figure::new(
-                "least_needed",
-                left.is_none().then(|| sharing.least_needed(thing)),
-                tonnes,
-            ),
+            Figure::new("least_needed", needed, tonnes),
             Figure::plain("value_of_one_more_tonne", fitting.map(|blend| blend.values[thing])),
         ];
         figures.map(|figure| figure.under(key.clone()).under(Key::Word("scarce")))
@@ -119,22 +108,11 @@ fn share(sharing: &Sharing<'_>, sink: Sink<'_>) -> io::Result<Shared> {
 }
 
 impl Plan for OrderBook {
-    fn kind(&self) -> &'static str {
-        "order_book"
-    }
-
-    fn columns(&self) -> Vec<Column> {
+    fn outline(&self) -> Outline {
         let before = [Column::plain("name"), Column::new("volume", Unit::Of(Dimension::Volume))];
         let after = [Column::new("total_cost", Unit::Total), Column::plain("reason")];
-        [before.into(), self.stock.columns([Some(Role::Y), None, None]), after.into()].concat()
-    }
-
-    fn stock(&self) -> &Stock {
-        &self.stock
-    }
-
-    fn cases(&self) -> usize {
-        self.products.len()
+        let design = self.stock.columns([Some(Role::Y), None, None]);
+        self.stock.outline("order_book", self.products.len(), &[&before, &design, &after])
     }
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
@@ -148,30 +126,21 @@ impl Plan for OrderBook {
         };
         let (prepared, refusals): (Vec<_>, Vec<Option<Result<Design>>>) =
             self.products.par_iter().map(alone).unzip();
-        let made = self
-            .products
-            .iter()
-            .zip(&prepared)
-            .zip(&refusals)
-            .filter(|(_, refusal)| refusal.is_none());
+        let all = self.products.iter().zip(&prepared).zip(&refusals);
+        let made = all.filter(|(_, refusal)| refusal.is_none());
         let (products, prepared): (Vec<_>, Vec<_>) = made.map(|(product, _)| product).unzip();
         let sharing = Sharing { products, prepared: &prepared, scarce: &self.scarce };
         let shared = share(&sharing, sink)?;
         // The book is only as good as its worst product, though the rest are still designed.
-        let worst = refusals
-            .iter()
-            .flatten()
-            .map(verdict)
-            .min_by_key(|&verdict| verdict != Verdict::Infeasible);
+        let verdicts = refusals.iter().flatten().map(verdict);
+        let worst = verdicts.min_by_key(|&verdict| verdict != Verdict::Infeasible);
         let status = worst.unwrap_or(shared.status);
 
         let mut designs = shared.designs.into_iter();
         let row = |(product, refusal): (&Product, Option<Result<Design>>)| {
             let Some(design) = refusal.or_else(|| designs.next().map(Ok)) else {
-                let why = shared
-                    .failure
-                    .as_deref()
-                    .unwrap_or("no recipes were found that fit the supplies together");
+                let unfit = "no recipes were found that fit the supplies together";
+                let why = shared.failure.as_deref().unwrap_or(unfit);
                 return self.row(product, None, shared.status.name(), why.into());
             };
             let (status, why) = (verdict(&design).name(), reason(&design));
@@ -183,15 +152,12 @@ impl Plan for OrderBook {
             .collect();
         sink(rows, 0.5)?;
 
+        let total = (!costs.is_empty()).then(|| costs.iter().sum::<f64>());
         let figures = [
             Figure::plain("status", status),
             Figure::plain("products", self.products.len()),
             Figure::plain("without_a_recipe", self.products.len() - costs.len()),
-            Figure::new(
-                "total_cost",
-                (!costs.is_empty()).then(|| costs.iter().sum::<f64>()),
-                Unit::Total,
-            ),
+            Figure::new("total_cost", total, Unit::Total),
             Figure::new("objective", shared.objective, Unit::Total),
             Figure::new("bound", shared.bound, Unit::Total),
             Figure::new("gap", shared.gap, Unit::Fraction),
@@ -199,9 +165,7 @@ impl Plan for OrderBook {
         let failure = shared.failure.map(|failure| Figure::plain("warning", failure));
         let none_scarce =
             shared.scarce.is_empty().then(|| Figure::plain("scarce", serde_json::Map::new()));
-        Ok(Findings::new(
-            status.is_success(),
-            figures.into_iter().chain(shared.scarce).chain(none_scarce).chain(failure),
-        ))
+        let figures = figures.into_iter().chain(shared.scarce).chain(none_scarce).chain(failure);
+        Ok(Findings::new(status.is_success(), figures))
     }
 }

@@ -9,7 +9,7 @@ use std::io;
 use good_lp::ResolutionError;
 use rayon::prelude::*;
 
-use super::master::{self, Blend, RecipeColumn};
+use super::master::{self, Blend, Usage};
 use crate::design::{Design, Prepared};
 use crate::lanes::{add_scaled, dot};
 use crate::solver::Row;
@@ -49,7 +49,7 @@ pub struct Restriction {
 
 /// The recipes found for each product, the last blend of them, and the best bound.
 pub struct Relaxed {
-    pub columns: Vec<Vec<RecipeColumn>>,
+    pub columns: Vec<Vec<Usage>>,
     pub blend: Option<Blend>,
     pub bound: f64,
     /// Why the master programme failed, if it did.
@@ -92,15 +92,14 @@ impl Sharing<'_> {
         self.scarce.iter().map(|scarce| scarce.tonnes).collect()
     }
 
-    fn column(&self, product: &Product, kg: &[f64]) -> RecipeColumn {
-        let uses = self
-            .scarce
-            .iter()
-            .map(|scarce| product.size() * dot(&scarce.content(&product.job), kg));
-        RecipeColumn {
-            cost: product.size() * dot(&product.job.unit_costs(), kg),
-            uses: uses.collect(),
-        }
+    fn column(&self, product: &Product, kg: &[f64]) -> Usage {
+        let in_all = |per_kg: Vec<f64>| product.size() * dot(&per_kg, kg);
+        let uses = self.scarce.iter().map(|scarce| in_all(scarce.content(&product.job)));
+        Usage { cost: in_all(product.job.unit_costs()), uses: uses.collect() }
+    }
+
+    fn usage(&self, product: &Product, design: &Design) -> Usage {
+        self.column(product, &product.job.masses_of(design))
     }
 
     /// A job's unit costs times `money`, with each scarce tonne charged at its value.
@@ -119,7 +118,7 @@ impl Sharing<'_> {
         values: &[f64],
         money: f64,
         least_gap: f64,
-    ) -> (Vec<Option<RecipeColumn>>, f64) {
+    ) -> (Vec<Option<Usage>>, f64) {
         let best = |(index, product): (usize, &&Product)| {
             let own = restrictions.iter().filter(|each| each.product == index);
             let rows = Vec::from_iter(own.map(|each| Row {
@@ -129,13 +128,10 @@ impl Sharing<'_> {
                 max: each.most.map(|tonnes| tonnes / product.size()),
             }));
             let charges = self.charges(&product.job, values, money);
+            let size = product.size();
             match self.prepared[index].optimum(&product.job, charges, &rows, least_gap) {
-                Ok(optimum) => {
-                    (Some(self.column(product, &optimum.kg)), product.size() * optimum.bound)
-                }
-                Err(bound) => {
-                    (None, if bound.is_finite() { product.size() * bound } else { bound })
-                }
+                Ok(optimum) => (Some(self.column(product, &optimum.kg)), size * optimum.bound),
+                Err(bound) => (None, if bound.is_finite() { size * bound } else { bound }),
             }
         };
         let (columns, bounds): (Vec<_>, Vec<f64>) =
@@ -164,7 +160,7 @@ impl Sharing<'_> {
             let values = last.map_or(vec![0.0; self.scarce.len()], |blend| blend.values.clone());
             let (found, proven) = self.price(restrictions, &values, 1.0, gap);
             bound = bound.max(proven);
-            let Some(found) = found.into_iter().collect::<Option<Vec<RecipeColumn>>>() else {
+            let Some(found) = found.into_iter().collect::<Option<Vec<Usage>>>() else {
                 break;
             };
             let grown = add_better(&mut columns, &found, &values);
@@ -192,11 +188,8 @@ impl Sharing<'_> {
 
     /// Far more than a tonne of anything can be worth.
     fn penalty(&self) -> f64 {
-        1e5 * self
-            .products
-            .iter()
-            .flat_map(|product| product.job.unit_costs())
-            .fold(1e-3, |most, cost| cost.max(most))
+        let costs = self.products.iter().flat_map(|product| product.job.unit_costs());
+        1e5 * costs.fold(1e-3, f64::max)
     }
 
     /// Designs each product within its allotment and what those before it left. Returns the designs
@@ -206,26 +199,21 @@ impl Sharing<'_> {
         blend.allotments.iter().for_each(|allotment| add_scaled(&mut left, -1.0, allotment));
         // Split products go first and large ones last, where what was borrowed weighs least.
         let mut order: Vec<usize> = (0..self.products.len()).collect();
-        order.sort_by(|&a, &b| {
-            blend.is_split[b]
-                .cmp(&blend.is_split[a])
-                .then(self.products[a].size().total_cmp(&self.products[b].size()))
-        });
+        let by_size =
+            |a: usize, b: usize| self.products[a].size().total_cmp(&self.products[b].size());
+        order.sort_by(|&a, &b| blend.is_split[b].cmp(&blend.is_split[a]).then(by_size(a, b)));
         let mut designs = vec![None; self.products.len()];
         for index in order {
             let (product, allotment) = (self.products[index], &blend.allotments[index]);
             let within = |more: &dyn Fn(f64) -> f64| {
-                let caps =
-                    self.scarce.iter().zip(allotment).zip(&left).map(|((scarce, own), &left)| {
-                        (scarce, 1000.0 * (own + more(left)) / product.size())
-                    });
-                let job = caps.filter(|(_, kg)| kg.is_finite()).fold(
-                    product.job.clone(),
-                    |job, (scarce, kg)| match &scarce.material {
-                        Some(id) => job.with_most_of(id, kg.max(0.0) + 1e-9),
-                        None => job.with_most_co2(kg),
-                    },
-                );
+                let mut job = product.job.clone();
+                for ((scarce, own), &left) in self.scarce.iter().zip(allotment).zip(&left) {
+                    job = match (1000.0 * (own + more(left)) / product.size(), &scarce.material) {
+                        (kg, _) if !kg.is_finite() => job,
+                        (kg, Some(id)) => job.with_most_of(id, kg.max(0.0) + 1e-9),
+                        (kg, None) => job.with_most_co2(kg),
+                    };
+                }
                 self.prepared[index].variant(&job)
             };
             let at_values = || {
@@ -237,11 +225,7 @@ impl Sharing<'_> {
                 within(&|left| left).or_else(|| within(&|left| left.max(0.0))).or_else(at_values);
             if let Some(design) = &design {
                 add_scaled(&mut left, 1.0, allotment);
-                add_scaled(
-                    &mut left,
-                    -1.0,
-                    &self.column(product, &product.job.masses_of(design)).uses,
-                );
+                add_scaled(&mut left, -1.0, &self.usage(product, design).uses);
             }
             designs[index] = design;
         }
@@ -251,19 +235,16 @@ impl Sharing<'_> {
     /// Recipes for all the products within the supplies, holding back more each time that they overdraw.
     pub fn recipes_within_supplies(
         &self,
-        columns: &[Vec<RecipeColumn>],
+        columns: &[Vec<Usage>],
     ) -> Result<Option<Allotted>, ResolutionError> {
         let mut supplies = self.supplies();
         for _ in 0..MOST_ALLOTMENTS {
             let (designs, left) = self.allot(&master::solve(columns, &supplies, self.penalty())?);
             if left.iter().all(|&tonnes| tonnes >= -1e-6) {
-                return Ok(designs.into_iter().collect::<Option<Vec<_>>>().map(|designs| {
-                    let recipes = self.products.iter().zip(&designs);
-                    let costs = recipes.map(|(product, design)| {
-                        self.column(product, &product.job.masses_of(design)).cost
-                    });
-                    Allotted { cost: costs.sum(), designs, left }
-                }));
+                let Some(designs) = Option::<Vec<_>>::from_iter(designs) else { break };
+                let recipes = self.products.iter().zip(&designs);
+                let cost = recipes.map(|(product, design)| self.usage(product, design).cost).sum();
+                return Ok(Some(Allotted { cost, designs, left }));
             }
             supplies.iter_mut().zip(left).for_each(|(supply, left)| *supply += 1.5 * left.min(0.0));
         }
@@ -287,22 +268,18 @@ impl Sharing<'_> {
             product
         };
         let products: Vec<Product> = self.products.iter().map(thrifty).collect();
-        let sharing = Sharing {
-            products: products.iter().collect(),
-            prepared: self.prepared,
-            scarce: &others,
-        };
+        let sharing = Sharing { products: products.iter().collect(), scarce: &others, ..*self };
         let blend = sharing.generate(&[], None, &mut |_, _| Ok(())).ok()?.blend?;
         (!blend.overdraws).then_some(blend.cost)
     }
 }
 
 /// Adds the recipes of each bundle that they serve better than any before. Returns whether there was one.
-fn add_better(columns: &mut [Vec<RecipeColumn>], found: &[RecipeColumn], values: &[f64]) -> bool {
-    let charge = |column: &RecipeColumn| column.cost + dot(values, &column.uses);
+fn add_better(columns: &mut [Vec<Usage>], found: &[Usage], values: &[f64]) -> bool {
+    let charge = |column: &Usage| column.cost + dot(values, &column.uses);
     let (size, mut grown) = (master::bundle_size(found.len()), false);
     for (bundle, found) in columns.chunks_mut(size).zip(found.chunks(size)) {
-        let new = RecipeColumn::sum(found.iter());
+        let new = Usage::sum(found.iter());
         let known = |round: usize| bundle.iter().map(|own| charge(&own[round])).sum::<f64>();
         if (0..bundle[0].len()).all(|round| charge(&new) < known(round) - 1e-6 * new.cost.abs()) {
             bundle.iter_mut().zip(found).for_each(|(own, column)| own.push(column.clone()));
