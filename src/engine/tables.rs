@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use crate::concrete::{Ingredient, MATURE_AGE, Material, TestResult};
+use crate::concrete::Ingredient::{CoarseAggregate, FineAggregate};
+use crate::concrete::{MATURE_AGE, Material, TestResult};
 use crate::control::{Control, ControlOptions, PlantFacts};
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::lab::{
@@ -31,16 +32,7 @@ pub enum TableFile {
     Records(Records),
 }
 
-/// A laboratory table, with all that helps to read it.
-///
-/// ```
-/// use mixwright::{Model, TableFile, TableSource, Training};
-///
-/// let trials = TableSource::new(TableFile::Path("examples/trial-batches.csv".into()));
-/// let calibrated = trials.calibrate(&Model::builtin(), &Training::default())?;
-/// assert_eq!(calibrated.model.name(), "plant");
-/// # Ok::<(), mixwright::Error>(())
-/// ```
+/// A laboratory table for a [`Request`](crate::Request), with all that helps to read it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct TableSource {
@@ -80,9 +72,12 @@ impl TableSource {
             recipes: None,
         }
     }
+}
 
-    /// The files that it reads, which a result must not be written over.
-    pub fn files(&self) -> Vec<PathBuf> {
+/// The work of the commands, which programs ask for by a [`Request`](crate::Request).
+#[doc(hidden)]
+impl TableSource {
+    pub(super) fn files(&self) -> Vec<PathBuf> {
         let tables = [&self.table].into_iter().chain(&self.more).chain(&self.recipes);
         let tables = tables.filter_map(|table| match table {
             TableFile::Path(path) => Some(path.clone()),
@@ -92,66 +87,38 @@ impl TableSource {
     }
 
     /// How each column is read, every open question, and the rows that a fit would leave out.
-    ///
-    /// # Errors
-    /// A file cannot be read, or holds no table. A question is no error.
     pub fn reading(&self) -> Result<Reading> {
         let Some(register) = self.records()? else {
             return self.read_with(Reading::of_files, Purpose::Results, false);
         };
         let Usable { source, results, fresh, mixes, left_out, notes, .. } = register.usable();
-        let [rows, results, fresh, mixes] =
-            [register.observations.len(), results.len(), fresh.len(), mixes.len()];
-        let specimen = register.specimen;
-        Ok(Reading {
-            source,
-            rows,
-            specimen,
-            results,
-            fresh,
-            mixes,
-            left_out,
-            notes,
-            ..Reading::default()
-        })
+        let (rows, specimen) = (register.observations.len(), register.specimen);
+        let (results, fresh, mixes) = (results.len(), fresh.len(), mixes.len());
+        let counts = Reading { rows, results, fresh, mixes, ..Reading::default() };
+        Ok(Reading { source, specimen, left_out, notes, ..counts })
     }
 
     /// The table's mixes, for `model` to [predict](Model::predict_table).
-    ///
-    /// # Errors
-    /// A file cannot be read, or it is not certain what a column holds.
     pub fn mixes(&self, model: &Model) -> Result<LabTable> {
         self.examine(Purpose::Mixes, model.needs_aggregate())?.certain()?.only()
     }
 
     /// Adapts a model to the table's results.
-    ///
-    /// # Errors
-    /// As for [`mixes`](Self::mixes) and [`Model::calibrate`].
     pub fn calibrate(&self, model: &Model, training: &Training) -> Result<Calibrated> {
         model.calibrate(self.results(model.needs_aggregate())?, training)
     }
 
     /// Fits a model to the table's results. `progress` gets the share that is done.
-    ///
-    /// # Errors
-    /// As for [`mixes`](Self::mixes) and [`train`].
     pub fn train(&self, training: &Training, progress: &(dyn Fn(f64) + Sync)) -> Result<Trained> {
         train(self.strengths(false)?, training, progress)
     }
 
     /// A model's errors on the table's results.
-    ///
-    /// # Errors
-    /// As for [`mixes`](Self::mixes), or the table has no strength.
     pub fn evaluate(&self, model: &Model) -> Result<Evaluation> {
         Ok(model.evaluate(self.strengths(model.needs_aggregate())?))
     }
 
     /// The conformity and the drift of the table's results.
-    ///
-    /// # Errors
-    /// As for [`mixes`](Self::mixes) and [`Control::new`].
     pub fn control(&self, options: &ControlOptions) -> Result<Control> {
         let (register, columns, notes, name) = match self.records()? {
             Some(register) => (register, Vec::new(), Vec::new(), "the records".to_owned()),
@@ -184,15 +151,9 @@ impl TableSource {
             usable.left_out.first().map(|row| format!("; of sample {}, {}", row.line, row.reason));
         let is_usable = !usable.results.is_empty() || !usable.fresh.is_empty();
         ensure!(is_usable, "records", "no sample can be used{}", why.unwrap_or_default());
-        let has_aggregate = |result: &TestResult| {
-            result.mix[Ingredient::FineAggregate] + result.mix[Ingredient::CoarseAggregate] > 0.0
-        };
-        let lacks_it = !usable.results.is_empty() && !usable.results.iter().any(has_aggregate);
-        ensure!(
-            !(needs_aggregate && lacks_it),
-            "records",
-            "the model needs the aggregate's masses"
-        );
+        let aggregate = |result: &TestResult| result.mix.total(&[FineAggregate, CoarseAggregate]);
+        let most = usable.results.iter().map(aggregate).reduce(f64::max);
+        ensure!(!needs_aggregate || most != Some(0.0), "records", "the model needs the aggregate");
         Ok(usable)
     }
 
