@@ -23,6 +23,15 @@ pub fn date(cell: &str, order: DateOrder) -> Option<Date> {
     if cell.len() > LONGEST_DATE {
         return None;
     }
+    // Most dates are written so, and this is many times quicker.
+    if let [_, _, _, _, b'-', _, _, b'-', _, _] = cell.as_bytes() {
+        return Date::new(
+            cell[..4].parse().ok()?,
+            cell[5..7].parse().ok()?,
+            cell[8..].parse().ok()?,
+        )
+        .ok();
+    }
     let is_digit = |c: char| c.is_ascii_digit();
     // A time of day may stand before the year, and has dots of its own.
     let is_time = |word: &str| word.find(':').is_some_and(|colon| (1..=2).contains(&colon));

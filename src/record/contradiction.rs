@@ -30,6 +30,9 @@ impl Register {
     /// The undated recipes whose results lie far from Bolomey's line through the other recipes of the
     /// same materials, each with what is odd. A list of today's recipes may be newer than the results.
     pub(crate) fn contradicted_recipes(&self, usable: &Usable) -> Vec<(String, String)> {
+        if self.revisions.is_empty() {
+            return Vec::new();
+        }
         let mut strengths = vec![Vec::new(); usable.mixes.len()];
         for (result, detail) in usable.results.iter().zip(&usable.details) {
             strengths[detail.mix].extend((result.age == MATURE_AGE).then_some(result.strength));

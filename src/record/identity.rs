@@ -23,7 +23,8 @@ impl Register {
     pub fn identify(&mut self) {
         let samples = &self.observations;
         let unnamed = (0..samples.len()).filter(|&at| samples[at].id == SampleId::default());
-        let mut hashes = Vec::from_iter(unnamed.map(|at| (self.hash_of(&samples[at]), at)));
+        let mut hashes = Vec::with_capacity(samples.len());
+        hashes.extend(unnamed.map(|at| (self.hash_of(&samples[at]), at)));
         hashes.sort_unstable();
         for equals in hashes.chunk_by_mut(|(one, _), (other, _)| one == other) {
             let samples = &mut self.observations;

@@ -77,12 +77,19 @@ impl Revisions {
     }
 }
 
-/// A code or a ticket without what typing and spreadsheets change: case, spaces, and zeros around
-/// a number.
+/// A code or a ticket without what typing and spreadsheets change: case, spaces, zeros around a
+/// number, and the marks between its thousands.
 pub fn code_key(code: &str) -> Cow<'_, str> {
     let whole = code.strip_suffix(".0").unwrap_or(code);
     if whole.bytes().all(|byte| byte.is_ascii_digit()) {
         return whole.trim_start_matches('0').into();
     }
-    code.chars().filter(|letter| !letter.is_whitespace()).flat_map(char::to_lowercase).collect()
+    let groups = code.split([',', '.', '\'']);
+    let is_grouped = groups.enumerate().all(|(at, group)| {
+        group.bytes().all(|byte| byte.is_ascii_digit())
+            && (group.len() == 3 || at == 0 && group.len() < 3)
+    });
+    let counts =
+        |letter: &char| !letter.is_whitespace() && (!is_grouped || letter.is_ascii_digit());
+    code.chars().filter(counts).flat_map(char::to_lowercase).collect()
 }

@@ -104,7 +104,8 @@ impl Register {
     fn shared_tickets(&self) -> (Vec<usize>, Vec<Overlap>) {
         let rows = &self.observations;
         let (mut joins, mut overlaps) = (Vec::from_iter(0..rows.len()), Vec::new());
-        let mut first_of_ticket = HashMap::new();
+        let tickets = rows.iter().filter(|sample| sample.ticket.is_some()).count();
+        let mut first_of_ticket = HashMap::with_capacity(tickets);
         let mut first_at_age = HashMap::new();
         for (row, sample) in rows.iter().enumerate() {
             let Some(ticket) = &sample.ticket else { continue };

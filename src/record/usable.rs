@@ -121,6 +121,9 @@ impl Register {
             specimen: self.specimen,
             results: Vec::with_capacity(count),
             details: Vec::with_capacity(count),
+            fresh: Vec::with_capacity(
+                self.observations.iter().filter(|sample| sample.fresh.is_measured()).count(),
+            ),
             left_out: self.unread.clone(),
             ..Usable::default()
         };

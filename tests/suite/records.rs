@@ -60,6 +60,9 @@ fn an_id_is_of_the_sample_and_not_of_its_spelling() {
     assert_eq!(id("Water;Docket;Plant;Date;Cement\n171;0041;NORTH;20.03.2026;300"), plain);
     assert_ne!(id("works,ticket,date,cement,water\nSouth,41,2026-03-20,300,170"), plain);
     assert_eq!(plain.to_string().parse(), Ok(plain));
+    let ticket = |number: &str| id(&format!("ticket;cement;water\n{number};300;170"));
+    assert_eq!(["70,041", "70.041", "70 041"].map(ticket), [ticket("70041"); 3]);
+    assert_ne!(ticket("70.41"), ticket("7041"));
     // Each round of trials starts at T1.
     assert_ne!(id("batch,cement,water\nT1,300,170"), id("batch,cement,water\nT1,340,170"));
 }

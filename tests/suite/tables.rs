@@ -508,7 +508,7 @@ fn every_answer_leads_to_a_table_or_to_another_question() {
         beside("Frühfestigkeit,Würfel 1 28d,Würfel 2 28d", "24,41,42"),
         beside("specimen,strength", "cube,50\n320,170,760,1090,cylinder,41"),
         beside("cube strength,cylinder strength", "50,41"),
-        beside("Strength 1,Strength 2", "24,41"),
+        beside("Strength 1,Strength 2,Strength 3", "18,30,41"),
         beside("fc 28 d,resistance 28 d", "41,42"),
         beside("Bond strength 7 d,Strength 28 d", "6,41"),
         beside("site cured strength 7 d,strength 28 d", "26,41"),
@@ -541,6 +541,8 @@ fn every_answer_leads_to_a_table_or_to_another_question() {
             source.reading().unwrap().questions
         );
     }
+    // The numbers of the other columns do not become their ages.
+    assert!(read(&texts[3], json!({ "column": "Strength 1=strength 1 d" })).is_err());
     // An answer for the early column leaves the cubes as they are.
     let early = read(
         &texts[0],

@@ -21,6 +21,8 @@ pub fn read(bytes: &[u8], score: Score<'_>) -> Result<Grid> {
     }
     let separator = SEPARATORS.into_iter().max_by_key(|&separator| merit(start, separator, score));
     let mut grid = Grid { is_split_at_commas: separator == Some(b','), ..Grid::default() };
+    grid.text.reserve(text.len());
+    grid.cell_ends.reserve(text.len() / 4);
     split_into(&mut grid, &text, separator.unwrap_or(b','), usize::MAX)?;
     Ok(grid)
 }

@@ -76,6 +76,8 @@ pub struct Mapping {
     pub notes: Vec<String>,
     /// For the columns whose headers state none: the user's units, and then the other columns'.
     units: Vec<Unit>,
+    /// The role of each column again, side by side, as every row looks them up.
+    roles: Vec<Role>,
 }
 
 impl Strengths {
@@ -142,6 +144,7 @@ impl Mapping {
         }
         mapping.units =
             [Unit::given(&options.units).map_err(unclear)?, mapping.shared_units()].concat();
+        mapping.roles = vec![Role::Unknown; mapping.columns.len()];
         for column in 0..mapping.columns.len() {
             mapping.set_role(column, mapping.columns[column].header.role());
         }
@@ -150,6 +153,7 @@ impl Mapping {
     }
 
     pub fn set_role(&mut self, index: usize, role: Role) {
+        self.roles[index] = role;
         let column = &mut self.columns[index];
         // Of the ingredients only a reducer is dosed in % unless its header says so.
         let suits = |unit: &Unit| match unit.measure {
@@ -169,7 +173,7 @@ impl Mapping {
     }
 
     pub fn first(&self, role: Role) -> Option<usize> {
-        self.columns.iter().position(|column| column.role == role)
+        self.roles.iter().position(|own| *own == role)
     }
 
     pub fn has(&self, role: Role) -> bool {
@@ -177,7 +181,7 @@ impl Mapping {
     }
 
     pub fn has_any(&self, roles: &[Role]) -> bool {
-        self.columns.iter().any(|column| roles.contains(&column.role))
+        self.roles.iter().any(|own| roles.contains(own))
     }
 
     pub fn has_aggregate(&self) -> bool {
@@ -254,7 +258,7 @@ impl Mapping {
                 number / self.number(grid, row, load).filter(|&volume| volume > 0.0)?
                     * own.unit_size(),
             ),
-            None if own.role.si_unit() == "%" => Some(number),
+            None if matches!(own.role, Role::Air | Role::Moisture) => Some(number),
             None if own.unit == Some(Unit::FAHRENHEIT) => Some((number - 32.0) * own.unit_size()),
             None => Some(number * own.unit_size()),
         }

@@ -46,7 +46,8 @@ impl Judge<'_> {
         let number = |at: usize| {
             Some(&self.column(at).header).filter(|header| header.days.is_none())?.number
         };
-        let numbered = columns.iter().filter(|&&at| number(at).is_some()).count();
+        let numbered =
+            columns.iter().filter(|&&at| self.column(at).header.number.is_some()).count();
         let count = numbered.max(self.mapping.with_role(Role::Age).len()).max(2) as f64;
         let are_ages = columns.iter().any(|&at| number(at) > Some(count));
         let mut tests: Vec<Strengths> = Vec::new();
@@ -274,6 +275,9 @@ impl Judge<'_> {
         let names = [1.0, 2.0, 3.0, 7.0, 14.0, MATURE_AGE, 56.0, 90.0]
             .map(|days| format!("strength {days} d"));
         for &column in columns {
+            if self.column(column).header.days.is_some() {
+                continue;
+            }
             let choices = names
                 .iter()
                 .map(String::as_str)
