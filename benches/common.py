@@ -1,6 +1,7 @@
 """What the Python benchmarks share: the release binary, and Yeh's data."""
 
 import json
+import os
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +14,7 @@ Array = NDArray[np.float64]
 Json = dict[str, Any]
 
 ROOT = Path(__file__).resolve().parent.parent
-BINARY = ROOT / "target" / "release" / "mixwright"
+BINARY = Path(os.environ.get("MIXWRIGHT", ROOT / "target" / "release" / "mixwright"))
 YEH = ROOT / "src" / "model" / "data" / "yeh.csv"
 
 
@@ -28,6 +29,12 @@ def mixwright(*arguments: object, stdin: str | None = None) -> str:
 
 def mixwright_json(*arguments: object) -> Any:
     return json.loads(mixwright(*arguments, "--format", "json"))
+
+
+def designs(specs: Sequence[Json]) -> list[Json]:
+    """The answer to each spec, or to each request."""
+    answers = mixwright("stream", stdin="".join(json.dumps(spec) + "\n" for spec in specs))
+    return [json.loads(line) for line in answers.splitlines()]
 
 
 def solve(problems: Sequence[Json], *flags: object) -> list[Json]:

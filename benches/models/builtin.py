@@ -20,7 +20,7 @@ from scipy.optimize import least_squares
 ADDITIONS = {"slag": SLAG, "fly_ash": ASH, "silica_fume": FUME}
 FOLDS = 5
 ROUNDS = 12
-# As in src/model/curve.rs.
+# As in src/model/formula/curve.rs.
 REDUCER_WATER, ALL_AGGREGATE, MIDDLE = 0.7, 1800.0, 0.5
 
 # Each neuron's centre and width, in water over effective binder.
@@ -60,8 +60,12 @@ LEFTOVER, WORTH_OF_LEFTOVER, SHARED_BY_AGES = 0.07, 4.0, 0.6
 # These compilations name no cements, so they cannot split the level. These parts are what German
 # reports of declared cements show; the rest is put down to a cement of no stated class.
 OF_PLANT, OF_CEMENT = 0.11, 0.12
+# The parts of a plant's own level that are its aggregates'. These are judgements.
+OF_STONE, OF_SAND = 0.07, 0.035
 
-BINDERS = ["cement", *ADDITIONS]
+# The most kg and share of the binder of the additions that these results do not hold.
+OTHERS = {"pozzolan": (220, 0.4), "calcined_clay": (220, 0.4), "metakaolin": (110, 0.2)}
+BINDERS = ["cement", *ADDITIONS, *OTHERS]
 DOMAIN = [
     ("cement", ["cement"], [], 80, 650),
     ("slag", ["slag"], [], 0, 400),
@@ -80,6 +84,8 @@ DOMAIN = [
     ("silica_fume_share", ["silica_fume"], BINDERS, 0, 0.15),
     ("dose", ["superplasticizer"], BINDERS, 0, 0.057),
 ]
+for other, (most, share) in OTHERS.items():
+    DOMAIN += [(other, [other], [], 0, most), (f"{other}_share", [other], BINDERS, 0, share)]
 CREDIT = (
     "Data copyright Prof. I-Cheng Yeh: Cement and Concrete Research 28(12), 1797-1808, 1998. "
     "The Global SCM database, Mendeley Data npwgdyy4np, CC BY 4.0. Recycled-aggregate mixes from "
@@ -204,14 +210,15 @@ def formula(curve: Curve) -> Json:
 def model_file(found: Fit, data: str, error: Json | None, records: list[list[object]]) -> str:
     priors = {name: round(float(spread), 3) for name, spread in zip(SPREADS, found.spreads, strict=True)}
     undeclared = round(float(np.sqrt(priors["level"] ** 2 - OF_PLANT**2 - OF_CEMENT**2)), 3)
-    priors |= {"level": OF_PLANT, "cement": OF_CEMENT, "undeclared": undeclared}
+    level = round(float(np.sqrt(OF_PLANT**2 - OF_STONE**2 - OF_SAND**2)), 3)
+    priors |= {"level": level, "cement": OF_CEMENT, "undeclared": undeclared, "stone": OF_STONE, "sand": OF_SAND}
     bounds = [
         {"quantity": {"name": name, "of": of} | ({"over": over} if over else {}), "min": low, "max": high}
         for name, of, over, low, high in DOMAIN
     ]
     method = "k-values and a monotone tanh network, fitted with a correction for each laboratory"
     file = {
-        "format": "mixwright-model/2",
+        "format": "mixwright-model/3",
         "name": "builtin",
         "provenance": {"data": data, "method": method, "credit": CREDIT},
         "specimen": "cylinder",
@@ -219,7 +226,7 @@ def model_file(found: Fit, data: str, error: Json | None, records: list[list[obj
         "error": error,
         "domain": {"age": [0.4, 365], "bounds": bounds},
         "formula": {"curve": formula(found.curve)},
-        "layer": {"priors": priors, "leftover": 0.06, "scatter": 2.8},
+        "layer": {"priors": priors, "residual": 0.06, "scatter": 2.8},
         "records": records,
     }
     lines = (f'  "{key}": {json.dumps(value, separators=(",", ":"))}' for key, value in file.items())

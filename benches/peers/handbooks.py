@@ -5,12 +5,11 @@ benches/run peers/handbooks.py [--all]
 
 import argparse
 import itertools
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from common import Json, mixwright
+from common import Json, designs
 
 NOTABLE = 0.15
 
@@ -139,11 +138,6 @@ def market() -> None:
     ratios = [design["water_cement"] / sort[1] - 1 for design, sort in zip(designs(german), GERMAN_LIST, strict=True)]
     for title, offs in (("NRMCA, binder", binders), ("German list, w/c", ratios)):
         print(f"{title:<22}{', '.join(f'{off:+.0%}' for off in offs)}; median size {np.median(np.abs(offs)):.0%}")
-
-
-def designs(specs: list[Json]) -> list[Json]:
-    answers = mixwright("stream", stdin="".join(json.dumps(spec) + "\n" for spec in specs))
-    return [json.loads(line) for line in answers.splitlines()]
 
 
 def differences(case: Case, design: Json) -> tuple[float, float] | None:

@@ -1,13 +1,15 @@
 //! Calibrates on simulated plants, designs C20/25 to C35/45, and counts the cubes that truly fail.
 //!
-//! `cargo bench --bench plants -- [calibrate | train | trials] [PLANTS]`
+//! `cargo bench --bench plants -- [calibrate | train | trials | works] [PLANTS]`
 
 mod simulation;
+mod works;
 
 use rayon::prelude::*;
 use simulation::{LAWS, Law, Plant, Records, Score};
+use works::{Learning, Oddity, Works};
 
-const CALIBRATED: [Records; 13] = [
+const CALIBRATED: [Records; 15] = [
     Records::OneRecipe,
     Records::WithFume,
     Records::OneCementNamed,
@@ -15,6 +17,8 @@ const CALIBRATED: [Records; 13] = [
     Records::Plain,
     Records::LateFlat,
     Records::Typo,
+    Records::Noisy,
+    Records::HighTypo,
     Records::Random(3),
     Records::Random(6),
     Records::Random(12),
@@ -24,6 +28,23 @@ const CALIBRATED: [Records; 13] = [
 ];
 const TRAINED: [Records; 3] =
     [Records::Trained(5, 200), Records::Trained(30, 1), Records::Trained(200, 1)];
+
+const WORKS: [(Oddity, Learning); 14] = [
+    (Oddity::Nothing, Learning::CalibratedYear),
+    (Oddity::Seasons, Learning::CalibratedYear),
+    (Oddity::WanderingCement, Learning::CalibratedYear),
+    (Oddity::WeakStone, Learning::CalibratedYear),
+    (Oddity::ThirstySand, Learning::CalibratedYear),
+    (Oddity::StoneGivesOut, Learning::CalibratedYear),
+    (Oddity::SandSavesNothing, Learning::CalibratedYear),
+    (Oddity::SandIsNeeded, Learning::CalibratedYear),
+    (Oddity::WeakAsh, Learning::CalibratedYear),
+    (Oddity::Nothing, Learning::TrainedYear),
+    (Oddity::Nothing, Learning::Trials(2)),
+    (Oddity::EightMild, Learning::Trials(2)),
+    (Oddity::Clay, Learning::Trials(2)),
+    (Oddity::Clay, Learning::Informed),
+];
 
 /// Prints a line with the score under each law, and returns their sum.
 fn measure(name: &str, plants: u64, score: impl Fn(Plant) -> Score + Sync) -> Score {
@@ -42,9 +63,13 @@ fn print<'a>(name: &str, scores: impl Iterator<Item = &'a Score>) {
     let cells = scores.map(|score| {
         let [failing, refused, surplus] =
             [score.failing(), score.refused(), score.surplus()].map(|share| 100.0 * share);
-        format!(" | {failing:4.1} {refused:4.1} {surplus:5.1} {:6.2}", score.cost())
+        format!(
+            " | {failing:4.1} {refused:4.1} {surplus:5.1} {:6.2} {:3.0}",
+            score.cost(),
+            score.slump_error()
+        )
     });
-    println!("{name:18}{}", cells.collect::<String>());
+    println!("{name:36}{}", cells.collect::<String>());
 }
 
 fn main() {
@@ -59,7 +84,7 @@ fn main() {
     };
     println!("{plants} plants under each of {LAWS:?}, and then all of them.");
     println!(
-        "Each has the % of cubes failing, of jobs refused and of strength over the target, and the cost."
+        "Each has the % of cubes failing, of jobs refused and of strength over the target, the cost, and the slump's error in mm."
     );
     if is_wanted("calibrate") {
         after(Records::None);
@@ -72,6 +97,15 @@ fn main() {
             plant.score(&model, 28.0)
         });
         [6, 18, 600].into_iter().for_each(|count| _ = after(Records::Random(count)));
+    }
+    if is_wanted("works") {
+        for (oddity, learning) in WORKS {
+            measure(&format!("{oddity:?}, {learning:?}"), plants, |plant| {
+                let mut works = Works::new(plant, oddity);
+                let model = works.model(learning);
+                works.score(&model)
+            });
+        }
     }
     if is_wanted("train") {
         TRAINED.into_iter().for_each(|records| _ = after(records));

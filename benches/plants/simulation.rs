@@ -61,6 +61,10 @@ pub enum Records {
     LateFlat,
     /// 20 results, of which one has lost a digit.
     Typo,
+    /// Six results that scatter by 12 %, as production then does. The job states no deviation.
+    Noisy,
+    /// Three results, of which one is 20 MPa too high.
+    HighTypo,
     /// So many random mixes of the three cements.
     Random(usize),
     /// A network trained on so many random mixes, each cast so many times.
@@ -72,6 +76,8 @@ pub enum Records {
 pub struct Batch {
     pub cements: [f64; 3],
     pub additions: [f64; 3],
+    /// The cement that any other powders are worth.
+    pub credit: f64,
     pub water: f64,
     pub reducer: f64,
 }
@@ -83,6 +89,8 @@ pub struct Plant {
     steepness: f64,
     /// The strength at 90 days over that at 28.
     late_gain: f64,
+    /// The scatter of results as a share of their mean, in place of the usual deviation.
+    variation: Option<f64>,
     pub random: Xoshiro256PlusPlus,
 }
 
@@ -94,6 +102,8 @@ pub struct Score {
     failing: f64,
     surplus: f64,
     cost: f64,
+    /// The sum of the squared misses of the slump.
+    slump: f64,
 }
 
 impl Plant {
@@ -108,6 +118,7 @@ impl Plant {
             k_values: [random.random_range(0.25..0.7), random.random_range(0.6..1.05), 2.0],
             steepness: random.random_range(1.8..3.0),
             late_gain: random.random_range(1.0..1.05),
+            variation: None,
             random,
         }
     }
@@ -123,7 +134,8 @@ impl Plant {
                 .iter()
                 .zip(self.k_values)
                 .map(|(kg, k)| k * kg * worth(kg / cement))
-                .sum()
+                .sum::<f64>()
+                + batch.credit * worth(batch.credit / cement)
         };
         let ratio = (cement + credit(|_| 1.0)) / batch.water;
         let at_28_days = match self.law {
@@ -139,8 +151,12 @@ impl Plant {
 
     /// One result.
     pub fn test(&mut self, batch: &Batch, age: f64) -> f64 {
-        (self.strength(batch, age) + STD_DEV * self.random.sample::<f64, _>(StandardNormal))
-            .max(3.0)
+        let mean = self.strength(batch, age);
+        (mean + self.std_dev(mean) * self.random.sample::<f64, _>(StandardNormal)).max(3.0)
+    }
+
+    fn std_dev(&self, mean: f64) -> f64 {
+        self.variation.map_or(STD_DEV, |share| share * mean)
     }
 
     /// A mix of one of some cements. `most` is each addition's largest share of the cement.
@@ -188,6 +204,8 @@ impl Plant {
             Records::OneCementNamed | Records::OneCementUnnamed | Records::LateFlat => {
                 (20, 1, &one, [0.3, 0.6, 0.0])
             }
+            Records::Noisy => (6, 1, &one, [0.3, 0.6, 0.0]),
+            Records::HighTypo => (3, 1, &one, [0.3, 0.6, 0.0]),
             Records::Typo => (20, 1, &[0, 1, 2], [0.3, 0.6, 0.0]),
             Records::Random(count) => (count, 1, &[0, 1, 2], [0.3, 0.6, 0.0]),
             Records::Trained(count, repeats) => (count, repeats, &[0, 1], [0.3, 0.6, 0.0]),
@@ -207,7 +225,11 @@ impl Plant {
                         *kg *= 1.0 + 0.01 * self.random.sample::<f64, _>(StandardNormal)
                     });
                 }
-                let slip = if records == Records::Typo && mix == 7 { 0.35 } else { 1.0 };
+                let slip = match (records, mix) {
+                    (Records::Typo, 7) => 0.35,
+                    (Records::HighTypo, 1) => 1.0 + 20.0 / self.strength(&batch, 28.0),
+                    _ => 1.0,
+                };
                 rows.push(self.row(&batch, 28.0, slip));
                 rows.extend((records == Records::LateFlat).then(|| self.row(&batch, 90.0, 1.0)));
             }
@@ -237,23 +259,21 @@ impl Plant {
     pub fn score(&self, model: &Model, age: f64) -> Score {
         let mut score = Score::default();
         for (class, characteristic) in CLASSES {
-            let design = spec(&format!("class = '{class}'\nage = {age}"))
-                .job_with(model)
-                .unwrap()
-                .design()
-                .unwrap();
-            score.jobs += 1.0;
-            let Some(cost) = design.cost else { continue };
-            let mean = self.strength(&batch_of(|id| kg_in(&design, id)), age);
-            score.designed += 1.0;
-            score.failing += Normal::standard().cdf((characteristic - mean) / STD_DEV);
-            score.surplus += mean / (characteristic + 2.0 * STD_DEV) - 1.0;
-            score.cost += cost;
+            let mut job = spec_text(&format!("class = '{class}'\nage = {age}"));
+            if self.variation.is_some() {
+                job = job.replace("std_dev", "# std_dev");
+            }
+            let design = Document::parse(&job).unwrap().job_with(model).unwrap().design().unwrap();
+            score.add(design.cost.map(|cost| {
+                let mean = self.strength(&batch_of(|id| kg_in(&design, id)), age);
+                Truth { cost, mean, std_dev: self.std_dev(mean), characteristic, slump: 0.0 }
+            }));
         }
         score
     }
 
     pub fn score_after(&mut self, records: Records) -> Score {
+        self.variation = (records == Records::Noisy).then_some(0.12);
         let model = self.model(records);
         self.score(&model, if records == Records::LateFlat { 90.0 } else { 28.0 })
     }
@@ -283,10 +303,37 @@ pub fn batch_of(kg: impl Fn(&str) -> f64) -> Batch {
         additions: ADDITIONS.map(&kg),
         water: kg("water"),
         reducer: kg("pce"),
+        credit: 0.0,
     }
 }
 
+/// What is true of one recipe.
+pub struct Truth {
+    pub cost: f64,
+    /// MPa.
+    pub mean: f64,
+    pub std_dev: f64,
+    pub characteristic: f64,
+    /// The mm by which it misses its slump.
+    pub slump: f64,
+}
+
 impl Score {
+    /// Counts a job, which has no truth if it was refused.
+    pub fn add(&mut self, truth: Option<Truth>) {
+        self.jobs += 1.0;
+        let Some(Truth { cost, mean, std_dev, characteristic, slump }) = truth else { return };
+        self.designed += 1.0;
+        self.failing += Normal::standard().cdf((characteristic - mean) / std_dev);
+        self.surplus += mean / (characteristic + 2.0 * std_dev) - 1.0;
+        self.cost += cost;
+        self.slump += slump * slump;
+    }
+
+    pub fn slump_error(&self) -> f64 {
+        (self.slump / self.designed).sqrt()
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self {
             jobs: self.jobs + other.jobs,
@@ -294,6 +341,7 @@ impl Score {
             failing: self.failing + other.failing,
             surplus: self.surplus + other.surplus,
             cost: self.cost + other.cost,
+            slump: self.slump + other.slump,
         }
     }
 

@@ -4,16 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use super::material::Shape;
 use super::mix::{Ingredient, Mix};
+use super::powder::POWDERS;
 
 /// The cement/water ratio at which the formula changes branch.
 pub const BRANCH: f64 = 2.5;
 
-/// Each addition counts as k times its mass of cement, up to a share of the cement.
-pub const CREDITS: [(Ingredient, f64, f64); 3] = [
-    (Ingredient::FlyAsh, 0.4, 0.33),
-    (Ingredient::Slag, 0.6, 1.0),
-    (Ingredient::SilicaFume, 1.0, 0.11),
-];
+/// Each addition that counts, as k times its mass of cement, up to a share of the cement.
+pub fn credits() -> impl Iterator<Item = (Ingredient, f64, f64)> {
+    POWDERS.iter().filter_map(|each| each.classical.map(|(k, cap)| (each.ingredient, k, cap)))
+}
 
 /// Bolomey's coefficients in MPa: strength is `a1` (C/W − 0.5) below C/W = 2.5, and
 /// `a2` (C/W + 0.5) from there on.
@@ -61,6 +60,5 @@ impl Bolomey {
 /// The cement, plus what the additions count for.
 pub fn equivalent_cement(mix: &Mix) -> f64 {
     let cement = mix[Ingredient::Cement];
-    cement
-        + CREDITS.iter().map(|&(addition, k, cap)| k * mix[addition].min(cap * cement)).sum::<f64>()
+    cement + credits().map(|(addition, k, cap)| k * mix[addition].min(cap * cement)).sum::<f64>()
 }

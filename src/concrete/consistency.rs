@@ -125,6 +125,11 @@ impl Consistency {
         Some(FLOW_AND_SLUMP[step + usize::from(self == F6)].1)
     }
 
+    /// The slump in mm that its water goes by. Beyond S5 the flow comes from the reducer alone.
+    pub(crate) fn nominal_slump(self) -> f64 {
+        [0.0, 10.0, 30.0, 70.0, 125.0, 185.0, 240.0][self.wetness()]
+    }
+
     /// The stiffer classes by the same test, wettest first.
     pub(crate) fn stiffer(self) -> impl Iterator<Item = Self> {
         let classes: &[Self] = match self {

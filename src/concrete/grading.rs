@@ -1,5 +1,6 @@
 //! An aggregate's grading curve.
 
+use super::envelope::SIEVES;
 use crate::units::rounded;
 
 /// An aggregate's size D is the first sieve that passes this much, as EN 12620 allows.
@@ -35,12 +36,15 @@ impl Grading {
         Self { points: [&[(0.063, 0.0)], &TYPICAL_SAND[..]].concat(), size: 4.0 }
     }
 
-    /// An aggregate known only as d/D. From zero, it is a typical sand cut off at D, or for
-    /// all-in aggregate Fuller's curve.
+    /// An aggregate known only as d/D. It follows Fuller's curve between the two, but a sand
+    /// from zero is a typical one, cut off at D.
     pub fn of_size(least: f64, size: f64) -> Self {
         let sand = Self::typical_sand();
         let mut points: Vec<(f64, f64)> = if least > 0.0 {
-            vec![(least, 0.0)]
+            let between = SIEVES.into_iter().filter(|&sieve| least < sieve && sieve < 0.9 * size);
+            let passing =
+                |sieve: f64| 100.0 * (sieve.sqrt() - least.sqrt()) / (size.sqrt() - least.sqrt());
+            [least].into_iter().chain(between).map(|sieve| (sieve, passing(sieve))).collect()
         } else {
             let sieves = sand.points.iter().copied().filter(|point| point.0 < size);
             sieves

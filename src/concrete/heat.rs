@@ -5,20 +5,14 @@
 
 use super::material::Material;
 use super::mix::Ingredient;
+use super::powder::PowderKind;
 
 /// K for each kg/m³ of Portland cement.
 const RISE_OF_CEMENT: f64 = 0.15;
 
-/// The heat of an ingredient, as a share of Portland cement's. Slag's is the middle of Gajda's
-/// 0.8 to 1, which keeps the rise linear.
+/// Burnt shale, which is no kind of powder here, counts as fly ash.
 fn relative_heat(ingredient: Option<Ingredient>) -> f64 {
-    match ingredient {
-        Some(Ingredient::Cement) => 1.0,
-        Some(Ingredient::Slag) => 0.9,
-        Some(Ingredient::SilicaFume) => 1.2,
-        Some(Ingredient::FlyAsh) | None => 0.5,
-        Some(_) => 0.0,
-    }
+    PowderKind::of(ingredient.unwrap_or(Ingredient::FlyAsh)).map_or(0.0, |powder| powder.heat)
 }
 
 /// K for each kg/m³ of a material. A blended cement is taken to hold as much clinker as its type allows.
@@ -28,8 +22,7 @@ pub fn temperature_rise(material: &Material) -> f64 {
             let (share, constituents) = cement_type.least_replaced();
             1.0 - share + share * constituents.map(relative_heat).fold(0.0, f64::max)
         }
-        None if material.kind.is_binder() => relative_heat(material.kind.ingredient()),
-        None => 0.0,
+        None => material.kind.powder().map_or(0.0, |powder| powder.heat),
     };
     RISE_OF_CEMENT * relative
 }

@@ -3,6 +3,7 @@
 use super::cement::CementType;
 use super::grading::Grading;
 use super::mix::{Ingredient, Mix};
+use super::powder::PowderKind;
 use crate::text::named;
 
 /// Strength models and water indices assume aggregate of this density, in kg/m³.
@@ -19,7 +20,13 @@ named! {
         Slag = "slag",
         /// Silica fume.
         SilicaFume = "silica_fume",
-        /// An inert powder.
+        /// Natural pozzolan, such as trass or pumice.
+        Pozzolan = "pozzolan",
+        /// Common clay that was calcined.
+        CalcinedClay = "calcined_clay",
+        /// Pure calcined kaolin.
+        Metakaolin = "metakaolin",
+        /// A nearly inert powder, such as limestone.
         Filler = "filler",
         /// Mixing water.
         Water = "water",
@@ -80,6 +87,9 @@ impl Kind {
             Self::FlyAsh => Ingredient::FlyAsh,
             Self::Slag => Ingredient::Slag,
             Self::SilicaFume => Ingredient::SilicaFume,
+            Self::Pozzolan => Ingredient::Pozzolan,
+            Self::CalcinedClay => Ingredient::CalcinedClay,
+            Self::Metakaolin => Ingredient::Metakaolin,
             Self::Filler => Ingredient::Filler,
             Self::Water => Ingredient::Water,
             Self::WaterReducer => Ingredient::Superplasticizer,
@@ -87,12 +97,16 @@ impl Kind {
         })
     }
 
+    pub(crate) fn powder(self) -> Option<&'static PowderKind> {
+        PowderKind::of(self.ingredient()?)
+    }
+
     pub(crate) fn is_binder(self) -> bool {
-        self.ingredient().is_some_and(|ingredient| Ingredient::BINDERS.contains(&ingredient))
+        self < Self::Filler
     }
 
     pub(crate) fn is_powder(self) -> bool {
-        self.is_binder() || self == Self::Filler
+        self <= Self::Filler
     }
 
     pub(crate) fn is_aggregate(self) -> bool {
@@ -154,6 +168,8 @@ pub enum Properties {
         certificate: Option<f64>,
         cement_type: CementType,
     },
+    /// Fly ash of ASTM's Class C.
+    HighCalciumAsh,
     Aggregate(Aggregate),
     /// All in %: the most of the binder, the water saved at that dose, and the solids.
     Reducer {
@@ -216,6 +232,11 @@ impl Material {
         }
     }
 
+    /// An aggregate's nominal largest size in mm. Zero for other materials.
+    pub fn size(&self) -> f64 {
+        self.aggregate().map_or(0.0, |aggregate| aggregate.grading.size())
+    }
+
     pub fn cement_type(&self) -> Option<&CementType> {
         match &self.properties {
             Properties::Cement { cement_type, .. } => Some(cement_type),
@@ -269,6 +290,10 @@ impl Material {
         matches!(self.properties, Properties::Cement { class, .. } if class < super::USUAL_CEMENT_CLASS)
     }
 
+    pub fn is_high_calcium_ash(&self) -> bool {
+        matches!(self.properties, Properties::HighCalciumAsh)
+    }
+
     pub fn is_recycled(&self) -> bool {
         self.aggregate().is_some_and(|aggregate| aggregate.recycled.is_some())
     }
@@ -305,4 +330,20 @@ impl Material {
         }
         mix
     }
+}
+
+/// A size counts as a recipe's largest only if this % of the aggregate is of that size or above.
+pub const REAL_SHARE: f64 = 20.0;
+/// The size that stands in where there is no aggregate at all, in mm.
+pub const USUAL_SIZE: f64 = 16.0;
+
+/// The largest size of a recipe, in mm.
+pub fn largest_size<'a>(masses: impl Iterator<Item = (&'a Material, f64)> + Clone) -> f64 {
+    let aggregates = masses.filter(|(material, kg)| material.kind.is_aggregate() && *kg > 0.0);
+    let from = |size: f64| {
+        aggregates.clone().filter(|(each, _)| each.size() >= size).map(|(_, kg)| kg).sum::<f64>()
+    };
+    let least = (REAL_SHARE / 100.0 - 1e-12) * from(0.0);
+    let real = aggregates.clone().map(|(each, _)| each.size()).filter(|&size| from(size) >= least);
+    real.reduce(f64::max).unwrap_or(USUAL_SIZE)
 }

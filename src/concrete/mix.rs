@@ -2,7 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
-use serde::{Deserialize, Serialize};
+use serde::de::{Error as _, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::text::named;
 
@@ -17,7 +18,13 @@ named! {
         FlyAsh = "fly_ash",
         /// Silica fume.
         SilicaFume = "silica_fume",
-        /// Inert powder, such as limestone.
+        /// Natural pozzolan, such as trass or pumice.
+        Pozzolan = "pozzolan",
+        /// Common clay that was calcined.
+        CalcinedClay = "calcined_clay",
+        /// Pure calcined kaolin.
+        Metakaolin = "metakaolin",
+        /// A nearly inert powder, such as limestone.
         Filler = "filler",
         /// Effective water.
         Water = "water",
@@ -34,11 +41,14 @@ named! {
 
 impl Ingredient {
     /// Every ingredient.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 13] = [
         Self::Cement,
         Self::Slag,
         Self::FlyAsh,
         Self::SilicaFume,
+        Self::Pozzolan,
+        Self::CalcinedClay,
+        Self::Metakaolin,
         Self::Filler,
         Self::Water,
         Self::Superplasticizer,
@@ -46,10 +56,15 @@ impl Ingredient {
         Self::FineAggregate,
         Self::RecycledAggregate,
     ];
-    pub(crate) const BINDERS: [Self; 4] =
-        [Self::Cement, Self::Slag, Self::FlyAsh, Self::SilicaFume];
+    pub(crate) const BINDERS: [Self; 7] = *Self::ALL.first_chunk().unwrap();
+    /// The binders and the filler.
+    pub(crate) const POWDERS: [Self; 8] = *Self::ALL.first_chunk().unwrap();
     pub(crate) const AGGREGATES: [Self; 3] =
         [Self::CoarseAggregate, Self::FineAggregate, Self::RecycledAggregate];
+
+    pub(crate) fn is_powder(self) -> bool {
+        self <= Self::Filler
+    }
 
     /// A heading for a narrow column.
     pub fn short_label(self) -> &'static str {
@@ -58,6 +73,9 @@ impl Ingredient {
             "Slag",
             "Fly ash",
             "Silica fume",
+            "Pozzolan",
+            "Calcined clay",
+            "Metakaolin",
             "Filler",
             "Water",
             "Reducer",
@@ -77,38 +95,50 @@ impl Ingredient {
 /// assert_eq!(mix[Ingredient::Water], 165.0);
 /// assert_eq!(mix[Ingredient::Slag], 0.0);
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Vec<f64>", into = "Vec<f64>")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Mix([f64; Ingredient::ALL.len()]);
 
-/// A file lists the masses in order, and leaves out the last, recycled aggregate, if there is none.
-impl From<Mix> for Vec<f64> {
-    fn from(mix: Mix) -> Self {
-        mix.0[..mix.0.len() - usize::from(mix[Ingredient::RecycledAggregate] == 0.0)].to_vec()
+impl Serialize for Mix {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_map(Ingredient::ALL.into_iter().zip(self.0).filter(|(_, kg)| *kg != 0.0))
     }
 }
 
-impl TryFrom<Vec<f64>> for Mix {
-    type Error = String;
+impl<'de> Deserialize<'de> for Mix {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        source.deserialize_any(Self::default())
+    }
+}
 
-    fn try_from(masses: Vec<f64>) -> Result<Self, String> {
-        let most = Ingredient::ALL.len();
-        if !(most - 1..=most).contains(&masses.len()) {
-            return Err(format!("expected {} or {most} masses, found {}", most - 1, masses.len()));
+impl<'de> Visitor<'de> for Mix {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("masses by ingredient")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut masses: A) -> Result<Self, A::Error> {
+        while let Some((ingredient, kg)) = masses.next_entry()? {
+            self[ingredient] = kg;
         }
-        Ok(Ingredient::ALL.into_iter().zip(masses).collect())
+        Ok(self)
+    }
+
+    /// The first two formats of model files list ten masses in order, of which the last may be missing.
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut masses: A) -> Result<Self, A::Error> {
+        let listed = Ingredient::ALL[..4].iter().chain(&Ingredient::ALL[7..]);
+        for (place, &ingredient) in listed.enumerate() {
+            let kg = masses.next_element()?.or((place == 9).then_some(0.0));
+            self[ingredient] =
+                kg.ok_or_else(|| A::Error::invalid_length(place, &"9 or 10 masses"))?;
+        }
+        Ok(self)
     }
 }
 
 impl Mix {
     pub(crate) fn total(&self, ingredients: &[Ingredient]) -> f64 {
         ingredients.iter().map(|&ingredient| self[ingredient]).sum()
-    }
-
-    /// The cement that its binders are worth by typical k-values, where no model is at hand.
-    pub(crate) fn rough_binder(&self) -> f64 {
-        use Ingredient::{Cement, FlyAsh, SilicaFume, Slag};
-        self[Cement] + 0.4 * self[FlyAsh] + 0.6 * self[Slag] + 2.0 * self[SilicaFume]
     }
 
     /// The most by which any ingredient differs.

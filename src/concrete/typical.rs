@@ -1,8 +1,10 @@
 //! What stands in for a material that a table gives by its kind alone.
 
+use std::sync::LazyLock;
+
 use super::grading::Grading;
 use super::material::{Aggregate, Kind, Material, Properties, Recycled, Shape, StockUnit};
-use super::mix::Ingredient;
+use super::mix::{Ingredient, Mix};
 
 impl Material {
     /// An ordinary material of a kind, with no price. A cement is what its name says, or else of a
@@ -32,10 +34,6 @@ impl Material {
                 };
                 (Kind::Cement, 3100.0, cement)
             }
-            Ingredient::Slag => (Kind::Slag, 2900.0, Properties::Plain),
-            Ingredient::FlyAsh => (Kind::FlyAsh, 2300.0, Properties::Plain),
-            Ingredient::SilicaFume => (Kind::SilicaFume, 2200.0, Properties::Plain),
-            Ingredient::Filler => (Kind::Filler, 2700.0, Properties::Plain),
             Ingredient::Water => (Kind::Water, 1000.0, Properties::Plain),
             Ingredient::Superplasticizer => {
                 let reducer =
@@ -48,6 +46,10 @@ impl Material {
             }
             Ingredient::RecycledAggregate => {
                 (Kind::Coarse, 2400.0, aggregate(stone(), Some(Recycled::A)))
+            }
+            addition => {
+                let kind: Kind = addition.name().parse().expect("a powder's kind has its name");
+                (kind, kind.powder().map_or(0.0, |powder| powder.density[1]), Properties::Plain)
             }
         };
         Self {
@@ -72,5 +74,17 @@ impl Material {
             alkali: None,
             properties,
         }
+    }
+}
+
+impl Mix {
+    /// The % of a cubic metre that it fills, at typical densities.
+    pub(crate) fn filled(&self) -> f64 {
+        static PER_KG: LazyLock<Mix> = LazyLock::new(|| {
+            Mix::from_iter(
+                Ingredient::ALL.map(|each| (each, 100.0 / Material::typical(each, None).density)),
+            )
+        });
+        self.dot(&PER_KG)
     }
 }

@@ -5,6 +5,8 @@
 //! uncertain, which would raise false alarms: a sum of n deviations from it has the variance
 //! n σ² (1 + n/m), and is scaled back by that. The run lengths are then those of a known target.
 
+use crate::statistics::steps::likeliest_start;
+
 /// Results before a chart begins, which give its first target.
 const FEWEST_FOR_TARGET: usize = 8;
 const FEWEST_FOR_LEVEL: usize = 4;
@@ -81,7 +83,7 @@ pub fn chart(values: &[f64], mask: Mask, sigma: impl Fn(f64) -> f64) -> Chart {
             }
             chart.sums[index][side] = sum as f32;
             if sum > mask.decision_interval {
-                let alarm = alarm(&totals, level, run, index, sign);
+                let alarm = alarm(values, &totals, level, run, index, sign);
                 level = if alarm.lasted { alarm.start } else { level };
                 runs = [end; 2];
                 chart.alarms.push(alarm);
@@ -91,22 +93,23 @@ pub fn chart(values: &[f64], mask: Mask, sigma: impl Fn(f64) -> f64) -> Chart {
     chart
 }
 
-fn alarm(totals: &Totals, level: usize, run: usize, fired: usize, sign: f64) -> Alarm {
+fn alarm(
+    values: &[f64],
+    totals: &Totals,
+    level: usize,
+    run: usize,
+    fired: usize,
+    sign: f64,
+) -> Alarm {
     let next = (fired + 1 + HINDSIGHT).min(totals.0.len() - 1);
     let (old, new) = (totals.mean(level, run), totals.mean(run, fired + 1));
     let lasted =
         next == fired + 1 || sign * (totals.mean(fired + 1, next) - (old + new) / 2.0) > 0.0;
     let end = if lasted { next } else { fired + 1 };
-    // The change point of greatest likelihood (Hinkley, 1970): the largest two-sample t.
-    let evidence = |&start: &usize| {
-        let (before, after) = ((start - level) as f64, (end - start) as f64);
-        sign * (totals.mean(start, end) - totals.mean(level, start))
-            * (before * after / (before + after)).sqrt()
-    };
     // One odd value is no level, so a new one is given a few.
     let earliest = run.saturating_sub(HINDSIGHT).max(level + 1);
-    let starts = earliest..=fired.min(end - FEWEST_FOR_LEVEL).max(earliest);
-    let start = starts.max_by(|a, b| evidence(a).total_cmp(&evidence(b))).unwrap_or(run);
+    let starts = earliest - level..fired.min(end - FEWEST_FOR_LEVEL).max(earliest) + 1 - level;
+    let start = likeliest_start(&values[level..end], starts).map_or(run, |start| level + start);
     Alarm {
         fired,
         start,

@@ -7,8 +7,7 @@ use serde::Serialize;
 use super::conformity::{Criterion, CriterionVerdict, Requirement};
 use super::series::{Sampled, Series};
 use super::statistics::Statistics;
-use crate::concrete::Ingredient::{FlyAsh, SilicaFume, Slag};
-use crate::concrete::{StrengthClass, air};
+use crate::concrete::{Ingredient, StrengthClass, air};
 
 /// Mixes whose results are transposed to one of them, the reference, and judged together.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -44,8 +43,9 @@ fn family_of(series: &Series<'_>) -> Option<(String, bool)> {
         return Some((name.to_string(), true));
     }
     // Additions and entrained air each call for a family of their own.
-    let additions = [FlyAsh, Slag, SilicaFume]
+    let additions = Ingredient::BINDERS
         .into_iter()
+        .skip(1)
         .filter(|&of| series.recipe.is_some_and(|recipe| recipe.mix[of] > 0.0));
     let has_air = series.latest.fresh.air.is_some_and(|measured| air::entrained(measured) > 0.0);
     let parts = additions.map(|addition| addition.name()).chain(has_air.then_some("air"));

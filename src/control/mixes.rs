@@ -160,7 +160,8 @@ impl MixControl {
                 drifts.iter().filter(|_| signal.chart == ChartKind::Mean).rfind(is_its_cause)
             {
                 // All the mixes together date it better than one does.
-                (signal.shared, signal.start) = (Some(drift.shared.clone()), drift.start);
+                (signal.shared, signal.start) =
+                    (Some(drift.shared.clone()).filter(|_| drift.mixes.len() > 1), drift.start);
                 let own =
                     drift.mixes.iter().zip(&drift.corrections).find(|each| *each.0 == series.code);
                 shared_correction = own.map(|each| *each.1);

@@ -21,9 +21,10 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use crate::record::Shared;
 pub use crate::standards::Production;
 pub use conformity::{Comparison, Criterion, CriterionVerdict};
-pub use drift::{Drift, Shared};
+pub use drift::Drift;
 pub use families::Family;
 pub use forecast::Forecast;
 pub use mixes::{AtWorks, MixControl};
@@ -89,7 +90,7 @@ pub struct Control {
     pub families: Vec<Family>,
     /// By name.
     pub works: Vec<Works>,
-    /// The changes that several mixes share, by date.
+    /// The changes of level, with their causes, by date.
     pub drifts: Vec<Drift>,
     /// The suspect results.
     pub suspects: Vec<Doubt>,
@@ -129,7 +130,7 @@ impl Control {
             (options.class_age.unwrap_or(MATURE_AGE), options.established()?);
         let recipes = register.recipes();
         let standard = plant.spec.concrete.standard.as_deref().map(Standard::load).transpose()?;
-        let Sorted { series, doubts } =
+        let Sorted { series, doubts, series_of } =
             series::sort(register, &recipes, options, standard.as_ref(), class_age)?;
         if series.iter().all(|own| own.entries.is_empty() && own.early.is_empty()) {
             let cause = register
@@ -157,7 +158,18 @@ impl Control {
             })
         }));
         let (mut drifts, (families, gains)) = rayon::join(
-            || drift::find(&series),
+            || {
+                let (recipes, recipe_of) = &recipes;
+                let (changes, dates) = (
+                    register.changes(recipe_of, &register.slips(recipes, recipe_of)),
+                    register.dates_in_order(),
+                );
+                Vec::from_iter(
+                    changes
+                        .iter()
+                        .map(|change| Drift::new(change, register, &dates, &series, &series_of)),
+                )
+            },
             || (families::judge(&series, &requirements), Gains::new(&series, class_age)),
         );
         let mut family_of = HashMap::new();

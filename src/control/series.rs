@@ -74,6 +74,8 @@ impl<'a> Series<'a> {
 pub struct Sorted<'a> {
     pub series: Vec<Series<'a>>,
     pub doubts: Vec<Doubt>,
+    /// Each sample's series.
+    pub series_of: Vec<Option<usize>>,
 }
 
 pub fn sort<'a>(
@@ -84,11 +86,7 @@ pub fn sort<'a>(
     class_age: f64,
 ) -> Result<Sorted<'a>> {
     let samples = &register.observations;
-    let mut last_date = samples.iter().find_map(|sample| sample.date);
-    let dates = Vec::from_iter(samples.iter().map(|sample| {
-        last_date = sample.date.or(last_date);
-        last_date
-    }));
+    let dates = register.dates_in_order();
     let (mut series, series_of) = name_series(register, recipe_of, options, standard)?;
     let mut suspects: HashMap<(usize, usize), Suspect> = register
         .suspects(&series_of)
@@ -109,6 +107,11 @@ pub fn sort<'a>(
             (-1.0_f64.min(0.05 * class_age)..=0.11 * class_age).contains(&off(test))
         });
         let at_age = at_age.min_by(|a, b| off(a).abs().total_cmp(&off(b).abs()));
+        let standard = |test: usize| {
+            sample
+                .conditions_of(test)
+                .standard_strength(sample.tests[test].mean(), register.specimen)
+        };
         let mut later = None;
         if let Some(test) = at_age {
             let (line, result) = (sample.line_of(test), &sample.tests[test]);
@@ -117,7 +120,7 @@ pub fn sort<'a>(
             let doubt = doubt_of(sample, line, result, suspect, own.rules(), register.units)
                 .filter(|_| !register.keeps(sample, test));
             if doubt.as_ref().is_none_or(|doubt| doubt.counted) {
-                let (strength, specimens) = (result.mean(), &result.specimens[..]);
+                let (strength, specimens) = (standard(test), &result.specimens[..]);
                 own.entries.push(Sampled { sample, line, date, strength, specimens, is_trusted });
                 later = is_trusted.then_some(strength);
             }
@@ -135,13 +138,13 @@ pub fn sort<'a>(
             line: sample.line_of(test),
             date,
             age: sample.tests[test].age,
-            strength: sample.tests[test].mean(),
+            strength: standard(test),
             later,
             is_pending: at_age.is_none() && Some(test) == oldest,
         }));
     }
     doubts.sort_by_key(|doubt| doubt.line);
-    Ok(Sorted { series, doubts })
+    Ok(Sorted { series, doubts, series_of })
 }
 
 /// Only what the standard disregards is left out of conformity, with a row entered twice and a

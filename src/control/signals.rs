@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cusum::{self, Alarm, OF_MEAN, OF_RANGE};
-use super::drift::Shared;
 use super::series::Sampled;
 use super::statistics::{MEAN_RANGE, ranges, short_term_std_dev, strengths};
+use crate::record::Shared;
 use crate::statistics::mean;
 use crate::text::named;
 

@@ -3,7 +3,9 @@
 //! The water is corrected for yield, consistency and air. The water/cement ratio and the coarse
 //! aggregate stay, and sand fills the rest. If that breaks a limit, the nearest recipe that does not is taken.
 
-use super::answer::{self, Adjustment, Design, Outcome, Verdict};
+use serde_json::{Map, Value};
+
+use super::answer::{self, Adjustment, Design, LimitState, Outcome, Refusal, Verdict};
 use super::check::Judged;
 use super::limits::{Candidate, Limit, LimitId, LimitKind};
 use super::rounding;
@@ -11,7 +13,7 @@ use super::search::Formulation;
 use crate::concrete::{Dose, Kind, Properties, air, slump_of_flow};
 use crate::error::{Error, Result, ensure};
 use crate::spec::{Job, Measurements, Quantity, SpecEdit};
-use crate::units::Dimension;
+use crate::units::{Dimension, rounded};
 
 /// kg/m³ of water for each mm of slump, and for each % of entrained air.
 const WATER_PER_SLUMP: f64 = 0.2;
@@ -24,6 +26,7 @@ const MOST_DOSE_CHANGE: f64 = 2.0;
 impl Job {
     /// The spec's `recipe`, corrected for its `measured` slump or flow, air and density, and judged
     /// as [`check`](Self::check) would. A recipe that is not assured is held to the trial mix's target.
+    /// If no corrected recipe keeps the rules, there is none, and the answer names those that stand in the way.
     ///
     /// # Errors
     /// The spec has no recipe or no measurement, or they cannot be of the same batch.
@@ -37,7 +40,7 @@ impl Job {
         let mut job = self.on_the_clock().into_owned();
         let Judged { formulation, checked } = self.judge(cast)?;
         let batch = Batch::new(&formulation.candidate, cast, measured)?;
-        let mut steps = batch.correct_the_job(&mut job, &formulation.candidate);
+        let (mut steps, set) = batch.correct_the_job(&mut job, &formulation.candidate);
         let water = batch.corrected_water(&job, measured, &mut steps)?;
         let by_the_rules = batch.with_water(&job, water)?;
 
@@ -59,12 +62,24 @@ impl Job {
         }.to_owned());
         // The batch has shown what water these materials need, which the tables only guess.
         checked.limits.retain(|limit| limit.name != LimitId::WaterDemand.name(&job));
-        let adjustment = Adjustment {
+        let mut adjustment = Adjustment {
             as_cast: answer::lines(&formulation.candidate, cast),
             batch_yield: 1000.0 * batch.volume,
+            set,
             steps,
         };
-        let design = Outcome::Checked(Box::new(checked)).into_design(&[corrected])?;
+        let outcome = match checked.verdict {
+            Verdict::Fail => {
+                checked.limits.retain(LimitState::fails);
+                adjustment.steps.pop();
+                Outcome::Refused(Box::new(Refusal {
+                    conflict: checked.limits,
+                    ..Refusal::default()
+                }))
+            }
+            _ => Outcome::Checked(Box::new(checked)),
+        };
+        let design = outcome.into_design(&[corrected])?;
         Ok(Design { adjustment: Some(adjustment), ..design })
     }
 }
@@ -101,14 +116,19 @@ impl Batch {
         })
     }
 
-    /// Sets the entrainer's dose, or the entrapped air, by what the batch showed.
-    fn correct_the_job(&self, job: &mut Job, candidate: &Candidate<'_>) -> Vec<String> {
+    /// Sets the entrainer's dose, or the entrapped air, by what the batch showed. Returns that in words, and as keys.
+    fn correct_the_job(
+        &self,
+        job: &mut Job,
+        candidate: &Candidate<'_>,
+    ) -> (Vec<String>, Map<String, Value>) {
+        let mut set = Map::new();
         let mut steps = vec![format!(
             "The batch yielded {}, so its masses are scaled to {}.",
             job.show(Dimension::Share, 1000.0 * self.volume),
             job.show(Dimension::Share, 1000.0)
         )];
-        let entrapped = job.model.entrapped_air(candidate.size());
+        let entrapped = job.entrapped_air(candidate.size());
         let binder = candidate.binder().value(&self.kg);
         for (index, material) in
             job.plant.materials.iter_mut().enumerate().filter(|&(index, _)| self.kg[index] > 0.0)
@@ -123,17 +143,23 @@ impl Batch {
                 let factor = ((target - entrapped) / (found - entrapped).max(1e-6))
                     .clamp(MOST_DOSE_CHANGE.recip(), MOST_DOSE_CHANGE);
                 dose *= factor;
+                set.insert(format!("materials.{}.dose", material.id), rounded(dose, 4).into());
+                job.needs.is_dose_settled = true;
                 steps.push(format!("To bring the air from {found:.1} to {target:.1} %, the dose of {} is {factor:.2} times what it was: {dose:.3} % of the binder.", material.label()));
             }
             material.properties = Properties::Dosed(Dose::OfBinder(dose));
         }
         let unasked =
             self.air.filter(|_| self.target_air.is_none() && !job.needs.needs_entrained_air());
-        job.batch_air = self.air.map(|found| crate::units::rounded(found, 1));
+        job.needs.entrapped_air =
+            unasked.map(|found| rounded(found, 1)).or(job.needs.entrapped_air);
+        set.extend(
+            unasked.map(|found| ("concrete.entrapped_air".to_owned(), rounded(found, 1).into())),
+        );
         if let Some(found) = unasked.filter(|&found| found > air::MOST_ENTRAPPED) {
             steps.push(format!("The batch held {found:.1} % of air with no entrainer, and the recipe allows for the strength that this costs. Look for the cause, such as a reducer that foams or poor compaction."));
         }
-        steps
+        (steps, set)
     }
 
     fn corrected_water(
@@ -200,7 +226,7 @@ impl Batch {
                 _ => kg * paste,
             });
         let mut kg = Vec::from_iter(masses);
-        let candidate = Candidate::of_recipe(job, &kg).swap_remove(0);
+        let candidate = Candidate::of_recipe(job, &kg);
         // All-in aggregate has no sand of its own to vary.
         let filling = if candidate.has(Kind::Sand) { Kind::Sand } else { Kind::Coarse };
         let litres = candidate.litres(|each| f64::from(each.kind == filling)).value(&kg);
@@ -245,7 +271,7 @@ fn nearest_within_limits(
         }
     }
     formulation.limits = limits;
-    let rounded = |formulation: &Formulation<'_>| {
+    let weighable = |formulation: &Formulation<'_>| {
         let nearest = if formulation.is_met_by(wanted) {
             wanted.to_vec()
         } else {
@@ -253,10 +279,10 @@ fn nearest_within_limits(
         };
         Some(rounding::round(formulation, &nearest)?.kg)
     };
-    rounded(&formulation).or_else(|| {
+    weighable(&formulation).or_else(|| {
         for bound in formulation.limits.iter_mut().flat_map(|limit| &mut limit.bounds) {
             bound.take_if(|bound| bound.kind == LimitKind::Advice);
         }
-        rounded(&formulation)
+        weighable(&formulation)
     })
 }

@@ -45,7 +45,7 @@ impl Job {
         let before = self.recipe.as_deref()?;
         let mut after = before.to_vec();
         changes.iter().for_each(|&(index, more)| after[index] += more);
-        let formulation = Formulation::new(Candidate::of_recipe(self, &after).swap_remove(0));
+        let formulation = Formulation::new(Candidate::of_recipe(self, &after));
         // `check` scales a recipe that does not fill its cubic metre. A register may lack the aggregate.
         let candidate = &formulation.candidate;
         let off = (candidate.volume().value(&after) - 1000.0).abs();
@@ -81,28 +81,19 @@ impl Job {
     }
 
     pub(super) fn judge(&self, given: &[f64]) -> Result<Judged<'_>> {
-        let candidates = Candidate::of_recipe(self, given);
-        self.needs.envelope.bands(candidates[0].size())?;
-        let volume = candidates[0].volume();
+        let formulation = Formulation::new(Candidate::of_recipe(self, given));
+        let candidate = &formulation.candidate;
+        self.needs.envelope.bands(candidate.size())?;
+        let volume = candidate.volume();
         let litres = volume.value(given);
         self.refuse_other_units(litres - volume.constant, volume.constant)?;
         let is_off = (litres - 1000.0).abs() > VOLUME_TOLERANCE + 1e-9;
-        let kg =
-            if is_off { scaled_to_a_cubic_metre(&candidates[0], given) } else { given.to_vec() };
+        let kg = if is_off { scaled_to_a_cubic_metre(candidate, given) } else { given.to_vec() };
 
-        let judged = candidates.into_iter().map(Formulation::new).map(|formulation| {
-            let mut limits = answer::limit_states(&formulation, &kg, None);
-            for (limit, state) in formulation.limits.iter().zip(&mut limits) {
-                allow_for_practice(self, &limit.id, state, litres);
-            }
-            (formulation, limits)
-        });
-        let faults = |limits: &[LimitState]| {
-            [LimitState::fails, |limit: &LimitState| !limit.met]
-                .map(|is| limits.iter().filter(|each| is(each)).count())
-        };
-        let (formulation, mut limits) =
-            judged.min_by_key(|(_, limits)| faults(limits)).expect("a recipe has a candidate");
+        let mut limits = answer::limit_states(&formulation, &kg, None);
+        for (limit, state) in formulation.limits.iter().zip(&mut limits) {
+            allow_for_practice(self, &limit.id, state, litres);
+        }
         let Record { verdict, own, mut notes } = record::judge(&formulation, &kg, &mut limits);
 
         let missed = limits.iter().filter(|limit| !limit.met && limit.kind == LimitKind::Advice);

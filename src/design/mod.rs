@@ -17,9 +17,9 @@ mod search;
 pub(crate) use answer::Paperwork;
 pub(crate) use answer::add_ticket;
 pub use answer::{
-    Adjustment, Alternative, BatchLine, Blend, Coverage, Design, LimitState, Line, MarginCost,
-    ModelLabel, Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Untested, Unused,
-    Verdict,
+    Adjustment, Alternative, BatchLine, Blend, Coverage, Design, FreshConcrete, LimitState, Line,
+    MarginCost, ModelLabel, Neighbour, Proof, Reasons, Remedy, Slump, Strength, Summary, Ticket,
+    Untested, Unused, Verdict,
 };
 pub(crate) use limits::Candidate;
 pub use limits::LimitKind;

@@ -72,6 +72,17 @@ impl Context {
         only(&|own| fold(own) == fold(name)).or_else(|| only(&is_longer))
     }
 
+    /// What a column that gives only a kind holds: the plant's material of that kind, if it has just one.
+    pub fn unnamed(&self, ingredient: Ingredient) -> NamedMass {
+        let mut of_kind = self
+            .materials
+            .iter()
+            .filter_map(NamedMass::of)
+            .filter(|each| each.ingredient == ingredient);
+        let only = of_kind.next().filter(|_| of_kind.next().is_none());
+        only.unwrap_or_else(|| NamedMass::new(None, ingredient, 0.0))
+    }
+
     /// A cement of that name: the plant's own, or else as far as the name says.
     pub fn cement(&self, name: &str) -> NamedMass {
         self.cement_called(name).and_then(NamedMass::of).unwrap_or_else(|| NamedMass {

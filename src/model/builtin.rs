@@ -2,14 +2,18 @@
 
 use std::sync::LazyLock;
 
-use super::Model;
-use super::domain::{Bounds, Domain};
-use super::file::{Formula, HeldOutError, ModelFile, Provenance};
-use super::net::{Net, Output};
-use super::quantity::Quantity;
+use super::file::{HeldOutError, ModelFile, Provenance};
+use super::formula::Formula;
+use super::formula::curve::KValue;
+use super::formula::domain::{Bounds, Domain};
+use super::formula::net::{Net, Output};
+use super::formula::quantity::Quantity;
+use super::loaded::Model;
+use super::strength::PlantLayer;
 use crate::concrete::Ingredient::{self, Cement, CoarseAggregate, FineAggregate, Water};
 use crate::concrete::MATURE_AGE;
 use crate::concrete::Specimen;
+use crate::concrete::powder::POWDERS;
 use crate::network::{Activation, Layer};
 use crate::text::fold;
 
@@ -30,10 +34,26 @@ impl Model {
     /// The default: k-values and a monotone network, fitted to the results of many laboratories.
     pub fn builtin() -> Self {
         static BUILTIN: LazyLock<Model> = LazyLock::new(|| {
-            Model::from_json(include_str!("data/builtin.json"))
-                .expect("the shipped model is tested")
+            let mut file: ModelFile = serde_json::from_str(include_str!("data/builtin.json"))
+                .expect("the shipped model is tested");
+            // Powders of which there are no results to fit count by their typical figures.
+            if let Formula::Curve(curve) = &mut file.formula {
+                for powder in &POWDERS[1..] {
+                    let (ingredient, k, [early, late]) =
+                        (powder.ingredient, powder.k, powder.k_by_age);
+                    if curve.additions.iter().all(|each| each.ingredient != ingredient) {
+                        curve.additions.push(KValue { ingredient, k, early, late });
+                    }
+                }
+            }
+            Model::new(file)
         });
         BUILTIN.clone()
+    }
+
+    /// The built-in model's priors, with nothing learned.
+    pub(super) fn usual_layer() -> PlantLayer {
+        Self::builtin().layer().expect("the shipped model is tested").clone()
     }
 
     /// Bolomey's formula with typical coefficients, and k-values for additions.

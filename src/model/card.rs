@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::Model;
-use super::domain::{Bounds, Domain};
 use super::file::{Calibration, HeldOutError, Provenance, Record};
-use super::quantity::Quantity;
+use super::formula::domain::{Bounds, Domain};
+use super::formula::quantity::Quantity;
+use super::loaded::Model;
 use crate::concrete::Ingredient::{self, Cement, CoarseAggregate, FineAggregate, Water};
 use crate::concrete::MATURE_AGE;
 use crate::concrete::{Mix, Specimen, TestResult};

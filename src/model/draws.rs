@@ -1,64 +1,83 @@
 //! Models that might be the plant's truth: draws of β, for choosing what to test.
 
-use std::collections::BTreeSet;
-
 use rand::Rng;
 use rand_distr::StandardNormal;
 
-use super::Model;
 use super::file::ModelFile;
-use super::layer::matching::Powder;
-use super::layer::terms::{Coordinate, Source};
-use super::layer::{Belief, PlantLayer};
+use super::grade::Grade;
+use super::identity::{Identity, Known, Source, TestedMaterial};
+use super::loaded::Model;
+use super::strength::{Coordinate, PlantLayer, Term, features, top_features};
 use crate::concrete::Material;
-use crate::lanes::dot;
 
 /// Draws are this share of their full size, since a wild one gives a recipe that no result would bear out.
 const TEMPER: f64 = 0.6;
 
 impl Model {
-    /// The same predictions, with terms of its own for each powder in some stocks, so that a test of
-    /// one untested cement is not taken for a test of all. None for a model with no plant layer.
+    /// Gives each chosen material in a stock terms of its own in `layer`, if it has none, and counts
+    /// some results for it.
+    pub(super) fn enlist(
+        &self,
+        layer: &mut PlantLayer,
+        materials: &[Material],
+        is_chosen: impl Fn(usize) -> bool,
+        results: usize,
+    ) {
+        let stock = Vec::from_iter(materials.iter().map(Identity::of_material));
+        let known = self.without_records(layer.clone()).recognise(&stock).into_iter().zip(&stock);
+        for (_, (known, identity)) in known.enumerate().filter(|&(index, _)| is_chosen(index)) {
+            let Some((Known { source, grade }, identity)) = known.zip(identity.as_ref()) else {
+                continue;
+            };
+            match source.tested {
+                Some(tested) => layer.materials[tested].results += results,
+                None => layer.materials.push(TestedMaterial::new(identity, grade, results)),
+            }
+        }
+    }
+
+    /// The same predictions, with terms of its own for each material in some stocks, so that a test of
+    /// one untested cement is not taken for a test of all. None for a model that tells none apart.
     pub(crate) fn telling_apart<'a>(
         &self,
         stocks: impl Iterator<Item = &'a [Material]>,
     ) -> Option<Self> {
-        let mut layer = self.layer()?.clone();
-        stocks.for_each(|stock| layer.enlist(stock, |_| true, 0));
+        let mut layer = self.layer().filter(|_| !self.formula().is_classical())?.clone();
         layer.recipes.clear();
-        Some(self.with_layer(layer))
+        stocks.for_each(|stock| self.enlist(&mut layer, stock, |_| true, 0));
+        Some(self.without_records(layer))
     }
 
     /// The model as it would be if β were known, at one draw of it, for strengths at `ages`.
     pub(crate) fn drawn(&self, ages: &[f64], random: &mut impl Rng) -> Self {
         let Some(mut layer) = self.layer().cloned() else { return self.clone() };
-        let powders = layer.materials.iter().enumerate().map(|(index, material)| {
+        let plain = [Term::Recycled, Term::Dilution].map(Coordinate::Plain);
+        let mut coordinates = vec![Coordinate::Constant, Coordinate::Water, plain[0], plain[1]];
+        for (index, material) in layer.materials.iter().enumerate() {
             let source = Source { ingredient: material.ingredient, tested: Some(index) };
-            Powder { source, grade: material.grade.unwrap_or_default() }.coordinate()
-        });
-        let common =
-            [Coordinate::Constant, Coordinate::Water, Coordinate::Recycled, Coordinate::Dilution];
-        let mut terms = BTreeSet::from_iter(layer.beliefs.iter().map(|belief| belief.term));
-        for coordinate in powders.chain(common) {
-            ages.iter().for_each(|&age| coordinate.terms(age, |term, _| _ = terms.insert(term)));
+            coordinates.extend(Coordinate::of_powder(Known {
+                source,
+                grade: material.grade.unwrap_or(Grade::PLAIN),
+            }));
+            coordinates.extend(layer.per_kg(source).into_iter().map(|(coordinate, _)| coordinate));
         }
-        let mut normal = || TEMPER * random.sample::<f64, _>(StandardNormal);
-        let shared = Vec::from_iter(layer.beliefs.iter().map(|_| normal()));
-        let known = terms.into_iter().enumerate().map(|(index, term)| {
-            let mean = match layer.belief(term) {
-                Some(Belief { mean, loadings, .. }) => {
-                    mean + dot(loadings, &shared[..loadings.len()])
-                }
-                None => layer.priors.deviation(term) * normal(),
-            };
-            Belief { term, mean, loadings: vec![0.0; index + 1] }
+        let terms = coordinates.into_iter().flat_map(|coordinate| {
+            let unit = [(coordinate, 1.0)];
+            ages.iter().flat_map(move |&age| features(&unit, age)).chain(top_features(&unit))
         });
-        layer.beliefs = known.collect();
-        self.with_layer(layer)
+        let normal = || TEMPER * random.sample::<f64, _>(StandardNormal);
+        layer.beliefs = layer.beliefs.drawn(
+            terms.map(|(term, _)| term),
+            |term| layer.priors.deviation(term),
+            normal,
+        );
+        // What is known needs no presumption.
+        layer.materials.iter_mut().for_each(|material| material.results += 100);
+        self.without_records(layer)
     }
 
-    /// Without the results behind it, which only reports read.
-    pub(super) fn with_layer(&self, layer: PlantLayer) -> Self {
+    /// With another layer, and without the results behind it, which only reports read.
+    fn without_records(&self, layer: PlantLayer) -> Self {
         Self::new(ModelFile { layer: Some(layer), records: Vec::new(), ..self.file().clone() })
     }
 }

@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Model;
-use super::strength::Recipe;
+use super::formula::curve::AgeScale;
+use super::loaded::Model;
+use super::strength::{Circumstances, Recipe};
 use crate::concrete::MATURE_AGE;
 use crate::concrete::{Specimen, TestResult};
 use crate::record::{Detail, Usable};
@@ -128,7 +129,7 @@ impl Model {
     pub fn evaluate(&self, mut table: Usable) -> Evaluation {
         let recipes = self.recipes_of(&table.mixes);
         let judge = |(result, detail): (&TestResult, &Detail)| {
-            self.judge(result, &recipes[detail.mix], table.specimen)
+            self.judge(result, detail, &recipes[detail.mix], table.specimen)
         };
         let judged: Vec<Judged> = table.results.par_iter().zip(&table.details).map(judge).collect();
         let pairs_where = |chosen: fn(&Judged) -> bool| -> Vec<(f64, f64)> {
@@ -157,8 +158,18 @@ impl Model {
         }
     }
 
-    fn judge(&self, result: &TestResult, recipe: &Recipe, stated: Option<Specimen>) -> Judged {
-        let answer = self.predict_recipe(&recipe.as_batched(&result.mix), result.age);
+    fn judge(
+        &self,
+        result: &TestResult,
+        detail: &Detail,
+        recipe: &Recipe,
+        stated: Option<Specimen>,
+    ) -> Judged {
+        let (heat, entrained_air) =
+            (AgeScale::gained(detail.age, result.age), detail.entrained_air);
+        let circumstances = Circumstances { heat, entrained_air, ..Circumstances::default() };
+        let answer =
+            self.predict_recipe(&recipe.as_batched(&result.mix), result.age, circumstances);
         let on_table = |strength: f64| self.put_on(stated, strength);
         let interval =
             answer.low.zip(answer.high).map(|(low, high)| on_table(low)..=on_table(high));

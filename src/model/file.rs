@@ -3,35 +3,22 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::air::MeasuredAir;
-use super::curve::BinderCurve;
-use super::domain::Domain;
-use super::layer::PlantLayer;
-use super::net::Net;
-use super::released::{RELEASED_FORMAT, migrate};
-use super::water::Slump;
+use super::formula::Formula;
+use super::formula::domain::Domain;
+use super::fresh::Batches;
+use super::fresh::air::MeasuredAir;
+use super::strength::PlantLayer;
 use crate::concrete::bolomey::Bolomey;
-use crate::concrete::{Ingredient, Mix, Specimen, TestResult, USUAL_CEMENT_CLASS};
-use crate::error::{Error, ErrorKind, Result, ensure, ensure_at_most};
-use crate::text::from_json;
+use crate::concrete::{Mix, Specimen, TestResult, USUAL_CEMENT_CLASS};
+use crate::error::{Result, ensure_at_most};
 use crate::units::rounded;
 
-pub const FORMAT: &str = "mixwright-model/2";
+pub const FORMAT: &str = "mixwright-model/3";
 /// A model keeps at most this many results, evenly spread through its data.
 const KEPT_RECORDS: usize = 2000;
 /// Of the results, and of the losses, in a file that is read.
 const MOST_RECORDS: usize = 20_000;
 const MOST_BOUNDS: usize = 100;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Formula {
-    Curve(BinderCurve),
-    Network(Net),
-    Bolomey,
-    /// Bolomey's formula with the air counted as water.
-    Feret,
-}
 
 /// How a model fares on results that it was not fitted to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -114,8 +101,8 @@ pub struct ModelFile {
     /// Without one, a design has only its standard's margin.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub layer: Option<PlantLayer>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub slumps: Vec<Slump>,
+    #[serde(default, skip_serializing_if = "Batches::is_empty")]
+    pub fresh: Batches,
     #[serde(default, skip_serializing_if = "MeasuredAir::is_empty")]
     pub air: MeasuredAir,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -146,34 +133,11 @@ impl ModelFile {
             domain,
             formula,
             layer: None,
-            slumps: Vec::new(),
+            fresh: Batches::default(),
             air: MeasuredAir::default(),
             losses: Vec::new(),
             records: Vec::new(),
         }
-    }
-
-    pub fn from_json(text: &str) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: String,
-        }
-        let damaged = |error: Error| match error.kind() {
-            ErrorKind::TooLarge => error,
-            _ => error.because("the model file is damaged"),
-        };
-        let Header { format } = from_json(text).map_err(damaged)?;
-        let later = format.starts_with("mixwright-model/");
-        let cause = if later { "; it is from a later mixwright, so upgrade" } else { "" };
-        ensure!(
-            [FORMAT, RELEASED_FORMAT].contains(&format.as_str()),
-            "format",
-            "expected a model of format `{FORMAT}`, found `{format}`{cause}"
-        );
-        let file: Self =
-            if format == FORMAT { from_json(text) } else { migrate(text) }.map_err(damaged)?;
-        file.validate().map_err(damaged)?;
-        Ok(file)
     }
 
     /// One line for each top-level key: short enough to read, and stable under version control.
@@ -191,7 +155,7 @@ impl ModelFile {
             self.specimen,
             self.cement_class,
             &self.layer,
-            (&self.slumps, &self.air),
+            (&self.fresh, &self.air),
             &self.calibration,
             &self.domain,
             &self.formula,
@@ -214,30 +178,13 @@ impl ModelFile {
             within("domain.bounds", bounds.max, 0.0, 1e5)?;
             within("domain.bounds", bounds.min, 0.0, bounds.max)?;
         }
-        let network = match &self.formula {
-            Formula::Curve(curve) => {
-                Some(curve.validate().map_err(|error| error.under("formula.curve")))
-            }
-            Formula::Network(net) => {
-                Some(net.validate().map_err(|error| error.under("formula.network")))
-            }
-            Formula::Bolomey | Formula::Feret => None,
-        };
-        if network.transpose()?.is_some() {
-            for ingredient in [Ingredient::Cement, Ingredient::Water] {
-                ensure!(
-                    self.domain.knows(ingredient),
-                    "domain.bounds",
-                    "the range of {ingredient} is missing"
-                );
-            }
-        }
+        self.formula.validate(&self.domain)?;
         self.layer
             .iter()
             .try_for_each(PlantLayer::validate)
             .map_err(|error| error.under("layer"))?;
         self.air.validate()?;
-        Slump::validate(&self.slumps)?;
+        self.fresh.validate().map_err(|error| error.under("fresh"))?;
         let coefficients = self.calibration.iter().filter_map(|each| each.bolomey);
         for coefficient in coefficients.flat_map(|each| [each.a1, each.a2]) {
             within("calibration.bolomey", coefficient, 0.1, 500.0)?;

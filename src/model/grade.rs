@@ -1,10 +1,12 @@
-//! What a cement's name, class and certificate say of it before it is tested in concrete.
+//! What a powder's name, class and certificate say of it before it is tested in concrete.
 
 use serde::{Deserialize, Serialize};
 
-use super::curve::AgeScale;
-use crate::concrete::{CementFamily, USUAL_CEMENT_CLASS};
+use super::formula::curve::AgeScale;
+use crate::concrete::powder::HIGH_CALCIUM_ASH;
+use crate::concrete::{CementFamily, CementType, Ingredient, MaterialType, USUAL_CEMENT_CLASS};
 use crate::error::{Result, within};
+use crate::record::NamedMass;
 
 /// The strength of concrete with a Portland cement of class 32.5, 42.5 and 52.5, over that with the
 /// cements of the literature. From German test reports, as is the factor for blended cements.
@@ -12,8 +14,8 @@ const OF_EN_CLASSES: [f64; 3] = [0.99, 1.14, 1.23];
 const BLENDED: f64 = 0.92;
 /// The same for India's grades 33, 43 and 53, after the curves of IS 10262 and producers' mixes.
 const OF_INDIAN_GRADES: [f64; 3] = [0.66, 0.78, 0.9];
-/// Concrete follows a certificate's strength to this power.
-const FOLLOWS_CERTIFICATE: f64 = 0.9;
+/// Concrete follows a certificate's strength to this power, when it falls.
+pub const FOLLOWS_CERTIFICATE: f64 = 0.9;
 /// The exponent s of EN 1992-1-1, 3.1.2 (6) for slow and for rapid cements, less that for normal ones.
 const SLOW: f64 = 0.38 - 0.25;
 const RAPID: f64 = 0.2 - 0.25;
@@ -29,7 +31,7 @@ enum Scheme {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Grade {
-    /// The factor on the built-in curve.
+    /// A cement's factor on the built-in curve, or an addition's on its kind's k-value.
     pub level: f64,
     /// The strength class, by which other formulas scale.
     pub class: f64,
@@ -38,49 +40,111 @@ pub struct Grade {
     pub has_certificate: bool,
     /// What it adds to EN 1992's exponent s before 28 days.
     pub slowness: f64,
+    /// The level that its certificate alone would give.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub certified: Option<f64>,
+    /// The share of strength that is lost because its certificate is below what its class keeps to.
+    #[serde(skip)]
+    pub shortfall: f64,
 }
 
-impl Default for Grade {
-    fn default() -> Self {
-        Self::new("", None, None, None)
-    }
+/// What counts of the factor that a certificate suggests. Published results do not bear out that a
+/// high one gives stronger concrete, so it earns little.
+fn credited(factor: f64) -> f64 {
+    factor.min(factor.cbrt())
+}
+
+/// The least certificate in MPa of a cement in regular supply: makers keep some way above the class.
+pub fn least_certificate(class: Option<f64>) -> f64 {
+    class.map_or(0.0, |class| class + 4.0)
 }
 
 impl Grade {
     /// The level of the strongest class.
     pub const HIGHEST: f64 = OF_EN_CLASSES[2];
+    /// Of a material that states nothing.
+    pub const PLAIN: Self = Self {
+        level: 1.0,
+        class: USUAL_CEMENT_CLASS,
+        is_declared: false,
+        has_certificate: false,
+        slowness: 0.0,
+        certified: None,
+        shortfall: 0.0,
+    };
+
+    /// `class` is for a cement whose table states none.
+    pub fn of(mass: &NamedMass, class: Option<f64>) -> Self {
+        let stated = mass.makeup.as_ref().and_then(|makeup| makeup.cement_type.as_deref());
+        let name = stated.or(mass.name.as_deref()).unwrap_or_default();
+        match mass.ingredient {
+            Ingredient::Cement => {
+                let called =
+                    mass.other_names.iter().fold(name.to_owned(), |all, other| all + " " + other);
+                Self::of_cement(
+                    &called,
+                    mass.cement_class.or(class),
+                    mass.certificate,
+                    name.parse().ok(),
+                )
+            }
+            Ingredient::FlyAsh if MaterialType::of_ash(name) == Some(MaterialType::ClassC) => {
+                Self { level: HIGH_CALCIUM_ASH, ..Self::PLAIN }
+            }
+            _ => Self::PLAIN,
+        }
+    }
 
     /// `names` holds all that the cement is called.
-    pub fn new(
+    fn of_cement(
         names: &str,
         class: Option<f64>,
         certificate: Option<f64>,
-        family: Option<CementFamily>,
+        cement_type: Option<CementType>,
     ) -> Self {
         let names = names.to_uppercase().replace(',', ".");
-        let scheme = Scheme::of(&names);
-        let step = |class: f64| usize::from(class >= 42.5) + usize::from(class >= 52.5);
-        let is_blended = family == Some(CementFamily::Blended);
-        // Each scheme's usual certificate in MPa, and the level that goes with it.
-        let (usual, at_usual) = match scheme {
-            Scheme::European => (57.0, OF_EN_CLASSES[1]),
-            Scheme::American => (42.0, 1.0),
-            Scheme::Indian => (48.0, OF_INDIAN_GRADES[1]),
+        let scheme = Scheme::of(&names, cement_type.as_ref());
+        let step = class.map_or(1, |class| usize::from(class >= 42.5) + usize::from(class >= 52.5));
+        let is_blended = cement_type.is_some_and(|each| each.family == CementFamily::Blended);
+        // The usual certificate in MPa of each of the scheme's classes, and the level that goes with it.
+        let (usual, levels) = match scheme {
+            Scheme::European => ([46.0, 57.0, 62.0], OF_EN_CLASSES),
+            Scheme::American => ([42.0; 3], [1.0; 3]),
+            Scheme::Indian => ([40.0, 48.0, 57.0], OF_INDIAN_GRADES),
         };
-        let level = match (certificate, class) {
-            (Some(strength), _) => at_usual * (strength / usual).powf(FOLLOWS_CERTIFICATE),
-            (_, Some(class)) if scheme == Scheme::Indian => OF_INDIAN_GRADES[step(class)],
-            (_, Some(class)) => OF_EN_CLASSES[step(class)] * if is_blended { BLENDED } else { 1.0 },
-            (None, None) => 1.0,
+        let by_class = match (scheme, class) {
+            (Scheme::Indian, Some(_)) => levels[step],
+            (_, Some(_)) => OF_EN_CLASSES[step],
+            (_, None) if certificate.is_some() => levels[step],
+            (_, None) => 1.0,
         };
+        let by_blend = if is_blended && scheme != Scheme::Indian { BLENDED } else { 1.0 };
+        let over =
+            |least: f64| certificate.map(|strength| (strength / least).powf(FOLLOWS_CERTIFICATE));
         let is_declared = scheme == Scheme::European && class.or(certificate).is_some();
         let is_rapid = class >= Some(52.5) || names.replace(' ', "").contains("42.5R");
         Self {
-            level: level.min(1.1 * Self::HIGHEST),
+            level: by_class * by_blend * over(usual[step]).map_or(1.0, credited),
             class: class.unwrap_or(USUAL_CEMENT_CLASS),
             is_declared,
             has_certificate: certificate.is_some(),
             slowness: if is_blended { SLOW } else { RAPID * f64::from(is_declared && is_rapid) },
+            certified: over(usual[1]).map(|factor| levels[1] * factor),
+            shortfall: 1.0 - over(least_certificate(class)).unwrap_or(1.0).min(1.0),
+        }
+    }
+
+    /// The grade today of a material that was fitted with this one. β was fitted beside this grade, so it
+    /// stays, but for a new certificate.
+    pub fn followed_by(self, today: Self, has_early_results: bool) -> Self {
+        let then = self.certified.or(self.has_certificate.then_some(self.level));
+        let change = then
+            .zip(today.certified)
+            .map_or(1.0 - today.shortfall, |(then, now)| credited(now / then));
+        Self {
+            level: self.level * change,
+            slowness: if has_early_results { self.slowness } else { today.slowness },
+            ..self
         }
     }
 
@@ -96,20 +160,21 @@ impl Grade {
 
     pub fn validate(&self) -> Result<()> {
         within("level", Some(self.level), 0.05..=5.0)?;
+        within("certified", self.certified, 0.05..=5.0)?;
         within("class", Some(self.class), 32.5..=52.5)?;
         within("slowness", Some(self.slowness), -1.0..=1.0)
     }
 }
 
 impl Scheme {
-    fn of(names: &str) -> Self {
+    fn of(names: &str, cement_type: Option<&CementType>) -> Self {
         let words = Vec::from_iter(names.split(|c: char| !c.is_ascii_alphabetic()));
         let says = |marks: &[&str]| words.iter().any(|word| marks.contains(word));
         if names.contains("2.5") {
             Self::European
         } else if says(&["OPC", "PPC", "PSC"]) {
             Self::Indian
-        } else if says(&["TYPE"]) {
+        } else if cement_type.is_some_and(CementType::is_astm) || says(&["TYPE"]) {
             Self::American
         } else {
             Self::European

@@ -1,5 +1,8 @@
 //! A model's error, from its predictions of results that it was not fitted to.
 
+use rand::Rng;
+use rand::seq::SliceRandom;
+
 use super::file::HeldOutError;
 use crate::concrete::MATURE_AGE;
 use crate::concrete::TestResult;
@@ -9,6 +12,17 @@ use crate::units::rounded;
 /// The scatter in MPa that casting and testing usually give.
 const LABORATORY_SCATTER: f64 = 4.0;
 const FEWEST_FOR_A_SPREAD: usize = 5;
+
+pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
+/// Told the share of the whole work that has just been finished.
+pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
+
+/// Deals the groups at random into `folds` folds. Returns each group's fold.
+pub fn deal(groups: usize, folds: usize, random: &mut impl Rng) -> Vec<usize> {
+    let mut dealt: Vec<usize> = (0..groups).map(|group| group % folds).collect();
+    dealt.shuffle(random);
+    dealt
+}
 
 /// Results, each with its prediction.
 #[derive(Clone, Copy)]
@@ -24,10 +38,10 @@ impl Tested<'_> {
 
     /// The relative error without the scatter of testing. Designs are for 28 days, and later results
     /// would flatter the error there.
-    pub fn leftover(self) -> Option<f64> {
-        self.leftover_at(|age| age == MATURE_AGE)
-            .or_else(|| self.leftover_at(|age| age >= MATURE_AGE))
-            .or_else(|| self.leftover_at(|_| true))
+    pub fn residual(self) -> Option<f64> {
+        self.residual_at(|age| age == MATURE_AGE)
+            .or_else(|| self.residual_at(|age| age >= MATURE_AGE))
+            .or_else(|| self.residual_at(|_| true))
     }
 
     /// In MPa, to two decimals.
@@ -44,7 +58,7 @@ impl Tested<'_> {
         root_mean_square(misses).map(|rmse| rounded(rmse, 2))
     }
 
-    fn leftover_at(self, ages: fn(f64) -> bool) -> Option<f64> {
+    fn residual_at(self, ages: fn(f64) -> bool) -> Option<f64> {
         if self.pairs(ages).count() < FEWEST_FOR_A_SPREAD {
             return None;
         }

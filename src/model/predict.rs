@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Model;
-use super::domain::NATURAL_AGGREGATES;
-use super::strength::Recipe;
+use super::formula::curve::AgeScale;
+use super::formula::domain::NATURAL_AGGREGATES;
+use super::loaded::Model;
+use super::strength::{Circumstances, Recipe};
 use crate::concrete::{Ingredient, Mix, Specimen, air};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lab::{LabRow, LabTable};
@@ -52,11 +53,17 @@ pub struct RowPrediction {
 impl Model {
     /// The strength of a mix at an age in days, on the model's [specimen](Self::specimen).
     pub fn predict(&self, mix: &Mix, age: f64) -> Prediction {
-        self.predict_recipe(&self.usual_recipe(mix), age)
+        self.predict_recipe(&self.usual_recipe(mix), age, Circumstances::default())
     }
 
-    pub(super) fn predict_recipe(&self, recipe: &Recipe, age: f64) -> Prediction {
-        let (reason, estimate) = (self.objection(&recipe.mix, age), self.estimate(recipe, age));
+    pub(super) fn predict_recipe(
+        &self,
+        recipe: &Recipe,
+        age: f64,
+        circumstances: Circumstances,
+    ) -> Prediction {
+        let (reason, estimate) =
+            (self.objection(&recipe.mix, age), self.estimate_in(recipe, age, circumstances));
         let predicted = Some(estimate.mean).filter(|predicted| predicted.is_finite());
         let interval = predicted.and(estimate.interval);
         Prediction {
@@ -210,10 +217,23 @@ impl Model {
             (Ok(test), _) => test,
         };
         let on_specimen = |strength: Option<f64>| {
-            Some(self.put_on(specimen, strength? * air::strength_factor(row.entrained_air)))
+            let standard =
+                self.put_on(specimen, strength? * air::strength_factor(row.entrained_air));
+            Some(
+                standard * standard
+                    / row.conditions.standard_strength(standard, specimen).max(1e-9),
+            )
         };
-        let own = recipe
-            .map_or_else(|| self.predict(mix, *age), |recipe| self.predict_recipe(recipe, *age));
+        let equivalent = row.conditions.equivalent_age(*age);
+        let circumstances = Circumstances {
+            heat: AgeScale::gained(*age, equivalent),
+            entrained_air: row.entrained_air,
+            ..Circumstances::default()
+        };
+        let own = match recipe {
+            Some(recipe) => self.predict_recipe(recipe, equivalent, circumstances),
+            None => self.predict_recipe(&self.usual_recipe(mix), equivalent, circumstances),
+        };
         Prediction {
             predicted: on_specimen(own.predicted),
             low: on_specimen(own.low),

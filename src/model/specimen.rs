@@ -3,12 +3,8 @@
 //! Cubes taken for cylinders overrate a mix by a fifth, and cylinders taken for cubes only cost
 //! cement. So such a model keeps the scale of its results, and that scale counts as cubes.
 
-use super::Model;
-use crate::concrete::{Specimen, TestResult, convert};
-use crate::record::Usable;
-
-/// Copies of the built-in model's data are rounded differently by up to this much, in kg/m³ and MPa.
-const ROUNDING: f64 = 0.2;
+use super::loaded::Model;
+use crate::concrete::{Specimen, convert};
 
 impl Model {
     /// The specimen that its strengths refer to: cubes, if its results did not say.
@@ -44,19 +40,4 @@ impl Model {
     pub(crate) fn put_on(&self, stated: Option<Specimen>, strength: f64) -> f64 {
         stated.map_or(strength, |stated| convert(strength, self.specimen(), stated))
     }
-}
-
-/// The specimen that a table states, or that is known because it holds only the built-in model's data.
-pub fn known_specimen(table: &Usable) -> Option<Specimen> {
-    let of_builtin =
-        || table.results.iter().all(is_builtin_data).then(|| Model::builtin().specimen());
-    table.specimen.or_else(of_builtin)
-}
-
-pub fn is_builtin_data(result: &TestResult) -> bool {
-    Model::builtin().file().records.iter().map(|record| record.result()).any(|own| {
-        own.age == result.age
-            && (own.strength - result.strength).abs() < ROUNDING
-            && own.mix.distance(&result.mix) < ROUNDING
-    })
 }

@@ -1,6 +1,11 @@
 //! Specimens that are not the standard's, and what their strength is worth on those that are.
 
 use crate::concrete::Specimen;
+use crate::concrete::maturity::{STANDARD_TEMPERATURE, sure_age};
+
+/// The °C from which curing is by steam or a heated bed, and the kelvins within which standards differ.
+const HEAT_CURING: f64 = 40.0;
+const STANDARD_ROOM: f64 = 3.0;
 
 /// A 150 mm cube's strength over that of a 100 mm cube (DIN 1045-2).
 const SMALL_CUBE: f64 = 0.97;
@@ -24,6 +29,20 @@ pub struct Conditions {
 }
 
 impl Conditions {
+    /// The days at 20 °C that an age is worth, as for a job. Heat curing lasts for the first day at most,
+    /// so a register's one column of it also serves for the later tests.
+    pub fn equivalent_age(&self, days: f64) -> f64 {
+        match self.temperature {
+            Some(celsius) if celsius >= HEAT_CURING && days > 2.0 => {
+                sure_age(1.0, celsius) + days - 1.0
+            }
+            Some(celsius) if (celsius - STANDARD_TEMPERATURE).abs() > STANDARD_ROOM => {
+                sure_age(days, celsius)
+            }
+            _ => days,
+        }
+    }
+
     /// What a measured strength would have been on wet 150 mm specimens of the same shape. The
     /// temperature is left to the model. A small cylinder counts as it is, as in ACI 318, and a
     /// large cube too, which is safe.

@@ -3,6 +3,7 @@
 //! A [`Register`] holds them as they were recorded, [`Records`] is the same as JSON, and [`Usable`]
 //! is what a model can learn from.
 
+mod changes;
 mod class;
 mod clusters;
 mod conditions;
@@ -23,6 +24,8 @@ mod suspects;
 mod tickets;
 mod usable;
 
+pub(crate) use changes::Change;
+pub use changes::Shared;
 pub(crate) use class::read_class;
 pub use conditions::Conditions;
 
@@ -37,7 +40,7 @@ pub(crate) use revisions::code_key;
 pub use revisions::{Revision, Revisions};
 pub use sample::{Fresh, Observation, SampleId, StrengthTest};
 pub(crate) use suspects::Suspect;
-pub use usable::{Detail, FreshBatch, Usable};
+pub use usable::{Detail, Fall, FreshBatch, Usable};
 
 use jiff::civil::Date;
 

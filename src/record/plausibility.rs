@@ -3,11 +3,9 @@
 use std::ops::RangeInclusive;
 
 use crate::concrete::Ingredient::{self, Cement, Superplasticizer, Water};
-use crate::concrete::Mix;
+use crate::concrete::{Mix, PowderKind};
 use crate::units::trimmed;
 
-/// Typical particle densities in kg/L, in the order of [`Ingredient::ALL`].
-const DENSITIES: [f64; 10] = [3.15, 2.9, 2.3, 2.2, 2.7, 1.0, 1.08, 2.65, 2.65, 2.4];
 /// Litres off a cubic metre at which a yield is flagged, and at which it is impossible.
 const DOUBTFUL_YIELD: f64 = 50.0;
 pub const IMPOSSIBLE_YIELD: f64 = 300.0;
@@ -22,7 +20,13 @@ const TYPICAL_AIR: f64 = 15.0;
 
 /// The litres that a mass fills at its kind's typical density.
 pub fn litres_of(ingredient: Ingredient, kg: f64) -> f64 {
-    kg / DENSITIES[ingredient as usize]
+    let density = match ingredient {
+        Water => 1000.0,
+        Superplasticizer => 1080.0,
+        Ingredient::RecycledAggregate => 2400.0,
+        _ => PowderKind::of(ingredient).map_or(2650.0, |powder| powder.density[1]),
+    };
+    1000.0 * kg / density
 }
 
 /// The litres that a mix fills at typical densities, without air.

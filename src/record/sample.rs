@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::conditions::Conditions;
+use crate::concrete::Consistency;
 use crate::statistics::{mean, range};
 use crate::text::spelled;
 
@@ -61,6 +62,9 @@ pub struct Fresh {
     /// The minutes from mixing to these tests.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub haul: Option<f64>,
+    /// The consistency that was ordered, which stands in where no slump or flow was measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub consistency: Option<Consistency>,
 }
 
 impl Fresh {
@@ -79,6 +83,7 @@ impl Fresh {
 
     pub(crate) fn is_measured(&self) -> bool {
         self.slump.or(self.flow).or(self.air).or(self.density).is_some()
+            || self.consistency.is_some()
     }
 }
 

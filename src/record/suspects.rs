@@ -102,6 +102,17 @@ impl Register {
         suspects
     }
 
+    /// The suspects that are faults of recording or testing, which fits leave out. A result that is
+    /// merely far from its mix's may be true.
+    pub(crate) fn slips(&self, recipes: &[TestedMix], recipe_of: &[Option<usize>]) -> Vec<Suspect> {
+        let mut slips = self.suspects(recipe_of);
+        slips.retain(|suspect| suspect.kind != Suspicion::Outlier);
+        slips.extend(self.stray_batches(recipes, recipe_of));
+        slips.sort_by_key(|slip| (slip.sample, slip.test));
+        slips.dedup_by_key(|slip| (slip.sample, slip.test));
+        slips
+    }
+
     /// A laboratory whose specimens always scatter widely would lose a good part of its results to
     /// the standard's limit, so only a range that is unusual for it too is suspect.
     fn most_range(&self) -> f64 {
@@ -145,11 +156,7 @@ impl Register {
     }
 
     /// The lone batches that have the code and the binders of a common recipe, but not its masses.
-    pub(super) fn stray_batches(
-        &self,
-        recipes: &[TestedMix],
-        recipe_of: &[Option<usize>],
-    ) -> Vec<Suspect> {
+    fn stray_batches(&self, recipes: &[TestedMix], recipe_of: &[Option<usize>]) -> Vec<Suspect> {
         let mut counts = vec![0; recipes.len()];
         recipe_of.iter().flatten().for_each(|&recipe| counts[recipe] += 1);
         let mut common: HashMap<&str, Vec<&TestedMix>> = HashMap::new();
@@ -239,14 +246,9 @@ fn far_from_their_mix(results: &mut [Trusted], units: Units) -> Vec<Suspect> {
     let pooled = upper_median(large.map(|group| group.2).collect()).unwrap_or(0.0);
     let mut suspects = Vec::new();
     for (group, centre, own) in groups {
-        let (lowest, highest) = match group.len() {
-            ..FEWEST_FOR_SCATTER => (0.45, 2.2),
-            FEWEST_FOR_SCATTER..10 => (0.65, 2.2),
-            10..15 => (0.65, 1.45),
-            _ => (0.75, 1.25),
-        };
-        let reach = 4.5 * own.max(pooled);
-        let usual = (1.0 - reach).min(lowest)..=(1.0 + reach).max(highest);
+        // Few results show little of their scatter, so they must be further apart.
+        let reach = (4.5 * own.max(pooled)).max(0.25 + 1.5 / group.len() as f64);
+        let usual = (1.0 - reach).max(0.3)..=1.0 + reach;
         for result in group {
             let ratio = result.strength / centre;
             if is_tenfold(ratio) || !usual.contains(&ratio) {

@@ -5,14 +5,16 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::changes::Shared;
 use super::conditions::Conditions;
 use super::mixes::TestedMix;
 use super::origin::{ColumnUse, LeftOut, Suspicion};
 use super::plausibility::has_wrong_yield;
 use super::register::Register;
 use super::sample::{Fresh, Observation, SampleId};
+use super::suspects::Suspect;
 use crate::concrete::Ingredient::{Cement, CoarseAggregate, FineAggregate, RecycledAggregate};
-use crate::concrete::{Specimen, TestResult, USUAL_CEMENT_CLASS, air};
+use crate::concrete::{Mix, Specimen, TestResult, USUAL_CEMENT_CLASS, air};
 use crate::text::Wording;
 
 /// What a table says of a result besides its mix, age and strength.
@@ -46,6 +48,10 @@ pub struct Detail {
     pub conditions: Conditions,
     /// The 28-day strength in MPa on the certificate of that day's cement.
     pub certificate: Option<f64>,
+    /// The days at testing. The result itself has the days at 20 °C that they are worth.
+    pub age: f64,
+    /// The share of strength that its concrete has lost since it was cast, by lasting falls.
+    pub since_fallen: f64,
 }
 
 /// A batch with a slump, a flow, an air content or a density.
@@ -64,6 +70,23 @@ pub struct FreshBatch {
     pub date: Option<Date>,
     /// What was measured.
     pub measured: Fresh,
+    /// Its own masses, which may differ a little from its recipe's.
+    pub masses: Mix,
+}
+
+/// A fall of strength that has lasted to the end of a table.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Fall {
+    /// What the results that fell have in common.
+    pub shared: Shared,
+    /// That, if it is a cement.
+    pub cement: Option<String>,
+    /// The first day of the lower level.
+    #[schemars(with = "Option<String>")]
+    pub start: Option<Date>,
+    /// The strength since then, as a share of that before.
+    pub factor: f64,
 }
 
 /// The rows of a table that a model can learn from or be judged on.
@@ -97,6 +120,9 @@ pub struct Usable {
     /// The id of the plant's air entrainer, if the table gives its mass.
     #[serde(skip)]
     pub entrainer: Option<String>,
+    /// The falls of strength that have lasted to the end of the table.
+    #[serde(skip)]
+    pub falls: Vec<Fall>,
     /// Rows that are impossible, unreadable or without a strength, and suspect results.
     pub left_out: Vec<LeftOut>,
     /// The lines of results that are kept, though their mix is over 5 % off a cubic metre.
@@ -111,10 +137,9 @@ impl Register {
     /// The results that a model can learn from, grouped into recipes and without the suspect ones.
     pub fn usable(&self) -> Usable {
         let (recipes, recipe_of) = self.recipes();
-        let mut suspects = self.suspects(&recipe_of);
-        suspects.extend(self.stray_batches(&recipes, &recipe_of));
-        suspects.sort_by_key(|suspect| (suspect.sample, suspect.test));
-        suspects.dedup_by_key(|suspect| (suspect.sample, suspect.test));
+        let suspects = self.slips(&recipes, &recipe_of);
+        let (falls, factors) = self.falls(&recipe_of, &suspects);
+
         let count = self.observations.iter().map(|sample| sample.tests.len()).sum();
         let mut usable = Usable {
             source: self.source.clone(),
@@ -124,6 +149,7 @@ impl Register {
             fresh: Vec::with_capacity(
                 self.observations.iter().filter(|sample| sample.fresh.is_measured()).count(),
             ),
+            falls,
             left_out: self.unread.clone(),
             ..Usable::default()
         };
@@ -151,7 +177,11 @@ impl Register {
                     usable.mixes.len() - 1
                 });
                 let works = sample.works.as_deref().map(|name| all_works.insert_full(name).0);
+                let first = usable.details.len();
                 usable.add(self, sample, mix, works, trusted, has_fresh);
+                usable.details[first..]
+                    .iter_mut()
+                    .for_each(|detail| detail.since_fallen = factors[index]);
             }
         }
         usable.works = all_works.into_iter().map(str::to_owned).collect();
@@ -165,6 +195,31 @@ impl Register {
                 classes.map(|class| class.unwrap_or(USUAL_CEMENT_CLASS)).reduce(f64::max);
         }
         usable
+    }
+
+    /// The lasting falls, and the share of strength that each sample's concrete has lost by them. A rise
+    /// is not followed so quickly, since a mistake there would cost safety.
+    fn falls(&self, recipe_of: &[Option<usize>], slips: &[Suspect]) -> (Vec<Fall>, Vec<f64>) {
+        let (mut falls, mut lost) = (Vec::new(), vec![0.0; self.observations.len()]);
+        let dates = self.dates_in_order();
+        for change in
+            self.changes(recipe_of, slips).into_iter().filter(|each| each.is_lasting_fall())
+        {
+            let (first, _) = change.samples[change.within.start];
+            let is_before = |index: usize| {
+                if dates[first].is_some() { dates[index] < dates[first] } else { index < first }
+            };
+            for (index, sample) in self.observations.iter().enumerate() {
+                if is_before(index) && change.shared.holds(sample) {
+                    lost[index] += (1.0 - lost[index]) * (1.0 - change.factor);
+                }
+            }
+            let cement =
+                if let Shared::Cement(name) = &change.shared { Some(name.clone()) } else { None };
+            let factor = crate::units::rounded(change.factor, 3);
+            falls.push(Fall { shared: change.shared, cement, start: dates[first], factor });
+        }
+        (falls, lost)
     }
 }
 
@@ -204,11 +259,13 @@ impl Usable {
             let conditions = sample.conditions_of(index);
             let strength = conditions.standard_strength(test.mean(), register.specimen)
                 / air::strength_factor(entrained_air);
-            self.results.push(TestResult { mix: masses, age: test.age, strength });
+            let age = conditions.equivalent_age(test.age);
+            self.results.push(TestResult { mix: masses, age, strength });
             self.details.push(Detail {
                 sample: id,
                 works,
                 line,
+                age: test.age,
                 mix,
                 date,
                 slump,
@@ -219,6 +276,7 @@ impl Usable {
                 haul,
                 conditions,
                 certificate,
+                since_fallen: 0.0,
             });
             if is_off && self.wrong_yield.last() != Some(&line) {
                 self.wrong_yield.push(line);
@@ -232,6 +290,7 @@ impl Usable {
                 mix,
                 date,
                 measured: fresh,
+                masses,
             });
         }
     }

@@ -137,8 +137,11 @@ impl Job {
             SpecEdit::Bound(BoundKey::Least(index), kg) => stock[index].least = Some(kg),
             SpecEdit::Bound(BoundKey::MeanStrength, mean) => needs.strength.mean = Some(mean),
             SpecEdit::Material(ref id, ref keys) => {
-                stock.extend(typed(keys).and_then(|spec| materials::read(id, &spec, Units::Si)));
-                self.recipe.iter_mut().for_each(|recipe| recipe.resize(stock.len(), 0.0));
+                let material = typed(keys).and_then(|spec| materials::read(id, &spec, Units::Si));
+                material.into_iter().for_each(|material| self.plant.add(material));
+                self.recipe
+                    .iter_mut()
+                    .for_each(|recipe| recipe.resize(self.plant.materials.len(), 0.0));
             }
             SpecEdit::Class(class) => needs.ask_for(class),
             SpecEdit::Consistency(class) => (needs.consistency, needs.slump) = (class, None),

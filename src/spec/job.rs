@@ -12,9 +12,12 @@ use super::requirements::Requirements;
 use super::schema::Spec;
 use super::strength::StrengthTarget;
 use super::{measured, recipe};
+use crate::concrete::USUAL_SIZE;
+use crate::concrete::water_demand::Placing;
 use crate::concrete::{Material, Specimen, Spelling, StrengthClass, convert};
-use crate::error::{Result, within};
+use crate::error::{Result, ensure, within};
 use crate::model::Model;
+use crate::model::response::{Conditions, Outlook, Response, Stock, Untested};
 use crate::solver::Settings;
 use crate::units::{Dimension, Units};
 
@@ -46,8 +49,8 @@ pub struct Job {
     pub(crate) recipe: Option<Vec<f64>>,
     pub(crate) measured: Measurements,
     pub(crate) practice: Option<Practice>,
-    /// The air that the batch which is being adjusted held, in %.
-    pub(crate) batch_air: Option<f64>,
+    /// An untested thing whose uncertainty is set aside, to see what it costs.
+    pub(crate) trusted: Option<Untested>,
     pub(crate) batch: Option<Batching>,
     pub(crate) settings: Settings,
     pub(crate) labels: Labels,
@@ -107,7 +110,7 @@ impl Job {
                 .transpose()?,
             measured: Measurements::new(&spec.measured, spec.input_units())?,
             practice: None,
-            batch_air: None,
+            trusted: None,
             batch: batch(&spec)?,
             settings: settings(&spec).map_err(|error| error.under("solver"))?,
             model: model.clone(),
@@ -126,6 +129,15 @@ impl Job {
             let calibrated =
                 known.calibrate(model, &job.plant, own, job.needs.standard.specimen, units);
             job.model = calibrated.map_err(|error| error.under("known_mix"))?;
+        }
+        if let Some(name) = job.needs.works.as_deref().filter(|_| !job.model.works().is_empty()) {
+            let known = job.model.works();
+            ensure!(
+                known.iter().any(|own| own.eq_ignore_ascii_case(name)),
+                "concrete.works",
+                "{}",
+                crate::text::unknown("works", name, known)
+            );
         }
         Ok(job)
     }
@@ -201,7 +213,59 @@ impl Job {
 
     /// The air to aim at with a largest aggregate, in % of the volume.
     pub(crate) fn target_air(&self, size: f64) -> f64 {
-        self.needs.asked_air(size).unwrap_or_else(|| self.model.entrapped_air(size))
+        self.needs.asked_air(size).unwrap_or_else(|| self.entrapped_air(size))
+    }
+
+    pub(crate) fn entrapped_air(&self, size: f64) -> f64 {
+        self.needs.entrapped_air.unwrap_or_else(|| self.model.file().air.entrapped_at(size))
+    }
+
+    /// Whether its water goes by Stern's indices alone.
+    fn is_textbook(&self) -> bool {
+        self.needs.consistency.is_textbook() || self.model.formula().is_classical()
+    }
+
+    /// With a largest aggregate, and without entrained air.
+    pub(crate) fn placing(&self, size: f64) -> Placing {
+        let needs = &self.needs;
+        let usual = Placing::new(
+            needs.slump.unwrap_or(needs.consistency.nominal_slump()),
+            size,
+            self.is_textbook(),
+        );
+        Placing {
+            wetness: needs.wetness(),
+            temperature: needs.temperature,
+            haul: needs.haul,
+            ..usual
+        }
+    }
+
+    /// Its materials as its model sees them.
+    pub(crate) fn stock(&self) -> Arc<Stock> {
+        self.plant.as_seen_by(&self.model, self.is_textbook())
+    }
+
+    /// The works that it is for, if its model knows several.
+    pub(crate) fn works(&self) -> Option<&str> {
+        Some(&self.model.works()[self.model.layer()?.works_called(self.needs.works.as_deref())?])
+    }
+
+    /// Its model at an age in days, which is worth `equivalent_age` at 20 °C.
+    pub(crate) fn response(
+        &self,
+        cements: &[usize],
+        conditions: &Conditions,
+        age: f64,
+        equivalent_age: f64,
+    ) -> Response {
+        // By Abrams' law, a lean mix loses more of its strength to a litre of water than a rich one.
+        let per_litre =
+            ((1.15 + (34.0 / self.needs.class_strength().max(8.0)).ln()) / 170.0).max(0.004);
+        let (placing, works) = (&self.placing(USUAL_SIZE), self.works());
+        let outlook =
+            Outlook { age, equivalent_age, placing, works, per_litre, trusted: self.trusted };
+        self.model.response(&self.stock(), cements, conditions, &outlook)
     }
 
     pub(crate) fn strength_targets(&self) -> Vec<StrengthTarget> {

@@ -20,6 +20,10 @@ impl Side {
         if self == Self::Min { -1.0 } else { 1.0 }
     }
 
+    pub fn other(self) -> Self {
+        if self == Self::Min { Self::Max } else { Self::Min }
+    }
+
     pub fn key(self) -> &'static str {
         if self == Self::Min { "min" } else { "max" }
     }
@@ -31,6 +35,7 @@ type Scale = (Dimension, f64);
 const KG: Scale = (Dimension::Content, 10_000.0);
 const LITRES: Scale = (Dimension::Share, 1000.0);
 const RATIO: Scale = (Dimension::Ratio, 10.0);
+const DISTANCE: Scale = (Dimension::Ratio, 100.0);
 const PERCENT: Scale = (Dimension::Percent, 100.0);
 const TRACE: Scale = (Dimension::Percent, 10.0);
 const KELVIN: Scale = (Dimension::TemperatureRise, 200.0);
@@ -73,6 +78,8 @@ quantities! {
     PassingHalf = "passing_half", "aggregate passing half its largest size", PERCENT, BOTH;
     PassingQuarter = "passing_quarter", "aggregate passing a quarter of its largest size", PERCENT, BOTH;
     FinenessModulus = "fineness_modulus", "fineness modulus of the blend", RATIO, BOTH;
+    Blend = "blend", "distance of the blend from its target", DISTANCE, MAX;
+    PasteFlow = "paste_flow", "water and reducer, over the binder", RATIO, MIN;
     Mortar = "mortar", "mortar", LITRES, BOTH;
     Paste = "paste", "paste", LITRES, BOTH;
     Fines = "fines", "fines", KG, BOTH;

@@ -10,8 +10,8 @@ use super::measured;
 use super::recipe::percent_of_binder;
 use super::schema::{MaterialSpec, PriceUnit, RecycledSpec};
 use crate::concrete::{
-    Aggregate, CementType, Dose, Grading, Kind, Material, Properties, Recycled, Shape,
-    USUAL_CEMENT_CLASS, class_in_name,
+    Aggregate, CementType, Dose, Grading, Kind, Material, MaterialType, Properties, Recycled,
+    Shape, USUAL_CEMENT_CLASS, class_in_name,
 };
 use crate::error::{Error, Result, ensure, ensure_at_most, within};
 use crate::text::{Source, typed, unknown};
@@ -107,12 +107,10 @@ fn assumptions(spec: &MaterialSpec, material: &Material) -> Vec<String> {
 
 /// A cement's type, from its own key or else from a name such as `CEM II/B-V 32.5`.
 fn stated_type(spec: &MaterialSpec) -> Option<CementType> {
-    let is_a_type = |name: &&str| {
-        ["CEM ", "TYPE ", "OPC", "PPC", "PSC"]
-            .iter()
-            .any(|start| name.to_uppercase().starts_with(start))
-    };
-    spec.cement_type.clone().or_else(|| spec.name.as_deref().filter(is_a_type)?.parse().ok())
+    match &spec.cement_type {
+        Some(MaterialType::Cement(stated)) => Some(stated.clone()),
+        _ => spec.name.as_deref()?.parse().ok(),
+    }
 }
 
 fn class_in_type(spec: &MaterialSpec) -> Option<f64> {
@@ -201,6 +199,8 @@ impl Reader<'_> {
                 return Err(Error::above_max(key, given, most));
             }
         }
+        let ash_class =
+            spec.cement_type.clone().or_else(|| MaterialType::of_ash(spec.name.as_deref()?));
         Ok(Material {
             id: id.to_owned(),
             name: spec.name.clone(),
@@ -226,6 +226,9 @@ impl Reader<'_> {
                 Kind::Sand | Kind::Coarse => Properties::Aggregate(self.aggregate(kind)?),
                 Kind::WaterReducer => self.reducer(density)?,
                 Kind::AirEntrainer | Kind::Other => Properties::Dosed(self.dose(kind, density)?),
+                Kind::FlyAsh if ash_class == Some(MaterialType::ClassC) => {
+                    Properties::HighCalciumAsh
+                }
                 _ => Properties::Plain,
             },
         })
@@ -236,9 +239,11 @@ impl Reader<'_> {
         let spec = self.spec;
         let (cement, aggregate, reducer) =
             (kind == Kind::Cement, kind.is_aggregate(), kind == Kind::WaterReducer);
+        let is_of_cement = matches!(spec.cement_type, Some(MaterialType::Cement(_)));
+        let typed_kind = if is_of_cement { Kind::Cement } else { Kind::FlyAsh };
         let keys = [
             ("strength_class", spec.strength_class.is_some(), cement),
-            ("type", spec.cement_type.is_some(), cement),
+            ("type", spec.cement_type.is_some(), kind == typed_kind),
             ("sulfate_resisting", spec.sulfate_resisting.is_some(), cement),
             ("strength", spec.strength.is_some(), cement),
             ("recycled", spec.recycled.is_some(), aggregate),
@@ -277,15 +282,12 @@ impl Reader<'_> {
                 .map_err(|cause| Error::invalid("density", cause))?,
         };
         let (min, max) = match kind {
-            Kind::Cement => (2600.0, 3400.0),
-            Kind::FlyAsh => (1800.0, 3000.0),
-            Kind::Slag => (2500.0, 3300.0),
-            Kind::SilicaFume => (2000.0, 2500.0),
-            Kind::Filler => (2000.0, 4500.0),
             Kind::Water => (980.0, 1150.0),
             Kind::Sand | Kind::Coarse => (2000.0, 5500.0),
             Kind::WaterReducer | Kind::AirEntrainer => (900.0, 1500.0),
-            Kind::Other => (20.0, 9000.0),
+            _ => kind
+                .powder()
+                .map_or((20.0, 9000.0), |powder| (powder.density[0], powder.density[2])),
         };
         let bulk = (kind.is_powder() || kind.is_aggregate()) && (100.0..min).contains(&density);
         let hint = match bulk {

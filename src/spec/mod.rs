@@ -46,7 +46,6 @@ pub(crate) use price::currency_code;
 pub use price_list::PriceList;
 #[cfg(feature = "serve")]
 pub(crate) use price_table::ListedPrice;
-pub(crate) use requirements::SIZE_TOLERANCE;
 pub use schema::{
     BatchSpec, ConcreteSpec, Goal, GradingSpec, LimitSpec, MaterialSpec, ObjectiveSpec, PriceUnit,
     RecycledSpec, SecondStrength, SolverSpec, Spec,

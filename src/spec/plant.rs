@@ -1,15 +1,25 @@
 //! A plant's materials, validated and in SI.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use statrs::function::factorial::binomial;
 
 use super::materials::{self, sample_plant, unknown_material};
 use super::schema::Spec;
 use crate::concrete::{Kind, Material};
 use crate::error::{Error, Result};
+use crate::model::Model;
+use crate::model::response::Stock;
 use crate::units::Units;
 
 /// The sets of cements that one design may have to try.
 pub const MOST_BLENDS: usize = 400;
+
+/// A design with its reasons uses this many models at most.
+const MOST_SEEN: usize = 4;
+
+/// By the model, and by whether the job goes by the textbook.
+type Seen = (Model, bool, Arc<Stock>);
 
 /// What a plant has in stock.
 #[derive(Clone, Debug)]
@@ -23,6 +33,8 @@ pub struct Plant {
     pub is_sample: bool,
     /// The materials whose codes the price list lacks.
     pub unlisted: Vec<String>,
+    /// How the latest models saw these materials. Copies share it, as no price or limit changes that.
+    seen: Arc<Mutex<Vec<Seen>>>,
 }
 
 impl Plant {
@@ -38,12 +50,31 @@ impl Plant {
             units,
             is_sample: is_built_in || spec.origin.sample_prices,
             unlisted: spec.origin.unlisted.clone(),
+            seen: Arc::default(),
         };
         for id in &spec.concrete.with {
             let index = plant.index_of("concrete.with", id)?;
             plant.materials[index].is_withheld = false;
         }
         Ok(plant)
+    }
+
+    pub fn as_seen_by(&self, model: &Model, is_textbook: bool) -> Arc<Stock> {
+        let seen = || self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((.., stock)) =
+            seen().iter().find(|(own, textbook, _)| own.is(model) && *textbook == is_textbook)
+        {
+            return stock.clone();
+        }
+        let (stock, mut seen) = (Arc::new(model.stock(&self.materials, is_textbook)), seen());
+        seen.insert(0, (model.clone(), is_textbook, stock.clone()));
+        seen.truncate(MOST_SEEN);
+        stock
+    }
+
+    pub fn add(&mut self, material: Material) {
+        self.materials.push(material);
+        self.seen = Arc::default();
     }
 
     /// The most cements in a recipe, up to `wanted`, at which the sets to try stay few enough.

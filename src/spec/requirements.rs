@@ -9,6 +9,7 @@ use super::plant::{MOST_BLENDS, Plant};
 use super::schema::{ConcreteSpec, Spec};
 use super::strength::StrengthNeeds;
 use super::uses::Use;
+use crate::concrete::maturity::STANDARD_TEMPERATURE;
 use crate::concrete::{Consistency, Kind, Material, Specimen, StrengthClass, Wetness, air};
 use crate::error::{Error, Result, ensure, within};
 use crate::standards::{Exposure, Standard, by_size};
@@ -17,7 +18,7 @@ use crate::units::{Amount, Dimension, Units};
 /// Air is aimed this far above a standard's minimum, and may lie this far from its target.
 pub const AIR_MARGIN: f64 = 1.5;
 /// Inch sizes fall a hair above the metric ones that stand for them.
-pub const SIZE_TOLERANCE: f64 = 1.02;
+const SIZE_TOLERANCE: f64 = 1.02;
 /// In mm, unless the job says otherwise. Larger stone blocks between the bars.
 const LARGEST_IN_SELF_COMPACTING: f64 = 22.4;
 const MOST_CEMENTS: usize = 4;
@@ -34,6 +35,15 @@ pub struct Requirements {
     pub consistency: Consistency,
     /// In mm, where the spec gives it in place of a class.
     pub slump: Option<f64>,
+    pub is_consistency_stated: bool,
+    /// °C of the fresh concrete, and the minutes from mixing to where the slump counts.
+    pub temperature: f64,
+    pub haul: f64,
+    pub works: Option<String>,
+    /// % of the volume, in place of the model's.
+    pub entrapped_air: Option<f64>,
+    /// Whether a batch has just shown the entrainer's dose, so that the model's does not count.
+    pub is_dose_settled: bool,
     pub max_aggregate: Option<f64>,
     /// % of the volume, where the spec gives it.
     pub air: Option<f64>,
@@ -82,6 +92,14 @@ impl Requirements {
             length,
             4.0..=150.0,
         )?;
+        let temperature = measured(
+            "concrete.temperature",
+            concrete.temperature.as_ref(),
+            (Dimension::Temperature, units),
+            2.0..=45.0,
+        )?;
+        within("concrete.haul", concrete.haul, 0.0..=240.0)?;
+        within("concrete.entrapped_air", concrete.entrapped_air, 0.0..=20.0)?;
         within("concrete.sulfate_in_water", concrete.sulfate_in_water, 0.0..=1e5)?;
         let mut needs = Self {
             exposures: exposures(concrete, &standard)?.into(),
@@ -90,6 +108,12 @@ impl Requirements {
             raised: None,
             consistency,
             slump,
+            is_consistency_stated: slump.is_some() || concrete.consistency.is_some(),
+            temperature: temperature.unwrap_or(STANDARD_TEMPERATURE),
+            haul: concrete.haul.unwrap_or(0.0),
+            works: concrete.works.clone(),
+            entrapped_air: concrete.entrapped_air,
+            is_dose_settled: false,
             max_aggregate: max_aggregate
                 .or(consistency.is_self_compacting().then_some(LARGEST_IN_SELF_COMPACTING)),
             cements: most_cements(concrete, plant)?,
@@ -160,6 +184,10 @@ impl Requirements {
             self.limits.len() - 1
         });
         &mut self.limits[index].bounds
+    }
+
+    pub fn is_pumped(&self) -> bool {
+        self.uses.iter().any(|each| each.is_pumped())
     }
 
     pub fn wetness(&self) -> Wetness {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::strength::Assurance;
 use super::uses::Use;
 use crate::concrete::envelope::Curve;
-use crate::concrete::{CementType, Consistency, Kind, Recycled, Shape, StrengthClass};
+use crate::concrete::{Consistency, Kind, MaterialType, Recycled, Shape, StrengthClass};
 use crate::text::{named, number, numbers, one_or_many, text_or_number};
 use crate::units::{Amount, KG_PER_LB, LITRES_PER_GALLON, Units, days};
 
@@ -98,6 +98,16 @@ pub struct ConcreteSpec {
     pub consistency: Option<Consistency>,
     /// In place of `consistency`: mm.
     pub slump: Option<Amount>,
+    /// Of the fresh concrete: °C. The default is 20.
+    pub temperature: Option<Amount>,
+    /// The minutes from mixing to where the slump counts. The default is 0.
+    #[serde(deserialize_with = "number")]
+    pub haul: Option<f64>,
+    /// The works that will make it, as the model's results name it. The default is the weakest.
+    pub works: Option<String>,
+    /// The % of air that the plant's concrete holds without an entrainer. The default is the model's.
+    #[serde(deserialize_with = "number")]
+    pub entrapped_air: Option<f64>,
     /// The largest aggregate allowed: mm.
     pub max_aggregate: Option<Amount>,
     /// % of the volume. The default follows the exposure and the aggregate.
@@ -316,7 +326,7 @@ pub struct MaterialSpec {
     pub strength: Option<Amount>,
     /// Cement: its type.
     #[serde(rename = "type")]
-    pub cement_type: Option<CementType>,
+    pub cement_type: Option<MaterialType>,
     /// Cement: whether it resists sulfates. The default is what its type says.
     pub sulfate_resisting: Option<bool>,
     /// Aggregate: the sieves d and D, in mm.

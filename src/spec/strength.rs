@@ -157,6 +157,7 @@ impl StrengthNeeds {
             let scale = main.filter(|main| main.on(specimen) > class.on(specimen)).unwrap_or(class);
             let share = class.on(specimen) / scale.on(specimen);
             let usual = rule.usual_std_dev(scale, specimen).max(LEAST_SCATTER * scale.on(specimen));
+            let usual = usual.max(model.suggested_scatter().unwrap_or(0.0));
             StrengthTarget {
                 class: Some(class),
                 mean: share * rule.mean(scale, records, specimen),

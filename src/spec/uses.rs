@@ -34,7 +34,8 @@ type Bounds = IndexMap<String, Vec<(f64, f64)>>;
 struct Entry {
     source: String,
     consistency: Option<Consistency>,
-    graded: bool,
+    /// Whether its blend is a little finer.
+    pumped: bool,
     min: Bounds,
     max: Bounds,
 }
@@ -50,8 +51,8 @@ impl Use {
     }
 
     /// Whether it needs the middle sizes of aggregate.
-    pub(crate) fn is_graded(self) -> bool {
-        USES[&self].graded
+    pub(crate) fn is_pumped(self) -> bool {
+        USES[&self].pumped
     }
 
     /// Its bounds for a largest aggregate in mm, each with its source.

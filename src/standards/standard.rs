@@ -268,9 +268,9 @@ impl Standard {
         for (addition, credit) in &self.credit {
             let key = format!("credit.{addition}");
             ensure!(
-                Ingredient::BINDERS[1..].contains(addition),
+                Ingredient::POWDERS[1..].contains(addition),
                 key,
-                "expected fly_ash, slag or silica_fume"
+                "expected an addition, such as fly_ash"
             );
             for factor in [credit.k].into_iter().chain(credit.k_for_content) {
                 within(&key, Some(factor), 0.0..=4.0)?;

@@ -99,10 +99,10 @@ impl<'a> Laboratory<'a> {
     fn untested<'j>(&self, job: &'j Job, kg: &[f64]) -> Vec<&'j Material> {
         let mut asked = job.variant();
         asked.model = self.model.clone();
-        let untested = Candidate::of_recipe(&asked, kg)[0].strengths[0].response.untested(kg);
+        let untested = Candidate::of_recipe(&asked, kg).strengths[0].response.untested(kg);
         let is_untested = |index: usize, material: &Material| match self.model.has_own_results() {
             true => untested.contains(&Untested::Material(index)),
-            false => kg[index] > 0.0 && (material.kind.is_binder() || material.is_recycled()),
+            false => kg[index] > 0.0 && (material.kind.is_powder() || material.is_recycled()),
         };
         let materials = job.materials().iter().enumerate();
         materials
@@ -127,7 +127,7 @@ impl<'a> Laboratory<'a> {
             kg,
             weigh: line.kg,
         });
-        let candidate = Candidate::of_recipe(&job, kg).swap_remove(0);
+        let candidate = Candidate::of_recipe(&job, kg);
         let strength = &candidate.strengths[0];
         let shown = |mpa: f64| rounded(convert(mpa, job.model.specimen(), self.specimen()), 1);
         Ok(Batch {

@@ -7,10 +7,11 @@ use crate::concrete::Material;
 use crate::design::{Candidate, Design};
 use crate::error::Result;
 use crate::lanes::dot;
-use crate::model::layer::Projection;
 use crate::model::response::Level;
+use crate::model::strength::Term;
 use crate::model::train::Random;
 use crate::spec::Job;
+use crate::statistics::posterior::Projection;
 use crate::study::Product;
 
 /// The draws of all products together, and the least and the most for one.
@@ -36,7 +37,10 @@ pub struct Contender {
     pub least_cost: f64,
     /// Today's best estimate in MPa, and the doubt about it.
     pub mean: f64,
-    pub projection: Projection,
+    pub projection: Projection<Term>,
+    /// The variance of its ln strength beside that of φ · β, and what the assurance presumes it to lack.
+    other_variance: f64,
+    presumption: f64,
     /// The deviations of ln strength that no other batch lessens: the mix's own, and one result's.
     pub noise: [f64; 2],
     need: Need,
@@ -123,8 +127,7 @@ impl Contender {
     ) -> Option<Self> {
         design.cost?;
         let kg = job.masses_of(&design);
-        let condition =
-            |job: &Job| Candidate::of_recipe(job, &kg).swap_remove(0).strengths[0].clone();
+        let condition = |job: &Job| Candidate::of_recipe(job, &kg).strengths[0].clone();
         let (now, then) = (condition(job), condition(drawn));
         let (response, target, unit_costs) = (&now.response, now.target, job.unit_costs());
         let (cost, mean) = (dot(&unit_costs, &kg), now.mean(&kg));
@@ -132,9 +135,11 @@ impl Contender {
             return None;
         }
         let richer = more_binder(job.materials(), &kg);
-        let gain = dot(&response.gradient(Level::Mean, &kg), &richer) / mean;
+        let gain = dot(&response.tangent(Level::Mean, &kg).1, &richer) / mean;
         let assured = now.characteristic.zip(target.z).filter(|_| !target.is_outright);
         let is_held_by_strength = then.mean(&kg) < BINDING * then.required_mean(Some(&kg));
+        let ((variance, presumption), projection) =
+            (response.uncertainty(&kg), response.projection(&kg)?);
         Some(Self {
             product,
             is_current,
@@ -142,7 +147,9 @@ impl Contender {
             price_of_strength: dot(&unit_costs, &richer).max(0.0) / gain.max(0.1),
             least_cost: if is_held_by_strength { 0.0 } else { cost },
             mean,
-            projection: response.projection(&kg)?,
+            other_variance: (variance - projection.variance()).max(0.0),
+            presumption,
+            projection,
             noise: response.noise(&kg)?,
             need: Need {
                 target: target.mean.ln(),
@@ -156,9 +163,13 @@ impl Contender {
 
     /// Its cost once φ · β has this variance, if the best estimate stays where it is.
     pub fn cost_at(&self, variance: f64) -> f64 {
-        let doubt = (variance.max(0.0) + self.noise[0].powi(2)).sqrt();
-        let assuring =
-            self.need.assured.map_or(0.0, |[class, z, scatter]| class + (z * doubt).hypot(scatter));
+        // A result of its own takes a presumption away much as it takes the variance.
+        let presumption =
+            self.presumption * (variance / self.projection.variance()).clamp(0.0, 1.0);
+        let deviation = (variance.max(0.0) + self.other_variance).sqrt();
+        let assuring = self.need.assured.map_or(0.0, |[class, z, scatter]| {
+            class + presumption + (z * deviation).hypot(scatter)
+        });
         self.cost + self.price_of_strength * (assuring.max(self.need.target) - self.mean.ln())
     }
 }

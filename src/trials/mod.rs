@@ -180,7 +180,7 @@ fn prepare(products: &mut [Product]) -> Result<Model> {
     let is_shared = products.iter().all(|product| product.job.model.hash() == asked.hash());
     ensure!(is_shared, "model", "trials serve one model, and the cases name several");
     let stocks = products.iter().map(|product| product.job.materials());
-    let model = asked.telling_apart(stocks).filter(Model::is_network).ok_or_else(|| {
+    let model = asked.telling_apart(stocks).ok_or_else(|| {
         Error::invalid("model", format!("`{}` has no doubt about materials for trials to lessen; use the built-in model or one made from it", asked.name()))
     })?;
     for Product { job, .. } in products {

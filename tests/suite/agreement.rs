@@ -3,7 +3,7 @@
 use rand::Rng;
 use serde_json::Value;
 
-use crate::common::{Random, Scratch, random, root};
+use crate::common::{Random, Scratch, document, random, recheck, root};
 use crate::register::normal;
 
 const IDS: [&str; 7] = ["cem_i", "ash", "water", "sand", "gravel_8", "gravel_16", "pce"];
@@ -100,4 +100,83 @@ fn a_standard_of_ones_own_sets_the_target_and_judges_the_results() {
         assert_eq!(control["conforms"], conforms);
         assert_eq!(control["mixes"][0]["verdicts"][0]["clause"], "clause 4");
     }
+}
+
+#[test]
+fn every_adjusted_recipe_passes_check() {
+    let (mut random, mut endings) = (random(22), [0; 2]);
+    for _ in 0..60 {
+        let job = ["exposure = 'XC2'", "exposure = 'XC4'", "use = 'floor'", "exposure = 'XF2'"]
+            [random.random_range(0..4)];
+        let mut spec =
+            document(&format!("brief = true\nconcrete = {{ class = 'C25/30', {job} }}"), &[]);
+        let design = spec.job().unwrap().design().unwrap();
+        let mut cast = spec.clone();
+        cast.set(
+            "recipe",
+            design.recipe.iter().map(|line| (line.id.clone(), line.kg)).collect::<Value>(),
+        )
+        .unwrap();
+        cast.set("measured.slump", Value::from(random.random_range(10..230))).unwrap();
+        cast.set("measured.air", Value::from(design.air * random.random_range(0.6..1.6))).unwrap();
+        let adjusted = cast.job().unwrap().adjust().unwrap();
+        endings[usize::from(adjusted.recipe.is_empty())] += 1;
+        if !adjusted.recipe.is_empty() {
+            adjusted
+                .adjustment
+                .clone()
+                .unwrap()
+                .set
+                .into_iter()
+                .for_each(|(key, value)| spec.set(&key, value).unwrap());
+            assert!(
+                adjusted.status != mixwright::Verdict::Fail
+                    && recheck(&spec, &adjusted).status == adjusted.status,
+                "{job}"
+            );
+        }
+    }
+    assert!(endings[0] > 40 && endings[1] > 0, "{endings:?}");
+}
+
+#[test]
+fn control_and_calibrate_report_the_same_falls() {
+    let (scratch, mut random, mut found) = (Scratch::new(), random(23), 0);
+    for _ in 0..12 {
+        let (cause, from, size) = (
+            random.random_range(0..3),
+            random.random_range(60..220),
+            random.random_range(0.0..0.2),
+        );
+        let rows = (0..280_i64).map(|day| {
+            let (mix, works) = (random.random_range(0..4_usize), random.random_range(0..2_usize));
+            let fall = size * f64::from(day > from && [mix < 2, works == 0, true][cause]);
+            let (cement, date) =
+                (300 + 20 * mix, jiff::civil::date(2026, 1, 1) + jiff::Span::new().days(day));
+            let cube = normal(&mut random, (40.0 + 3.0 * mix as f64) * (1.0 - fall), 2.5);
+            format!(
+                "{date},M{mix},C25/30,{},{},{cement},170,{cube:.1}\n",
+                ["East", "West"][works],
+                ["CEM I", "CEM III/A"][mix / 2]
+            )
+        });
+        scratch.write(
+            "r.csv",
+            "date,mix,class,works,cement type,cement,water,cube strength\n".to_owned()
+                + &String::from_iter(rows),
+        );
+        let causes = |arguments: &[&str], key: &str| {
+            let answer = scratch.run(&[arguments, &["--format", "json"]].concat()).json();
+            let lasting = answer[key]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|each| each["direction"] != "up" && each["end"].is_null());
+            Vec::from_iter(lasting.map(|each| (each["shared"].clone(), each["start"].clone())))
+        };
+        let falls = causes(&["calibrate", "r.csv", "--model", "bolomey", "-o", "m.json"], "falls");
+        assert_eq!(causes(&["control", "r.csv"], "drifts"), falls);
+        found += falls.len();
+    }
+    assert!(found > 5, "{found}");
 }

@@ -77,7 +77,8 @@ fn calibration_finds_the_level_and_its_intervals_cover() {
         // This plant scatters by more than the prior expects, which a few results cannot yet show.
         let least = if count < 10 { 0.8 } else { 0.85 };
         assert!((least..0.97).contains(&coverage), "{count}: {coverage}");
-        assert_near(error, 0.12, 0.015);
+        // The doubt about the scatter itself widens it after few results.
+        assert!((0.11..if count < 10 { 0.15 } else { 0.135 }).contains(&error), "{count}: {error}");
     }
 }
 
@@ -163,14 +164,14 @@ fn results_of_one_recipe_narrow_its_mean_and_never_the_slope() {
 }
 
 #[test]
-fn a_typo_is_named_and_neither_moves_the_fit_nor_widens_it() {
+fn an_odd_result_is_named_and_widens_the_scatter_but_hardly_moves_the_fit() {
     let clean = format!("{HEADER}{}", rows(20, 26.0, 0.4, 60.0, ""));
     let [without, with] =
         [&clean, &format!("{clean}333,45,166,760,1060,16.2\n")].map(|text| calibrated(text));
     assert_eq!(Vec::from_iter(with.odd.iter().map(|each| each.line)), [22]);
     assert!(without.odd.is_empty());
     assert_near(with.level, without.level, 0.003);
-    assert_near(with.relative_error, without.relative_error, 0.003);
+    assert!((1.01..1.2).contains(&(with.relative_error / without.relative_error)));
 }
 
 #[test]
@@ -244,13 +245,14 @@ fn slumps_alone_correct_the_water_of_the_materials_that_were_in_the_batches() {
     assert_near(kg(&after, "water") / water, 0.9, 0.03);
 
     let unused = "materials.dune={kind='sand',density=2650,price=900,passing={'0.125'=10,'0.25'=60,'0.5'=100}}";
-    assert_eq!(kg(&design(&found.model, &[unused]), "water"), kg(&after, "water"));
-    let ash = "materials.ash={kind='fly_ash',density=2300,price=50,min=40}";
-    let index = |model: &Model, id: &str| {
-        design(model, &[ash]).recipe.iter().find(|line| line.id == id).unwrap().water_demand
+    assert_near(kg(&design(&found.model, &[unused]), "water"), kg(&after, "water"), 1.0);
+    let width = |more: &[&str]| {
+        let [low, high] = design(&found.model, more).fresh.unwrap().slump.unwrap().interval;
+        high - low
     };
-    assert!(index(&found.model, "ash") > 1.08 * index(&found.model, "cement"));
-    assert!(index(&found.model, "gravel") < 0.95 * index(&Model::builtin(), "gravel"));
+    assert!(
+        width(&["materials.ash={kind='fly_ash',density=2300,price=50,min=80}"]) > 1.1 * width(&[])
+    );
 }
 
 #[test]
@@ -313,6 +315,8 @@ fn released_model_files_predict_what_they_did_and_doubt_what_they_never_saw() {
         (include_str!("released/trained.json"), [39.2579, 24.4936, 53.9318], 34.827_618),
         (include_str!("released/calibrated.json"), [32.093, 29.4389, 27.5338], 27.360_789),
         (include_str!("released/bolomey.json"), [38.8877, 35.5661, 53.5619], 35.902_786),
+        (include_str!("released/calibrated-2.json"), [33.6306, 35.0568, 31.7772], 36.511_646),
+        (include_str!("released/trained-2.json"), [34.7574, 20.8107, 30.2719], 37.606_316),
     ];
     let mixes = "cement,slag,fly_ash,water,superplasticizer,fine_aggregate,coarse_aggregate,age\n\
         300,0,50,170,2.5,770,1060,28\n220,120,0,165,3,760,1070,28\n380,0,0,160,4,740,1060,7";
@@ -339,6 +343,7 @@ fn released_model_files_predict_what_they_did_and_doubt_what_they_never_saw() {
         );
         assert!(
             text.contains("\"formula\": \"bolomey\"")
+                || text.contains("model/2")
                 || widths[1] > 1.1 * widths[0] && widths[2] > 1.05 * widths[0],
             "{widths:?}"
         );

@@ -45,8 +45,8 @@ fn a_broken_rule_fails_and_advice_only_warns() {
     assert_eq!(failed.status, Verdict::Fail);
     assert!(limit(&failed, "water_cement").fails() && limit(&failed, "strength").fails());
     let harsh = check([350.0, 175.0, 500.0, 1334.0], &[]);
-    assert!(harsh.status == Verdict::Pass && !limit(&harsh, "sand_share").met);
-    assert_contains(&harsh.warnings.concat(), &["outside our advice", "passing 2 mm"]);
+    assert!(harsh.status == Verdict::Pass && !limit(&harsh, "blend").met);
+    assert_contains(&harsh.warnings.concat(), &["outside our advice", "blend"]);
     assert_eq!(check(SOUND, &["limits.cement.max=340"]).status, Verdict::Fail);
     assert_eq!(
         check(SOUND, &["concrete.air=6"]).status,

@@ -34,7 +34,9 @@ fn dear_large_stone_is_left_out_and_cheap_is_taken() {
     let without = design(TWO_STONES, &["materials.large.max=0"]);
     for more in ["materials.large.price=60", "materials.large.max=90"] {
         let dear = design(TWO_STONES, &[more]);
-        assert_eq!((dear.job.aggregate_size, dear.air, dear.cost), (19.0, 2.0, without.cost));
+        assert_eq!((dear.job.aggregate_size, dear.air), (19.0, 2.0));
+        // With the large stone a better blend is in reach, so the advice is eased less.
+        assert_near(optimum(&dear), optimum(&without), 0.1);
         assert_eq!(dear.proof.unwrap().covers.sizes, [19.0, 40.0]);
     }
     let cheap = design(TWO_STONES, &["materials.large.price=10"]);
@@ -201,13 +203,13 @@ fn a_spec_that_is_no_table_is_an_error() {
 
 #[test]
 fn powder_beyond_320_kg_asks_for_little_water_but_in_the_textbook_method() {
-    for (consistency, for_cement) in [("S3", 0.31 * 320.0 + 0.08 * 130.0), ("K5", 0.31 * 450.0)] {
-        let checked = check(&[
-            "recipe.cement=450",
-            "recipe.sand=706",
-            &format!("concrete.consistency={consistency}"),
-        ]);
-        assert_near(checked.recipe[0].kg * checked.recipe[0].water_demand, for_cement, 1e-9);
+    // At 90 mm: 103 − 12.9 log₂(19 / 20) litres for 320 kg.
+    for (consistency, for_cement) in
+        [("slump=90", 103.954_607_5 + 0.08 * 130.0), ("consistency=K5", 0.31 * 450.0)]
+    {
+        let checked =
+            check(&["recipe.cement=450", "recipe.sand=706", &format!("concrete.{consistency}")]);
+        assert_near(checked.recipe[0].kg * checked.recipe[0].water_demand, for_cement, 1e-6);
     }
 }
 

@@ -159,15 +159,15 @@ fn solve_answers_each_line_in_order_on_any_thread_count() {
     let [one, four] = ["1", "4"].map(|threads| {
         let run = scratch.run(&["solve", "all.jsonl", "--threads", threads]);
         assert_eq!(run.code, 2);
-        // Nine candidates, an empty line, and the broken one.
-        assert_contains(&run.err, &["all.jsonl:11: "]);
+        // Six candidates, an empty line, and the broken one.
+        assert_contains(&run.err, &["all.jsonl:8: "]);
         let mut answers = run.json_lines();
         answers
             .iter_mut()
             .for_each(|answer| drop(answer.as_object_mut().unwrap().remove("seconds")));
         answers
     });
-    assert_eq!((one.len(), &one[9]["status"], &one), (19, &"error".into(), &four));
+    assert_eq!((one.len(), &one[6]["status"], &one), (13, &"error".into(), &four));
     let least =
         one.iter().filter_map(|each| each["objective"].as_f64()).fold(f64::INFINITY, f64::min);
     assert!((least - design["proof"]["optimum"].as_f64().unwrap()).abs() < 2e-4 * least);

@@ -303,7 +303,10 @@ fn a_shared_fall_is_dated_and_put_down_to_its_cause() {
         };
         assert_eq!(of(&|_, works| works == "West"), [Shared::Works("West".to_owned())]);
         assert_eq!(of(&|_, _| true), [Shared::Everything]);
-        assert_eq!((of(&|code, _| code == "A"), of(&|_, _| false)), (vec![], vec![]));
+        assert_eq!(
+            (of(&|code, _| code == "A"), of(&|_, _| false)),
+            (vec![Shared::Mix("A".to_owned())], vec![])
+        );
     }
 }
 

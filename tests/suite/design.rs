@@ -35,18 +35,16 @@ fn the_catalogue_is_optimal_and_passes_check() {
 #[test]
 fn the_optimum_agrees_with_a_grid() {
     for (mean, sand_price) in [(25.0, 12.0), (30.0, 30.0), (36.0, 5.0)] {
-        let spec = format!(
-            "concrete = {{ mean_strength = {mean}, consistency = 'S2' }}\n{FOUR_MATERIALS}"
-        );
+        let spec = format!("concrete = {{ mean_strength = {mean}, slump = 90 }}\n{FOUR_MATERIALS}");
         let design = design(&spec, &[&format!("materials.sand.price={sand_price}")]);
         let [for_sand, for_gravel] = [2, 3].map(|line| design.recipe[line].water_demand);
-        let mut best = f64::INFINITY;
+        let (mut best, size) = (f64::INFINITY, 0.8_f64.log2());
         for (cement, share) in (2000..4500).flat_map(|tenth| {
-            (400..=525).map(move |share| (f64::from(tenth) / 10.0, f64::from(share) / 1000.0))
+            (350..=600).map(move |share| (f64::from(tenth) / 10.0, f64::from(share) / 1000.0))
         }) {
             let (index, for_cement) = (
                 share * for_sand + (1.0 - share) * for_gravel,
-                0.29 * 320.0 + 0.08 * (cement - 320.0),
+                103.0 - 12.9 * size + 0.08 * (cement - 320.0),
             );
             let aggregate = (980.0 - cement / 3.1 - for_cement) / (1.0 / 2.65 + index);
             let (water, fine) = (for_cement + aggregate * index, 0.8 * share * aggregate);
@@ -60,8 +58,21 @@ fn the_optimum_agrees_with_a_grid() {
                 (FineAggregate, fine),
                 (CoarseAggregate, aggregate - fine),
             ]);
-            let placeable = (155.0..=220.0).contains(&water)
-                && (530.0..=600.0).contains(&(cement / 3.1 + water + fine / 2.65))
+            // The sand retains 43.2 % on average from 0.25 to 4 mm and 3 % on 4 mm, and the 4/16 gravel 58.6 % on 8 mm.
+            let [sand, gravel] = [share, 1.0 - share].map(|share| share * aggregate / 2.65);
+            let (on_8, on_4) = ((2.0 - 2_f64.sqrt()) * gravel, gravel + 0.03 * sand);
+            let of_stone = [
+                (on_8 - 278.0 + 31.0 * size) / 30.0,
+                (on_4 - 370.0 - 22.0 * size) / 30.0,
+                (91.0 + 55.0 * size - on_4 + on_8) / 25.0,
+            ];
+            let of_sand =
+                (0.432 * sand + gravel - 0.496 * (sand + gravel) - 172.0 - 42.0 * size) / 10.5;
+            let distance = of_stone
+                .into_iter()
+                .fold(of_sand, |sum: f64, each| sum.hypot(each.max(each / -4.0)));
+            let placeable = (157.0..=220.0).contains(&water)
+                && distance <= limit(&design, "blend").max.unwrap()
                 && (260.0..=550.0).contains(&(cement + 0.03 * share * aggregate));
             if cost < best && placeable && Model::builtin().strength(&mix, 28.0) >= mean {
                 best = cost;
@@ -106,8 +117,8 @@ fn the_trial_recipe_aims_at_the_standards_own_target() {
 fn the_emitted_problems_hold_the_optimum() {
     let job = document("concrete.class = 'C25/30'", &[]).job().unwrap();
     let problems = job.problems();
-    // Three cements, each with 8 mm, with 16 mm, and with 16 mm over a gap.
-    assert_eq!(problems.len(), 9);
+    // Three cements, each with 8 mm and with 16 mm.
+    assert_eq!(problems.len(), 6);
     let reread = problems.iter().map(|problem| {
         mixwright::solver::Problem::from_json(&serde_json::to_string(problem).unwrap()).unwrap()
     });
@@ -242,10 +253,9 @@ fn ages_and_aggregates_outside_the_job_are_respected() {
     );
     assert_eq!(design("concrete = { class = 'C25/30', age = 900 }", &[]).conflict, ["domain.age"]);
     let fine = design("concrete = { class = 'C25/30', max_aggregate = 8 }", &[]);
-    assert_eq!(
-        (kg(&fine, "gravel_16"), fine.air, limit(&fine, "sand_share").min),
-        (0.0, 3.0, Some(42.0))
-    );
+    assert_eq!((kg(&fine, "gravel_16"), fine.air), (0.0, 3.0));
+    let sand_point = |design: mixwright::Design| design.grading.unwrap().sand_point;
+    assert!(sand_point(fine) > sand_point(design("concrete.class = 'C25/30'", &[])) + 3.0);
 }
 
 #[test]

@@ -144,7 +144,7 @@ fn a_missing_mass_shows_in_the_yield_or_the_binder() {
         "no other column gives",
     );
     let short = read("cement,water,sand,gravel,strength\n320,170,760,600,35", json!({})).unwrap();
-    assert_contains(&short.notes.concat(), &["fill only about 785 L"]);
+    assert_contains(&short.notes.concat(), &["fill only about 786 L"]);
     // Rows that are not wanted raise no question.
     let sparse = "cement,other_scm,water,strength\n320,0,170,35\n280,60,170,36";
     asks(sparse, "`other_scm`");

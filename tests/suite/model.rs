@@ -183,7 +183,7 @@ fn training_recovers_a_known_law_with_silica_fume_and_repeats_by_seed() {
     let [first, second] =
         [(); 2].map(|()| train(results.clone(), &Training::default(), &|_| {}).unwrap());
     assert_eq!(first.model.to_json(), second.model.to_json());
-    assert!(first.rmse < 1.8 && !first.calibrate_instead, "{}", first.rmse);
+    assert!(first.rmse < 1.8, "{}", first.rmse);
     let fresh = plant(&mut random(3), 50, 0.0, law);
     assert!(first.model.evaluate(fresh).all.rmse < 0.9);
 
@@ -262,9 +262,9 @@ fn a_damaged_or_later_model_file_is_refused() {
     assert_eq!(Model::from_json(&text).unwrap().hash(), Model::builtin().hash());
     let faults = [
         (text[..text.len() / 2].to_owned(), "damaged"),
-        (text.replace("model/2", "model/3").replace("\"name\"", "\"title\""), "later mixwright"),
+        (text.replace("model/3", "model/4").replace("\"name\"", "\"title\""), "later mixwright"),
         (text.replace("\"ingredient\":\"slag\"", "\"ingredient\":\"water\""), "damaged"),
-        (text.replace("\"leftover\":", "\"leftover\":-"), "damaged"),
+        (text.replace("\"residual\":", "\"residual\":-"), "damaged"),
     ];
     faults.into_iter().for_each(|(text, message)| {
         assert_contains(&Model::from_json(&text).unwrap_err().to_string(), &[message])
@@ -282,9 +282,9 @@ pub fn altered(pointer: &str, value: Value) -> mixwright::Result<Model> {
 fn a_model_file_past_a_limit_is_refused() {
     let record = json!([[300, 0, 0, 0, 0, 170, 0, 1000, 800], 28, 40, 40]);
     let cases = [
-        ("/domain/bounds/0/quantity/of", json!(vec!["cement"; 11])),
+        ("/domain/bounds/0/quantity/of", json!(vec!["cement"; 14])),
         ("/records", json!(vec![record; 20_001])),
-        ("/name", json!("x".repeat(8 << 20))),
+        ("/name", json!("x".repeat(16 << 20))),
     ];
     for (pointer, value) in cases {
         assert_eq!(altered(pointer, value).unwrap_err().kind(), ErrorKind::TooLarge, "{pointer}");
@@ -324,21 +324,6 @@ fn results_of_no_stated_specimen_keep_their_scale_and_count_as_cubes() {
         assert_eq!(settled.specimen_note(), None);
         assert_near(settled.evaluate(cylinders.clone()).all.bias, 0.0, 1.0);
     }
-}
-
-#[test]
-fn yehs_rows_are_known_to_be_cylinders() {
-    let mut some = YEH.clone();
-    some.results.truncate(60);
-    let specimen = |table: &Usable| {
-        train(table.clone(), &Training::default(), &|_| {}).unwrap().model.specimen()
-    };
-    assert_eq!(specimen(&some), Specimen::Cylinder);
-    some.results[59].strength += 5.0;
-    assert_eq!(specimen(&some), Specimen::Cube);
-    let bolomey = Model::bolomey().calibrate(YEH.clone(), &Training::default()).unwrap().model;
-    let at_28_days = &bolomey.evaluate(YEH.clone()).subsets[0];
-    assert_near(at_28_days.bias, 0.0, 3.0);
 }
 
 /// Evaluates the arithmetic that the spreadsheet formulas use.

@@ -42,14 +42,15 @@ fn blended_cement_is_slower_at_first() {
         job.check().unwrap().strength.predicted.unwrap()
     };
     // EN 1992-1-1 gives 0.684 of the 28-day strength at 7 days for class S, and 0.779 for class N.
-    assert_near(strength("CEM III/B", 7) / strength("CEM I", 7), 0.684 / 0.779, 0.001);
-    assert_eq!(strength("CEM III/B", 28), strength("CEM I", 28));
+    let early = |cement: &str| strength(cement, 7) / strength(cement, 28);
+    assert_near(early("CEM III/B") / early("CEM I"), 0.684 / 0.779, 0.001);
+    assert!(strength("CEM III/B", 28) < strength("CEM I", 28));
 }
 
 #[test]
 fn a_bound_replaces_the_advice_on_its_own_side_only() {
     let with = |limit: &str| design(FOUR_FRACTIONS, &["concrete.class=C20/25", limit]);
-    assert_eq!(with("limits.water.min=240").conflict, ["water"]);
+    assert_eq!(with("limits.water.min=255").conflict, ["water"]);
     let wet = with("limits.water={min=190,max=240}");
     assert_eq!((wet.status, limit(&wet, "water").max), (Verdict::Optimal, Some(240.0)));
 }

@@ -50,7 +50,7 @@ fn a_fall_sets_the_level_and_the_submittal_keeps_the_record_as_measured() {
     let (text, cubes) = year(1, |day| if day < 270 { 46.0 } else { 40.0 });
     let Calibrated { model, falls, std_dev, .. } = calibrated(&text);
     assert_eq!(falls.len(), 1);
-    assert!(falls[0].start.since(date(2025, 9, 28)).unwrap().get_days().abs() <= 5);
+    assert!(falls[0].start.unwrap().since(date(2025, 9, 28)).unwrap().get_days().abs() <= 5);
     assert_near(std_dev.unwrap(), 2.6, 0.4);
     let checked = check(&model, &["concrete.class=C30/37"]);
     assert_near(checked.strength.predicted.unwrap(), 40.0, 1.2);

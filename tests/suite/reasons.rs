@@ -100,7 +100,7 @@ fn refusals() -> Vec<(String, Design)> {
         "concrete = { class = 'C30/37', exposure = ['XC4'] }\nlimits.binder.max = 300",
         "concrete.class = 'C35/45'\nlimits = { co2.max = 150 }",
         "concrete.class = 'C25/30'\nlimits = { cost.max = 60 }",
-        "concrete.class = 'C20/25'\nlimits = { sand_share = { min = 60, max = 70 } }",
+        "concrete.class = 'C20/25'\nlimits = { fines = { max = 200 } }",
         "concrete.class = 'C20/25'\nlimits.bins.max = 1",
         "units = 'us'\nconcrete.class = '5000 psi'\nlimits.binder.max = 500",
         "concrete.class = '4000 psi'\nlimits.cost.max = '45 /yd3'",
@@ -144,9 +144,12 @@ fn a_conflict_clashes_and_needs_each_member() {
         let problems = document(&spec, &[]).job().unwrap().problems();
         let clashes_without = |left_out: &str| {
             problems.iter().cloned().all(|mut problem| {
-                let kept = |name: &String| name != left_out && refused.conflict.contains(name);
+                let kept = |name: &String| {
+                    name.is_empty() || name != left_out && refused.conflict.contains(name)
+                };
                 problem.rows.retain(|row| kept(&row.name));
                 problem.networks.retain(|network| kept(&network.name));
+                problem.norms.retain(|norm| kept(&norm.name));
                 mixwright::solver::solve(&problem, &Settings::default()).unwrap().status
                     == Status::Infeasible
             })

@@ -142,7 +142,6 @@ fn suspects_are_named_left_out_and_can_be_put_back() {
     let expected = [
         (5, DecimalPoint),
         (10, Specimens),
-        (14, Outlier),
         (22, DecimalPoint),
         (27, Masses),
         (42, RepeatedTicket),
@@ -150,10 +149,10 @@ fn suspects_are_named_left_out_and_can_be_put_back() {
     ];
     assert_eq!(
         (suspects(&usable), usable.results.len(), usable.mixes.len()),
-        (expected.to_vec(), 35, 1)
+        (expected.to_vec(), 36, 1)
     );
-    assert_contains(&usable.left_out[5].reason, &["ticket 500 is already on line 2"]);
-    assert_eq!(read(&text, json!({ "keep": [14, 43] })).unwrap().results.len(), 37);
+    assert_contains(&usable.left_out[4].reason, &["ticket 500 is already on line 2"]);
+    assert_eq!(read(&text, json!({ "keep": [43] })).unwrap().results.len(), 37);
     assert_eq!(read(&text, json!({ "keep": "all" })).unwrap().results.len(), 42);
 
     let scratch = Scratch::new();
@@ -161,7 +160,7 @@ fn suspects_are_named_left_out_and_can_be_put_back() {
     let run = scratch.run(&["evaluate", "lab.csv", "--model", "bolomey", "--keep", "5,10"]);
     assert_contains(
         &run.out,
-        &["Suspect results, left out: 5", "line 14: 17.5 MPa", "--keep LINES"],
+        &["Suspect results, left out: 4", "line 22: 4.2 MPa", "--keep LINES"],
     );
 
     let lone = "cement,water,strength\n260,180,24\n300,175,31\n340,170,3.9\n380,165,47\n420,160,55";

@@ -2,10 +2,13 @@
 
 #[path = "../../benches/plants/simulation.rs"]
 mod simulation;
+#[path = "../../benches/plants/works.rs"]
+mod works;
 
 use mixwright::trials::{TrialOptions, Trials};
 use rayon::prelude::*;
 use simulation::{LAWS, Plant, Records, Score, batch_of, spec};
+use works::{Learning, Oddity, Works};
 
 use crate::common::{Scratch, assert_contains, assert_near};
 
@@ -34,6 +37,8 @@ fn few_cubes_fail_whatever_the_plant_has_tested() {
         Plain,
         LateFlat,
         Typo,
+        Records::Noisy,
+        Records::HighTypo,
         Random(6),
         Trained(5, 20),
     ];
@@ -133,4 +138,32 @@ fn a_large_product_gets_the_first_batch() {
             (expected, Some(100_100.0))
         );
     }
+}
+
+#[test]
+fn few_cubes_fail_whatever_its_aggregates_and_seasons_do() {
+    use Learning::{CalibratedYear, Informed, TrainedYear, Trials};
+    use Oddity::*;
+    let of_a_year = [
+        Seasons,
+        WanderingCement,
+        WeakStone,
+        ThirstySand,
+        StoneGivesOut,
+        SandSavesNothing,
+        SandIsNeeded,
+        WeakAsh,
+    ];
+    let others = [(Nothing, TrainedYear), (Clay, Trials(2)), (Clay, Informed)];
+    let kinds =
+        Vec::from_iter(of_a_year.map(|oddity| (oddity, CalibratedYear)).into_iter().chain(others));
+    kinds.into_par_iter().enumerate().for_each(|(seed, (oddity, learning))| {
+        let mut works = Works::new(Plant::new(LAWS[seed % 3], 200 + seed as u64), oddity);
+        let model = works.model(learning);
+        let score = works.score(&model);
+        assert!(
+            score.failing() < 0.1 && score.slump_error() < 45.0 && score.surplus() < 0.12,
+            "{oddity:?}: {score:?}"
+        );
+    });
 }

@@ -2,8 +2,9 @@
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::parts::{Blend, LimitState, Line, ModelLabel, Strength, Summary};
+use super::parts::{Blend, FreshConcrete, LimitState, Line, ModelLabel, Slump, Strength, Summary};
 use super::{Design, Verdict, remarks};
+use crate::concrete::Coating;
 use crate::concrete::envelope::SIEVES;
 use crate::design::limits::{Bound, Candidate, Expression, Limit, LimitKind, StrengthCondition};
 use crate::design::search::Formulation;
@@ -29,11 +30,20 @@ pub fn with_recipe(formulation: &Formulation<'_>, status: Verdict, kg: &[f64]) -
         yield_litres: Some(candidate.volume().value(kg)),
         water_cement: Some(candidate.water_cement().value(kg)),
         grading: blend(candidate, kg),
+        fresh: Some(FreshConcrete {
+            slump: candidate.slump(kg).map(|(predicted, interval)| Slump {
+                predicted: predicted.round(),
+                interval: interval.map(f64::round),
+            }),
+            temperature: candidate.placing.temperature,
+            haul: candidate.placing.haul,
+        }),
         recipe,
         ..of_job(candidate, status, Some(kg))
     };
     design.notes.extend(remarks::notes_on_recipe(formulation, kg));
     design.warnings.extend(remarks::richness(candidate, kg));
+    design.warnings.extend(remarks::poor_blend(formulation));
     design.warnings.extend(remarks::doubtful_dose(candidate));
     design.warnings.extend(remarks::unknown_contents(formulation, kg));
     design
@@ -69,6 +79,7 @@ fn of_job(candidate: &Candidate<'_>, status: Verdict, kg: Option<&[f64]>) -> Des
             slump: needs.slump,
             aggregate_size: candidate.size(),
             assurance: needs.strength.assurance,
+            works: job.works().map(str::to_owned),
             uses: needs.uses.clone(),
             specimen: job.display_specimen(),
             objective: job.objective.goal(),
@@ -99,6 +110,7 @@ fn of_job(candidate: &Candidate<'_>, status: Verdict, kg: Option<&[f64]>) -> Des
         batch: Vec::new(),
         ticket: None,
         grading: None,
+        fresh: None,
         reasons: None,
         warnings: remarks::warnings_on_job(job),
         notes: remarks::notes_on_job(job),
@@ -208,7 +220,8 @@ pub fn limit_state(
 }
 
 pub fn lines(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Line> {
-    let point = candidate.point(kg);
+    let indices =
+        candidate.water.indices_at(&Vec::from_iter(candidate.unknowns()), &candidate.point(kg));
     let used =
         candidate.job.materials().iter().zip(kg).enumerate().filter(|(_, (_, kg))| **kg > 0.0);
     used.map(|(index, (material, &kg))| Line {
@@ -220,7 +233,10 @@ pub fn lines(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Line> {
         litres: kg * material.litres_per_kg(),
         cost: rounded(kg * material.price, 9),
         co2: material.co2.map(|co2| rounded(kg * co2, 9)),
-        water_demand: candidate.water.index_at(candidate, index, &point),
+        water_demand: indices
+            .iter()
+            .find(|(own, _)| *own == index)
+            .map_or(0.0, |(_, litres)| *litres),
         quantity: rounded(kg / material.stock_unit.kg, 12),
         unit: material.stock_unit.name.clone(),
         is_unit_stated: material.stock_unit.is_stated,
@@ -248,6 +264,13 @@ fn blend(candidate: &Candidate<'_>, kg: &[f64]) -> Option<Blend> {
         passing: sieves.into_iter().map(|sieve| [sieve, passing(sieve)]).collect(),
         envelope,
         sand_point: passing(2.0),
+        distance: candidate
+            .has_blend_advice()
+            .then(|| rounded(candidate.blend_distance().value(kg), 2)),
+        coating: Coating::of(
+            candidate.job.materials().iter().zip(kg.iter().copied()),
+            candidate.conditions.air,
+        ),
         fineness_modulus: candidate.fineness_modulus().value(kg),
         coarseness_factor: 100.0 * (100.0 - passing(9.5)) / (100.0 - passing(2.36)).max(1e-9),
         workability_factor: passing(2.36) + 2.5 * (candidate.binder().value(kg) - 335.0) / 56.0,

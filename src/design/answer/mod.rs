@@ -15,8 +15,9 @@ pub(super) use assembly::{limit_state, limit_states, lines, strength};
 pub(super) use outcome::{Checked, Designed, Explanation, Outcome, Refusal, ShadowPrice};
 pub(crate) use paperwork::Paperwork;
 pub use parts::{
-    Adjustment, Alternative, BatchLine, Blend, Coverage, LimitState, Line, MarginCost, ModelLabel,
-    Neighbour, Proof, Reasons, Remedy, Strength, Summary, Ticket, Untested, Unused,
+    Adjustment, Alternative, BatchLine, Blend, Coverage, FreshConcrete, LimitState, Line,
+    MarginCost, ModelLabel, Neighbour, Proof, Reasons, Remedy, Slump, Strength, Summary, Ticket,
+    Untested, Unused,
 };
 pub(crate) use ticket::add_ticket;
 
@@ -139,6 +140,8 @@ pub struct Design {
     /// The batch's volume and loads.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ticket: Option<Ticket>,
+    /// The slump to expect.
+    pub fresh: Option<FreshConcrete>,
     /// The blend of aggregates.
     pub grading: Option<Blend>,
     /// Why the recipe is as it is. None for a `brief` spec.

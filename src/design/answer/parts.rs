@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Design, Verdict};
-use crate::concrete::{Consistency, Kind, Specimen, StrengthClass};
+use crate::concrete::{Coating, Consistency, Kind, Specimen, StrengthClass};
 use crate::design::limits::LimitKind;
 use crate::spec::{Assurance, Goal, Use};
 use crate::units::{Dimension, Units};
@@ -48,6 +48,9 @@ pub struct Summary {
     pub aggregate_size: f64,
     /// The % of results that must reach the class, or "trial".
     pub assurance: Assurance,
+    /// The works that it is for, if the model knows several: the one named, or else the weakest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub works: Option<String>,
     /// What the concrete is for.
     #[serde(rename = "use", skip_serializing_if = "Vec::is_empty")]
     pub uses: Vec<Use>,
@@ -220,6 +223,8 @@ pub struct Adjustment {
     pub as_cast: Vec<Line>,
     /// The litres that it really made.
     pub batch_yield: f64,
+    /// The spec keys that go with the corrected recipe, such as an entrainer's new dose.
+    pub set: serde_json::Map<String, Value>,
     /// Each correction, in words.
     pub steps: Vec<String>,
 }
@@ -248,6 +253,28 @@ pub struct Ticket {
     pub free_water: f64,
 }
 
+/// What to expect of the fresh concrete.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FreshConcrete {
+    /// None for earth-moist and self-compacting concrete.
+    pub slump: Option<Slump>,
+    /// The °C, and the minutes after mixing, that it holds for.
+    pub temperature: f64,
+    /// See `temperature`.
+    pub haul: f64,
+}
+
+/// In mm.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Slump {
+    /// The best estimate for this recipe.
+    pub predicted: f64,
+    /// The range of 90 % of its batches, the model's uncertainty included.
+    pub interval: [f64; 2],
+}
+
 /// The grading of all the aggregate together.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
@@ -258,6 +285,10 @@ pub struct Blend {
     pub envelope: Vec<[f64; 3]>,
     /// % passing 2 mm.
     pub sand_point: f64,
+    /// How far it lies from the advised blend, where up to 1 is good. None where that advice does not hold.
+    pub distance: Option<f64>,
+    /// The mortar around the stones, and the paste around the sand.
+    pub coating: Option<Coating>,
     /// On ASTM's sieves.
     pub fineness_modulus: f64,
     /// Shilstone's: of what stays on 2.36 mm, the % that stays on 9.5 mm.

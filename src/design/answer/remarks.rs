@@ -1,13 +1,16 @@
 //! An answer's warnings, which must be heeded, and its notes, which say what was assumed.
 
+use crate::concrete::maturity::ETTRINGITE;
 use crate::concrete::{Kind, Material};
-use crate::design::limits::{Candidate, LimitId};
+use crate::design::limits::{Candidate, LimitId, LimitKind};
 use crate::design::search::Formulation;
-use crate::spec::{Job, Quantity};
+use crate::spec::{Job, Quantity, Side};
 use crate::units::Dimension;
 
 /// Above any of these masses of cement, binder and water, a mix is rich.
 const RICH: [(&str, f64); 3] = [("cement", 450.0), ("binder", 480.0), ("water", 200.0)];
+/// A blend that can come no nearer to its target than about this is worth a warning.
+const POOR_BLEND: f64 = 1.5;
 /// % of the binder.
 const USUAL_CHLORIDE: f64 = 0.4;
 
@@ -16,7 +19,12 @@ pub fn warnings_on_job(job: &Job) -> Vec<String> {
     let unlisted = unlisted
         .map(|ids| format!("The price list has no price for {ids}, so the spec's own is used."));
     let of_model = job.model.file().provenance.warning.clone();
-    of_model.into_iter().chain(price_warnings(job)).chain(unlisted).collect()
+    let curing = job.needs.strength.second.and_then(|second| second.temperature);
+    let too_hot = curing.filter(|&celsius| celsius > ETTRINGITE).map(|_| {
+        let most = job.show(Dimension::Temperature, ETTRINGITE);
+        format!("Curing above {most} risks delayed ettringite, which cracks concrete that later gets wet.")
+    });
+    of_model.into_iter().chain(too_hot).chain(price_warnings(job)).chain(unlisted).collect()
 }
 
 pub fn notes_on_job(job: &Job) -> Vec<String> {
@@ -29,8 +37,12 @@ pub fn notes_on_job(job: &Job) -> Vec<String> {
         .exposures
         .iter()
         .filter_map(|(name, exposure)| Some(format!("{name} {}.", exposure.note.as_ref()?)));
+    let works = job.works().filter(|_| needs.works.is_none());
+    let works = works
+        .map(|name| format!("The job names no works, so it is designed for the weakest, {name}."));
     raised
         .into_iter()
+        .chain(works)
         .chain(of_exposures)
         .chain(job.model.specimen_note().map(str::to_owned))
         .collect()
@@ -118,6 +130,28 @@ pub fn leaves_out(quantity: Quantity, material: &Material) -> bool {
             material.alkali.is_none() && (material.kind.is_binder() || material.kind.is_admixture())
         }
     }
+}
+
+/// Castability comes before cost, so a stock that cannot be graded well is held near its best blend.
+pub fn poor_blend(formulation: &Formulation<'_>) -> Option<String> {
+    let limit =
+        formulation.limits.iter().find(|limit| limit.id == LimitId::Named(Quantity::Blend))?;
+    limit
+        .bound(Side::Max)
+        .filter(|most| most.kind == LimitKind::Advice && most.value >= POOR_BLEND)?;
+    let candidate = &formulation.candidate;
+    let (job, size) = (candidate.job, candidate.size());
+    let middle = |each: &Material| each.passing(size / 2.0) - each.passing(size / 4.0);
+    let has_middle =
+        job.materials().iter().any(|each| job.needs.is_usable(each) && middle(each) > 0.25);
+    let [from, to] = [4.0, 2.0].map(|part| job.show(Dimension::Length, size / part));
+    let cause = match has_middle {
+        true => "The aggregates and their limits allow no well-graded blend".to_owned(),
+        false => format!("The stock has little between {from} and {to}, so the blend has a gap"),
+    };
+    Some(format!(
+        "{cause}. The recipe is held near the best that they can make, and may segregate or be hard to pump. With a better stock it may cost more, since the blend must then be good."
+    ))
 }
 
 pub fn doubtful_dose(candidate: &Candidate<'_>) -> Option<String> {

@@ -22,7 +22,9 @@ pub fn trial(job: &Job) -> Option<Design> {
 }
 
 pub fn classical(job: &Job) -> Option<Alternative> {
-    if !job.model.is_network() || job.strength_targets().iter().any(|each| each.age != MATURE_AGE) {
+    if job.model.formula().is_classical()
+        || job.strength_targets().iter().any(|each| each.age != MATURE_AGE)
+    {
         return None;
     }
     let mut classical = job.variant();
@@ -49,8 +51,8 @@ pub fn margin(
     let uncalibrated_mean = job.model.is_calibrated().then(|| {
         let mut other = job.variant();
         other.model = Model::builtin();
-        let mean = Candidate::of_recipe(&other, &optimum.kg)[0].strengths[0]
-            .required_mean(Some(&optimum.kg));
+        let mean =
+            Candidate::of_recipe(&other, &optimum.kg).strengths[0].required_mean(Some(&optimum.kg));
         convert(mean, other.model.specimen(), job.model.specimen())
     });
     Some(MarginCost {
@@ -78,7 +80,7 @@ pub fn untested(candidate: &Candidate<'_>, optimum: &Optimum) -> Vec<Untested> {
             };
             if listed.iter().all(|each| (&each.id, &each.name) != (&id, &name)) {
                 let mut tested = job.variant();
-                tested.model = job.model.having_tested(job.materials(), thing);
+                tested.trusted = Some(thing);
                 let cost = tested
                     .optimum()
                     .map(|cheaper| (optimum.objective - cheaper.objective).max(0.0));
@@ -102,12 +104,7 @@ pub fn ages(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Strength> {
     let ([youngest, oldest], main) =
         (first.response.ages(), answer::strength(candidate, first, Some(kg)));
     let at_age = |age: f64| {
-        let response = job.model.response(
-            first.response.stock(),
-            &candidate.cements,
-            age,
-            &candidate.conditions,
-        );
+        let response = job.response(&candidate.cements, &candidate.conditions, age, age);
         let (predicted, interval) = (Some(response.value(Level::Mean, kg)), response.interval(kg));
         Strength { age, predicted, interval, chance: None, ..main.clone() }
     };

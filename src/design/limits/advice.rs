@@ -3,7 +3,6 @@
 
 use super::affine::Affine;
 use super::candidate::Candidate;
-use super::choices::{ONE_INCH, size_of};
 use super::definition::{Bound, Limit, LimitKind};
 use super::id::{LimitId, Provision};
 use super::provisions::most_recycled;
@@ -12,51 +11,29 @@ use crate::spec::Quantity;
 use crate::spec::Side::{self, Max, Min};
 use crate::units::Dimension;
 
-struct Bands {
-    /// The largest aggregate that the column serves, in mm.
-    up_to: f64,
-    sand_share: [f64; 2],
-    mortar: [f64; 2],
-    fines: [f64; 2],
-    extra_least_water: f64,
-    most_water: f64,
-}
-
-const fn bands(
-    up_to: f64,
-    sand_share: [f64; 2],
-    mortar: [f64; 2],
-    fines: [f64; 2],
-    water: [f64; 2],
-) -> Bands {
-    Bands { up_to, sand_share, mortar, fines, extra_least_water: water[0], most_water: water[1] }
-}
-
-/// For aggregate of about 8, 16, 22 and 32 mm, and larger.
-const BY_SIZE: [Bands; 5] = [
-    bands(11.3, [42.0, 56.0], [590.0, 680.0], [300.0, 600.0], [15.0, 235.0]),
-    bands(18.8, [32.0, 42.0], [530.0, 600.0], [260.0, 550.0], [0.0, 220.0]),
-    bands(26.5, [30.0, 40.0], [510.0, 580.0], [250.0, 550.0], [-5.0, 220.0]),
-    bands(35.0, [28.0, 38.0], [490.0, 570.0], [240.0, 550.0], [-10.0, 220.0]),
-    bands(f64::INFINITY, [24.0, 36.0], [460.0, 560.0], [230.0, 550.0], [-15.0, 220.0]),
+/// By the largest aggregate, up to each size in mm: the least and the most fines in kg, what joins the
+/// least water, and the most water.
+const BY_SIZE: [(f64, [f64; 2], f64, f64); 5] = [
+    (11.3, [300.0, 650.0], 15.0, 250.0),
+    (18.8, [260.0, 600.0], 0.0, 240.0),
+    (26.5, [250.0, 600.0], -5.0, 235.0),
+    (35.0, [240.0, 600.0], -10.0, 225.0),
+    (f64::INFINITY, [230.0, 600.0], -15.0, 220.0),
 ];
 /// From K1 and K2, through S1, to S5.
 const LEAST_WATER: [f64; 7] = [125.0, 135.0, 145.0, 155.0, 160.0, 165.0, 170.0];
-/// The least % of the aggregate that passes a half and a quarter of its largest size.
-const PASSING_HALF: f64 = 55.0;
-const PASSING_QUARTER: f64 = 39.0;
-/// Where the middle sizes are missing, sand fills this many % more of the aggregate than it otherwise
-/// may, and the mortar grows by these litres.
-const GAP_SAND: f64 = 10.0;
-const GAP_MORTAR: f64 = 80.0;
-/// More sand than this many % over what fills the gap only makes a lean mix thirsty.
-const GAP_BAND: f64 = 6.0;
+/// A paste with less water than this over its binder is too stiff for any slump, unless a reducer makes
+/// up for it: at no slump, and for each mm of it.
+const LEAST_PASTE_FLOW: [f64; 2] = [0.33, 0.0004];
+/// In mm. Larger stone weakens high-strength concrete.
+const ONE_INCH: f64 = 26.5;
 /// From the first class strength to the second, in MPa, the paste grows rich enough to flow on less
-/// water, and needs more fines and mortar: by these kilograms and litres in all.
+/// water, and needs more fines: by these kilograms in all.
 const HIGH_STRENGTH: [f64; 2] = [30.0, 70.0];
 const HIGH_STRENGTH_WATER: f64 = 25.0;
-const HIGH_STRENGTH_FINES: f64 = 150.0;
-const HIGH_STRENGTH_MORTAR: f64 = 40.0;
+const HIGH_STRENGTH_FINES: f64 = 100.0;
+/// Such a paste is mixed and dosed with more care, which is worth this much water over binder.
+const HIGH_STRENGTH_FLOW: f64 = 0.06;
 /// In kg. More strength than this binder gives should come from silica fume, not from more paste.
 const MOST_BINDER_WITHOUT_FUME: f64 = 580.0;
 /// Additions weaken the surface against frost and salt.
@@ -117,8 +94,7 @@ pub fn on_high_strength<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
         );
     };
     if needs.is_high_strength() && needs.max_aggregate.is_none() && candidate.size() > ONE_INCH {
-        let coarsest =
-            candidate.sum(|each| f64::from(size_of(each) > ONE_INCH && !each.is_forced()));
+        let coarsest = candidate.sum(|each| f64::from(each.size() > ONE_INCH && !each.is_forced()));
         at_most(
             Provision::CoarsestStone,
             coarsest,
@@ -141,37 +117,26 @@ pub fn on_high_strength<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
 
 fn placeability(candidate: &Candidate<'_>) -> Vec<(Quantity, [f64; 2])> {
     let needs = &candidate.job.needs;
-    let bands = &BY_SIZE[BY_SIZE.partition_point(|bands| bands.up_to < candidate.size())];
+    let (_, [least_fines, most_fines], more_water, most_water) =
+        BY_SIZE[BY_SIZE.partition_point(|&(up_to, ..)| up_to < candidate.size())];
     let [from, to] = HIGH_STRENGTH;
     let richness = ((needs.class_strength() - from) / (to - from)).clamp(0.0, 1.0);
-    let least_water = needs.wetness().between(|step| LEAST_WATER[step]) + bands.extra_least_water;
-    let least_water = (least_water - richness * HIGH_STRENGTH_WATER) * candidate.water.factor;
+    let least_water = needs.wetness().between(|step| LEAST_WATER[step]) + more_water;
+    // Air stands in for only half of the water that it saves, as a drier paste grows sticky.
+    let by_air = (1.0 + candidate.placing.air_factor()) / 2.0;
+    let drier = candidate.water_layer().excess.map_or(0.0, |[excess, _]| excess.min(0.0));
+    let least_water = (least_water - richness * HIGH_STRENGTH_WATER) * by_air + drier;
     // A plant that places a drier mix today may go on doing so, but no drier.
     let least_water =
         candidate.job.practice.map_or(least_water, |today| today.water.min(least_water));
 
-    let gap = f64::from(candidate.aggregates.is_gap_graded);
-    let widened = |[min, max]: [f64; 2], more: f64| [min, (max + more).round()];
-    let mut placeability = vec![
-        (Quantity::Water, [least_water.round(), bands.most_water]),
-        (Quantity::SandShare, widened(bands.sand_share, gap * (GAP_SAND + 2.0))),
-        (
-            Quantity::Mortar,
-            widened(bands.mortar, gap * GAP_MORTAR + richness * HIGH_STRENGTH_MORTAR),
-        ),
-        (Quantity::Fines, widened(bands.fines, richness * HIGH_STRENGTH_FINES)),
-    ];
-    if candidate.aggregates.is_gap_graded {
-        let least = PASSING_HALF.min(bands.sand_share[1] + GAP_SAND);
-        placeability.push((Quantity::PassingHalf, [least, least + GAP_BAND]));
-    } else if needs.envelope.is_empty() {
-        placeability.push((Quantity::PassingHalf, [PASSING_HALF, f64::INFINITY]));
-        placeability.extend(
-            (candidate.size() > 16.0)
-                .then_some((Quantity::PassingQuarter, [PASSING_QUARTER, f64::INFINITY])),
-        );
-    }
-    placeability
+    let flow = LEAST_PASTE_FLOW[0] + LEAST_PASTE_FLOW[1] * candidate.placing.slump.min(150.0)
+        - richness * HIGH_STRENGTH_FLOW;
+    vec![
+        (Quantity::Water, [least_water.round(), most_water]),
+        (Quantity::Fines, [least_fines, (most_fines + richness * HIGH_STRENGTH_FINES).round()]),
+        (Quantity::PasteFlow, [crate::units::rounded(flow * by_air, 2), f64::INFINITY]),
+    ]
 }
 
 /// The middle of EFNARC's typical ranges (2005), with more powder and less stone for more flow.
@@ -191,7 +156,8 @@ fn self_compacting(class: Consistency) -> Vec<(Quantity, [f64; 2])> {
 fn additions(candidate: &Candidate<'_>) -> Vec<Advice> {
     let needs = &candidate.job.needs;
     let is_blended = candidate.family() == CementFamily::Blended;
-    let has_slow_additions = candidate.has(Kind::FlyAsh) || candidate.has(Kind::Slag);
+    let has_slow_additions = candidate
+        .may_use_any(|each| each.kind.powder().is_some_and(|powder| powder.carried.is_some()));
     let has_additions = has_slow_additions || candidate.has(Kind::SilicaFume);
     // A blended cement takes additions only where the standard counts them.
     let is_credited = [Ingredient::FlyAsh, Ingredient::Slag]

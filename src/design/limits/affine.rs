@@ -1,6 +1,7 @@
 //! Affine functions of a recipe, and the quantities made of them.
 
 use crate::lanes::{add_scaled, dot};
+use crate::solver::{Norm, NormRow};
 
 /// `terms` · kg + `constant`, with a term for each of a candidate's unknowns.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -84,5 +85,41 @@ impl Fraction {
 impl From<Affine> for Fraction {
     fn from(function: Affine) -> Self {
         Self { top: vec![function], bottom: Vec::new() }
+    }
+}
+
+/// The length of a vector of functions. Each comes with the weight of its negative values.
+#[derive(Clone, Debug)]
+pub struct Distance(pub Vec<(Affine, f64)>);
+
+impl Distance {
+    /// Each function's weight at a point, and its value.
+    fn parts(&self, point: &[f64]) -> impl Iterator<Item = (&Affine, f64, f64)> {
+        self.0.iter().map(move |(function, below)| {
+            let value = function.value(point);
+            (function, if value < 0.0 { *below } else { 1.0 }, value)
+        })
+    }
+
+    pub fn value(&self, point: &[f64]) -> f64 {
+        self.parts(point).map(|(_, weight, value)| (weight * value).powi(2)).sum::<f64>().sqrt()
+    }
+
+    /// The plane that touches it at a point, and lies nowhere above it. `zero` has a term for each unknown.
+    pub fn tangent(&self, point: &[f64], zero: Affine) -> Affine {
+        let length = self.value(point).max(1e-12);
+        self.parts(point).fold(zero, |plane, (function, weight, value)| {
+            plane.plus(weight * weight * value / length, function)
+        })
+    }
+
+    /// For a problem of so many variables.
+    pub fn as_norm(&self, name: &str, max: f64, variables: usize) -> Norm {
+        let row = |(function, below): &(Affine, f64)| {
+            let mut a = function.terms.clone();
+            a.resize(variables, 0.0);
+            NormRow { a, constant: function.constant, below: *below }
+        };
+        Norm { name: name.to_owned(), max, rows: self.0.iter().map(row).collect() }
     }
 }

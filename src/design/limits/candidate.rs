@@ -2,18 +2,24 @@
 //!
 //! Its unknowns are the kilograms of each material, and after them the value of each hinge.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::affine::Affine;
 use super::choices::{Aggregates, Choice};
+use super::provisions;
 use super::strength::StrengthCondition;
-use super::{provisions, water};
-use crate::concrete::{CementFamily, CementType, air};
+use super::water::{Unknown, WaterDemand};
+use crate::concrete::water_demand::{DoseCurve, Placing};
+use crate::concrete::{CementFamily, CementType, Kind, air};
+use crate::model::fresh::WaterLayer;
 use crate::model::response::{Conditions, Stock};
 use crate::spec::{Job, StrengthTarget};
 
 /// The air, in %, that is taken to be entrained where the job states none.
 const UNASKED_AIR: f64 = 3.5;
+
+/// No recipe has more binder than this, in kg.
+const MOST_BINDER: f64 = 1500.0;
 
 /// Where a piecewise linear function bends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +54,11 @@ pub struct Candidate<'a> {
     pub entrains_air: bool,
     pub conditions: Conditions,
     pub hinges: Vec<Hinge>,
-    pub water: water::WaterDemand,
+    pub water: WaterDemand,
+    pub placing: Placing,
+    pub stock: Arc<Stock>,
+    /// The least distance that any blend of the job's stock can have, once it is asked for.
+    least_blend: Arc<OnceLock<f64>>,
     pub strengths: Arc<[StrengthCondition]>,
 }
 
@@ -56,7 +66,7 @@ pub struct Candidate<'a> {
 pub struct Common<'a> {
     job: &'a Job,
     targets: Vec<StrengthTarget>,
-    indices: water::Indices,
+    least_blend: Arc<OnceLock<f64>>,
     stock: Arc<Stock>,
     /// By the cements and the conditions, which the aggregates often leave as they are.
     strengths: Vec<(Vec<usize>, Conditions, Arc<[StrengthCondition]>)>,
@@ -64,8 +74,8 @@ pub struct Common<'a> {
 
 impl<'a> Common<'a> {
     pub fn new(job: &'a Job) -> Self {
-        let (indices, stock) = (water::Indices::new(job), job.model.stock(job.materials()));
-        Self { job, targets: job.strength_targets(), indices, stock, strengths: Vec::new() }
+        let (targets, stock) = (job.strength_targets(), job.stock());
+        Self { job, targets, least_blend: Arc::default(), stock, strengths: Vec::new() }
     }
 
     pub fn candidate(
@@ -76,19 +86,25 @@ impl<'a> Common<'a> {
         let (needs, materials) = (&job.needs, job.materials());
         let entrains_air =
             entrainer.is_some() || cements.iter().any(|&index| materials[index].entrains_air());
-        let entrapped = job.model.entrapped_air(aggregates.size);
+        let entrapped = job.entrapped_air(aggregates.size);
         let air = match (entrains_air, needs.needs_entrained_air()) {
             // Air is entrained whether or not the job asks for any.
             (true, false) if needs.air.is_none() || entrainer.is_none() => entrapped + UNASKED_AIR,
             (false, true) => entrapped,
-            (false, false) => job.batch_air.unwrap_or(job.target_air(aggregates.size)),
+            (false, false) => job.target_air(aggregates.size),
             (true, _) => job.target_air(aggregates.size),
         };
         // The plant's own entrapped air is in its results, and entrained air was taken off them by the tables.
-        let free = if entrains_air { air::entrapped(aggregates.size) } else { entrapped };
+        let usual = job.model.file().air.entrapped_at(aggregates.size);
+        let free = if entrains_air { air::entrapped(aggregates.size) } else { usual };
         let conditions =
             Conditions { shape: aggregates.shape, air, extra_air: (air - free).max(0.0) };
+        let entrained_air = if entrains_air { conditions.extra_air } else { 0.0 };
+        let placing = Placing { entrained_air, ..job.placing(aggregates.size) };
         let mut candidate = Candidate {
+            placing: placing.of_materials(cements.iter().map(|&index| &materials[index])),
+            stock: self.stock.clone(),
+            least_blend: self.least_blend.clone(),
             job,
             strengths: self.strengths(&cements, conditions),
             cements,
@@ -99,11 +115,19 @@ impl<'a> Common<'a> {
             entrains_air,
             conditions,
             hinges: Vec::new(),
-            water: water::WaterDemand::default(),
+            water: WaterDemand::default(),
         };
-        candidate.hinges =
-            self.indices.hinges(&candidate).chain(provisions::hinges(&candidate)).collect();
-        candidate.water = self.indices.demand(&candidate);
+        candidate.hinges = candidate.knees().chain(provisions::hinges(&candidate)).collect();
+        let scale = job.practice.map_or(1.0, |practice| practice.share_of_demand);
+        let (zero, works) = (candidate.constant(0.0), job.works());
+        candidate.water = WaterDemand::new(
+            zero,
+            candidate.unknowns(),
+            &candidate.placing,
+            &self.stock.water,
+            works,
+            scale,
+        );
         candidate
     }
 
@@ -115,7 +139,8 @@ impl<'a> Common<'a> {
         }
         let model = &self.job.model;
         let strengths = Arc::from_iter(self.targets.iter().map(|&target| {
-            let response = model.response(&self.stock, cements, target.equivalent_age, &conditions);
+            let response =
+                self.job.response(cements, &conditions, target.age, target.equivalent_age);
             StrengthCondition::new(
                 target,
                 response,
@@ -129,17 +154,12 @@ impl<'a> Common<'a> {
 
 impl<'a> Candidate<'a> {
     pub fn all(job: &'a Job) -> Vec<Self> {
-        Self::of_choices(job, Choice::all(job))
-    }
-
-    /// At least one.
-    pub fn of_recipe(job: &'a Job, kg: &[f64]) -> Vec<Self> {
-        Self::of_choices(job, Choice::of_recipe(job, kg))
-    }
-
-    fn of_choices(job: &'a Job, choices: Vec<Choice>) -> Vec<Self> {
         let mut common = Common::new(job);
-        choices.into_iter().map(|choice| common.candidate(choice)).collect()
+        Choice::all(job).into_iter().map(|choice| common.candidate(choice)).collect()
+    }
+
+    pub fn of_recipe(job: &'a Job, kg: &[f64]) -> Self {
+        Common::new(job).candidate(Choice::of_recipe(job, kg))
     }
 
     /// Whether a recipe of it may hold a material.
@@ -169,16 +189,74 @@ impl<'a> Candidate<'a> {
     /// is so far from the stated one that the table was likelier in another unit.
     pub fn measured_dose(&self) -> Option<Result<f64, f64>> {
         let (job, model) = (self.job, &self.job.model);
-        let material = &job.materials()[self.entrainer.filter(|_| job.batch_air.is_none())?];
-        let dose = model
-            .entrainer_dose(material, self.conditions.air - model.entrapped_air(self.size()))?;
+        let material = &job.materials()[self.entrainer.filter(|_| !job.needs.is_dose_settled)?];
+        let dose = model.file().air.entrainer_dose(
+            material,
+            self.conditions.air - model.file().air.entrapped_at(self.size()),
+        )?;
         // A share of the binder that was read as kilograms gives a third of the dose.
         let [least, most] = material.credible_dose()?;
         Some(if (1.5 * least..=most).contains(&dose) { Ok(dose) } else { Err(dose) })
     }
 
-    pub fn entrained_air(&self) -> f64 {
-        if self.entrains_air { self.conditions.extra_air } else { 0.0 }
+    /// The materials that it may use.
+    pub fn unknowns(&self) -> impl Iterator<Item = Unknown<'a>> + Clone {
+        self.usable_indices.iter().map(|&index| {
+            let material = &self.job.materials()[index];
+            let is_reducer = material.water_reduction().is_some();
+            Unknown {
+                material,
+                index,
+                beyond: is_reducer.then(|| self.unknown_of(Bend::Reducer(index))).flatten(),
+            }
+        })
+    }
+
+    fn knees(&self) -> impl Iterator<Item = Hinge> {
+        self.usable_indices.iter().filter_map(|&index| {
+            let DoseCurve { knee, max_dose, .. } = DoseCurve::of(&self.job.materials()[index])?;
+            let reach = [knee, max_dose / 100.0 * MOST_BINDER];
+            Some(Hinge {
+                bend: Bend::Reducer(index),
+                excess: self.mass(index).shifted(-knee),
+                reach,
+            })
+        })
+    }
+
+    pub fn water_layer(&self) -> &WaterLayer {
+        &self.stock.water
+    }
+
+    /// The slump in mm to expect of a recipe, and the range of 90 % of its batches. None for concrete
+    /// that the cone cannot measure.
+    pub fn slump(&self, kg: &[f64]) -> Option<(f64, [f64; 2])> {
+        let (needs, point) = (&self.job.needs, self.point(kg));
+        needs.consistency.slump()?;
+        let features = WaterDemand::features(
+            self.unknowns(),
+            &point,
+            &self.placing,
+            self.water_layer(),
+            self.job.works(),
+        );
+        let demand = self.placing.demand(
+            self.job.materials().iter().zip(kg.iter().copied()).filter(|(_, kg)| *kg > 0.0),
+        );
+        let surplus =
+            self.mass_of(Kind::Water).value(kg) - demand - self.water_layer().correction(&features);
+        Some(self.water_layer().slump(
+            &self.placing,
+            &features,
+            surplus,
+            needs.is_consistency_stated,
+        ))
+    }
+
+    /// The least distance that any blend of the job's stock can have from its target, by `find` if it is
+    /// the first candidate to ask.
+    pub fn least_blend(&self, find: impl FnOnce() -> f64) -> f64 {
+        *self.least_blend.get_or_init(find)
     }
 
     pub fn cement_types(&self) -> impl Iterator<Item = &'a CementType> {

@@ -1,22 +1,12 @@
 //! The discrete choices of a recipe: its cements, its largest aggregate and its entrainer.
 //!
 //! A design tries every choice that the stock allows, and `check` reads the choice off the recipe.
-//! No limit looks at a material outside the choice. So more stock never costs more, and stock that a
-//! recipe does not use never changes its verdict.
+//! No limit looks at a material outside the choice. So stock that a recipe does not use never changes its
+//! verdict, and more stock costs more only where it ends the allowance for a poor blend.
 
-use crate::concrete::{Kind, Material, Shape};
-use crate::spec::{Job, Quantity, SIZE_TOLERANCE, Side};
+use crate::concrete::{Kind, Material, Shape, USUAL_SIZE, largest_size};
+use crate::spec::{Job, Quantity, Side};
 
-/// A size counts as the largest only if this % of the aggregate is of that size or above.
-pub const REAL_SHARE: f64 = 20.0;
-/// In mm. Aggregate above this is stone.
-const LARGEST_SAND: f64 = 4.75 * SIZE_TOLERANCE;
-/// In mm. Sand cannot bridge the gap to stone above this, and such stone weakens high-strength concrete.
-pub const ONE_INCH: f64 = 26.5;
-/// A stone is of one size if less than this share of it passes half the largest size.
-const SINGLE_SIZED: f64 = 0.3;
-/// The size that stands in where no aggregate is allowed at all, in mm.
-const USUAL_SIZE: f64 = 16.0;
 /// No advice allows a blend with this share under 2 mm.
 const ALL_SAND: f64 = 0.7;
 
@@ -24,8 +14,6 @@ const ALL_SAND: f64 = 0.7;
 pub struct Aggregates {
     /// The largest size, in mm.
     pub size: f64,
-    /// Whether all the stone is of one size, so that sand must fill the gap below it.
-    pub is_gap_graded: bool,
     /// Crushed if all the coarse aggregate is. Only the classical formulas tell the two apart.
     pub shape: Shape,
 }
@@ -40,46 +28,29 @@ pub struct Choice {
     pub usable: Vec<bool>,
 }
 
-pub fn size_of(material: &Material) -> f64 {
-    material.aggregate().map_or(0.0, |aggregate| aggregate.grading.size())
-}
-
 impl Aggregates {
     fn admit(self, material: &Material) -> bool {
-        let is_graded =
-            size_of(material) > LARGEST_SAND && material.passing(self.size / 2.0) >= SINGLE_SIZED;
         let is_rounded = material.kind == Kind::Coarse
             && material.aggregate().is_some_and(|each| each.shape == Shape::Rounded);
         let is_of_other_shape = self.shape == Shape::Crushed && is_rounded;
-        let is_of_other_size = size_of(material) > self.size || self.is_gap_graded && is_graded;
-        !is_of_other_shape && (material.is_forced() || !is_of_other_size)
+        !is_of_other_shape && (material.is_forced() || material.size() <= self.size)
     }
 
     /// The variants at one size that some of these aggregates can make.
     fn variants<'a>(
         job: &Job,
         size: f64,
-        stock: impl Iterator<Item = &'a Material> + Clone,
+        mut stock: impl Iterator<Item = &'a Material>,
     ) -> Vec<Self> {
-        let needs = &job.needs;
-        let may_have_gap = needs.uses.iter().all(|each| !each.is_graded())
-            && needs.advice
-            && needs.envelope.is_empty()
-            && !needs.consistency.is_self_compacting()
-            && size > LARGEST_SAND
-            && size <= ONE_INCH;
-        let shapes = [Some(Shape::Rounded), (!job.model.is_network()).then_some(Shape::Crushed)];
-        let variants = shapes.into_iter().flatten().flat_map(|shape| {
-            [false, true].map(|is_gap_graded| Self { size, is_gap_graded, shape })
-        });
-        let is_possible = |variant: &Self| {
-            let is_plain = !variant.is_gap_graded && variant.shape == Shape::Rounded;
-            let has_its_size = stock.clone().any(|each| {
-                each.kind == Kind::Coarse && size_of(each) >= size && variant.admit(each)
+        let crushed = Self { size, shape: Shape::Crushed };
+        let has_crushed = job.model.formula().is_classical()
+            && stock.any(|each| {
+                each.kind == Kind::Coarse && each.size() >= size && crushed.admit(each)
             });
-            is_plain || has_its_size && (may_have_gap || !variant.is_gap_graded)
-        };
-        variants.filter(is_possible).collect()
+        [Self { size, shape: Shape::Rounded }]
+            .into_iter()
+            .chain(has_crushed.then_some(crushed))
+            .collect()
     }
 
     /// Largest first, which most often wins.
@@ -87,14 +58,13 @@ impl Aggregates {
         let needs = &job.needs;
         let stock =
             job.materials().iter().filter(|each| each.kind.is_aggregate() && needs.is_usable(each));
-        let mut sizes = Vec::from_iter(stock.clone().map(size_of));
+        let mut sizes = Vec::from_iter(stock.clone().map(Material::size));
         sizes.sort_by(|a, b| b.total_cmp(a));
         sizes.dedup();
         let largest = sizes.first().copied().unwrap_or(USUAL_SIZE);
         let bars_mortar = needs.advice && needs.own_bound(Quantity::SandShare, Side::Max).is_none();
         sizes.retain(|&size| {
-            let mut admitted =
-                stock.clone().filter(|each| size_of(each) <= size || each.is_forced());
+            let mut admitted = stock.clone().filter(|each| each.size() <= size || each.is_forced());
             let is_mortar = admitted.all(|each| each.passing(2.0) > ALL_SAND);
             !(is_mortar && bars_mortar) && needs.envelope.bands(size).is_ok()
         });
@@ -137,8 +107,8 @@ impl Choice {
         choices
     }
 
-    /// The choices that a recipe can be said to have made. They differ only in their aggregates' variant.
-    pub fn of_recipe(job: &Job, kg: &[f64]) -> Vec<Self> {
+    /// The choice that a recipe has made.
+    pub fn of_recipe(job: &Job, kg: &[f64]) -> Self {
         let materials = job.materials();
         let used = |kind: Kind| job.plant.of_kind(kind).filter(|&index| kg[index] > 0.0);
         let weighed = || materials.iter().zip(kg.iter().copied()).filter(|(_, kg)| *kg > 0.0);
@@ -147,20 +117,13 @@ impl Choice {
         };
         let stock = weighed().map(|each| each.0).filter(|each| each.kind.is_aggregate());
 
-        let least = (REAL_SHARE / 100.0 - 1e-12) * total(&|each| each.kind.is_aggregate());
-        let real = stock
-            .clone()
-            .map(size_of)
-            .filter(|&size| total(&|each| size_of(each) >= size) >= least);
-        let size = real.reduce(f64::max).unwrap_or(USUAL_SIZE);
+        let size = largest_size(weighed());
         let mut variants = Aggregates::variants(job, size, stock.clone());
         let admits_all = |variant: &Aggregates| {
-            stock.clone().filter(|each| size_of(each) <= size).all(|each| variant.admit(each))
+            stock.clone().filter(|each| each.size() <= size).all(|each| variant.admit(each))
         };
         variants.retain(admits_all);
-        // The crushed variants come last, and a formula's prediction must not depend on which is tried first.
-        let shape = variants.last().map(|variant| variant.shape);
-        variants.retain(|variant| Some(variant.shape) == shape);
+        let aggregates = variants.pop().unwrap_or(Aggregates { size, shape: Shape::Rounded });
 
         // A trace of entrainer makes no air.
         let binder = total(&|each| each.kind.is_binder());
@@ -172,13 +135,7 @@ impl Choice {
         let entrainer = used(Kind::AirEntrainer).find(is_enough);
         let (cements, usable) =
             (Vec::from_iter(used(Kind::Cement)), Vec::from_iter(kg.iter().map(|&kg| kg > 0.0)));
-        let choice = |aggregates: Aggregates| Self {
-            cements: cements.clone(),
-            aggregates,
-            entrainer,
-            usable: usable.clone(),
-        };
-        variants.into_iter().map(choice).collect()
+        Self { cements, aggregates, entrainer, usable }
     }
 }
 

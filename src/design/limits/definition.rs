@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::affine::Fraction;
+use super::affine::{Distance, Fraction};
 use super::id::LimitId;
 use crate::spec::{BoundKey, Job, Side};
 use crate::units::Dimension;
@@ -81,6 +81,7 @@ impl<'a> Bound<'a> {
 #[derive(Clone, Debug)]
 pub enum Expression {
     Fraction(Fraction),
+    Distance(Distance),
     /// One of the candidate's strength conditions.
     Strength(usize),
     /// How many of these materials are in use.
@@ -147,7 +148,10 @@ impl<'a> Limit<'a> {
     }
 
     pub fn is_discrete(&self) -> bool {
-        !matches!(self.expression, Expression::Fraction(_) | Expression::Strength(_))
+        !matches!(
+            self.expression,
+            Expression::Fraction(_) | Expression::Distance(_) | Expression::Strength(_)
+        )
     }
 
     /// The side that an optimum with this value sits on, if any.

@@ -2,10 +2,9 @@
 
 use super::affine::Fraction;
 use super::candidate::Candidate;
-use super::choices::{REAL_SHARE, size_of};
 use super::definition::{Bound, Expression, Limit, LimitKind, Source};
 use super::id::{LimitId, Provision};
-use crate::concrete::{Dose, Kind, Material, Properties};
+use crate::concrete::{Dose, Kind, Material, Properties, REAL_SHARE};
 use crate::spec::BoundKey;
 use crate::spec::Side::{Max, Min};
 use crate::units::Dimension;
@@ -97,13 +96,11 @@ fn least<'a>(candidate: &Candidate<'a>, index: usize) -> Option<Limit<'a>> {
 /// In kg/m³. Less than this is lost in a plant's weighing, and not worth a silo or a bin.
 fn least_worth_weighing(material: &Material, cements: usize) -> Option<f64> {
     match (material.kind, &material.properties) {
-        (Kind::FlyAsh | Kind::Slag | Kind::Filler, _) => Some(20.0),
-        (Kind::SilicaFume, _) => Some(10.0),
         (Kind::Sand | Kind::Coarse, _) => Some(75.0),
-        (Kind::Cement, _) if cements > 1 => Some(30.0),
+        (Kind::Cement, _) if cements == 1 => None,
         // A sixth of the largest dose, on 300 kg of binder.
         (_, Properties::Reducer { max_dose, .. }) => Some(crate::units::rounded(max_dose / 2.0, 2)),
-        _ => None,
+        (kind, _) => kind.powder().map(|powder| powder.least),
     }
 }
 
@@ -135,8 +132,8 @@ pub fn true_to_choices<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
             .with(side, bound)
         }));
     };
-    let is_larger = |each: &Material| size_of(each) > size && !needs.is_oversize(each);
-    share(Provision::LargestSize, (Min, REAL_SHARE), &|each| size_of(each) >= size);
+    let is_larger = |each: &Material| each.size() > size && !needs.is_oversize(each);
+    share(Provision::LargestSize, (Min, REAL_SHARE), &|each| each.size() >= size);
     share(Provision::LargerStone, (Max, 0.0), &|each| is_larger(each) && !each.is_forced());
     share(Provision::ForcedStone, (Max, REAL_SHARE - 0.01), &|each| {
         is_larger(each) && each.is_forced()

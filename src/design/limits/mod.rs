@@ -3,11 +3,14 @@
 
 mod advice;
 mod affine;
+mod best_blend;
+mod blend;
 mod candidate;
 mod choices;
 mod definition;
 mod id;
 mod materials;
+mod named;
 mod provisions;
 mod quantities;
 mod rules;
@@ -23,7 +26,7 @@ pub use strength::StrengthCondition;
 
 use crate::concrete::Kind;
 use crate::spec::Side::{Max, Min};
-use crate::spec::{BoundKey, Job, Quantity, Side, UserLimit};
+use crate::spec::{BoundKey, Job, Quantity};
 use crate::units::Dimension;
 
 /// How far a recipe in weighable steps may miss the volume, in litres, and the water demand, in kg.
@@ -36,7 +39,10 @@ pub fn all<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
     let mut limits = Vec::with_capacity(USUAL_COUNT);
     limits.extend(equations(candidate));
     limits.extend(strengths(candidate));
-    limits.extend(named(candidate));
+    let blend = candidate.has_blend_advice().then(|| {
+        blend::most_distance(candidate.least_blend(|| best_blend::least_distance(candidate.job)))
+    });
+    limits.extend(named::all(candidate, blend));
     limits.extend(rules::air(candidate));
     limits.extend(rules::share_caps(candidate));
     limits.extend(provisions::all(candidate));
@@ -89,59 +95,6 @@ fn strengths<'a>(candidate: &Candidate<'a>) -> impl Iterator<Item = Limit<'a>> {
         Limit::new(LimitId::Strength(index), Dimension::Strength, Expression::Strength(index))
             .with(Min, bound)
     })
-}
-
-/// The named quantities. A use replaces advice, and the spec replaces both, but can only tighten a
-/// standard's rule.
-fn named<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
-    let mut bounds = Vec::with_capacity(USUAL_COUNT);
-    bounds.extend(rules::named(candidate));
-    let needs = &candidate.job.needs;
-    let own = needs.limits.iter().flat_map(|&UserLimit { quantity, bounds }| {
-        Side::BOTH.into_iter().zip(bounds).filter_map(move |(side, value)| {
-            Some((quantity, side, Bound::from_spec(value?, BoundKey::Limit(quantity, side))))
-        })
-    });
-    let movable = |kind: LimitKind| {
-        move |(quantity, side, value, source): advice::Advice| {
-            (
-                quantity,
-                side,
-                Bound {
-                    value,
-                    kind,
-                    source: source.into(),
-                    key: Some(BoundKey::Limit(quantity, side)),
-                },
-            )
-        }
-    };
-    let of_uses = needs
-        .uses
-        .iter()
-        .flat_map(|each| each.bounds(candidate.size()))
-        .map(movable(LimitKind::Rule));
-    let advised = advice::advice(candidate).into_iter().map(movable(LimitKind::Advice));
-    let mut chosen = Vec::with_capacity(USUAL_COUNT / 2);
-    chosen.extend(own);
-    for defaults in [Vec::from_iter(of_uses), Vec::from_iter(advised)] {
-        let is_open = |default: &(Quantity, Side, Bound<'a>)| {
-            chosen.iter().all(|each| (each.0, each.1) != (default.0, default.1))
-        };
-        chosen.extend(Vec::from_iter(defaults.into_iter().filter(is_open)));
-    }
-    bounds.extend(chosen);
-    bounds.sort_by_key(|bound| bound.0 as usize);
-    let limit = |own: &[(Quantity, Side, Bound<'a>)]| {
-        let quantity = own[0].0;
-        let limit = Limit::new(
-            LimitId::Named(quantity),
-            quantity.dimension(),
-            candidate.expression(quantity),
-        );
-        own.iter().fold(limit, |limit, &(_, side, bound)| limit.with(side, bound))
-    };
-    bounds.chunk_by(|a, b| a.0 == b.0).map(limit).collect()
 }
 
 fn envelope<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {

@@ -7,6 +7,9 @@ use crate::concrete::{CementFamily, Ingredient, Kind, Material, heat};
 use crate::spec::Quantity;
 use crate::standards::Credit;
 
+/// The litres of water that a litre saved by a reducer is worth to a rich paste's flow.
+const FLOW_OF_SAVING: f64 = 0.8;
+
 impl Candidate<'_> {
     pub fn expression(&self, quantity: Quantity) -> Expression {
         let cement = || self.mass_of(Kind::Cement);
@@ -26,9 +29,9 @@ impl Candidate<'_> {
                 Fraction::percent(self.water.saving(), self.water.gross.clone())
             }
             Quantity::Additions => {
-                let ash_cap = if self.family() == CementFamily::Portland { 0.33 } else { 0.25 };
-                let load =
-                    self.mass_of(Kind::Slag).plus(1.0 / ash_cap, &self.mass_of(Kind::FlyAsh));
+                let column = usize::from(self.family() != CementFamily::Portland);
+                let carried = |each: &Material| Some(each.kind.powder()?.carried?[column]);
+                let load = self.sum(|each| carried(each).map_or(0.0, f64::recip));
                 Fraction::over(load, cement())
             }
             Quantity::SilicaFumeCement => {
@@ -49,7 +52,7 @@ impl Candidate<'_> {
                 let under_2_mm = |each: &Material| {
                     if each.kind.is_aggregate() { each.passing(2.0) } else { 1.0 }
                 };
-                self.litres(under_2_mm).shifted(10.0 * self.entrained_air()).into()
+                self.litres(under_2_mm).shifted(10.0 * self.placing.entrained_air).into()
             }
             Quantity::Paste => self.litres(|each| f64::from(!each.kind.is_aggregate())).into(),
             Quantity::Fines => self.fines(0.125).into(),
@@ -72,6 +75,12 @@ impl Candidate<'_> {
             },
             Quantity::Alkali => self.sum(|each| each.alkali.unwrap_or(0.0) / 100.0).into(),
             Quantity::TemperatureRise => self.sum(heat::temperature_rise).into(),
+            Quantity::Blend => return Expression::Distance(self.blend_distance()),
+            Quantity::PasteFlow => {
+                let water =
+                    self.sum(Material::water_share).plus(FLOW_OF_SAVING, &self.water.saving());
+                Fraction::over(water, self.binder())
+            }
             Quantity::Reducers => {
                 return Expression::InUse(self.indices(|kind| kind == Kind::WaterReducer));
             }

@@ -82,7 +82,7 @@ pub fn share_caps<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
             let additions = candidate.sum(|material| match material.cement_type() {
                 Some(cement_type) => cement_type.holds(&share.of),
                 None => f64::from(
-                    material.kind.ingredient().is_some_and(|each| share.of.contains(&each)),
+                    material.kind.powder().is_some_and(|each| each.is_capped_with(&share.of)),
                 ),
             });
             let of_binder = Fraction::percent(additions, candidate.binder());

@@ -83,8 +83,12 @@ impl StrengthCondition {
     /// For each condition, its own value at `kg` and its slope in each material.
     pub fn tangents(&self, kg: &[f64]) -> impl Iterator<Item = (f64, Vec<f64>)> {
         self.thresholds.iter().map(move |each| {
-            let slopes = self.response.gradient(each.level, kg).into_iter();
-            (self.value_of(each, kg), slopes.map(|slope| each.leverage * slope).collect())
+            let (value, slopes) = self.response.tangent(each.level, kg);
+            let surplus = each.leverage * (value - each.least);
+            (
+                self.target.mean + surplus,
+                slopes.into_iter().map(|slope| each.leverage * slope).collect(),
+            )
         })
     }
 }

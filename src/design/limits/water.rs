@@ -1,97 +1,97 @@
 //! The water that a recipe demands, as a function of its masses.
 
 use super::affine::Affine;
-use super::candidate::{Bend, Candidate, Hinge};
-use crate::concrete::water_demand::{self, DoseCurve, USUAL_POWDER};
-use crate::concrete::{Kind, air};
-use crate::spec::Job;
+use crate::concrete::water_demand::{DoseCurve, Placing};
+use crate::concrete::{Kind, Material};
+use crate::model::fresh::{WaterLayer, WaterTerm};
+use crate::statistics::posterior::{Features, add_to};
 
-/// No recipe has more binder than this, in kg.
-const MOST_BINDER: f64 = 1500.0;
-
-/// The demand is `gross` less the reducers' `savings`, in litres.
+/// The demand is `gross`, less the reducers' `savings`, plus `learned`, in litres.
 #[derive(Clone, Default)]
 pub struct WaterDemand {
     pub gross: Affine,
+    /// By each reducer's stated figures.
     pub savings: Vec<(usize, Affine)>,
-    /// What entrained air and the plant's measured slumps do to the advice on water. Air stands
-    /// in for only half of the water that it saves, as a drier paste grows sticky.
-    pub factor: f64,
+    /// What the plant's batches have shown beyond that.
+    pub learned: Affine,
 }
 
-/// What all the candidates of a job share: each material's litres for a kilogram.
-pub struct Indices {
-    of_materials: Vec<f64>,
-    /// From the plant's measured slumps.
-    corrections: Vec<f64>,
-    curves: Vec<Option<DoseCurve>>,
-}
-
-impl Indices {
-    pub fn new(job: &Job) -> Self {
-        let materials = job.materials();
-        Self {
-            of_materials: materials
-                .iter()
-                .map(|each| water_demand::index(each, job.needs.wetness()))
-                .collect(),
-            corrections: job.model.water_factors(materials),
-            curves: materials.iter().map(DoseCurve::of).collect(),
-        }
-    }
-
-    pub fn hinges(&self, candidate: &Candidate<'_>) -> impl Iterator<Item = Hinge> {
-        let curves = self.curves.iter().enumerate().filter(|&(index, _)| candidate.may_use(index));
-        curves.filter_map(|(index, curve)| {
-            let DoseCurve { knee, max_dose, .. } = (*curve)?;
-            let reach = [knee, max_dose / 100.0 * MOST_BINDER];
-            Some(Hinge {
-                bend: Bend::Reducer(index),
-                excess: candidate.mass(index).shifted(-knee),
-                reach,
-            })
-        })
-    }
-
-    pub fn demand(&self, candidate: &Candidate<'_>) -> WaterDemand {
-        let (job, materials) = (candidate.job, candidate.job.materials());
-        let by_air = air::water_factor(candidate.entrained_air());
-        let common = by_air * job.practice.map_or(1.0, |practice| practice.share_of_demand);
-        let factor = |index: usize| common * self.corrections[index];
-        // A blend goes by its thirstier cement.
-        let of_cement =
-            candidate.cements.iter().map(|&index| self.corrections[index]).fold(0.0, f64::max);
-
-        let has_own_index =
-            candidate.cements.iter().any(|&index| materials[index].water_demand.is_some());
-        let is_stern =
-            job.needs.consistency.is_textbook() || !job.model.is_network() || has_own_index;
-        let relief = if is_stern { 0.0 } else { water_demand::powder_relief(job.needs.wetness()) };
-        let mut gross = candidate.constant(common * of_cement * relief * USUAL_POWDER);
-        let mut savings = Vec::new();
-        for (index, material) in
-            materials.iter().enumerate().filter(|&(index, _)| candidate.may_use(index))
-        {
-            let own = factor(index) * self.of_materials[index];
-            if material.kind != Kind::WaterReducer {
-                gross.terms[index] =
-                    own - if material.kind.is_powder() { common * of_cement * relief } else { 0.0 };
-                continue;
-            }
-            let mut saving = candidate.mass(index).times(-own);
-            if let Some((curve, beyond)) =
-                self.curves[index].zip(candidate.unknown_of(Bend::Reducer(index)))
-            {
-                saving.terms[index] = factor(index) * curve.at_first;
-                saving.terms[beyond] = factor(index) * (curve.beyond - curve.at_first);
-            }
-            savings.push((index, saving));
-        }
-        WaterDemand { gross, savings, factor: (1.0 + by_air) / 2.0 * of_cement }
-    }
+/// A material that a candidate may use.
+pub struct Unknown<'a> {
+    pub material: &'a Material,
+    pub index: usize,
+    /// The unknown for the part of a reducer's dose that is beyond its knee.
+    pub beyond: Option<usize>,
 }
 
 impl WaterDemand {
+    /// `zero` has a term for each unknown. `scale` multiplies the whole demand.
+    pub fn new<'a>(
+        zero: Affine,
+        unknowns: impl Iterator<Item = Unknown<'a>>,
+        placing: &Placing,
+        layer: &WaterLayer,
+        works: Option<&str>,
+        scale: f64,
+    ) -> Self {
+        let by_formula = scale * placing.air_factor();
+        let mut demand = Self {
+            gross: zero.clone().shifted(by_formula * placing.constant()),
+            savings: Vec::new(),
+            learned: zero.clone(),
+        };
+        if layer.is_local() {
+            demand.learned.constant =
+                scale * layer.correction(&layer.constant_features(placing, works));
+        }
+        for Unknown { material, index, beyond } in unknowns {
+            if layer.is_local() {
+                for (unknown, unit) in [Some(index), beyond]
+                    .into_iter()
+                    .zip(layer.unit_features(index, material, placing))
+                {
+                    unknown.into_iter().for_each(|unknown| {
+                        demand.learned.terms[unknown] = scale * layer.correction(&unit)
+                    });
+                }
+            }
+            if material.kind != Kind::WaterReducer {
+                demand.gross.terms[index] = by_formula * placing.index(material);
+                continue;
+            }
+            let mut saving = zero.clone();
+            saving.terms[index] = -by_formula * placing.index(material);
+            if let Some((curve, beyond)) = DoseCurve::of(material).zip(beyond) {
+                saving.terms[index] = by_formula * curve.at_first;
+                saving.terms[beyond] = by_formula * (curve.beyond - curve.at_first);
+            }
+            demand.savings.push((index, saving));
+        }
+        demand
+    }
+
+    /// A recipe's features in the plant layer, from all the unknowns at it.
+    pub fn features<'a>(
+        unknowns: impl Iterator<Item = Unknown<'a>>,
+        point: &[f64],
+        placing: &Placing,
+        layer: &WaterLayer,
+        works: Option<&str>,
+    ) -> Features<WaterTerm> {
+        let mut features = layer.constant_features(placing, works);
+        for Unknown { material, index, beyond } in
+            unknowns.filter(|unknown| point[unknown.index] > 0.0)
+        {
+            let masses = [point[index], beyond.map_or(0.0, |unknown| point[unknown])];
+            for (unit, kg) in layer.unit_features(index, material, placing).into_iter().zip(masses)
+            {
+                unit.into_iter()
+                    .for_each(|(term, weight)| add_to(&mut features, term, weight * kg));
+            }
+        }
+        features
+    }
+
     pub fn saving(&self) -> Affine {
         self.savings
             .iter()
@@ -99,17 +99,26 @@ impl WaterDemand {
     }
 
     pub fn net(&self) -> Affine {
-        self.gross.clone().plus(-1.0, &self.saving())
+        self.gross.clone().plus(-1.0, &self.saving()).plus(1.0, &self.learned)
     }
 
     /// The litres that each kilogram of a material asks for in a recipe, which add up to its demand.
-    pub fn index_at(&self, candidate: &Candidate<'_>, index: usize, point: &[f64]) -> f64 {
-        if let Some((_, saving)) = self.savings.iter().find(|(reducer, _)| *reducer == index) {
-            return -saving.value(point) / point[index];
-        }
-        let is_powder = candidate.job.materials()[index].kind.is_powder();
-        let powder = candidate.sum(|each| f64::from(each.kind.is_powder()));
-        self.gross.terms[index]
-            + if is_powder { self.gross.constant / powder.value(point) } else { 0.0 }
+    /// What no mass changes is shared among the powders.
+    pub fn indices_at(&self, unknowns: &[Unknown<'_>], point: &[f64]) -> Vec<(usize, f64)> {
+        let (net, is_powder) =
+            (self.net(), |unknown: &Unknown<'_>| unknown.material.kind.is_powder());
+        let powder: f64 =
+            unknowns.iter().filter(|each| is_powder(each)).map(|each| point[each.index]).sum();
+        Vec::from_iter(unknowns.iter().filter(|each| point[each.index] > 0.0).map(|each| {
+            let beyond = each
+                .beyond
+                .map_or(0.0, |unknown| net.terms[unknown] * point[unknown] / point[each.index]);
+            (
+                each.index,
+                net.terms[each.index]
+                    + beyond
+                    + if is_powder(each) { net.constant / powder } else { 0.0 },
+            )
+        }))
     }
 }

@@ -28,6 +28,7 @@ impl<'a> Formulation<'a> {
         let total = |unknowns: &[usize]| unknowns.iter().map(|&index| point[index]).sum::<f64>();
         match limit.expression {
             Expression::Fraction(ref fraction) => fraction.value(point),
+            Expression::Distance(ref distance) => distance.value(point),
             Expression::Strength(index) => {
                 self.candidate.strengths[index].value(&point[..self.costs.len()])
             }
@@ -61,10 +62,8 @@ impl<'a> Formulation<'a> {
         let [cements, entrainer] =
             [&self.candidate.cements[..], self.candidate.entrainer.as_slice()]
                 .map(|each| Vec::from_iter(each.iter().map(id)).join("+"));
-        let gap = if self.candidate.aggregates.is_gap_graded { ", gap-graded" } else { "" };
-        problem.name = format!("{cements}, {} mm{gap} {entrainer}", self.candidate.size())
-            .trim_end()
-            .to_owned();
+        problem.name =
+            format!("{cements}, {} mm {entrainer}", self.candidate.size()).trim_end().to_owned();
         problem
     }
 
@@ -131,6 +130,10 @@ impl<'a> Formulation<'a> {
                 for demand in self.candidate.strengths[index].demands(bound) {
                     add_demand(problem, name, demand);
                 }
+            }
+            Expression::Distance(ref distance) if distance.0.is_empty() => {}
+            Expression::Distance(ref distance) => {
+                problem.norms.push(distance.as_norm(name, bound, problem.variables.len()))
             }
             Expression::InUse(ref materials) => problem.groups.push(Group {
                 name: name.to_owned(),

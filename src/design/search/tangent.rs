@@ -62,6 +62,9 @@ impl Formulation<'_> {
         };
         match *expression {
             Expression::Fraction(ref fraction) => of_fraction(fraction),
+            Expression::Distance(ref distance) => {
+                vec![(distance.tangent(kg, self.candidate.constant(-bound)), 1.0)]
+            }
             Expression::Strength(index) => {
                 self.strength_excesses(index, bound, &kg[..self.costs.len()])
             }
@@ -74,7 +77,7 @@ impl Formulation<'_> {
 
     fn strength_excesses(&self, index: usize, bound: f64, kg: &[f64]) -> Vec<(Affine, f64)> {
         let strength = &self.candidate.strengths[index];
-        if self.candidate.job.model.is_network() {
+        if !self.candidate.job.model.formula().is_classical() {
             let tangent = |(value, terms): (f64, Vec<f64>)| {
                 (Affine { constant: value - dot(&terms, kg) - bound, terms }, 1.0)
             };

@@ -45,6 +45,8 @@ pub enum Role {
     Family,
     Class,
     Exposure,
+    /// The class that was ordered, such as S3.
+    Consistency,
     CementName,
     /// Known not to be an ingredient or a result: a ratio, a total, a label, another test.
     Other,
@@ -56,7 +58,7 @@ pub enum Role {
 type Quantity = (Measure, &'static str, f64, f64);
 
 /// The plain header of each role but the masses.
-const ROLES: [(&str, Role, Option<Quantity>); 27] = [
+const ROLES: [(&str, Role, Option<Quantity>); 28] = [
     ("age", Role::Age, Some((Measure::Time, "days", 0.1, 1800.0))),
     ("strength", Role::Strength, Some((Measure::Stress, "MPa", 0.0, f64::MAX))),
     ("slump", Role::Slump, Some((Measure::Length, "mm", 0.0, 300.0))),
@@ -82,6 +84,7 @@ const ROLES: [(&str, Role, Option<Quantity>); 27] = [
     ("family", Role::Family, None),
     ("class", Role::Class, None),
     ("exposure", Role::Exposure, None),
+    ("consistency", Role::Consistency, None),
     ("cement_type", Role::CementName, None),
     ("specimen", Role::Specimen, None),
 ];

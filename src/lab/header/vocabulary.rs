@@ -18,6 +18,9 @@ pub enum Meaning {
     Slag,
     FlyAsh,
     SilicaFume,
+    Pozzolan,
+    CalcinedClay,
+    Metakaolin,
     Filler,
     /// A filler or an aggregate, by the words around it.
     Limestone,
@@ -51,6 +54,7 @@ pub enum Meaning {
     Age,
     /// May name the age, if the values agree.
     Duration,
+    Consistency,
     Slump,
     Flow,
     Air,

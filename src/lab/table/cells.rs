@@ -123,7 +123,12 @@ impl LabTable {
     /// be judged, as a strength is corrected by it.
     pub(super) fn fresh(&self, row: usize) -> Fresh {
         use Role::{Air, Density, Entrainer, Flow, Haul, Slump, Temperature};
-        let mut fresh = Fresh::default();
+        // `C30/37 XC4 S3` names it too, but in ACI's classes S1 and F1 are exposures.
+        let of_class = self.text_of(row, Role::Class).filter(|class| class.contains('/'));
+        let words = of_class.into_iter().flat_map(|class| class.split([' ', ',', ';']).skip(1));
+        let mut stated = self.text_of(row, Role::Consistency).into_iter().chain(words);
+        let mut fresh =
+            Fresh { consistency: stated.find_map(|word| word.parse().ok()), ..Fresh::default() };
         for ((_, value, [least, most]), role) in
             fresh.each().into_iter().zip([Slump, Flow, Air, Entrainer, Density, Temperature, Haul])
         {

@@ -28,6 +28,8 @@ pub struct LabRow {
     pub slump: Option<f64>,
     /// The % of air above what a mix entraps. Zero if the table gives no air.
     pub entrained_air: f64,
+    /// How its specimens were made and kept.
+    pub conditions: crate::record::Conditions,
     /// Why no concrete can be like this, if none can.
     pub impossible: Option<String>,
     /// Whether the mix and the age can be, whatever the strength.
@@ -92,6 +94,7 @@ impl LabTable {
             strength: (!strengths.is_empty()).then(|| mean(strengths.iter())),
             slump: self.value_of(row, Role::Slump).filter(|mm| Role::Slump.possible().contains(mm)),
             entrained_air: air.map_or(0.0, air::entrained),
+            conditions: self.conditions(row, of).unwrap_or_default(),
             is_castable: uncastable.is_none(),
             impossible: uncastable.or(impossible.filter(|_| test.is_ok())),
             test,

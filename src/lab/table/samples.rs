@@ -175,7 +175,7 @@ impl<'a> Reader<'a> {
                 let (column, of, kg) = self.weighed[at];
                 let material = column.map(|column| self.materials[column]);
                 let material =
-                    material.unwrap_or_else(|| self.index_of(&NamedMass::new(None, of, 0.0)));
+                    material.unwrap_or_else(|| self.index_of(&table.context.unnamed(of)));
                 match sample.masses.iter_mut().find(|(own, _)| *own == material) {
                     Some((_, sum)) => *sum += kg,
                     None => sample.masses.push((material, kg)),
@@ -348,7 +348,8 @@ impl LabTable {
             Some(material) => material.clone(),
             None if ingredient == Cement && is_named() => self.context.cement(rest),
             None if ingredient == Cement && has_several => self.context.cement(title),
-            None => NamedMass::new(has_several.then_some(title), ingredient, 0.0),
+            None if has_several => NamedMass::new(Some(title), ingredient, 0.0),
+            None => self.context.unnamed(ingredient),
         }
     }
 

@@ -3,14 +3,15 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::teach::Lesson;
-use crate::concrete::Ingredient::{self, Cement};
+use super::fit::LayerFit;
+use crate::concrete::Ingredient::{self, Cement, FlyAsh, SilicaFume, Slag};
 use crate::concrete::MATURE_AGE;
-use crate::model::Model;
-use crate::model::layer::add_to;
-use crate::model::layer::cells::age_step;
-use crate::model::layer::terms::Term;
-use crate::model::strength::{Recipe, Z_95};
+use crate::concrete::maturity::age_step;
+use crate::model::estimate::Z_95;
+use crate::model::identity::TestedMaterial;
+use crate::model::loaded::Model;
+use crate::model::strength::{Recipe, Term};
+use crate::statistics::posterior::add_to;
 use crate::units::rounded;
 
 /// The ages that a report calls untested, if they are.
@@ -64,22 +65,21 @@ impl Ranged {
 impl Model {
     /// The logarithm of one recipe's strength over another's, and its deviation.
     fn contrast(&self, (a, a_age): (&Recipe, f64), (b, b_age): (&Recipe, f64)) -> (f64, f64) {
-        let mut difference = self.features(a, a_age);
-        self.features(b, b_age)
+        let mut difference = self.features(a, a_age, Default::default(), 0.0);
+        self.features(b, b_age, Default::default(), 0.0)
             .into_iter()
             .for_each(|(term, weight)| add_to(&mut difference, term, -weight));
         let variance = self.layer().map_or(0.0, |layer| layer.project(&difference).variance());
         ((self.estimate(a, a_age).mean / self.estimate(b, b_age).mean).ln(), variance.sqrt())
     }
 
-    pub(super) fn worths(&self, lesson: &Lesson) -> Vec<Worth> {
-        let worth = |(index, material): (usize, &crate::model::layer::TestedMaterial)| {
+    pub(super) fn worths(&self, fit: &LayerFit) -> Vec<Worth> {
+        let worth = |(index, material): (usize, &TestedMaterial)| {
             let kg_in = |recipe: &Recipe| {
-                let own = recipe.powders.iter().filter(|each| each.0.source.tested == Some(index));
+                let own = recipe.parts.iter().filter(|each| each.0.source.tested == Some(index));
                 own.map(|each| each.1).sum::<f64>()
             };
-            let mut holding =
-                Vec::from_iter(lesson.recipes.iter().filter(|each| kg_in(each) > 0.0));
+            let mut holding = Vec::from_iter(fit.recipes.iter().filter(|each| kg_in(each) > 0.0));
             let middle = holding.len().checked_sub(1)? / 2;
             let typical =
                 *holding.select_nth_unstable_by(middle, |a, b| kg_in(a).total_cmp(&kg_in(b))).1;
@@ -91,22 +91,27 @@ impl Model {
                 k,
             })
         };
-        let materials = lesson.layer.materials.iter().enumerate().filter(|_| self.is_network());
+        let materials = fit
+            .layer
+            .materials
+            .iter()
+            .enumerate()
+            .filter(|(_, each)| each.ingredient.is_powder() && !self.formula().is_classical());
         materials.filter_map(worth).collect()
     }
 
     /// Replaces the `kg` of a tested material by cement, and finds how much gives the same strength.
     fn k_value(&self, recipe: &Recipe, tested: usize, kg: f64) -> Option<Ranged> {
-        let own = recipe.powders.iter().find(|each| each.0.source.tested == Some(tested))?.0;
-        let cements = recipe.powders.iter().map(|each| each.0);
+        let own = recipe.parts.iter().find(|each| each.0.source.tested == Some(tested))?.0;
+        let cements = recipe.parts.iter().map(|each| each.0);
         let cement = match own.source.ingredient {
-            Cement => self.usual_powder(Cement),
+            Cement => self.usual_material(Cement),
             _ => cements.into_iter().find(|each| each.source.ingredient == Cement)?,
         };
         let replaced = |k: f64| {
             let mut other = recipe.clone();
-            other.powders.retain(|each| each.0 != own);
-            other.powders.push((cement, k * kg));
+            other.parts.retain(|each| each.0 != own);
+            other.parts.push((cement, k * kg));
             other.mix[own.source.ingredient] -= kg;
             other.mix[Cement] += k * kg;
             other
@@ -123,25 +128,27 @@ impl Model {
         Some(Ranged::around(0.0, surplus(k_for(0.0)).1, k_for))
     }
 
-    pub(super) fn gains(&self, lesson: &Lesson) -> Vec<Gain> {
+    pub(super) fn gains(&self, fit: &LayerFit) -> Vec<Gain> {
         let gain = |&age: &f64| {
-            let cells = lesson.cells.iter().map(|each| &each.cell);
-            let at_age = cells.filter(|cell| age_step(cell.summary.age) == age_step(age));
-            let recipe = &lesson.recipes[at_age.max_by_key(|cell| cell.summary.count)?.mix];
+            let groups = fit.groups.iter().map(|each| &each.group);
+            let at_age = groups.filter(|group| age_step(group.age) == age_step(age));
+            let recipe = &fit.recipes[at_age.max_by_key(|group| group.count)?.mix];
             let (log, deviation) = self.contrast((recipe, age), (recipe, MATURE_AGE));
             Some(Gain { age, share: Ranged::around(log, deviation, f64::exp) })
         };
-        lesson.layer.ages.iter().filter(|&&age| age_step(age) != 0).filter_map(gain).collect()
+        fit.layer.ages.iter().filter(|&&age| age_step(age) != 0).filter_map(gain).collect()
     }
 
     /// The kinds of material and the usual ages of which there is no result.
     pub(super) fn gaps(&self) -> Vec<String> {
-        let Some(layer) = self.layer().filter(|_| self.is_network()) else { return Vec::new() };
-        let additions = Ingredient::BINDERS.into_iter();
+        let Some(layer) = self.layer().filter(|_| !self.formula().is_classical()) else {
+            return Vec::new();
+        };
+        let additions = [Cement, Slag, FlyAsh, SilicaFume].into_iter();
         let additions =
             additions.filter(|&kind| layer.materials.iter().all(|each| each.ingredient != kind));
         let recycled =
-            layer.belief(Term::Recycled).is_none().then_some(Ingredient::RecycledAggregate);
+            layer.beliefs.belief(Term::Recycled).is_none().then_some(Ingredient::RecycledAggregate);
         let kinds = additions.chain(recycled).map(|kind| kind.name().replace('_', " "));
         let ages = USUAL_AGES.into_iter().filter(|&age| !layer.has_tested_age(age));
         kinds.chain(ages.map(|age| format!("{age} days"))).collect()

@@ -1,13 +1,15 @@
 //! Adapts a model to one mix whose mean strength is known.
 
+use super::fit::LARGEST_RATIO;
+use super::groups::Group;
 use crate::concrete::{Ingredient, Material};
-use crate::error::{Error, ErrorKind, Result, ensure};
-use crate::model::Model;
+use crate::error::{Error, Result, ensure};
 use crate::model::file::{Calibration, ModelFile};
-use crate::model::layer::cells::Cell;
-use crate::model::layer::fit::Observation;
-use crate::model::layer::{PlantLayer, Summary};
-use crate::model::strength::Conditions;
+use crate::model::loaded::Model;
+use crate::model::strength::{Circumstances, Summary};
+
+/// The deviations from a model's other results at which a known mix is at odds with them.
+const AT_ODDS: f64 = 4.0;
 
 impl Model {
     /// Adds what `results` results of one recipe say, to any that the model already has. `mean` and
@@ -24,41 +26,52 @@ impl Model {
         results: usize,
         std_dev: Option<f64>,
     ) -> Result<Self> {
-        let mut layer = self.layer().cloned().unwrap_or_else(PlantLayer::usual);
-        layer.enlist(materials, |index| kg[index] > 0.0, results);
+        let mut layer = self.layer().cloned().unwrap_or_else(Self::usual_layer);
+        self.enlist(&mut layer, materials, |index| kg[index] > 0.0, results);
         // The age decides whether a cement keeps the hardening that it is fitted with.
-        layer.ages.push(age);
-        let named = Self::new(ModelFile { layer: Some(layer.clone()), ..self.file().clone() });
-        let recipe =
-            named.response(&named.stock(materials), &[], age, &Conditions::USUAL).recipe(kg);
+        layer.add_ages([age].into_iter());
+        let named = self.with_layer(layer.clone());
+        let recipe = named.stock(materials, false).recipe(kg);
         let is_concrete =
             recipe.mix[Ingredient::Cement] > 0.0 && recipe.mix[Ingredient::Water] > 0.0;
         ensure!(is_concrete, "recipe", "expected cement and water in it");
         let predicted = named.estimate(&recipe, age).mean;
         ensure!(
-            (mean / predicted).max(predicted / mean) <= super::teach::LARGEST_RATIO,
+            (mean / predicted).max(predicted / mean) <= LARGEST_RATIO,
             "mean",
             "expected something near {predicted:.0} MPa for this recipe, found {mean:.1} MPa; state its unit"
         );
 
-        let cell =
-            Cell::of_summary(Summary { age, count: results.max(1), mean, std_dev, measured: None });
-        let (strength, factor) = named.before_layer(&recipe, age);
-        let miss = named.link().shift(mean / (strength * factor));
-        let seen = Observation {
-            cell: &cell,
-            features: named.features(&recipe, age),
-            miss,
-            expected: mean,
+        let (count, circumstances) = (results.max(1), Circumstances::default());
+        let (masses, effective_size) = (recipe.mix, count as f64);
+        let group = Group {
+            mix: 0,
+            members: Vec::new(),
+            age,
+            circumstances,
+            masses,
+            mean,
+            count,
+            effective_size,
+            std_dev,
+            years_old: 0.0,
         };
-        let is_sound = layer.learn(&[seen], 0.0).is_some_and(|verdicts| !verdicts[0].is_odd);
-        if !is_sound {
+        let (strength, factor) = named.before_layer(&recipe, age);
+        let seen = named.observation(&group, &recipe, strength * factor, mean);
+        if named
+            .update(&mut layer, &[seen], 0.0)
+            .is_none_or(|fitted| fitted.surprises[0].abs() > AT_ODDS * effective_size.sqrt())
+        {
             let message = format!(
                 "{mean:.1} MPa is at odds with the model's other results, which give {predicted:.1} MPa"
             );
-            return Err(Error::new(ErrorKind::Invalid, message).under("mean"));
+            return Err(Error::invalid("mean", message));
         }
-        layer.remember(&[&cell], &[recipe]);
+        let predicted = Some(self.with_layer(layer.clone()).estimate(&recipe, age).mean);
+        let summary = Summary { age, count, mean, std_dev, measured: None, predicted };
+        layer.add_recipe(&recipe, vec![summary]);
+        layer.measure_scatter(&[(summary, count)]);
+
         let calibration = match self.file().calibration.clone() {
             Some(old) => Calibration {
                 data: format!("{} and a known mix", old.data),

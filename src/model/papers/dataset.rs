@@ -3,12 +3,13 @@
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 
+use super::folds::group_by_mix;
 use super::quasi_newton::Task;
 use crate::concrete::TestResult;
 use crate::model::evaluate::{ErrorSpread, Errors};
-use crate::model::net::{Net, Output};
-use crate::model::quantity::Quantity;
-use crate::model::train::folds::{deal, group_by_mix};
+use crate::model::formula::net::{Net, Output};
+use crate::model::formula::quantity::Quantity;
+use crate::model::held_out::deal;
 use crate::network::{Activation, Layer};
 
 /// A value further than this many deviations from its column's mean is an outlier.

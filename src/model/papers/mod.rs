@@ -4,6 +4,7 @@
 //! rows are always real.
 
 mod dataset;
+mod folds;
 mod quasi_newton;
 mod synthetic;
 
@@ -13,11 +14,13 @@ use serde::Serialize;
 
 pub(crate) use synthetic::Likeness;
 
+use super::calibrate::Method;
 use super::card::Correlations;
-use super::domain::Domain;
 use super::evaluate::Errors;
-use super::quantity::Quantity;
-use super::train::{Fit, Method, Progress, Random};
+use super::formula::domain::Domain;
+use super::formula::net::Net;
+use super::formula::quantity::Quantity;
+use super::held_out::{Progress, Random};
 use crate::concrete::Ingredient::{self, Cement, CoarseAggregate, FineAggregate, Water};
 use crate::concrete::MATURE_AGE;
 use crate::concrete::TestResult;
@@ -103,7 +106,7 @@ pub fn run(
     let mut procedure = Procedure { eligible: eligible.len(), ..Procedure::default() };
     crate::error::ensure_at_most("results at 28 days", eligible.len(), MOST_RESULTS)?;
     let kept = without_outliers(eligible, &inputs);
-    let mixes = super::train::folds::group_by_mix(&kept).1;
+    let mixes = folds::group_by_mix(&kept).1;
     ensure!(
         mixes >= FEWEST_RESULTS / 2 && kept.len() >= FEWEST_RESULTS,
         "results",
@@ -145,7 +148,6 @@ pub fn run(
         losses: fitted.losses,
         domain,
         tested: testing,
-        folds: Vec::new(),
         method: procedure.chosen.clone(),
         validation: "a test fifth of the mixes".to_owned(),
         warning: has_additions.then(|| BLIND_TO_ADDITIONS.to_owned()),
@@ -275,4 +277,16 @@ fn study_depths(
     procedure.chosen =
         format!("the 2023 paper's MLM{layers}: {layers} × 8 tanh neurons, with synthetic rows");
     (fitted, subsets)
+}
+
+/// A network with its predictions for results that it was not fitted to.
+pub struct Fit {
+    pub net: Net,
+    pub losses: Vec<f64>,
+    pub domain: Domain,
+    pub tested: Vec<TestResult>,
+    pub held_out: Vec<f64>,
+    pub method: String,
+    pub validation: String,
+    pub warning: Option<String>,
 }

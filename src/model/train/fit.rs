@@ -8,14 +8,10 @@ use rand::Rng;
 
 use crate::network::{Activation, Layer};
 
-/// Residuals beyond this, in √MPa, count linearly, so a few wild results do not bend the fit.
+/// Residuals beyond this count linearly, so a few wild results do not bend the fit.
 const HUBER: f64 = 0.3;
-
 /// Few enough for their part of the Jacobian to stay in the cache.
 const SAMPLES_AT_ONCE: usize = 96;
-
-/// How many times the usual decay acts on the weights of a restrained input.
-const RESTRAINT: f64 = 1000.0;
 
 pub struct Samples {
     /// A column for each sample.
@@ -27,8 +23,6 @@ pub struct Samples {
 pub struct Shape {
     /// For each input: 1 if the output may only rise with it, −1 if only fall, 0 if either.
     pub trends: Vec<f64>,
-    /// An input whose weights are kept small, so that the fit is nearly straight along it.
-    pub restrained: Option<usize>,
     pub neurons: usize,
     pub decay: f64,
     pub steps: usize,
@@ -101,12 +95,7 @@ pub fn fit(samples: &Samples, shape: &Shape, random: &mut impl Rng) -> Fitted {
 impl<'a> Fit<'a> {
     fn new(samples: &'a Samples, inputs: DMatrix<f64>, shape: &Shape) -> Self {
         let row = |weight_decay: f64, bias_decay: f64| {
-            let weights = shape.trends.iter().enumerate().map(move |(input, &trend)| {
-                (
-                    trend != 0.0,
-                    if shape.restrained == Some(input) { RESTRAINT } else { weight_decay },
-                )
-            });
+            let weights = shape.trends.iter().map(move |&trend| (trend != 0.0, weight_decay));
             weights.chain([(false, bias_decay)])
         };
         let parameters = (0..shape.neurons).flat_map(|_| row(1.0, 0.05));

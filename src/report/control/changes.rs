@@ -4,14 +4,6 @@ use super::{Block, Sheet, first_of, fixed, table, when};
 use crate::control::{Direction, Drift, Shared};
 use crate::units::Dimension;
 
-fn label(shared: &Shared) -> String {
-    match shared {
-        Shared::Cement(name) => format!("the cement {name}"),
-        Shared::Works(name) => format!("the works {name}"),
-        Shared::Everything => "all mixes".to_owned(),
-    }
-}
-
 impl Sheet<'_> {
     /// Of a mass in kg/m³, without its unit.
     fn mass(&self, kg: f64) -> String {
@@ -31,7 +23,7 @@ impl Sheet<'_> {
                 .then(|| format!(" Add cement: {}.", corrections.join(", ")));
             format!(
                 "The results of {} {} by {:.0} % from {}{}: {results} results of {}.{}{}",
-                label(&drift.shared),
+                drift.shared,
                 if drift.direction == Direction::Up { "rose" } else { "fell" },
                 percent.abs(),
                 when(drift.start, drift.start_line),
@@ -66,7 +58,7 @@ impl Sheet<'_> {
                     .filter(|&kg| kg != 0.0)
                     .map(|kg| format!("{:+.0}", kg / Dimension::Content.size(self.units)))
                     .unwrap_or_default(),
-                signal.shared.as_ref().map(label).unwrap_or_default(),
+                signal.shared.as_ref().map(Shared::to_string).unwrap_or_default(),
             ]
         });
         let size = format!(">{}", self.unit());

@@ -2,13 +2,15 @@
 
 use super::Sheet;
 use crate::concrete::Kind;
-use crate::design::{Alternative, Coverage, Reasons, Strength, Verdict};
+use crate::design::{Alternative, Coverage, Reasons, Slump, Strength, Verdict};
 use crate::report::{fixed, known};
 use crate::spec::Assurance;
-use crate::units::{Dimension, age_text, trimmed};
+use crate::units::{Dimension, Units, age_text, trimmed};
 
 /// A smaller saving, as a share of the cost or in money, is lost in rounding.
 const NOTABLE_SAVING: f64 = 0.005;
+/// In mm: the width of two classes.
+const VAGUE_SLUMP: f64 = 120.0;
 
 impl Sheet<'_> {
     pub fn facts(&self, reasons: &Reasons) -> Vec<(String, String)> {
@@ -25,6 +27,7 @@ impl Sheet<'_> {
             ("w/c", self.water_cement()),
             ("Strength", Some(self.strength(&design.strength))),
             ("", design.second_strength.as_ref().map(|strength| self.strength(strength))),
+            ("Slump", self.slump()),
             ("Untested", self.untested(reasons)),
             ("Trial", self.cheaper_trial().map(|trial| self.trial(trial))),
             ("Next", self.next_step()),
@@ -76,6 +79,26 @@ impl Sheet<'_> {
             self.design.job.specimen,
             chance.unwrap_or_default()
         )
+    }
+
+    fn slump(&self) -> Option<String> {
+        let fresh = self.design.fresh.as_ref()?;
+        let Slump { predicted, interval: [low, high] } = fresh.slump.clone()?;
+        let length = |mm: f64| match self.units {
+            Units::Si => fixed(5.0 * (mm / 5.0).round(), 0),
+            Units::Us => trimmed((4.0 * mm / Dimension::Length.size(Units::Us)).round() / 4.0, 2),
+        };
+        let haul = (fresh.haul > 0.0).then(|| format!(" after {:.0} minutes", fresh.haul));
+        let advice = if high - low > VAGUE_SLUMP { ", so measure it" } else { "" };
+        Some(format!(
+            "{} {} at {}{}; 90 % of batches within {} to {}{advice}",
+            length(predicted),
+            Dimension::Length.symbol(self.units),
+            self.show(Dimension::Temperature, fresh.temperature),
+            haul.unwrap_or_default(),
+            length(low),
+            length(high)
+        ))
     }
 
     fn untested(&self, reasons: &Reasons) -> Option<String> {
@@ -217,18 +240,34 @@ impl Sheet<'_> {
     }
 
     pub fn blend(&self) -> Vec<(String, String)> {
-        let facts = self.design.grading.iter().flat_map(|blend| {
-            let shilstone = format!(
-                "coarseness {:.0}, workability {:.0}",
-                blend.coarseness_factor, blend.workability_factor
-            );
-            [
-                ("Sand point", format!("{:.1} %", blend.sand_point)),
-                ("Fineness modulus", fixed(blend.fineness_modulus, 2)),
-                ("Shilstone's factors", shilstone),
-            ]
-        });
-        facts.map(|(name, fact)| (name.to_owned(), fact)).collect()
+        let Some(blend) = &self.design.grading else { return Vec::new() };
+        let shilstone = format!(
+            "coarseness {:.0}, workability {:.0}",
+            blend.coarseness_factor, blend.workability_factor
+        );
+        let coat = |litres: f64, layer: f64, grain: &str| match self.show(Dimension::Share, litres)
+        {
+            volume if layer > 0.0 => {
+                format!("{volume}, which leaves about {layer} mm around each {grain}")
+            }
+            volume => format!("{volume}, which does not fill the voids around each {grain}"),
+        };
+        known([
+            ("Sand point", Some(format!("{:.1} %", blend.sand_point))),
+            (
+                "Distance",
+                blend.distance.map(|distance| {
+                    format!("{distance:.2} from the advised blend; up to 1 is good")
+                }),
+            ),
+            ("Mortar", blend.coating.map(|each| coat(each.mortar, each.mortar_layer, "stone"))),
+            (
+                "Paste",
+                blend.coating.map(|each| coat(each.paste, each.paste_layer, "grain of sand")),
+            ),
+            ("Fineness modulus", Some(fixed(blend.fineness_modulus, 2))),
+            ("Shilstone's factors", Some(shilstone)),
+        ])
     }
 }
 

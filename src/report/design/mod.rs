@@ -111,6 +111,7 @@ impl<'a> Sheet<'a> {
             Vec::from_iter(job.uses.iter().map(|each| each.name())).join(" + "),
             format!("aggregate to {}", self.show(Dimension::Length, job.aggregate_size)),
             job.standard.clone(),
+            job.works.clone().unwrap_or_default(),
         ];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
     }

@@ -15,7 +15,9 @@ pub fn add(sheet: &Sheet<'_>, report: &mut Report) {
     let row = |limit: &LimitState| {
         vec![capitalised(&limit.label), sheet.allowed(limit), limit.source.clone()]
     };
+    report.add("Corrections", design.adjustment.iter().map(|each| Block::List(each.steps.clone())));
     let heading = match (design.limits.len(), design.conflict_is_irreducible) {
+        _ if design.adjustment.is_some() => "The corrected recipe would break",
         (1, _) => "This limit cannot be met",
         (_, Some(true)) => "These limits clash, and none can be left out",
         _ => "These limits clash",
@@ -41,6 +43,7 @@ fn verdict(sheet: &Sheet<'_>) -> String {
         )
     });
     match (design.status, design.job.class, &design.trial) {
+        _ if design.adjustment.is_some() => "No correction of this recipe keeps the rules. Calibrate on the batch, and design again.".to_owned(),
         (Verdict::Infeasible, Some(class), Some(_)) => {
             format!(
                 "No recipe can be assured to reach {class} on what is known of these materials, so this is a TRIAL recipe.{}",

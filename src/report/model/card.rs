@@ -3,8 +3,8 @@
 use super::{Facts, correlations, fit_charts, note, percent, results_of_mixes, row};
 use crate::model::card::Card;
 use crate::model::card::Curve;
-use crate::model::domain::Domain;
 use crate::model::file::{Calibration, HeldOutError};
+use crate::model::formula::domain::Domain;
 use crate::report::chart::{Chart, Marks};
 use crate::report::{Block, Report, Table, capitalised};
 

@@ -7,8 +7,8 @@ use crate::model::{Calibrated, OddResult, Ranged};
 use crate::report::{Block, Report, Table, capitalised, fixed};
 
 const MOST_ODD_SHOWN: usize = 10;
-const CALIBRATE_INSTEAD: &str = "Calibration would serve better: the calibrated built-in model errs less on these results. \
-    Use `mixwright calibrate`.";
+const CALIBRATE_INSTEAD: &str = "On mixes left out, a network of these results does no better than the calibrated \
+    built-in model. `mixwright calibrate` is enough.";
 
 impl From<&Trained> for Report {
     fn from(trained: &Trained) -> Self {
@@ -60,8 +60,7 @@ impl From<&Calibrated> for Report {
             Self::new(format!("Calibrated {} {}", model.name(), model.hash()), subtitle);
         let odd = calibrated.odd.iter().take(MOST_ODD_SHOWN).map(odd_result);
         let more = calibrated.odd.len().checked_sub(MOST_ODD_SHOWN).filter(|&more| more > 0);
-        let odd = odd
-            .chain(more.map(|more| format!("{more} more are left out, and listed in the JSON.")));
+        let odd = odd.chain(more.map(|more| format!("{more} more are listed in the JSON.")));
         report.add(
             "",
             [
@@ -79,7 +78,7 @@ impl From<&Calibrated> for Report {
 
 fn odd_result(OddResult { line, age, strength, expected }: &OddResult) -> String {
     format!(
-        "Line {line} is left out: it has {strength} MPa at {age} days, where the other results give {expected} MPa."
+        "Line {line} has {strength} MPa at {age} days, where the other results give {expected} MPa. It counts, so correct it if it is a slip."
     )
 }
 
@@ -111,12 +110,9 @@ fn changes(calibrated: &Calibrated) -> Block {
         );
     }
     for fall in &calibrated.falls {
-        let mixes = fall
-            .cement
-            .as_ref()
-            .map_or("all mixes".to_owned(), |name| format!("the mixes with {name}"));
+        let since = fall.start.map(|start| format!(" since {start}")).unwrap_or_default();
         let percent = fixed(100.0 * (1.0 - fall.factor), 0);
-        facts.add("Fall", format!("{mixes} have been {percent} % weaker since {}, so their earlier results count at that level", fall.start));
+        facts.add("Fall", format!("the results of {} have been {percent} % lower{since}, so the earlier ones count at that level", fall.shared));
     }
     for gain in &calibrated.gains {
         let [share, low, high] =
@@ -130,7 +126,9 @@ fn changes(calibrated: &Calibrated) -> Block {
     facts.add(
         "Untested",
         untested.map(|list| {
-            format!("{list}, and any other cement: a recipe that rests on one gets a wider margin")
+            format!(
+                "{list}, and any other material: a recipe that rests on one gets a wider margin"
+            )
         }),
     );
     facts.add(

@@ -23,12 +23,13 @@ pub fn broken_limit(spec: &Value, design: &Design) -> Option<&'static str> {
         .unwrap();
     let inert = total(&|material| {
         2.65 * litres(material)
-            * f64::from(["sand", "coarse", "filler"].contains(&material["kind"].as_str().unwrap()))
+            * f64::from(["sand", "coarse"].contains(&material["kind"].as_str().unwrap()))
     });
     let mix = Mix::from_iter([
         (Ingredient::Cement, mass("cement")),
         (Ingredient::FlyAsh, mass("ash")),
         (Ingredient::Slag, mass("slag")),
+        (Ingredient::Filler, mass("filler")),
         (Ingredient::Water, water),
         (Ingredient::Superplasticizer, mass("pce")),
         (Ingredient::CoarseAggregate, inert),

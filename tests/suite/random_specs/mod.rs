@@ -90,10 +90,16 @@ fn changes_keep_their_order(
         "renaming changes the optimum",
     )?;
     require(is_no_lower(&of(dearer)?, first), "a higher price lowers the optimum")?;
+    let tighter = of(specs::tighter(spec, random))?;
     require(
-        is_no_lower(&of(specs::tighter(spec, random))?, first),
+        is_no_lower(&tighter, first) || has_eased_blend(&tighter),
         "a tighter limit lowers the optimum",
     )
+}
+
+/// Whether its stock and limits allow no good blend, so that a worse one is accepted.
+fn has_eased_blend(design: &Design) -> bool {
+    design.limits.iter().any(|limit| limit.name == "blend" && limit.max > Some(1.0))
 }
 
 /// A recipe that is found without one limit of the conflict must break a limit in `check` too.
@@ -113,6 +119,7 @@ fn check_agrees_with_the_refusal(
     for mut problem in problems {
         problem.rows.retain(|row| row.name != *name);
         problem.networks.retain(|network| network.name != *name);
+        problem.norms.retain(|norm| norm.name != *name);
         let Some(x) = search::find(&problem, random) else { continue };
         let mut document = document.clone();
         let masses =

@@ -6,7 +6,7 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 
 use crate::common::Random;
-use crate::solver::{is_feasible, output};
+use crate::solver::{dot, is_feasible, output};
 
 /// Starts at a corner of the rows, and walks towards the corners that the networks' slope favours.
 pub fn find(problem: &Problem, random: &mut Random) -> Option<Vec<f64>> {
@@ -62,7 +62,40 @@ fn with_choices_made(problem: &Problem, random: &mut Random) -> Vec<(f64, f64)> 
     bounds
 }
 
+/// Each point outside a norm's ball is cut off by a plane a little inside it.
 fn corner(problem: &Problem, bounds: &[(f64, f64)], costs: &[f64]) -> Option<Vec<f64>> {
+    let mut planes = Vec::new();
+    for _ in 0..30 {
+        let (x, before) = (linear_corner(problem, bounds, costs, &planes)?, planes.len());
+        for norm in &problem.norms {
+            let parts = norm.rows.iter().map(|row| {
+                let value = dot(&row.a, &x) + row.constant;
+                (row, value, if value < 0.0 { row.below * row.below * value } else { value })
+            });
+            let length = parts.clone().map(|(_, value, pull)| value * pull).sum::<f64>().sqrt();
+            let slope = |index: usize| {
+                parts.clone().map(|(row, _, pull)| pull * row.a[index] / length).sum::<f64>()
+            };
+            let constant: f64 =
+                parts.clone().map(|(row, _, pull)| pull * row.constant / length).sum();
+            planes.extend(
+                (length > norm.max)
+                    .then(|| ((0..x.len()).map(slope).collect(), 0.97 * norm.max - constant)),
+            );
+        }
+        if planes.len() == before {
+            return Some(x);
+        }
+    }
+    None
+}
+
+fn linear_corner(
+    problem: &Problem,
+    bounds: &[(f64, f64)],
+    costs: &[f64],
+    planes: &[(Vec<f64>, f64)],
+) -> Option<Vec<f64>> {
     if bounds.iter().any(|(min, max)| min > max) {
         return None;
     }
@@ -76,6 +109,9 @@ fn corner(problem: &Problem, bounds: &[(f64, f64)], costs: &[f64]) -> Option<Vec
     for row in &problem.rows {
         row.min.map(|min| model.add_constraint(constraint::geq(total(&row.a), min)));
         row.max.map(|max| model.add_constraint(constraint::leq(total(&row.a), max)));
+    }
+    for plane in planes.iter() {
+        model.add_constraint(constraint::leq(total(&plane.0), plane.1));
     }
     let solution = model.solve().ok()?;
     Some(x.iter().map(|&x| solution.value(x)).map(|kg| if kg < 1e-9 { 0.0 } else { kg }).collect())

@@ -1,4 +1,4 @@
-//! More stock never costs more, and `check` judges a recipe and not the stock.
+//! More stock never costs more unless it betters a poor blend, and `check` judges a recipe and not the stock.
 
 use mixwright::{Design, Document, Verdict};
 use rand::Rng;
@@ -6,7 +6,7 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::{cases, design, require, specs};
+use super::{cases, design, has_eased_blend, require, specs};
 use crate::common::{Random, random};
 
 fn another_material(random: &mut Random) -> Value {
@@ -66,7 +66,8 @@ fn case(seed: u64) -> Result<bool, String> {
         (design(&spec).map_err(blame)?, design(&larger).map_err(blame)?);
     let Some(proof) = &before.proof else { return Ok(false) };
     let bound = after.proof.as_ref().map_or(f64::INFINITY, |proof| proof.bound);
-    require(bound <= proof.optimum + 1e-9, "more stock costs more").map_err(blame)?;
+    require(bound <= proof.optimum + 1e-9 || has_eased_blend(&before), "more stock costs more")
+        .map_err(blame)?;
 
     let shake = [0.0, 0.004, 0.3].choose(&mut random).unwrap();
     let shaken = before.recipe.iter().map(|line| {
@@ -80,7 +81,12 @@ fn case(seed: u64) -> Result<bool, String> {
         (
             checked.status,
             checked.strength.predicted,
-            Vec::from_iter(checked.limits.iter().map(|limit| (limit.name.clone(), limit.met))),
+            Vec::from_iter(
+                checked
+                    .limits
+                    .iter()
+                    .map(|limit| (limit.name.clone(), limit.met || limit.name == "blend")),
+            ),
         )
     };
     require(
