@@ -145,7 +145,8 @@ impl<'a, S: Simd> BranchAndBound<'a, S> {
         must_stop: &dyn Fn() -> bool,
     ) -> Result<Option<(Split, bool)>, Empty> {
         self.node.relax(self.incumbent.cutoff)?;
-        if self.node.bound == f64::NEG_INFINITY && !self.node.nonlinear.are_met() {
+        let (is_root, nonlinear) = (self.node.bound == f64::NEG_INFINITY, &self.node.nonlinear);
+        if is_root && !nonlinear.are_met() && nonlinear.features.are_divisors_narrow() {
             // Even on the bounds alone, cuts leave the first tightening less to do.
             self.node.cut(self.incumbent.cutoff)?;
         }

@@ -13,6 +13,7 @@ use crate::network::{Extent, Region};
 
 /// A point is outside a ratio's range if it passes an end by this share of the range.
 const STRAYED: f64 = 0.01;
+const NARROW: f64 = 3.0;
 
 pub struct Features<'a, S: Simd> {
     pub list: &'a [Feature],
@@ -88,6 +89,13 @@ impl<'a, S: Simd> Features<'a, S> {
             let value = lp.value(feature.row);
             self.values[index] = feature.over.map_or(value, |over| value / self.values[over]);
         }
+    }
+
+    /// Whether McCormick planes on the denominators' present ranges are close enough to cut.
+    pub fn are_divisors_narrow(&self) -> bool {
+        let mut divisors =
+            self.tracked().iter().filter_map(|feature| Some(self.region.extents[feature.over?]));
+        divisors.all(|divisor| divisor.high < NARROW * divisor.low)
     }
 
     /// Confines a feature to the side of `at` that `sign` gives: 1 for above it, −1 for below.

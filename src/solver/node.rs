@@ -1,4 +1,4 @@
-//! The node being worked on: a linear programme, the features' region, and the networks.
+//! The node being worked on: a linear programme, and the curved constraints with their region.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -20,9 +20,6 @@ use crate::lanes::Arena;
 const SPARE_CUTS: usize = 2;
 /// In one round, and one more for every eight dimensions, as they make tightening dearer.
 const MOST_CUTS: usize = 3;
-/// A norm is cut before the networks are looked at, until it is broken by less than this share.
-const ROUGHLY: f64 = 0.05;
-const MOST_ROUGH_CUTS: usize = 8;
 /// A cut is shallow if it removes less than this share of the network's shortfall.
 const SHALLOW_CUT: f64 = 0.35;
 
@@ -91,16 +88,10 @@ impl<'a, S: Simd> Node<'a, S> {
         }))
     }
 
-    /// Solves the programme, and evaluates the networks at its cheapest point.
+    /// Solves the programme, and evaluates the constraints at its cheapest point.
     #[inline(always)]
     pub fn relax(&mut self, cutoff: f64) -> std::result::Result<(), Empty> {
         self.lp.solve(cutoff)?;
-        for _ in 0..MOST_ROUGH_CUTS {
-            if !self.cut_norms(ROUGHLY) {
-                break;
-            }
-            self.lp.solve(cutoff)?;
-        }
         self.nonlinear.evaluate(&self.lp);
         while self.nonlinear.are_met() && self.lp.recall_broken_row(self.token()) {
             self.lp.solve(cutoff)?;
@@ -109,13 +100,13 @@ impl<'a, S: Simd> Node<'a, S> {
         Ok(())
     }
 
-    /// Adds the tangent of each norm that is broken by more than `share` of its maximum. Returns
-    /// whether there was one.
+    /// Adds the tangent of each norm that is broken, and returns whether there was one.
     #[inline(always)]
-    fn cut_norms(&mut self, share: f64) -> bool {
-        let (Nonlinear { features, norms, .. }, mut any) = (&mut self.nonlinear, false);
-        for norm in &mut **norms {
-            if norm.evaluate(&self.lp) > (1.0 + share) * norm.source.max + TOLERANCE {
+    fn cut_norms(&mut self) -> bool {
+        let (Nonlinear { features, networks, norms, surpluses }, mut any) =
+            (&mut self.nonlinear, false);
+        for (norm, &surplus) in norms.iter().zip(&surpluses[networks.len()..]) {
+            if surplus < -TOLERANCE {
                 norm.write_tangent(&mut features.cut, norm.source.max);
                 self.lp.add_cut(&mut features.cut, f64::INFINITY);
                 any = true;
@@ -135,9 +126,11 @@ impl<'a, S: Simd> Node<'a, S> {
     /// they are still deep: a curved doubt needs many cuts, and no split would help it.
     #[inline(always)]
     pub fn cut(&mut self, cutoff: f64) -> std::result::Result<bool, Empty> {
-        for _ in 0..(MOST_CUTS + self.lp.tableau.dimensions / 8) {
-            let mut is_cut = self.cut_norms(0.0);
-            let mut deep = is_cut && self.nonlinear.are_networks_met();
+        for pass in 0..MOST_CUTS + self.lp.tableau.dimensions / 8 {
+            // While the networks still move the point, more cuts of a norm are wasted.
+            let only_norms = self.nonlinear.are_networks_met();
+            let mut is_cut = (pass == 0 || only_norms) && self.cut_norms();
+            let mut deep = is_cut && only_norms;
             let Self { lp, nonlinear: Nonlinear { features, networks, surpluses, .. }, .. } = self;
             deep |= features.confine_strays(lp);
             for (network, &surplus) in

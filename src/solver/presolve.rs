@@ -125,11 +125,11 @@ impl<S: Simd> Bounds<'_, S> {
         {
             let (a, width) = (coefficients.band(band), *high - *low);
             let (is_rising, inverse) = (a.simd_gt(0.0), 1.0 / a.abs().max(1e-200));
-            let size = (low.abs() + high.abs()) * 1e-9;
-            let least = low.max(*high - is_rising.select(below, above) * inverse - size);
-            let most = high.min(*low + is_rising.select(above, below) * inverse + size).max(least);
-            let narrows = (a.abs() * width).simd_gt(room);
-            (*low, *high) = (narrows.select(least, *low), narrows.select(most, *high));
+            let slack = (low.abs() + high.abs()) * 1e-9;
+            let slack = (a.abs() * width).simd_gt(room).select(slack, splat(simd, f64::INFINITY));
+            let least = low.max(*high - is_rising.select(below, above) * inverse - slack);
+            *high = high.min(*low + is_rising.select(above, below) * inverse + slack).max(least);
+            *low = least;
             shrinkage = shrinkage.max(width * 0.1 - (*high - *low));
         }
         shrinkage.reduce_max() > 0.0

@@ -326,15 +326,15 @@ impl<'a, S: Simd> Tableau<'a, S> {
     /// of any one column from its cheap end, so that distance is at most room / |entry|.
     #[inline(always)]
     pub fn narrow_columns(&mut self, slot: usize) {
-        let room = larger(self.bounds_at(slot)[1] - self.least_at(self.simd, slot, 1.0), 0.0)
+        let room = larger(self.bounds_at(slot)[1] - self.least_at(self.simd, slot, 1.0), 1e-50)
             * (1.0 + 1e-5);
         for index in 0..self.first_slot() / WIDTH {
             let entry = self.entries_at(slot, self.dimensions).band(self.simd, index);
-            let (reach, band) = (room / entry.abs().max(1e-100) + 1e-9, &mut self.bands[index]);
-            (band.low, band.high) = (
-                entry.simd_lt(0.0).select(band.low.max(band.high - reach), band.low),
-                entry.simd_gt(0.0).select(band.high.min(band.low + reach), band.high),
-            );
+            let [falling, rising] =
+                [room / (-entry).max(1e-100) + 1e-9, room / entry.max(1e-100) + 1e-9];
+            let band = &mut self.bands[index];
+            (band.low, band.high) =
+                (band.low.max(band.high - falling), band.high.min(band.low + rising));
         }
     }
 
