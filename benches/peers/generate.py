@@ -114,6 +114,20 @@ def wide(name: str, strength: float, random: np.random.Generator, neurons: int =
     return problem(name, ingredients, inputs, average(members), strength**0.5, random)
 
 
+def doubted(name: str, strength: float, random: np.random.Generator, materials: int) -> Json:
+    """Each material has a doubt of its own, so that the optimum spreads over the suppliers."""
+    made = wide(name, strength, random, neurons=8, materials=materials)
+    network = made["networks"][0]
+    weighed = len(network["inputs"])
+    network["inputs"] += [
+        {"a": (unit / each["max"]).tolist()} for unit, each in zip(np.eye(materials), made["variables"], strict=True)
+    ]
+    for weights in network["layers"][0]["weights"]:
+        weights += [0] * materials
+    network["doubt"] = (0.4 * np.eye(materials, weighed + materials + 1, weighed)).tolist()
+    return made
+
+
 def emitted(name: str, *arguments: object) -> Json:
     """The first problem of a design: that of the sample plant's CEM I."""
     with tempfile.TemporaryDirectory() as folder:

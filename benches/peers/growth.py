@@ -1,4 +1,4 @@
-"""How the time of a proof grows with neurons, layers and materials. Draws docs/growth.svg."""
+"""How the time of a proof grows with neurons, layers, materials and doubts. Draws docs/growth.svg."""
 
 import statistics
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from collections.abc import Callable
 import matplotlib.pyplot as plt
 import numpy as np
 from common import ROOT, Json, solve
-from generate import deep, wide
+from generate import deep, doubted, wide
 
 Maker = Callable[[int, float, np.random.Generator], Json]
 
@@ -18,12 +18,16 @@ STUDIES: dict[str, tuple[list[int], Maker]] = {
     ),
     "layers of 8 neurons": ([1, 2, 3, 4, 5, 6], lambda size, strength, random: deep("", strength, random, [8] * size)),
     "materials": ([4, 7, 12, 20, 30], lambda size, strength, random: wide("", strength, random, materials=size)),
+    "materials with a doubt each": (
+        [7, 12, 20, 30],
+        lambda size, strength, random: doubted("", strength, random, size),
+    ),
 }
 
 
 def main() -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "growth"})
-    figure, panels = plt.subplots(1, len(STUDIES), figsize=(9, 2.8), sharey=True, layout="constrained")
+    figure, panels = plt.subplots(1, len(STUDIES), figsize=(11, 2.8), sharey=True, layout="constrained")
     for panel, (title, (sizes, make)) in zip(panels, STUDIES.items(), strict=True):
         medians, worst = [], []
         for size in sizes:

@@ -51,6 +51,10 @@ class Model(maingopy.MAiNGOmodel):  # type: ignore[misc]
                 inequalities.append(row["min"] - weighted(row["a"], x))
             if "max" in row:
                 inequalities.append(weighted(row["a"], x, -row["max"]))
+        for norm in self.problem.get("norms", []):
+            entries = [(weighted(row["a"], x, row.get("constant", 0)), row.get("below", 1)) for row in norm["rows"]]
+            lengths = [value if below == 1 else maingopy.max(value, -below * value) for value, below in entries]
+            inequalities.append(sum(map(maingopy.sqr, lengths), maingopy.FFVar(-(norm["max"] ** 2))))
         for network in self.problem["networks"]:
             inputs = [
                 weighted(each["a"], x) / weighted(each["over"], x) if "over" in each else weighted(each["a"], x)
@@ -99,6 +103,11 @@ def surplus(network: Json, x: Array) -> float:
     return float(forward(network["layers"], inputs) + skip - doubt - network["min"])
 
 
+def room(norm: Json, x: Array) -> float:
+    entries = [(x @ row["a"] + row.get("constant", 0), row.get("below", 1)) for row in norm["rows"]]
+    return float(norm["max"] - np.linalg.norm([max(value, -below * value) for value, below in entries]))
+
+
 def slsqp(problem: Json) -> Answer:
     """A local search from the middle of the bounds, on variables scaled to 0 to 1."""
     low, high = (np.array([each[key] for each in problem["variables"]], float) for key in ("min", "max"))
@@ -109,9 +118,12 @@ def slsqp(problem: Json) -> Answer:
         )
         for row in problem["rows"]
     ]
-    constraints.append(
-        NonlinearConstraint(lambda t: [surplus(each, low + t * span) for each in problem["networks"]], 0, np.inf)
-    )
+
+    def surpluses(t: Array) -> list[float]:
+        x = low + t * span
+        return [surplus(each, x) for each in problem["networks"]] + [room(each, x) for each in problem.get("norms", [])]
+
+    constraints.append(NonlinearConstraint(surpluses, 0, np.inf))
     start = time.process_time()
     found = minimize(
         lambda t: cost @ (low + t * span),
