@@ -212,7 +212,7 @@ impl<'a, S: Simd> BranchAndBound<'a, S> {
     fn search_locally(&mut self) -> Result<(), Empty> {
         let is_better = self.local.run(&mut self.node, &mut self.incumbent);
         (self.idle, self.failures) = (0, if is_better { 0 } else { self.failures + 1 });
-        self.node.relax(self.incumbent.cutoff)
+        if self.local.has_moved() { self.node.relax(self.incumbent.cutoff) } else { Ok(()) }
     }
 
     /// A split on the choice that the vertex breaks, unless it is sure of less than `least_gain`.

@@ -4,13 +4,15 @@
 //! It minimises the Lagrangian within the rows and the tangents (Robinson, 1972), by conjugate
 //! gradients in the tableau's columns, which leave their bounds for it.
 
+use bumpalo::collections::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::lp::Lp;
 use super::nonlinear::Nonlinear;
 use super::simplex::FEASIBILITY;
-use super::tangents::Tangents;
+use super::tableau::ABSENT;
+use super::tangents::{Tangent, Tangents};
 use crate::lanes::{Arena, dot};
 
 /// Each dimension allows two more.
@@ -22,16 +24,26 @@ pub struct Descent<'a> {
     /// The steepest way down within the columns' bounds, at the last step.
     downhill: &'a mut [f64],
     direction: &'a mut [f64],
+    /// Each row's value at the point that the next descent starts near.
+    start: Vec<'a, f64>,
 }
 
 impl<'a> Descent<'a> {
     pub fn new<S: Simd>(arena: Arena<'a, S>, dimensions: usize) -> Self {
         let (gradient, rest) = arena.filled(3 * dimensions, 0.0).split_at_mut(dimensions);
         let (downhill, direction) = rest.split_at_mut(dimensions);
-        Self { gradient, downhill, direction }
+        Self { gradient, downhill, direction, start: arena.vector(0) }
     }
 
-    /// Moves the point of a solved programme until no column could gain more than `tolerance`.
+    /// Remembers the point of a programme that is about to be solved.
+    pub fn start_from<S: Simd>(&mut self, lp: &Lp<'_, S>) {
+        let value = |&place: &usize| if place == ABSENT { 0.0 } else { lp.tableau.value_at(place) };
+        self.start.clear();
+        self.start.extend(lp.tableau.places.iter().map(value));
+    }
+
+    /// Moves the point of a solved programme until no column could gain more than `tolerance`, and
+    /// updates the multipliers.
     #[simd]
     pub fn run<S: Simd>(
         &mut self,
@@ -41,6 +53,17 @@ impl<'a> Descent<'a> {
         multipliers: &mut [f64],
         tolerance: f64,
     ) {
+        for (column, way) in self.direction.iter_mut().enumerate() {
+            let ([low, high], row) = (lp.tableau.bounds_at(column), lp.tableau.row_at(column));
+            // The tangents stay where they bind, and the other columns go back to the start.
+            let stays = row >= lp.statement.scalings.len();
+            *way = if stays {
+                0.0
+            } else {
+                self.start[row].max(low).min(high) - lp.tableau.value_at(column)
+            };
+        }
+        lp.advance(self.direction, lp.tableau.longest_step(lp.token(), self.direction).0.min(1.0));
         let (mut is_fresh, mut length) = (true, f64::INFINITY);
         self.find_gradient(lp, nonlinear, tangents, multipliers);
         for _ in 0..MOST_STEPS + 2 * self.gradient.len() {
@@ -64,8 +87,8 @@ impl<'a> Descent<'a> {
             length = if is_fresh { length } else { best };
         }
         for (index, multiplier) in multipliers.iter_mut().enumerate() {
-            let price = |(row, scale): (usize, f64)| {
-                Some(self.gradient.get(lp.tableau.places[row])? / scale)
+            let price = |tangent: &Tangent| {
+                Some(self.gradient.get(lp.tableau.places[tangent.row])? / tangent.scaling.scale)
             };
             *multiplier = tangents.last_of(index).and_then(price).unwrap_or(0.0).max(0.0);
         }
@@ -111,8 +134,12 @@ impl<'a> Descent<'a> {
         lp.tableau.add_entries(self.gradient, lp.cost(), lp.scaling(lp.cost()).scale);
         for (index, &multiplier) in multipliers.iter().enumerate().filter(|(_, each)| **each > 0.0)
         {
-            let Some((row, scale)) = tangents.last_of(index) else { continue };
-            lp.tableau.add_entries(self.gradient, row, multiplier * scale);
+            let Some(tangent) = tangents.last_of(index) else { continue };
+            // Where a network bends the other way, a reward for that would lead far off.
+            if nonlinear.surpluses[index] > tangent.surplus(lp) {
+                continue;
+            }
+            lp.tableau.add_entries(self.gradient, tangent.row, multiplier * tangent.scaling.scale);
             nonlinear.write_tangent(index, 0.0);
             for &mut (row, weight) in nonlinear.features.cut.terms() {
                 lp.tableau.add_entries(

@@ -77,6 +77,12 @@ impl<'a, S: Simd> LocalSearch<'a, S> {
         -dot(self.best_multipliers, node.nonlinear.surpluses) < node.lp.room()
     }
 
+    /// Whether the last search took a step, and so evaluated the constraints elsewhere.
+    #[inline(always)]
+    pub fn has_moved(&self) -> bool {
+        self.at_vertex > f64::NEG_INFINITY || self.is_descending
+    }
+
     /// Searches from the node's vertex, at which its constraints were last evaluated, and returns
     /// whether it found a better point. After a descent the node gets the cuts at its end, which
     /// save it as many of its own as the descent saved tangents.
@@ -162,6 +168,9 @@ impl<'a, S: Simd> LocalSearch<'a, S> {
         }
         self.add_tangents(nonlinear, aim);
         let Self { trial, tangents, multipliers, .. } = self;
+        if self.is_descending {
+            self.descent.start_from(trial);
+        }
         trial.solve(incumbent.cutoff)?;
         let before = std::mem::replace(&mut self.at_vertex, trial.value(trial.cost()));
         if self.is_descending {
@@ -197,7 +206,8 @@ impl<'a, S: Simd> LocalSearch<'a, S> {
                     &mut self.trial,
                     &mut nonlinear.features.cut,
                     index,
-                    surplus - margin,
+                    surplus,
+                    margin,
                 );
             }
         }

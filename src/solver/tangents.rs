@@ -22,13 +22,22 @@ use crate::lanes::Arena;
 const FLAT: f64 = 1e-10;
 
 #[derive(Clone, Copy)]
-struct Tangent {
+pub struct Tangent {
     constraint: usize,
-    row: usize,
-    scaling: Scaling,
+    pub row: usize,
+    pub scaling: Scaling,
+    /// What its row was lowered by.
+    margin: f64,
     /// Where its heights start: one for each earlier tangent, by its `rank`.
     heights: usize,
     rank: usize,
+}
+
+impl Tangent {
+    /// The surplus that it foretells for its constraint at a programme's point.
+    pub fn surplus<S: Simd>(&self, lp: &Lp<'_, S>) -> f64 {
+        self.scaling.form(lp.tableau.value(self.row)) + self.margin
+    }
 }
 
 pub struct Tangents<'a> {
@@ -60,8 +69,9 @@ impl<'a> Tangents<'a> {
         self.count = 0;
     }
 
-    /// Adds the tangent `cut`, which like its constraint has `surplus` at the programme's point. An
-    /// earlier one that has no more there would cut off feasible points, and is lifted.
+    /// Adds the tangent `cut`, which asks `margin` of a constraint that has `surplus` at the
+    /// programme's point. An earlier one that is no looser there would cut off feasible points, and is
+    /// lifted.
     #[inline(always)]
     pub fn add<S: Simd>(
         &mut self,
@@ -69,11 +79,12 @@ impl<'a> Tangents<'a> {
         cut: &mut Cut<'_>,
         constraint: usize,
         surplus: f64,
+        margin: f64,
     ) {
         let (heights, rank) = (self.heights.len(), self.count);
         self.heights.resize(heights + rank, 0.0);
         self.live.retain(|earlier| {
-            let height = earlier.scaling.form(lp.tableau.value(earlier.row)) - surplus;
+            let height = earlier.scaling.form(lp.tableau.value(earlier.row)) - (surplus - margin);
             self.heights[heights + earlier.rank] = height;
             let stays = earlier.constraint != constraint || height > FLAT;
             if !stays {
@@ -83,15 +94,13 @@ impl<'a> Tangents<'a> {
         });
         if let Some((row, scaling)) = lp.add_cut(cut, f64::INFINITY).added {
             self.live.retain(|earlier| earlier.row != row);
-            self.live.push(Tangent { constraint, row, scaling, heights, rank });
+            self.live.push(Tangent { constraint, row, scaling, heights, rank, margin });
             self.count += 1;
         }
     }
 
-    /// The row of a constraint's last tangent, and its scale.
-    pub fn last_of(&self, constraint: usize) -> Option<(usize, f64)> {
-        let last = self.live.iter().rfind(|tangent| tangent.constraint == constraint)?;
-        Some((last.row, last.scaling.scale))
+    pub fn last_of(&self, constraint: usize) -> Option<&Tangent> {
+        self.live.iter().rfind(|tangent| tangent.constraint == constraint)
     }
 
     /// Writes what a unit of each constraint costs at the vertex of a solved programme, and finds
