@@ -78,6 +78,34 @@ fn no_sampled_point_beats_the_bound_with_norms() {
     assert!(binding > count / 10, "{binding}");
 }
 
+/// Nodes of different choices lie far apart, so nothing that one has bounded holds for the next.
+#[test]
+fn a_norm_with_choices_gives_the_best_of_the_choices_solved_apart() {
+    let mut random = random(24);
+    for case in 0..4000 {
+        let mut whole = problem(&mut random, 4, 1);
+        whole.groups.clear();
+        for variable in &mut whole.variables[1..] {
+            (variable.max, variable.least) = (3.0, Some(1.5));
+        }
+        whole.variables[0].least = None;
+        whole.networks.iter_mut().for_each(|network| network.min -= 0.15);
+        whole.norms.push(norm(&mut random, &whole));
+        let apart = (0..8).filter_map(|used: usize| {
+            let mut one = whole.clone();
+            for (bit, variable) in one.variables[1..].iter_mut().enumerate() {
+                (variable.min, variable.max) =
+                    if used >> bit & 1 == 1 { (1.5, 3.0) } else { (0.0, 0.0) };
+            }
+            solve(&one, &Settings::default()).unwrap().objective
+        });
+        let (least, outcome) =
+            (apart.reduce(f64::min), solve(&whole, &Settings::default()).unwrap());
+        assert_eq!(outcome.x.is_some(), least.is_some(), "{case}");
+        assert!(outcome.bound.zip(least).is_none_or(|(bound, least)| bound <= least), "{case}");
+    }
+}
+
 #[test]
 fn columns_that_differ_only_in_a_norm_are_no_twins() {
     // Thirty variables share one unit, and the norm leaves the 29 cheap ones a quarter of it.
