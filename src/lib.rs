@@ -29,6 +29,7 @@
 // The hidden modules are no part of the interface. They are open for the command line, the tests
 // and the benchmarks, which as unit tests would compile the library a second time.
 mod bindings;
+mod book;
 #[doc(hidden)]
 pub mod concrete;
 #[doc(hidden)]

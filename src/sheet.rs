@@ -4,6 +4,9 @@ use std::io::{self, Write};
 
 use crate::lab::is_number;
 
+/// What a row says of those of its figures whose headers state no unit.
+pub const SI_UNITS: &str = "kg m3 MPa mm";
+
 /// One cell of a row.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[serde(untagged)]
@@ -38,6 +41,69 @@ impl<T: Into<Self>> From<Option<T>> for Cell {
     fn from(value: Option<T>) -> Self {
         value.map_or(Self::Empty, Into::into)
     }
+}
+
+/// A table with its name.
+#[derive(Clone, Debug, Default)]
+pub struct Sheet {
+    pub name: String,
+    pub headers: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+impl Sheet {
+    pub fn new(
+        name: &str,
+        headers: &[impl AsRef<str>],
+        rows: impl IntoIterator<Item = Vec<Cell>>,
+    ) -> Self {
+        let headers = headers.iter().map(|header| header.as_ref().to_owned()).collect();
+        Self { name: name.to_owned(), headers, rows: rows.into_iter().collect() }
+    }
+
+    /// Each row's cells by their headers, without the empty ones.
+    pub fn objects(&self) -> Vec<indexmap::IndexMap<&str, &Cell>> {
+        let named = self.rows.iter().map(|row| self.headers.iter().map(String::as_str).zip(row));
+        named.map(|cells| cells.filter(|(_, cell)| **cell != Cell::Empty).collect()).collect()
+    }
+
+    pub fn into_rows(self) -> impl Iterator<Item = Vec<Cell>> {
+        [self.headers.into_iter().map(Cell::from).collect()].into_iter().chain(self.rows)
+    }
+}
+
+/// Writes sheets as a workbook. A string cell is never run as a formula, so text needs no apostrophe.
+#[cfg(feature = "spreadsheet")]
+pub fn workbook(sheets: impl IntoIterator<Item = Sheet>) -> io::Result<Vec<u8>> {
+    use rust_xlsxwriter::{Format, Workbook};
+
+    const LONGEST_TEXT: usize = 32_767;
+    let write = || {
+        let mut workbook = Workbook::new();
+        for sheet in sheets {
+            let page = workbook.add_worksheet().set_name(&sheet.name)?;
+            let has_headers = !sheet.headers.is_empty();
+            if has_headers {
+                page.set_freeze_panes(1, 0)?.set_row_format(0, &Format::new().set_bold())?;
+            }
+            for (row, cells) in (0..).zip(sheet.into_rows().skip(usize::from(!has_headers))) {
+                for (column, cell) in (0..).zip(cells) {
+                    match cell {
+                        Cell::Empty => continue,
+                        Cell::Number(number) => page.write_number(row, column, number)?,
+                        Cell::Text(text) => page.write_string(
+                            row,
+                            column,
+                            &text[..text.floor_char_boundary(LONGEST_TEXT)],
+                        )?,
+                    };
+                }
+            }
+            page.autofit();
+        }
+        workbook.save_to_buffer()
+    };
+    write().map_err(io::Error::other)
 }
 
 /// CSV in memory. Text that a spreadsheet would take for a formula gets an apostrophe.
@@ -98,4 +164,9 @@ fn write_number(out: &mut Vec<u8>, number: f64) -> io::Result<()> {
 
 fn would_run(text: &str) -> bool {
     text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number(text)
+}
+
+/// A text without the apostrophe that [`CsvRows`] gave it.
+pub fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| would_run(rest)).unwrap_or(text)
 }

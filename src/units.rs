@@ -17,8 +17,12 @@ pub const MPA_PER_PSI: f64 = 0.006_894_757_293_168;
 const DEGREE_FAHRENHEIT: f64 = 5.0 / 9.0;
 
 /// The sieves that ASTM E11 numbers, in mm.
-const NUMBERED_SIEVES: [(&str, f64); 11] = [
+const NUMBERED_SIEVES: [(&str, f64); 15] = [
     ("4", 4.75),
+    ("5", 4.0),
+    ("18", 1.0),
+    ("35", 0.5),
+    ("120", 0.125),
     ("8", 2.36),
     ("10", 2.0),
     ("16", 1.18),
@@ -30,6 +34,45 @@ const NUMBERED_SIEVES: [(&str, f64); 11] = [
     ("100", 0.15),
     ("200", 0.075),
 ];
+
+/// Those that it names in inches: the name, its inches, and the opening in mm.
+const INCH_SIEVES: [(&str, f64, f64); 12] = [
+    ("1/4", 0.25, 6.3),
+    ("5/16", 0.3125, 8.0),
+    ("3/8", 0.375, 9.5),
+    ("1/2", 0.5, 12.5),
+    ("5/8", 0.625, 16.0),
+    ("3/4", 0.75, 19.0),
+    ("1", 1.0, 25.0),
+    ("1 1/4", 1.25, 31.5),
+    ("1 1/2", 1.5, 37.5),
+    ("2", 2.0, 50.0),
+    ("2 1/2", 2.5, 63.0),
+    ("3", 3.0, 75.0),
+];
+
+/// The opening of the sieve that a length in inches names. Any other length stays as it is.
+pub fn sieve_opening(mm: f64) -> f64 {
+    INCH_SIEVES.iter().find(|sieve| (25.4 * sieve.1 - mm).abs() < 1e-9).map_or(mm, |sieve| sieve.2)
+}
+
+/// A sieve or a size of aggregate as its users call it.
+pub fn sieve_name(mm: f64, units: Units) -> String {
+    let is_it = |opening: f64| units == Units::Us && (opening / mm - 1.0).abs() < 0.045;
+    let numbered =
+        NUMBERED_SIEVES.iter().find(|sieve| is_it(sieve.1)).map(|sieve| format!("No. {}", sieve.0));
+    let in_inches =
+        || INCH_SIEVES.iter().find(|sieve| is_it(sieve.2)).map(|sieve| format!("{} in", sieve.0));
+    numbered.or_else(in_inches).unwrap_or_else(|| Dimension::Length.show(mm, units))
+}
+
+/// A label that ends in a sieve, such as `aggregate passing 2 mm`, for users of some units.
+pub fn with_sieve_named(label: &str, units: Units) -> String {
+    let parts = label.strip_suffix(" mm").and_then(|rest| rest.rsplit_once(' '));
+    parts
+        .and_then(|(words, mm)| Some(format!("{words} {}", sieve_name(mm.parse().ok()?, units))))
+        .unwrap_or(label.to_owned())
+}
 
 named! {
     /// The units of bare numbers in a spec, and of printed reports.
@@ -50,6 +93,14 @@ pub enum Dimension {
     /// Mass in a volume of concrete: kg/m³.
     #[serde(rename = "kg/m3")]
     Content,
+    /// CO2e in a volume of concrete: kg/m³. US rules keep the kilogram.
+    #[serde(rename = "kg/m3")]
+    #[schemars(skip)]
+    Carbon,
+    /// A distance on the road: km.
+    #[serde(rename = "km")]
+    #[schemars(skip)]
+    Journey,
     /// Mass of a material over its own volume: kg/m³.
     #[serde(rename = "kg/m3 of material")]
     Density,
@@ -106,6 +157,12 @@ impl Dimension {
             Self::Content => {
                 &[(&["kg/m³", "kg"], 1.0, 1), (&["lb/yd³", "lb", "pcy"], KG_PER_LB / M3_PER_YD3, 1)]
             }
+            Self::Carbon => &[
+                (&["kg/m³", "kg"], 1.0, 1),
+                (&["kg/yd³"], 1.0 / M3_PER_YD3, 1),
+                (&["lb/yd³", "lb", "pcy"], KG_PER_LB / M3_PER_YD3, 1),
+            ],
+            Self::Journey => &[(&["km"], 1.0, 0), (&["mi", "mile", "miles"], 1.609_344, 0)],
             Self::Density => &[
                 (&["kg/m³"], 1.0, 0),
                 (&["lb/ft³", "pcf"], KG_PER_LB / M3_PER_FT3, 1),

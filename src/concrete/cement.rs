@@ -185,6 +185,17 @@ impl CementType {
         held.map(most).sum::<f64>().min(self.replaced[1])
     }
 
+    /// The least of some additions together that a kilogram of it holds.
+    pub(crate) fn surely_holds(&self, additions: &[Ingredient]) -> f64 {
+        let (least, mut held) = self.least_replaced();
+        let is_named = !self.listed.is_empty() || self.group.start.starts_with("cemiii");
+        if is_named && held.all(|own| own.is_some_and(|own| additions.contains(&own))) {
+            least
+        } else {
+            0.0
+        }
+    }
+
     /// The least share that is not clinker, and what each of its constituents is.
     pub(crate) fn least_replaced(&self) -> (f64, impl Iterator<Item = Option<Ingredient>>) {
         let held = CONSTITUENTS.iter().filter(|(letter, ..)| self.constituents().contains(letter));

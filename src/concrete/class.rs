@@ -40,7 +40,7 @@ const EN_CLASSES: [[f64; 2]; 16] = [
 ];
 
 /// The classes that BS 8500 and Italy's annex add. They take no part in converting strengths.
-const NATIONAL_CLASSES: [[f64; 2]; 2] = [[28.0, 35.0], [32.0, 40.0]];
+const NATIONAL_CLASSES: [[f64; 2]; 3] = [[6.0, 8.0], [28.0, 35.0], [32.0, 40.0]];
 
 /// A strength on another specimen, interpolated between EN 206's pairs.
 pub fn convert(strength: f64, from: Specimen, to: Specimen) -> f64 {

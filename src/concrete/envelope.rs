@@ -26,6 +26,8 @@ pub struct Band {
 }
 
 pub const SIEVES: [f64; 10] = [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 31.5, 63.0];
+pub const ASTM_SIEVES: [f64; 12] =
+    [0.15, 0.3, 0.6, 1.18, 2.36, 4.75, 9.5, 12.5, 19.0, 25.0, 37.5, 50.0];
 
 /// Curves A and B from 0.25 mm up.
 const DIN_16: [(f64, f64); 6] =

@@ -200,6 +200,8 @@ pub struct Material {
     /// For a kilogram.
     pub price: f64,
     pub co2: Option<f64>,
+    /// The part of that which its haulage to the works makes.
+    pub co2_of_transport: Option<f64>,
     /// The kilograms that the spec's own price is for.
     pub kg_priced: f64,
     pub stock_unit: StockUnit,
@@ -213,6 +215,12 @@ pub struct Material {
     /// % of its mass. Alkali is as Na₂O equivalent.
     pub chloride: Option<f64>,
     pub alkali: Option<f64>,
+    /// The % of an admixture or of wash water that is not water. A reducer has its own.
+    pub solids: Option<f64>,
+    /// For an ash, whether a test has shown that it does no harm against sulfates.
+    pub is_sulfate_tested: bool,
+    /// What every job that may use it is warned of.
+    pub caution: Option<String>,
     pub properties: Properties,
 }
 
@@ -307,7 +315,17 @@ impl Material {
     pub fn water_share(&self) -> f64 {
         match self.properties {
             Properties::Reducer { solids, .. } => 1.0 - solids / 100.0,
-            _ => f64::from(self.kind == Kind::Water),
+            _ => self
+                .solids
+                .map_or(f64::from(self.kind == Kind::Water), |solids| 1.0 - solids / 100.0),
+        }
+    }
+
+    /// The share that is powder, or as fine as a sieve.
+    pub fn fines(&self, sieve: f64) -> f64 {
+        match self.kind {
+            Kind::Water => 1.0 - self.water_share(),
+            _ => f64::from(self.kind.is_powder()) + self.passing(sieve),
         }
     }
 
@@ -317,6 +335,7 @@ impl Material {
         let by_volume = USUAL_AGGREGATE_DENSITY / self.density;
         let mut mix = Mix::from_iter([(Ingredient::Water, self.water_share())]);
         match self.kind.ingredient() {
+            Some(Ingredient::Water) => {}
             Some(ingredient) if knows(ingredient) => mix[ingredient] = 1.0,
             _ if self.kind.is_powder() => mix[Ingredient::FineAggregate] = by_volume,
             _ if self.is_recycled() && knows(Ingredient::RecycledAggregate) => {

@@ -4,6 +4,7 @@ pub(crate) mod air;
 pub(crate) mod blend;
 pub(crate) mod bolomey;
 mod cement;
+mod change;
 mod class;
 mod coating;
 mod consistency;
@@ -15,6 +16,7 @@ mod material;
 pub(crate) mod maturity;
 mod mix;
 pub(crate) mod powder;
+mod rating;
 mod typical;
 pub(crate) mod water_demand;
 
@@ -23,6 +25,7 @@ pub(crate) use cement::{
     CEMENT_CLASSES, CementFamily, USUAL_CEMENT_CLASS, class_in_name, class_of_name,
 };
 pub use cement::{CementType, MaterialType};
+pub(crate) use change::ChangeGroup;
 pub(crate) use class::{MATURE_AGE, Spelling, convert};
 pub use class::{Specimen, StrengthClass};
 pub use coating::Coating;
@@ -37,3 +40,4 @@ pub(crate) use material::{
 pub use material::{Kind, Recycled, Shape};
 pub use mix::{Ingredient, Mix, TestResult};
 pub(crate) use powder::PowderKind;
+pub use rating::Rating;

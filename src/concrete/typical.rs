@@ -72,6 +72,10 @@ impl Material {
             water_demand: None,
             chloride: None,
             alkali: None,
+            co2_of_transport: None,
+            solids: None,
+            is_sulfate_tested: false,
+            caution: None,
             properties,
         }
     }

@@ -205,7 +205,9 @@ impl Placing {
             (_, &Properties::Reducer { max_dose, water_reduction, .. }, _) => {
                 -mean_saving(max_dose, water_reduction)
             }
-            _ => 0.0,
+            // Wash water's solids are no water, and ask for some as any powder does.
+            _ if material.kind == Kind::Water => material.fines(0.0) * (1.0 + FURTHER_POWDER),
+            _ => -material.water_share(),
         }
     }
 

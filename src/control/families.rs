@@ -30,6 +30,8 @@ pub struct Family {
     pub statistics: Statistics,
     /// Whether their means meet the reference's class.
     pub conforms: bool,
+    /// Whether they fail only if the table begins with initial production.
+    pub is_stage_open: bool,
     /// Each criterion of the mean.
     pub verdicts: Vec<CriterionVerdict>,
     /// Each mix's index and its verdict of membership.
@@ -102,20 +104,35 @@ fn judge_family(
         removed: codes(&removed),
         statistics: Statistics::of(&entries),
         conforms: verdicts.iter().all(|verdict| verdict.passed),
+        is_stage_open: requirement.hinges_on_its_stage(&entries, &verdicts),
         verdicts,
         memberships,
     })
 }
 
 /// The reference, and all results in the order of casting, each moved by the difference of the
-/// target strengths. With one margin for the family, that is the difference of the classes.
+/// target strengths. A member's target is its class with the family's margin, unless its results show that it
+/// is made richer, as for durability. That surplus neither widens the family's scatter nor hides a weak member.
 fn transposed<'a, 'r>(
     members: &[(usize, Requirement<'r>)],
     series: &[Series<'a>],
 ) -> Option<((usize, Requirement<'r>), Vec<Sampled<'a>>)> {
     let reference = *members.iter().rev().max_by_key(|member| series[member.0].entries.len())?;
-    let moved = members.iter().flat_map(|(index, own)| {
-        let difference = reference.1.characteristic() - own.characteristic();
+    let own_figures =
+        Vec::from_iter(members.iter().map(|(index, _)| Statistics::of(&series[*index].entries)));
+    let freedom = |own: &Statistics| own.results.saturating_sub(1) as f64;
+    let squares: f64 =
+        own_figures.iter().map(|own| freedom(own) * own.std_dev.unwrap_or(0.0).powi(2)).sum();
+    let sigma = (squares / own_figures.iter().map(freedom).sum::<f64>().max(1.0)).sqrt();
+    let surpluses = Vec::from_iter(members.iter().zip(&own_figures).map(|((_, of), own)| {
+        own.mean.unwrap_or(0.0) - sigma / (own.results as f64).sqrt() - of.characteristic()
+    }));
+    let of = &reference.1;
+    let by_standard =
+        of.standard.target().mean(of.class, Some(sigma), of.specimen) - of.characteristic();
+    let margin = by_standard.max(surpluses.iter().copied().fold(f64::INFINITY, f64::min));
+    let moved = members.iter().zip(surpluses).flat_map(|((index, own), surplus)| {
+        let difference = of.characteristic() - own.characteristic() - (surplus - margin).max(0.0);
         series[*index]
             .entries
             .iter()

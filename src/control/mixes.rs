@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::conformity::{Criterion, CriterionVerdict, Requirement};
+use super::conformity::{Criterion, CriterionVerdict, OpenGroup, Requirement};
 use super::drift::Drift;
 use super::families::Family;
 use super::forecast::{self, Forecast, Gains};
@@ -43,8 +43,13 @@ pub struct MixControl {
     /// Of all the results that conformity counts.
     #[serde(flatten)]
     pub statistics: Statistics,
-    /// Whether it meets every criterion, over the whole table. None without a class or a result.
+    /// Whether it meets every criterion, over the whole table. None without a class or a result, and
+    /// while that hangs on the stage of production.
     pub conforms: Option<bool>,
+    /// Whether it fails as a new mix, and conforms if the table begins in mid-production.
+    pub is_stage_open: bool,
+    /// Its latest results, if they are in no mean yet.
+    pub open_group: Option<OpenGroup>,
     /// Each criterion that applies.
     pub verdicts: Vec<CriterionVerdict>,
     /// What its charts have found, by date.
@@ -102,6 +107,14 @@ impl MixControl {
             verdicts.extend(membership.into_iter().chain(&own.verdicts).cloned());
             family = Some(own.name.clone());
         }
+        let alone = around.requirement.filter(|_| family.is_none());
+        let is_stage_open = match around.family.filter(|_| family.is_some()) {
+            Some((own, _)) => {
+                own.is_stage_open
+                    && verdicts.iter().all(|each| each.passed || each.criterion == Criterion::Group)
+            }
+            None => alone.is_some_and(|of| of.hinges_on_its_stage(&series.entries, &verdicts)),
+        };
         let trusted = series.trusted();
         let Charts { signals, plots, present } = Charts::new(&trusted, &forecast::misses(series));
         let mut mix = Self {
@@ -113,7 +126,9 @@ impl MixControl {
             cement: series.latest.cement.as_deref().map(str::to_owned),
             family,
             statistics: Statistics::of(&series.entries),
-            conforms: all_pass(&verdicts),
+            conforms: all_pass(&verdicts).filter(|_| !is_stage_open),
+            is_stage_open,
+            open_group: alone.and_then(|of| of.open_group(&series.entries)),
             verdicts,
             signals,
             works: by_works(&series.entries, |entries| all_pass(&judge(entries))),
@@ -138,6 +153,7 @@ impl MixControl {
         let latest = &series.entries[series.entries.len().saturating_sub(CLEAN_RECORD)..];
         let mut failures = self.verdicts.iter().flat_map(|verdict| &verdict.failures);
         !failures.any(|failure| latest.iter().any(|entry| failure.lines.contains(&entry.line)))
+            && self.open_group.as_ref().is_none_or(|group| !group.is_heading_to_fail)
             && self.forecasts.iter().all(|forecast| forecast.warning.is_none())
     }
 

@@ -23,7 +23,7 @@ use serde::Serialize;
 
 pub use crate::record::Shared;
 pub use crate::standards::Production;
-pub use conformity::{Comparison, Criterion, CriterionVerdict};
+pub use conformity::{Comparison, Criterion, CriterionVerdict, OpenGroup};
 pub use drift::Drift;
 pub use families::Family;
 pub use forecast::Forecast;
@@ -80,8 +80,10 @@ pub struct Control {
     pub format: &'static str,
     /// The table's name.
     pub source: String,
-    /// False if any mix does not conform.
+    /// False if any mix does not conform, or may not.
     pub conforms: bool,
+    /// What must be said before every verdict is known.
+    pub questions: Vec<String>,
     /// The age in days at which the classes hold.
     pub class_age: f64,
     /// In the order in which the table first names them.
@@ -202,7 +204,8 @@ impl Control {
         Ok(Self {
             format: "mixwright-control/1",
             source: register.source.clone(),
-            conforms: mixes.iter().all(|mix| mix.conforms != Some(false)),
+            conforms: mixes.iter().all(|mix| mix.conforms != Some(false) && !mix.is_stage_open),
+            questions: Vec::from_iter(question_of_stage(&mixes)),
             class_age,
             works: works::summarise(&mixes),
             notes: notes(register, &mixes),
@@ -215,6 +218,20 @@ impl Control {
             columns: Vec::new(),
         })
     }
+}
+
+fn question_of_stage(mixes: &[MixControl]) -> Option<String> {
+    let open = Vec::from_iter(
+        mixes
+            .iter()
+            .filter(|mix| mix.is_stage_open)
+            .take(MOST_MISTYPED)
+            .map(|mix| mix.code.as_str()),
+    );
+    open.first().map(|_| format!(
+"Do these results begin in mid-production? If so, {} conform; as new mixes they would not. Say which with the option `production`: continuous or initial.",
+open.join(", ")
+))
 }
 
 fn notes(register: &Register, mixes: &[MixControl]) -> Vec<String> {

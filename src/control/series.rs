@@ -11,7 +11,7 @@ use super::options::ControlOptions;
 use crate::concrete::{Specimen, Spelling, StrengthClass};
 use crate::error::{Error, ErrorKind, Result};
 use crate::record::{
-    Observation, Register, StrengthTest, Suspect, Suspicion, TestedMix, read_class,
+    Observation, Register, StrengthTest, Suspect, Suspicion, TestedMix, is_of_age, read_class,
 };
 use crate::standards::{ConformityRules, Standard};
 use crate::units::{Dimension, Units};
@@ -101,11 +101,10 @@ pub fn sort<'a>(
         let Some(own) = series_of[index].map(|own| &mut series[own]) else { continue };
         (own.latest, own.recipe) =
             (sample, recipe_of[index].map(|recipe| &recipes[recipe]).or(own.recipe));
-        // A test that is a day early or a tenth late is still of that age.
+
         let off = |test: &usize| sample.tests[*test].age - class_age;
-        let at_age = (0..sample.tests.len()).filter(|test| {
-            (-1.0_f64.min(0.05 * class_age)..=0.11 * class_age).contains(&off(test))
-        });
+        let at_age =
+            (0..sample.tests.len()).filter(|&test| is_of_age(sample.tests[test].age, class_age));
         let at_age = at_age.min_by(|a, b| off(a).abs().total_cmp(&off(b).abs()));
         let standard = |test: usize| {
             sample

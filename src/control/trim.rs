@@ -110,7 +110,12 @@ pub fn next_step(
     };
     let material = |ingredient: Ingredient| plant.material(main(ingredient)?.1.name.as_deref());
     let listed = series.latest.exposure.as_deref().unwrap_or_default();
-    let listed = listed.split(|c: char| !c.is_alphanumeric()).filter(|name| !name.is_empty());
+    // A name may hold a stroke or a hyphen, as RC28/35 does, and those may also part names.
+    let listed = listed.split([' ', ',', ';', '+']).flat_map(|name| {
+        let is_whole = of.standard.exposure(name).is_ok();
+        name.split(move |letter: char| !is_whole && !letter.is_alphanumeric())
+    });
+    let listed = listed.filter(|name| !name.is_empty());
     let (exposures, unknown): (Vec<&str>, Vec<&str>) =
         listed.partition(|name| of.standard.exposure(name).is_ok());
     let (job, mut limited_by) = (job_of(series, &exposures, plant), None);

@@ -48,14 +48,14 @@ pub fn conclude(formulations: &[Formulation<'_>], search: Search, covers: Covera
 
 impl Job {
     pub(crate) fn cheapest(&self) -> Result<Design> {
-        let job = self.on_the_clock();
+        let job = self.ready();
         let formulations = Formulation::all(&job);
         solve(&formulations)?.into_design(&formulations)
     }
 
     /// The optimum before rounding, if there is one.
     pub(crate) fn optimum(&self) -> Option<Exact> {
-        let job = self.on_the_clock();
+        let job = self.ready();
         let Search { best, bound, .. } = optimise(&Formulation::all(&job), &job.settings).ok()?;
         best.map(|best| Exact { kg: best.kg, objective: best.objective, bound })
     }

@@ -2,6 +2,7 @@
 
 use super::answer::{self, Checked, Design, LimitState, Outcome};
 use super::limits::{Candidate, LimitId, LimitKind, VOLUME_TOLERANCE};
+use super::practice::CREDIBLE_WATER;
 use super::record::{self, Record};
 use super::search::Formulation;
 use crate::concrete::{Dose, Kind, Material, Properties};
@@ -13,9 +14,6 @@ use crate::units::{Dimension, Units};
 const YIELD_TOLERANCE: f64 = 20.0;
 /// The share by which a fixed mass may be off, as EN 206 allows for batching fibres and admixtures.
 const BATCHING_TOLERANCE: f64 = 0.05;
-/// A recipe's water, as a share of the demand, that materials unlike the tables' can explain.
-const CREDIBLE_WATER: std::ops::RangeInclusive<f64> = 0.7..=1.4;
-
 /// A recipe under the formulation that suits it best.
 pub struct Judged<'a> {
     pub formulation: Formulation<'a>,
@@ -36,6 +34,12 @@ impl Job {
         let cheapest =
             self.cheapest_like(&formulation.candidate, &checked.kg, &mut checked.warnings)?;
         checked.cheapest = Some(cheapest);
+        Outcome::Checked(Box::new(checked)).into_design(&[formulation])
+    }
+
+    /// As [`check`](Self::check), without the search for a cheaper recipe.
+    pub(crate) fn judged(&self) -> Result<Design> {
+        let Judged { formulation, checked } = self.judge(self.given_recipe()?)?;
         Outcome::Checked(Box::new(checked)).into_design(&[formulation])
     }
 
@@ -118,16 +122,15 @@ impl Job {
         kg: &[f64],
         warnings: &mut Vec<String>,
     ) -> Result<Design> {
-        let mut job = self.on_the_clock().variant();
-        job.needs.cements =
-            self.needs.cements.max(self.plant.blends_within_limit(candidate.cements.len()));
-        for (material, _) in job.plant.materials.iter_mut().zip(kg).filter(|(_, kg)| **kg > 0.0) {
-            material.is_withheld = false;
+        if self.is_revision() {
+            return self.variant().cheapest();
         }
-        let water = candidate.mass_of(Kind::Water).value(kg);
-        let share_of_demand = water / candidate.water.net().value(&candidate.point(kg));
+        let mut job = self.on_the_clock().variant();
+        job.allow_what_is_in(kg);
+        let practice = Practice::of_water(candidate, kg);
+        let share_of_demand = practice.share_of_demand;
         if CREDIBLE_WATER.contains(&share_of_demand) {
-            job.practice = Some(Practice { water, share_of_demand });
+            job.practice = Some(practice);
             let cheapest = job.cheapest()?;
             if cheapest.cost.is_some() {
                 return Ok(cheapest);

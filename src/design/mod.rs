@@ -8,21 +8,24 @@ mod cheapest;
 mod check;
 mod explanation;
 mod limits;
+mod offered;
+mod practice;
 mod prepared;
 mod record;
 mod rounding;
 mod search;
 
-#[cfg(feature = "report")]
-pub(crate) use answer::Paperwork;
 pub(crate) use answer::add_ticket;
 pub use answer::{
-    Adjustment, Alternative, BatchLine, Blend, Coverage, Design, FreshConcrete, LimitState, Line,
-    MarginCost, ModelLabel, Neighbour, Proof, Reasons, Remedy, Slump, Strength, Summary, Ticket,
-    Untested, Unused, Verdict,
+    Adjustment, Alternative, BatchLine, Blend, Carbon, ChanceOfConforming, Coverage, Design,
+    FreshConcrete, LimitState, Line, MarginCost, ModelLabel, Neighbour, Proof, Reasons, Remedy,
+    Revised, Slump, Strength, Summary, Ticket, Untested, Unused, Verdict,
 };
+#[cfg(feature = "report")]
+pub(crate) use answer::{CurvePoint, Paperwork, TestRecord};
 pub(crate) use limits::Candidate;
 pub use limits::LimitKind;
+pub(crate) use offered::{Materials, Offered};
 pub(crate) use prepared::Prepared;
 
 use crate::error::Result;
@@ -38,7 +41,7 @@ impl Job {
     /// # Errors
     /// The job asks for a batch, and the aggregates bring more water than the mix takes.
     pub fn design(&self) -> Result<Design> {
-        let job = self.on_the_clock();
+        let job = self.ready();
         let formulations = Formulation::all(&job);
         let mut outcome = cheapest::solve(&formulations)?;
         match &mut outcome {
@@ -54,6 +57,6 @@ impl Job {
     /// The problems that [`design`](Self::design) solves, one for each candidate. The least of their
     /// optima is the design's.
     pub fn problems(&self) -> Vec<Problem> {
-        Formulation::all(self).iter().map(Formulation::named_problem).collect()
+        Formulation::all(&self.ready()).iter().map(Formulation::named_problem).collect()
     }
 }

@@ -76,7 +76,7 @@ impl Floors {
 
     /// The brief design, if there is a recipe.
     fn design(&mut self, job: &Job, headroom: f64) -> Result<Option<Design>> {
-        let job = job.on_the_clock();
+        let job = job.ready();
         let choices = Choice::all(&job);
         *self = self.at(job.unit_costs(), choices.len());
         let (mut common, mut formulated) = (Common::new(&job), Vec::new());
@@ -101,8 +101,8 @@ impl Prepared {
     pub fn design(&mut self, job: &Job) -> Result<Design> {
         // A limit on the cost moves with the prices.
         let has_budget = job.needs.limits.iter().any(|limit| limit.quantity == Quantity::Cost);
-        if !job.labels.is_brief || has_budget {
-            self.problems.resize_with(Choice::all(job).len(), OnceLock::new);
+        if !job.labels.is_brief || has_budget || job.is_revision() {
+            self.problems.resize_with(Choice::all(&job.ready()).len(), OnceLock::new);
             return job.design();
         }
         let design = self.floors.design(job, HEADROOM)?;
@@ -125,6 +125,7 @@ impl Prepared {
         least_gap: f64,
     ) -> std::result::Result<Exact, f64> {
         let settings = Settings { gap: job.settings.gap.max(least_gap), ..job.settings.clone() };
+        let job = &*job.ready();
         let solve = |index: usize, rival: Option<f64>| {
             let choice = || Choice::all(job).swap_remove(index);
             let write = || Formulation::new(Common::new(job).candidate(choice())).problem();

@@ -11,6 +11,8 @@ use super::content::{Content, Output};
 use super::format::Format;
 use crate::design::Design;
 use crate::error::Result;
+#[cfg(feature = "report")]
+use crate::error::{Error, ErrorKind};
 use crate::model::Model;
 
 /// The result of a [`Request`](crate::Request).
@@ -23,6 +25,7 @@ pub struct Answer {
     /// The format that its request asked for.
     pub(crate) format: Option<Format>,
     pub(super) id: Option<Value>,
+    pub(super) template: Option<PathBuf>,
 }
 
 /// An answer with its report.
@@ -98,6 +101,19 @@ impl Answer {
                     html: self.content.report()?.to_fragment(),
                     headline: self.design().map(Design::headline).unwrap_or_default(),
                 })
+            }
+            #[cfg(feature = "report")]
+            Format::Batch => {
+                let missing =
+                    || Error::invalid("template", "the format `batch` needs the file of one");
+                let template = self.template.as_ref().ok_or_else(missing)?;
+                match &self.content.for_batching()?[..] {
+                    [] => Err(Error::new(
+                        ErrorKind::NoRecipe,
+                        self.shortfall().unwrap_or("there is no recipe".to_owned()),
+                    )),
+                    recipes => output.bytes(crate::report::template::render(template, recipes)?),
+                }
             }
             _ => self.content.write(format, output),
         }

@@ -36,6 +36,11 @@ pub trait Content: Any + Send + Sync {
         None
     }
 
+    /// Its recipes, for the format `batch`.
+    fn for_batching(&self) -> Result<Vec<crate::erp::BatchRecipe>> {
+        Ok(Vec::new())
+    }
+
     fn model(&self) -> Option<&Model> {
         None
     }

@@ -25,6 +25,10 @@ pub enum Subject {
     Table,
     /// A model.
     Model,
+    /// A plant with a book.
+    Book,
+    /// A plant with a book, and tables.
+    BookAndTables,
 }
 
 pub struct Definition {
@@ -43,6 +47,7 @@ pub struct Definition {
 }
 
 /// A request, with what its engine adds to it.
+#[derive(Clone)]
 pub struct Call<'a> {
     pub base: &'a BaseSpec,
     pub keys: &'a Document,

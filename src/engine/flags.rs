@@ -7,6 +7,10 @@ pub fn of<Options: Args>(table: &str) -> Vec<Arg> {
     let keyed = |flag: &Arg| flag.clone().id(format!("{table}.{}", flag.get_id()));
     Options::augment_args(clap::Command::new("")).get_arguments().map(keyed).collect()
 }
+/// The same for options that are keys of the request itself.
+pub fn at_top<Options: Args>() -> Vec<Arg> {
+    Options::augment_args(clap::Command::new("")).get_arguments().cloned().collect()
+}
 
 pub fn measured() -> Vec<Arg> {
     vec![

@@ -28,16 +28,20 @@ pub enum Format {
     Submittal,
     /// A page with the batch ticket alone
     Ticket,
-    /// A study as a workbook
+    /// A workbook
     Xlsx,
     /// A bill of materials as plain CSV
     Bom,
-    /// A bill of materials for Odoo
+    /// A bill of materials for Odoo up to version 19
     Odoo,
+    /// The same from version 20 on
+    Odoo20,
     /// A bill of materials for ERPNext
     Erpnext,
     /// The file of a fitted model
     Model,
+    /// Recipes for a batching computer, through a template of your own
+    Batch,
     /// The JSON with its report, for the web app
     View,
 }
@@ -46,9 +50,11 @@ impl Format {
     /// As for HTTP's `Content-Type`.
     pub const fn media_type(self) -> &'static str {
         match self {
-            Self::Table => "text/plain; charset=utf-8",
+            Self::Table | Self::Batch => "text/plain; charset=utf-8",
             Self::Json | Self::Model | Self::View => "application/json",
-            Self::Csv | Self::Bom | Self::Odoo | Self::Erpnext => "text/csv; charset=utf-8",
+            Self::Csv | Self::Bom | Self::Odoo | Self::Odoo20 | Self::Erpnext => {
+                "text/csv; charset=utf-8"
+            }
             Self::Html | Self::Submittal | Self::Ticket => "text/html; charset=utf-8",
             Self::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
         }
@@ -58,7 +64,8 @@ impl Format {
     pub(super) fn layout(self) -> Option<Layout> {
         match self {
             Self::Bom => Some(Layout::Plain),
-            Self::Odoo => Some(Layout::Odoo),
+            Self::Odoo => Some(Layout::Odoo { is_20: false }),
+            Self::Odoo20 => Some(Layout::Odoo { is_20: true }),
             Self::Erpnext => Some(Layout::ErpNext),
             _ => None,
         }

@@ -113,6 +113,7 @@ impl Engine {
             formats: command.formats(),
             format: *format,
             id: keys.get("id").cloned(),
+            template: request.template.clone(),
         })
     }
 

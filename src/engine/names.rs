@@ -39,7 +39,8 @@ macro_rules! constants {
 }
 
 constants!(StandardName, "A standard that is built in.", |name| Self(Cow::Borrowed(name));
-    EN_206 = "EN 206", DIN_1045_2 = "DIN 1045-2", ACI_318 = "ACI 318", IS_456 = "IS 456");
+    EN_206 = "EN 206", DIN_1045_2 = "DIN 1045-2", ACI_318 = "ACI 318", IS_456 = "IS 456",
+    BS_8500 = "BS 8500", NEN_8005 = "NEN 8005", CODIGO_ESTRUCTURAL = "Codigo Estructural");
 constants!(ExposureClass, "Of EN 206 or DIN 1045-2.", |name| Self(Cow::Borrowed(name));
     X0, XC1, XC2, XC3, XC4, XD1, XD2, XD3, XS1, XS2, XS3, XF1, XF2, XF3, XF4, XA1, XA2, XA3, XM1, XM2, XM3);
 constants!(ExposureClass, "Of ACI 318.", |name| Self(Cow::Borrowed(name));

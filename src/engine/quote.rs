@@ -61,6 +61,6 @@ impl Design {
     /// As for [`Answer::write`].
     pub fn render(&self, format: Format) -> Result<Vec<u8>> {
         let (content, formats) = (Box::new(self.clone()), Command::Design.formats());
-        Answer { content, formats, format: None, id: None }.render(format)
+        Answer { content, formats, format: None, id: None, template: None }.render(format)
     }
 }

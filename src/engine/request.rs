@@ -23,6 +23,8 @@ pub struct Request {
     pub keys: Document,
     /// The format that is wanted, so that one that the command lacks is refused before the work.
     pub format: Option<Format>,
+    /// The file that lays out the format `batch`.
+    pub template: Option<PathBuf>,
     /// A model that is already loaded, in place of the one that the keys or the base name.
     pub model: Option<Model>,
     /// A table, in place of the keys `table`, `options`, `plant` and `recipes`.
@@ -43,6 +45,7 @@ impl Request {
             command,
             keys,
             format: None,
+            template: None,
             model: None,
             table: None,
             progress: None,
@@ -51,7 +54,7 @@ impl Request {
         }
     }
 
-    /// Reads a request from JSON or TOML, which may have the keys `command` and `format`. A
+    /// Reads a request from JSON or TOML, which may have the keys `command`, `format` and `template`. A
     /// `command` that is given here goes before the text's, and without either it is a design.
     ///
     /// # Errors
@@ -62,12 +65,31 @@ impl Request {
 
     pub(crate) fn from_keys(command: Option<Command>, mut keys: Document) -> Result<Self> {
         let (named, format) = (keys.take("command")?, keys.take("format")?);
-        Ok(Self { format, ..Self::new(command.or(named).unwrap_or(Command::Design), keys) })
+        let template =
+            keys.take::<PathBuf>("template")?.map(|name| keys.resolver().path(name)).transpose()?;
+        Ok(Self {
+            format,
+            template,
+            ..Self::new(command.or(named).unwrap_or(Command::Design), keys)
+        })
     }
 
     /// The files that it names, which a result must not be written over. A study's cases may name
     /// [more](crate::Answer::files).
     pub fn files(&self) -> Vec<PathBuf> {
-        self.table.iter().flat_map(TableSource::files).chain(self.keys.files()).collect()
+        // A plant that stands in a key, or in place of a table, has a book to spare too.
+        let of_key = self
+            .keys
+            .get("plant")
+            .and_then(|plant| self.keys.resolver().path(plant.as_str()?).ok());
+        let mut files =
+            Vec::from_iter(self.table.iter().flat_map(TableSource::files).chain(of_key));
+        let plants = files
+            .iter()
+            .filter(|file| crate::standards::Standard::is_file(&file.to_string_lossy()));
+        files.extend(Vec::from_iter(
+            plants.filter_map(|file| Document::read(file).ok()).flat_map(|plant| plant.files()),
+        ));
+        files.into_iter().chain(self.keys.files()).chain(self.template.clone()).collect()
     }
 }

@@ -8,8 +8,9 @@ use serde_json::{Map, Value};
 
 use super::definition::Call;
 use super::tables::{TableFile, TableSource};
+use crate::book::Book;
 use crate::control::ControlOptions;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Result, ensure};
 use crate::lab::{LARGEST_TABLE, TableOptions};
 use crate::model::Model;
 use crate::model::train::Training;
@@ -40,7 +41,7 @@ enum TablesKey {
 /// The path of a spec, or a spec.
 #[derive(Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected the path of a spec, or a spec")]
-enum PlantKey {
+pub enum PlantKey {
     Path(PathBuf),
     Spec(Map<String, Value>),
 }
@@ -52,6 +53,7 @@ enum PlantKey {
 pub struct TableKeys {
     /// Any value. The answer repeats it.
     id: Option<Value>,
+    /// The default is the plant's book.
     table: Option<TablesKey>,
     /// Samples and results as data, in place of `table` and `recipes`. Of the options, they take only `keep`.
     records: Option<Records>,
@@ -84,7 +86,7 @@ pub struct ModelKeys {
 /// [`TableKeys`], with what they name loaded and what they leave out taken from the engine.
 pub struct TableRequest {
     pub source: TableSource,
-    pub model: Model,
+    model: Option<String>,
     pub training: Training,
     pub control: ControlOptions,
 }
@@ -116,9 +118,7 @@ impl TableRequest {
         let mut source = match call.table {
             Some(source) => source.clone(),
             None => TableSource {
-                table: tables
-                    .next()
-                    .ok_or_else(|| Error::invalid("table", "give this or `records`"))?,
+                table: tables.next().unwrap_or(TableFile::Book),
                 more: tables.collect(),
                 options: keys.options,
                 plant: keys.plant.map(|plant| plant.load(files)).transpose()?,
@@ -129,23 +129,38 @@ impl TableRequest {
             *annex = files.path(&*annex)?.display().to_string();
         }
         let base = &call.base.document;
+        if let Some(name) = source.table.plant_name() {
+            (source.plant, source.table) =
+                (Some(Document::read_with(name, files)?), TableFile::Book);
+        }
         source.plant = source.plant.or_else(|| base.get("materials").map(|_| base.clone()));
-        let model = model_for(call, keys.model)?;
-        Ok(Self { source, model, training: keys.training, control: keys.control })
+        Ok(Self { source, model: keys.model, training: keys.training, control: keys.control })
+    }
+
+    /// The model to predict with.
+    pub fn model(&self, call: &Call<'_>) -> Result<Model> {
+        model_for(call, self.model.as_deref(), self.source.book())
+    }
+
+    /// The model to calibrate, which is never a book's own calibration.
+    pub fn uncalibrated(&self, call: &Call<'_>) -> Result<Model> {
+        model_for(call, self.model.as_deref(), None)
     }
 }
 
 impl ModelKeys {
     pub fn model(call: &Call<'_>) -> Result<Model> {
-        model_for(call, call.keys.keys::<Self>()?.model)
+        let book = call.base.document.book().map(Book::reopened);
+        model_for(call, call.keys.keys::<Self>()?.model.as_deref(), book)
     }
 }
 
-fn model_for(call: &Call<'_>, name: Option<String>) -> Result<Model> {
-    match (call.model, name) {
-        (None, Some(name)) if Model::is_named(&name) => Model::load(name),
-        (None, Some(name)) => Model::load(call.keys.resolver().path(name)?),
-        (given, _) => Ok(given.unwrap_or(&call.base.model).clone()),
+fn model_for(call: &Call<'_>, name: Option<&str>, book: Option<Book>) -> Result<Model> {
+    match (call.model, name, call.base.named_model()) {
+        (None, Some(name), _) if Model::is_named(name) => Model::load(name),
+        (None, Some(name), _) => Model::load(call.keys.resolver().path(name)?),
+        (Some(model), ..) | (.., Some(model)) => Ok(model.clone()),
+        _ => book.map_or_else(|| Ok(Model::builtin()), |book| book.model()),
     }
 }
 
@@ -164,7 +179,7 @@ impl TableKey {
 }
 
 impl PlantKey {
-    fn load(self, files: &Files) -> Result<Document> {
+    pub fn load(self, files: &Files) -> Result<Document> {
         match self {
             Self::Path(name) => Document::read_with(name, files),
             Self::Spec(spec) => Document::parse_with(&Value::Object(spec).to_string(), files),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+use crate::book::{Book, Contents};
 use crate::concrete::Ingredient::{CoarseAggregate, FineAggregate};
 use crate::concrete::{MATURE_AGE, Material, TestResult};
 use crate::control::{Control, ControlOptions, PlantFacts};
@@ -30,6 +31,8 @@ pub enum TableFile {
     },
     /// Samples and results as data.
     Records(Records),
+    /// The plant's book.
+    Book,
 }
 
 /// A laboratory table for a [`Request`](crate::Request), with all that helps to read it.
@@ -49,6 +52,15 @@ pub struct TableSource {
 }
 
 impl TableFile {
+    /// Its name, if that is a spec's.
+    pub(super) fn plant_name(&self) -> Option<&std::path::Path> {
+        let name = match self {
+            Self::Path(path) => path.as_path(),
+            Self::Bytes { name, .. } => name.as_ref(),
+            Self::Records(_) | Self::Book => return None,
+        };
+        crate::standards::Standard::is_file(&name.to_string_lossy()).then_some(name)
+    }
     /// Its name and its bytes.
     fn load(&self) -> Result<(Cow<'_, str>, Cow<'_, [u8]>)> {
         match self {
@@ -57,6 +69,7 @@ impl TableFile {
             }
             Self::Bytes { name, bytes } => Ok((name.into(), bytes.into())),
             Self::Records(_) => Err(Error::invalid("records", "this command needs a table")),
+            Self::Book => Err(Error::invalid("table", "this command needs a table")),
         }
     }
 }
@@ -121,7 +134,10 @@ impl TableSource {
     /// The conformity and the drift of the table's results.
     pub fn control(&self, options: &ControlOptions) -> Result<Control> {
         let (register, columns, notes, name) = match self.records()? {
-            Some(register) => (register, Vec::new(), Vec::new(), "the records".to_owned()),
+            Some(register) => {
+                let (notes, name) = (register.notes_on_book(), register.source.clone());
+                (register, Vec::new(), notes, name)
+            }
             None => {
                 let table = self.examine(Purpose::Control, false)?.certain()?;
                 (table.register(), table.columns(), table.notes(), table.name().to_owned())
@@ -146,26 +162,75 @@ impl TableSource {
         let Some(register) = self.records()? else {
             return self.examine(Purpose::Results, needs_aggregate)?.certain()?.usable();
         };
-        let usable = register.usable();
-        let why =
-            usable.left_out.first().map(|row| format!("; of sample {}, {}", row.line, row.reason));
+        let mut usable = register.usable();
+        usable.notes.extend(register.notes_on_book());
+        let key = if register.is_book { "book" } else { "records" };
+        let why = usable
+            .left_out
+            .first()
+            .map(|row| format!("; of {}, {}", row.place().replace("line", "sample"), row.reason));
         let is_usable = !usable.results.is_empty() || !usable.fresh.is_empty();
-        ensure!(is_usable, "records", "no sample can be used{}", why.unwrap_or_default());
+        ensure!(is_usable, key, "no sample can be used{}", why.unwrap_or_default());
         let aggregate = |result: &TestResult| result.mix.total(&[FineAggregate, CoarseAggregate]);
         let most = usable.results.iter().map(aggregate).reduce(f64::max);
-        ensure!(!needs_aggregate || most != Some(0.0), "records", "the model needs the aggregate");
+        ensure!(!needs_aggregate || most != Some(0.0), key, "the model needs the aggregate");
         Ok(usable)
     }
 
-    /// The register, if it was given as records and not as a table.
+    /// Whether a plant stands in place of its table.
+    pub fn is_of_book(&self) -> bool {
+        self.table.plant_name().is_some()
+    }
+
+    pub(super) fn book(&self) -> Option<Book> {
+        self.plant.as_ref()?.book().map(Book::reopened)
+    }
+
+    /// What its tables or records hold, to go into the plant's book.
+    pub(super) fn contents(&self) -> Result<Contents> {
+        ensure!(self.recipes.is_none(), "recipes", "add the recipes as one more table");
+        ensure!(self.options.keep.is_empty(), "keep", "in a book, `book keep` decides this");
+        if let TableFile::Records(records) = &self.table {
+            let register = records.at_plant(&self.materials()?);
+            return register.map(Contents::of_register).map_err(|error| error.under("records"));
+        }
+        let read = |files: &[(&str, &[u8])], options: &_, context: &Context| {
+            Contents::read(files, options, context.clone())
+        };
+        self.read_with(read, Purpose::Records, false)
+    }
+
+    /// The register, if it was given as records or as a book, and not as a table.
     fn records(&self) -> Result<Option<Register>> {
-        let TableFile::Records(records) = &self.table else { return Ok(None) };
+        let records = match &self.table {
+            TableFile::Records(records) => records,
+            TableFile::Book => {
+                let missing = "give a table, `records`, or a plant with a `book`";
+                let book = self.book().ok_or_else(|| Error::invalid("table", missing))?;
+                let TableOptions { filters, keep, .. } = &self.options;
+                let is_whole = filters.is_empty()
+                    && keep.is_empty()
+                    && self.more.is_empty()
+                    && self.recipes.is_none();
+                ensure!(
+                    is_whole,
+                    "book",
+                    "it is read alone and whole; `book void` and `book keep` decide what counts"
+                );
+                let register = book.register()?;
+                return Ok(Some(Register {
+                    specimen: register.specimen.or(self.options.specimen),
+                    ..register
+                }));
+            }
+            _ => return Ok(None),
+        };
         let register =
             records.at_plant(&self.materials()?).map_err(|error| error.under("records"))?;
         Ok(Some(Register { keep: self.options.keep.clone(), ..register }))
     }
 
-    fn materials(&self) -> Result<Vec<Material>> {
+    pub(super) fn materials(&self) -> Result<Vec<Material>> {
         let plant = self.plant.as_ref().map(Document::plant).transpose()?;
         Ok(plant.map(|plant| plant.materials).unwrap_or_default())
     }
@@ -190,8 +255,14 @@ impl TableSource {
         needs_aggregate: bool,
     ) -> Result<T> {
         let materials = self.materials()?;
-        let mut context =
-            Context { purpose: Purpose::Recipes, needs_aggregate, materials, ..Context::default() };
+        let answers = self.book().map(|book| book.answers()).transpose()?.unwrap_or_default();
+        let mut context = Context {
+            purpose: Purpose::Recipes,
+            needs_aggregate,
+            materials,
+            answers,
+            ..Context::default()
+        };
         if let Some(file) = &self.recipes {
             let (name, bytes) = file.load()?;
             let list =

@@ -15,8 +15,8 @@ const LARGEST_POWER: i32 = 6;
 pub enum Layout {
     /// A self-contained row for each material, for one m³.
     Plain,
-    /// For importing into Odoo's `mrp.bom`.
-    Odoo,
+    /// For importing into Odoo's `mrp.bom`, whose field for the unit has another name from version 20 on.
+    Odoo { is_20: bool },
     /// For ERPNext's Data Import into `BOM`.
     ErpNext,
 }
@@ -24,8 +24,8 @@ pub enum Layout {
 impl Layout {
     pub(crate) fn headers(self) -> Vec<Cell> {
         let line = match self {
-            Self::Plain => "product,item_code,item_name,quantity,unit,kg,cost",
-            Self::Odoo => {
+            Self::Plain => "product,item_code,item_name,quantity,unit,kg,cost,per,currency",
+            Self::Odoo { .. } => {
                 "product_tmpl_id,product_qty,product_uom_id,type,\
                 bom_line_ids/product_id,bom_line_ids/product_qty,bom_line_ids/product_uom_id"
             }
@@ -34,14 +34,15 @@ impl Layout {
                 items.conversion_factor,company,currency,conversion_rate"
             }
         };
-        line.split(',').map(Cell::from).collect()
+        let unit = if self == (Self::Odoo { is_20: true }) { "uom_id" } else { "product_uom_id" };
+        line.replace("product_uom_id", unit).split(',').map(Cell::from).collect()
     }
 
     /// The decimals of a quantity that an import keeps by default.
     fn decimals(self) -> usize {
         match self {
             Self::Plain => 10,
-            Self::Odoo => 2,
+            Self::Odoo { .. } => 2,
             Self::ErpNext => 3,
         }
     }
@@ -55,10 +56,10 @@ impl Layout {
     fn amount(self, line: &Line) -> (f64, &str) {
         let renamed = |name| (line.quantity, name);
         match (self, line.unit.as_str()) {
-            (Self::Odoo, "t" | "kg" | "lb" | "short_ton") => (line.kg, "kg"),
-            (Self::Odoo, "l") => renamed("L"),
-            (Self::Odoo, "m3") => renamed("m³"),
-            (Self::Odoo, "gal") => renamed("gal (US)"),
+            (Self::Odoo { .. }, "t" | "kg" | "lb" | "short_ton") => (line.kg, "kg"),
+            (Self::Odoo { .. }, "l") => renamed("L"),
+            (Self::Odoo { .. }, "m3") => renamed("m³"),
+            (Self::Odoo { .. }, "gal") => renamed("gal (US)"),
             (Self::ErpNext, "t") if line.is_unit_stated => renamed("Tonne"),
             (Self::ErpNext, "t" | "kg") => (line.kg, "Kg"),
             (Self::ErpNext, "lb" | "short_ton") => (line.kg / KG_PER_LB, "Pound"),
@@ -119,7 +120,9 @@ impl Design {
         let volume = self.bill_volume(layout);
         let product: Vec<Cell> = match layout {
             Layout::Plain => vec![product.into()],
-            Layout::Odoo => vec![product.into(), volume.into(), "m³".into(), "normal".into()],
+            Layout::Odoo { .. } => {
+                vec![product.into(), volume.into(), "m³".into(), "normal".into()]
+            }
             Layout::ErpNext => vec![product.into(), volume.into()],
         };
         // ERPNext looks up the rate itself where the currency is not the company's and the rate is 1.
@@ -128,7 +131,8 @@ impl Design {
             Layout::ErpNext => {
                 vec![self.producer.clone().into(), currency.into(), 1.0.into()]
             }
-            _ => Vec::new(),
+            Layout::Plain => vec!["m3".into(), self.currency.as_deref().into()],
+            Layout::Odoo { .. } => Vec::new(),
         };
         let row = |(index, line): (usize, &Line)| {
             // In an ERP, a row with the product's cells empty continues the bill above it.
@@ -151,7 +155,7 @@ fn item_cells(line: &Line, volume: f64, layout: Layout) -> Vec<Cell> {
             let (name, kg) = (line.name.as_str(), rounded(line.kg, 6));
             vec![code_or(&line.id), name.into(), quantity, unit.into(), kg.into(), line.cost.into()]
         }
-        Layout::Odoo => vec![code_or(&line.name), quantity, unit.into()],
+        Layout::Odoo { .. } => vec![code_or(&line.name), quantity, unit.into()],
         Layout::ErpNext => {
             let rate = rounded(line.cost / each_m3, 9);
             vec![code_or(&line.name), quantity, unit.into(), rate.into(), 1.0.into()]

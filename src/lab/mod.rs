@@ -16,12 +16,14 @@ mod titles;
 
 pub(crate) use context::{Context, Purpose};
 pub use dates::DateOrder;
+pub(crate) use dates::date_in;
 pub(crate) use grid::LARGEST_TABLE;
 pub use material_tests::MaterialTest;
 pub(crate) use named::NamedTable;
 pub(crate) use numbers::is_number;
 pub use options::{Answers, Curing, TableOptions};
 pub use question::{Choice, Question};
+pub(crate) use table::NO_STRENGTH;
 pub use table::{LabRow, LabTable, LabTables, Reading, TableKind};
 
 pub use crate::record::{

@@ -5,7 +5,7 @@ use std::path::Path;
 use jiff::civil::Date;
 
 use super::dates;
-use super::grid::{Grid, LARGEST_TABLE, several_sheets};
+use super::grid::{ALL_SHEETS, Grid, HEADER_SEARCH, LARGEST_TABLE, several_sheets};
 use super::header::Unit;
 use super::numbers::{Marks, is_blank};
 use super::question::unclear;
@@ -34,17 +34,45 @@ impl NamedTable {
         bytes: &[u8],
         is_known: &dyn Fn(&str) -> bool,
     ) -> Result<Self> {
-        let known = |grid: &Grid, row: usize| grid.cells(row).filter(|cell| is_known(cell)).count();
-        let header_of = |grid: &Grid| grid.best_row(|row| known(grid, row));
-        let score = |grid: &Grid| if grid.len() == 0 { 0 } else { known(grid, header_of(grid)) };
         let [grid] =
-            Grid::from_bytes(name, bytes, None, &score)?.try_into().map_err(|grids: Vec<_>| {
+            Self::grids(name, bytes, None, is_known)?.try_into().map_err(|grids: Vec<_>| {
                 several_sheets(&grids, "save the one to read as a file of its own")
             })?;
+        Self::of_grid(grid, is_known)
+    }
+
+    /// Each sheet of a file that has such a header.
+    pub fn headed_by(
+        name: &str,
+        bytes: &[u8],
+        is_known: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<Self>> {
+        let grids = Self::grids(name, bytes, Some(ALL_SHEETS), is_known).unwrap_or_default();
+        let is_headed = |grid: &Grid| {
+            (0..grid.len().min(HEADER_SEARCH)).any(|row| grid.cells(row).any(is_known))
+        };
+        grids.into_iter().filter(is_headed).map(|grid| Self::of_grid(grid, is_known)).collect()
+    }
+
+    fn grids(
+        name: &str,
+        bytes: &[u8],
+        sheet: Option<&str>,
+        is_known: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<Grid>> {
+        let known = |grid: &Grid, row: usize| grid.cells(row).filter(|cell| is_known(cell)).count();
+        let score = |grid: &Grid| {
+            (0..grid.len().min(HEADER_SEARCH)).map(|row| known(grid, row)).max().unwrap_or(0)
+        };
+        Grid::from_bytes(name, bytes, sheet, &score)
+    }
+
+    fn of_grid(grid: Grid, is_known: &dyn Fn(&str) -> bool) -> Result<Self> {
         if grid.len() == 0 {
             return Err(unclear("the table is empty"));
         }
-        let header = header_of(&grid);
+        let known = |grid: &Grid, row: usize| grid.cells(row).filter(|cell| is_known(cell)).count();
+        let header = grid.best_row(|row| known(&grid, row));
         let heads_another = |&row: &usize| {
             grid.count_numbers(row) == 0 && known(&grid, row) >= 2 && !grid.are_alike(row, header)
         };
@@ -98,6 +126,11 @@ impl NamedTable {
 
     pub fn cell(&self, row: usize, column: usize) -> Option<&str> {
         Some(self.grid.cell(row, column)).filter(|cell| !is_blank(cell))
+    }
+
+    /// As it is written, even if that is a mark for nothing.
+    pub fn text(&self, row: usize, column: usize) -> &str {
+        self.grid.cell(row, column)
     }
 
     /// A cell's number. `large` says whether the column's values run into thousands.

@@ -1,5 +1,8 @@
 //! A model as its file holds it.
 
+use std::collections::BTreeMap;
+
+use crate::record::ListedSamples;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -109,6 +112,9 @@ pub struct ModelFile {
     pub losses: Vec<f64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub records: Vec<Record>,
+    /// The samples of the layer's recipes, for submittals.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tests: BTreeMap<usize, ListedSamples>,
 }
 
 impl ModelFile {
@@ -137,6 +143,7 @@ impl ModelFile {
             air: MeasuredAir::default(),
             losses: Vec::new(),
             records: Vec::new(),
+            tests: BTreeMap::new(),
         }
     }
 

@@ -14,12 +14,12 @@ use super::plausibility::{AGES, CERTIFICATES, CURING, STRENGTHS, impossible_mix}
 use super::register::Register;
 use super::revisions::Revision;
 use super::sample::{Fresh, Observation, SampleId, StrengthTest};
-use crate::concrete::{Ingredient, Makeup, Material, Specimen};
+use crate::concrete::{Consistency, Ingredient, Makeup, Material, Specimen};
 use crate::error::{Error, Result, ensure, within};
 use crate::text::unknown;
 
 /// kg/m³ by the id of each material.
-type Masses = IndexMap<String, f64>;
+pub type Masses = IndexMap<String, f64>;
 
 /// A plant's records in SI units.
 ///
@@ -42,112 +42,128 @@ type Masses = IndexMap<String, f64>;
 pub struct Records {
     /// What the strengths were measured on.
     #[serde(skip_serializing_if = "Option::is_none")]
-    specimen: Option<Specimen>,
+    pub(crate) specimen: Option<Specimen>,
     /// The materials by id, apart from the plant's own and plain ingredients such as `water`.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
-    materials: IndexMap<String, MaterialRecord>,
+    pub(crate) materials: IndexMap<String, MaterialRecord>,
     /// They give the masses of the samples that have only a mix code.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    recipes: Vec<RecipeRecord>,
+    pub(crate) recipes: Vec<RecipeRecord>,
     /// A sample's place in this list, from 1, stands for its line.
-    samples: Vec<SampleRecord>,
+    pub(crate) samples: Vec<SampleRecord>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct MaterialRecord {
-    ingredient: Ingredient,
+pub struct MaterialRecord {
+    pub(crate) ingredient: Ingredient,
     /// A cement's strength class.
     #[serde(skip_serializing_if = "Option::is_none")]
-    class: Option<f64>,
+    pub(crate) class: Option<f64>,
     /// A cement's 28-day strength on its certificate, in MPa.
     #[serde(skip_serializing_if = "Option::is_none")]
-    certificate: Option<f64>,
+    pub(crate) certificate: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    makeup: Option<Makeup>,
+    pub(crate) makeup: Option<Makeup>,
     /// What else it is called.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    names: Vec<String>,
+    pub(crate) names: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct RecipeRecord {
-    mix: String,
+pub struct RecipeRecord {
+    pub(crate) mix: String,
     /// The day from which it is in force.
     #[schemars(with = "Option<String>")]
     #[serde(skip_serializing_if = "Option::is_none")]
-    from: Option<Date>,
+    pub(crate) from: Option<Date>,
     /// kg/m³ by material.
-    masses: Masses,
+    pub(crate) masses: Masses,
     #[serde(skip_serializing_if = "Option::is_none")]
-    class: Option<String>,
+    pub(crate) class: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    family: Option<String>,
+    pub(crate) family: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    exposure: Option<String>,
+    pub(crate) exposure: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) consistency: Option<Consistency>,
     /// m³ a year.
     #[serde(skip_serializing_if = "Option::is_none")]
-    volume: Option<f64>,
+    pub(crate) volume: Option<f64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+/// One sample of concrete, or one load.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct SampleRecord {
+pub struct SampleRecord {
     /// It is derived from the other keys, unless it is given.
     #[serde(skip_serializing_if = "Option::is_none")]
-    id: Option<SampleId>,
+    pub(crate) id: Option<SampleId>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    ticket: Option<String>,
+    pub(crate) ticket: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    works: Option<String>,
+    pub(crate) works: Option<String>,
     /// The day of casting.
     #[schemars(with = "Option<String>")]
     #[serde(skip_serializing_if = "Option::is_none")]
-    date: Option<Date>,
+    pub(crate) date: Option<Date>,
     /// The code of its mix.
     #[serde(skip_serializing_if = "Option::is_none")]
-    mix: Option<String>,
+    pub(crate) mix: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    class: Option<String>,
+    pub(crate) class: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    family: Option<String>,
+    pub(crate) family: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    exposure: Option<String>,
+    pub(crate) exposure: Option<String>,
     /// The name of its cement, if that is not the id in `masses`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    cement: Option<String>,
+    pub(crate) cement: Option<String>,
     /// The 28-day strength in MPa on the certificate of that day's cement.
     #[serde(skip_serializing_if = "Option::is_none")]
-    certificate: Option<f64>,
+    pub(crate) certificate: Option<f64>,
     /// kg/m³ by material, with saturated surface-dry aggregate and the effective water.
     #[serde(skip_serializing_if = "Option::is_none")]
-    masses: Option<Masses>,
+    pub(crate) masses: Option<Masses>,
     /// Why its masses cannot be used.
     #[serde(skip_serializing_if = "Option::is_none")]
-    flaw: Option<String>,
+    pub(crate) flaw: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    fresh: Option<Fresh>,
+    pub(crate) fresh: Option<Fresh>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    tests: Vec<TestRecord>,
+    pub(crate) tests: Vec<TestRecord>,
+    /// The m³ of its load.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) volume: Option<f64>,
+    /// Whether its masses are batch weights, and not a recipe's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) batched: bool,
+    /// The ages at which it is to be tested, in days.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) due: Vec<f64>,
+    /// For a sample without a date, the day whose materials it has.
+    #[schemars(with = "Option<String>")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) as_of: Option<Date>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct TestRecord {
+pub struct TestRecord {
     /// Days.
-    age: f64,
+    pub(crate) age: f64,
     /// Each specimen's strength in MPa, as it was measured.
-    specimens: Vec<f64>,
+    pub(crate) specimens: Vec<f64>,
     /// °C, unless the curing was the standard's.
     #[serde(skip_serializing_if = "Option::is_none")]
-    curing_temperature: Option<f64>,
+    pub(crate) curing_temperature: Option<f64>,
     /// A cube's edge or a cylinder's diameter, in mm.
     #[serde(skip_serializing_if = "Option::is_none")]
-    size: Option<f64>,
+    pub(crate) size: Option<f64>,
     /// Whether the specimens were cured dry.
     #[serde(skip_serializing_if = "Option::is_none")]
-    dry: Option<bool>,
+    pub(crate) dry: Option<bool>,
 }
 
 impl Records {
@@ -220,7 +236,7 @@ impl Records {
 }
 
 impl MaterialRecord {
-    fn read(&self, id: &str) -> Result<NamedMass> {
+    pub(crate) fn read(&self, id: &str) -> Result<NamedMass> {
         within("class", self.class, 20.0..=70.0)?;
         within("certificate", self.certificate, CERTIFICATES)?;
         Ok(NamedMass {
@@ -237,11 +253,16 @@ impl RecipeRecord {
     fn read(&self, masses: Vec<NamedMass>) -> Revision {
         let [class, family, exposure] = [&self.class, &self.family, &self.exposure].map(shared);
         let (code, from, volume) = (self.mix.clone(), self.from, self.volume);
-        Revision { code, from, masses, class, family, exposure, volume }
+        let (consistency, admixtures) = (self.consistency, Vec::new());
+        Revision { code, from, masses, admixtures, class, family, exposure, consistency, volume }
     }
 }
 
 impl SampleRecord {
+    pub(crate) fn is_tested(&self) -> bool {
+        let is_measured = |fresh: Fresh| Fresh { consistency: None, ..fresh }.is_measured();
+        !self.tests.is_empty() || self.fresh.is_some_and(is_measured)
+    }
     fn read(
         &self,
         line: usize,
@@ -268,6 +289,7 @@ impl SampleRecord {
             exposure: shared(&self.exposure),
             cement: shared(&self.cement),
             certificate: self.certificate,
+            volume: self.volume,
             masses: if flaw.is_none() { masses } else { Vec::new() },
             fresh,
             flaw: flaw.map(Box::from),
@@ -297,18 +319,24 @@ impl TestRecord {
     }
 }
 
+impl From<&NamedMass> for MaterialRecord {
+    fn from(mass: &NamedMass) -> Self {
+        Self {
+            ingredient: mass.ingredient,
+            class: mass.cement_class,
+            certificate: mass.certificate,
+            makeup: mass.makeup.as_deref().cloned(),
+            names: mass.other_names.to_vec(),
+        }
+    }
+}
+
 impl From<&Register> for Records {
     fn from(register: &Register) -> Self {
         let mut materials = IndexMap::new();
         let mut listed = |masses: &[NamedMass]| -> Masses {
             for mass in masses.iter().filter(|mass| mass.name.is_some()) {
-                materials.entry(mass.id().to_owned()).or_insert_with(|| MaterialRecord {
-                    ingredient: mass.ingredient,
-                    class: mass.cement_class,
-                    certificate: mass.certificate,
-                    makeup: mass.makeup.as_deref().cloned(),
-                    names: mass.other_names.to_vec(),
-                });
+                materials.entry(mass.id().to_owned()).or_insert_with(|| mass.into());
             }
             masses.iter().map(|mass| (mass.id().to_owned(), mass.kg)).collect()
         };
@@ -319,6 +347,7 @@ impl From<&Register> for Records {
             class: owned(&recipe.class),
             family: owned(&recipe.family),
             exposure: owned(&recipe.exposure),
+            consistency: recipe.consistency,
             volume: recipe.volume,
         }));
         let samples = Vec::from_iter(register.observations.iter().map(|sample| {
@@ -344,6 +373,8 @@ impl From<&Register> for Records {
                 flaw: sample.flaw.as_deref().map(str::to_owned),
                 fresh: Some(sample.fresh).filter(|fresh| *fresh != Fresh::default()),
                 tests: sample.tests.iter().enumerate().map(test).collect(),
+                volume: sample.volume,
+                ..SampleRecord::default()
             }
         }));
         Self { specimen: register.specimen, materials, recipes, samples }

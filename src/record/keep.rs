@@ -18,6 +18,8 @@ pub enum Keep {
     Ticket(String),
     /// Those of one sample.
     Sample(SampleId),
+    /// One of those, by the bits of its age. Only a book says so.
+    Result(SampleId, u64),
     /// Those that contradict the recipe of a code, written `recipe=RC35`.
     Recipe(String),
 }
@@ -45,7 +47,7 @@ impl fmt::Display for Keep {
             Self::All => out.write_str("all"),
             Self::Line(line) => line.fmt(out),
             Self::Ticket(ticket) => write!(out, "ticket={ticket}"),
-            Self::Sample(id) => id.fmt(out),
+            Self::Sample(id) | Self::Result(id, _) => id.fmt(out),
             Self::Recipe(code) => write!(out, "recipe={code}"),
         }
     }

@@ -11,6 +11,7 @@ mod contradiction;
 mod identity;
 mod json;
 mod keep;
+mod listed;
 mod material;
 mod mixes;
 mod neighbours;
@@ -30,19 +31,32 @@ pub(crate) use class::read_class;
 pub use conditions::Conditions;
 
 pub use json::Records;
+pub(crate) use json::{Masses, MaterialRecord, RecipeRecord, SampleRecord, TestRecord};
 pub use keep::Keep;
+pub(crate) use listed::{ListedSample, ListedSamples};
 pub use material::NamedMass;
 pub(crate) use material::ingredient_of;
 pub use mixes::TestedMix;
 pub use origin::{ColumnUse, LeftOut, Suspicion};
-pub use register::Register;
+pub use register::{Register, Voided};
 pub(crate) use revisions::code_key;
 pub use revisions::{Revision, Revisions};
 pub use sample::{Fresh, Observation, SampleId, StrengthTest};
 pub(crate) use suspects::Suspect;
+pub(crate) use tickets::LATEST_TEST;
 pub use usable::{Detail, Fall, FreshBatch, Usable};
 
 use jiff::civil::Date;
+
+/// In this machine's time zone.
+pub(crate) fn today() -> Date {
+    jiff::ZonedDateTime::now().date()
+}
+
+/// A test that is a day early or a tenth late is still of an age.
+pub(crate) fn is_of_age(tested_at: f64, age: f64) -> bool {
+    (-1.0_f64.min(0.05 * age)..=0.11 * age).contains(&(tested_at - age))
+}
 
 pub(crate) fn days_between(earlier: Date, later: Date) -> f64 {
     later.duration_since(earlier).as_secs_f64() / 86_400.0

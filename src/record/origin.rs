@@ -30,6 +30,9 @@ pub struct LeftOut {
     pub part: Option<String>,
     /// Its line there.
     pub line: usize,
+    /// In a book, its ticket or else its id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ticket: Option<String>,
     /// Why.
     pub reason: String,
     /// What is suspect about it, if it is a result that the option `keep` would put back.
@@ -39,11 +42,14 @@ pub struct LeftOut {
 
 impl LeftOut {
     pub(crate) fn new(line: usize, reason: impl Into<String>) -> Self {
-        Self { part: None, line, reason: reason.into(), suspect: None }
+        Self { part: None, line, ticket: None, reason: reason.into(), suspect: None }
     }
 
     /// Its line, with its file or sheet if there are several.
     pub fn place(&self) -> String {
+        if let Some(ticket) = &self.ticket {
+            return format!("ticket {ticket}");
+        }
         let part = self.part.as_ref().map(|part| format!(" of {part}"));
         format!("line {}{}", self.line, part.unwrap_or_default())
     }

@@ -8,7 +8,7 @@ use super::keep::Keep;
 use super::material::NamedMass;
 use super::origin::LeftOut;
 use super::revisions::{Revisions, code_key};
-use super::sample::{Observation, TestNote};
+use super::sample::{Observation, SampleId, StrengthTest, TestNote};
 use crate::concrete::{Ingredient, Mix, Specimen};
 use crate::units::Units;
 
@@ -45,10 +45,28 @@ pub struct Register {
     pub unread: Vec<LeftOut>,
     /// The suspect results that are to be used all the same.
     pub keep: Vec<Keep>,
+    /// The results that were decided to be invalid, which their samples no longer have.
+    pub voided: Vec<Voided>,
+    /// The id of the plant's air entrainer, if the samples give its mass.
+    pub entrainer: Option<String>,
+    /// Whether it is a book, whose samples go by their tickets.
+    pub(crate) is_book: bool,
     /// The lines whose dates were dropped as mistyped, with those.
     pub(crate) stray_dates: Vec<(usize, Date)>,
     /// Of the table's strengths, in which messages quote them.
     pub(crate) units: Units,
+}
+
+/// A result that counts for nothing, and that a submittal discloses.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Voided {
+    /// The sample that it is of.
+    pub sample: SampleId,
+    /// What was measured.
+    pub test: StrengthTest,
+    /// Why it is void.
+    pub reason: String,
 }
 
 impl Register {
@@ -116,10 +134,21 @@ impl Register {
         sample.class = sample.class.take().or_else(|| recipe.class.clone());
         sample.family = sample.family.take().or_else(|| recipe.family.clone());
         sample.exposure = sample.exposure.take().or_else(|| recipe.exposure.clone());
+        sample.fresh.consistency = sample.fresh.consistency.or(recipe.consistency);
         if lacks_masses {
             sample.masses.extend(recipe.masses.iter().map(|mass| (self.index_of(mass), mass.kg)));
             sample.has_recipe_masses = true;
         }
+    }
+
+    /// What a report on a book says of it.
+    pub(crate) fn notes_on_book(&self) -> Vec<String> {
+        let voided = Some(self.voided.len()).filter(|&count| count > 0);
+        let voided = voided.map(|count| {
+            format!("Voided results, which count for nothing: {count}. `book log` says why.")
+        });
+        let lines = "A line here is a sample's place in the book; `book samples --line` shows it.";
+        voided.into_iter().chain(self.is_book.then(|| lines.to_owned())).collect()
     }
 
     /// Whether the user vouches for one of a sample's tests.
@@ -135,6 +164,7 @@ impl Register {
             }
             Keep::Ticket(ticket) => has_ticket(ticket),
             Keep::Sample(id) => *id == sample.id,
+            Keep::Result(id, age) => *id == sample.id && sample.tests[test].age.to_bits() == *age,
             Keep::Recipe(_) => false,
         })
     }
@@ -147,7 +177,10 @@ impl Register {
         reason: String,
     ) -> LeftOut {
         let TestNote { part, line, .. } = sample.note_of(test.unwrap_or(usize::MAX));
-        LeftOut { part: self.parts.get(part).cloned(), ..LeftOut::new(line, reason) }
+        let ticket = self
+            .is_book
+            .then(|| sample.ticket.as_deref().map_or(sample.id.to_string(), str::to_owned));
+        LeftOut { part: self.parts.get(part).cloned(), ticket, ..LeftOut::new(line, reason) }
     }
 
     pub(super) fn by_ingredient(&self, masses: &[(usize, f64)]) -> Mix {

@@ -18,12 +18,16 @@ pub struct Revision {
     pub from: Option<Date>,
     /// What a cubic metre holds.
     pub masses: Vec<NamedMass>,
+    /// kg/m³ by id of what no model knows, such as an entrainer or fibres.
+    pub admixtures: Vec<(String, f64)>,
     /// Its strength class, as it is written.
     pub class: Option<Arc<str>>,
     /// The family of concretes that it belongs to.
     pub family: Option<Arc<str>>,
     /// Its exposure classes, as they are written.
     pub exposure: Option<Arc<str>>,
+    /// The consistency that it is sold at.
+    pub consistency: Option<crate::concrete::Consistency>,
     /// m³ a year.
     pub volume: Option<f64>,
 }

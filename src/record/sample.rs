@@ -164,6 +164,8 @@ pub struct Observation {
     pub masses: Vec<(usize, f64)>,
     /// Whether those are its recipe's masses, and not what was weighed.
     pub has_recipe_masses: bool,
+    /// The m³ of its load, if its masses are that load's.
+    pub volume: Option<f64>,
     /// One for each age.
     pub tests: Vec<StrengthTest>,
     /// What was measured on the fresh concrete.

@@ -15,7 +15,7 @@ const USUAL_DIFFERENCE: f64 = 0.1;
 /// A ticket that comes again after this many days has started a new year.
 const LONGEST_TICKET: f64 = 180.0;
 /// A day of casting that is counted back from a test may be this many days off.
-const LATEST_TEST: f64 = 3.0;
+pub const LATEST_TEST: f64 = 3.0;
 /// A row is compared with this many of the latest samples that have its ticket.
 const MOST_CANDIDATES: usize = 64;
 

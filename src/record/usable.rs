@@ -129,6 +129,12 @@ pub struct Usable {
     pub wrong_yield: Vec<usize>,
     /// What was assumed.
     pub notes: Vec<String>,
+    /// For each of the mixes.
+    #[serde(skip)]
+    pub(crate) listed: Vec<super::listed::ListedSamples>,
+    /// Those that its reports are in.
+    #[serde(skip)]
+    pub(crate) units: crate::units::Units,
     #[serde(skip)]
     pub(crate) wording: Wording,
 }
@@ -144,6 +150,7 @@ impl Register {
         let mut usable = Usable {
             source: self.source.clone(),
             specimen: self.specimen,
+            entrainer: self.entrainer.clone(),
             results: Vec::with_capacity(count),
             details: Vec::with_capacity(count),
             fresh: Vec::with_capacity(
@@ -184,6 +191,8 @@ impl Register {
                     .for_each(|detail| detail.since_fallen = factors[index]);
             }
         }
+        (usable.listed, usable.units) =
+            (self.listed(usable.mixes.len(), |sample| numbers[recipe_of[sample]?]), self.units);
         usable.works = all_works.into_iter().map(str::to_owned).collect();
         usable.left_out.sort_by(|a, b| (&a.part, a.line).cmp(&(&b.part, b.line)));
         usable.left_out.dedup();

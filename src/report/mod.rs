@@ -5,10 +5,12 @@ mod chart;
 mod control;
 mod design;
 mod html;
+mod listing;
 mod model;
 #[cfg(feature = "serve")]
 mod plant;
 mod study;
+pub(crate) mod template;
 mod terminal;
 mod trials;
 
@@ -39,6 +41,8 @@ struct Section {
     blocks: Vec<Block>,
     /// A terminal report keeps to what reads at a glance.
     in_terminal: bool,
+    /// Whether a page shows it only on a click.
+    is_folded: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -126,6 +130,18 @@ impl Report {
         self.add_section(heading, blocks, false);
     }
 
+    /// Adds a section that is out of the way, unless it was asked for.
+    fn add_folded(
+        &mut self,
+        heading: &str,
+        blocks: impl IntoIterator<Item = Block>,
+        is_asked_for: bool,
+    ) {
+        let before = self.sections.len();
+        self.add_section(heading, blocks, is_asked_for);
+        self.sections[before..].iter_mut().for_each(|section| section.is_folded = !is_asked_for);
+    }
+
     fn add_section(
         &mut self,
         heading: &str,
@@ -134,7 +150,12 @@ impl Report {
     ) {
         let blocks: Vec<Block> = blocks.into_iter().filter(|block| !block.is_empty()).collect();
         if !blocks.is_empty() {
-            self.sections.push(Section { heading: heading.to_owned(), blocks, in_terminal });
+            self.sections.push(Section {
+                heading: heading.to_owned(),
+                blocks,
+                in_terminal,
+                is_folded: false,
+            });
         }
     }
 }

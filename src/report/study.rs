@@ -36,7 +36,7 @@ impl Report {
         let volume = Dimension::Volume.symbol(study.units());
         let mut report = Self::new(
             title,
-            format!("Costs{currency} for one {volume}; recipes and CO2e in {content}"),
+            format!("Costs{currency} for one {volume}; recipes in {content}; CO2e in kg/{volume}"),
         );
 
         let mut columns = study.outline.columns.clone();
@@ -51,6 +51,18 @@ impl Report {
             report.add(&heading, [Block::Table(table(&columns, &rows[..SAMPLES_SHOWN]))]);
         } else {
             report.add("", [Block::Table(table(&columns, &rows))]);
+        }
+        for aside in &findings.asides {
+            let columns = Vec::from_iter(
+                aside
+                    .columns
+                    .iter()
+                    .map(|column| Column { name: in_words(study, column), ..column.clone() }),
+            );
+            let rows =
+                Vec::from_iter(aside.rows.iter().map(|cells| (String::new(), cells.clone())));
+            let table = table(&columns, &in_units(&columns, &rows, study.units()));
+            report.add(&capitalised(&aside.name.replace('_', " ")), [Block::Table(table)]);
         }
         report
     }

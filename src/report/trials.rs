@@ -5,7 +5,9 @@ use crate::trials::{Batch, BatchMass, Trials, materials_of};
 use crate::units::{Dimension, KG_PER_LB, Units, trimmed};
 
 const NEXT_STEP: &str = "Write the sheet as CSV, fill in each batch's results, and calibrate on it together with all \
-    earlier results, naming this spec as the plant. If you change a batch's water or admixture, change its kg/m³ on the sheet too.";
+earlier results, naming this spec as the plant. If you change a batch's water or admixture, change it on the sheet too.";
+const NEXT_IN_BOOK: &str = "These batches are in the book. Write the sheet as CSV, fill in each batch's results, and add it \
+with `book add`. If you change a batch's water or admixture, change it on the sheet too.";
 
 impl From<&Trials> for Report {
     fn from(trials: &Trials) -> Self {
@@ -22,8 +24,13 @@ impl From<&Trials> for Report {
             trials.batches.iter().map(|batch| format!("{}: {}", batch.name, batch.reason));
         report.add("", [Block::Warnings(trials.notes.clone()), prospects(trials)]);
         report.add("Batches", [recipes(trials, &trials.batches), Block::List(reasons.collect())]);
-        let to_weigh =
-            format!("To weigh for {} L, at the spec's moisture", trimmed(trials.litres, 1));
+        let size = match trials.units {
+            Units::Si => format!("{} L", trimmed(trials.litres, 1)),
+            Units::Us => {
+                format!("{} ft³", trimmed(trials.litres / 1000.0 / crate::units::M3_PER_FT3, 2))
+            }
+        };
+        let to_weigh = format!("To weigh for {size}, at the spec's moisture");
         report.add(&to_weigh, [weights(trials, &trials.batches)]);
         let purpose = trials.curve.first().map(|batch| {
             format!(
@@ -41,7 +48,8 @@ impl From<&Trials> for Report {
         report.add(
             "Next",
             [Block::Paragraphs(Vec::from_iter(
-                (!trials.batches.is_empty()).then(|| NEXT_STEP.to_owned()),
+                (!trials.batches.is_empty())
+                    .then(|| if trials.is_in_book { NEXT_IN_BOOK } else { NEXT_STEP }.to_owned()),
             ))],
         );
         report

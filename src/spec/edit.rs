@@ -92,7 +92,8 @@ impl SpecEdit {
 fn typed_in(job: &Job, dimension: Dimension, value: f64) -> Value {
     let units = job.labels.display_units;
     let shown = rounded(value / dimension.size(units), 6);
-    if units == job.labels.input_units && units == job.plant.units {
+    let is_plain = units == Units::Si || dimension != Dimension::Carbon;
+    if is_plain && units == job.labels.input_units && units == job.plant.units {
         return json!(shown);
     }
     format!("{shown} {}", dimension.symbol(units)).trim_end().into()

@@ -6,20 +6,26 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::fresh::Measurements;
+use super::limits::{Quantity, Side};
 use super::objective::Objective;
 use super::plant::Plant;
 use super::requirements::Requirements;
-use super::schema::Spec;
+use super::schema::{ConcreteSpec, Spec};
 use super::strength::StrengthTarget;
 use super::{measured, recipe};
+use crate::book::Book;
 use crate::concrete::USUAL_SIZE;
 use crate::concrete::water_demand::Placing;
-use crate::concrete::{Material, Specimen, Spelling, StrengthClass, convert};
+use crate::concrete::{ChangeGroup, Material, Specimen, Spelling, StrengthClass, convert};
 use crate::error::{Result, ensure, within};
+use crate::lanes::dot;
 use crate::model::Model;
 use crate::model::response::{Conditions, Outlook, Response, Stock, Untested};
 use crate::solver::Settings;
 use crate::units::{Dimension, Units};
+
+/// Of equally near recipes the cheaper wins: today's whole cost counts as this % of change.
+const TIE_BREAK: f64 = 0.004;
 
 /// A batch, in m³.
 #[derive(Clone, Copy, Debug)]
@@ -28,12 +34,14 @@ pub struct Batching {
     pub mixer: Option<f64>,
 }
 
-/// What a recipe that the plant makes today shows of its water.
-#[derive(Clone, Copy, Debug)]
+/// What a recipe that the plant makes today shows to be castable.
+#[derive(Clone, Debug)]
 pub struct Practice {
     pub water: f64,
     /// That water over what the tables demand for the recipe.
     pub share_of_demand: f64,
+    /// The advice that it lies outside of, with its own values.
+    pub beyond_advice: Vec<(Quantity, Side, f64)>,
 }
 
 /// A validated job with its materials and model, ready to [design](Self::design) or to
@@ -49,6 +57,10 @@ pub struct Job {
     pub(crate) recipe: Option<Vec<f64>>,
     pub(crate) measured: Measurements,
     pub(crate) practice: Option<Practice>,
+    /// What its recipe is made for today, where the book says that this is otherwise.
+    pub(crate) made_for: Option<Arc<Requirements>>,
+    /// The least distance of a blend, where that of a wider stock is to hold.
+    pub(crate) least_blend: Option<f64>,
     /// An untested thing whose uncertainty is set aside, to see what it costs.
     pub(crate) trusted: Option<Untested>,
     pub(crate) batch: Option<Batching>,
@@ -70,8 +82,16 @@ pub struct Labels {
 }
 
 impl Spec {
+    pub(crate) fn open_book(&self) -> Option<Book> {
+        self.origin.book.clone().or_else(|| Some(Book::new(self.book.as_ref()?.into())))
+    }
+
     pub(crate) fn load_model(&self) -> Result<Model> {
-        let model = self.model.as_ref().map_or_else(|| Ok(Model::builtin()), Model::load);
+        let model = match (&self.model, self.open_book()) {
+            (Some(name), _) => Model::load(name),
+            (None, Some(book)) => book.model(),
+            (None, None) => Ok(Model::builtin()),
+        };
         model.map_err(
             |error| if error.location().file.is_none() { error.under("model") } else { error },
         )
@@ -98,7 +118,10 @@ impl Job {
     /// As for [`new`](Self::new).
     pub fn with_model(spec: Spec, model: &Model) -> Result<Self> {
         let spec = spec.priced()?;
-        let plant = Plant::new(&spec)?;
+        let mut plant = Plant::new(&spec)?;
+        if let Some(book) = spec.open_book() {
+            plant.assumptions.extend(book.update(&mut plant.materials)?);
+        }
         let in_psi = spec.concrete.class.is_some_and(|class| class.spelling() == Spelling::Psi);
         let mut job = Self {
             needs: Requirements::new(&spec, &plant)?,
@@ -110,6 +133,8 @@ impl Job {
                 .transpose()?,
             measured: Measurements::new(&spec.measured, spec.input_units())?,
             practice: None,
+            made_for: made_for(&spec, &plant)?,
+            least_blend: None,
             trusted: None,
             batch: batch(&spec)?,
             settings: settings(&spec).map_err(|error| error.under("solver"))?,
@@ -124,6 +149,18 @@ impl Job {
             plant,
             spec: Arc::new(spec),
         };
+        let is_held = job.needs.own_bound(Quantity::Change, Side::Max).is_some();
+        ensure!(
+            job.recipe.is_some() || !is_held,
+            "limits.change",
+            "this needs a `recipe` to start from"
+        );
+        let is_nearest = matches!(job.objective, Objective::Change);
+        ensure!(
+            job.recipe.is_some() || !is_nearest,
+            "objective.minimise",
+            "`change` needs a `recipe` to start from"
+        );
         if let Some(known) = &job.spec.known_mix {
             let (own, units) = (job.recipe.as_deref(), job.labels.input_units);
             let calibrated =
@@ -151,7 +188,7 @@ impl Job {
     ) -> Result<Self> {
         let mut spec = Spec { units: plant.units, limits: plant.limits.clone(), ..Spec::default() };
         spec.concrete.standard.clone_from(&plant.concrete.standard);
-        spec.concrete.class = Some(class);
+        (spec.concrete.class, spec.concrete.cover) = (Some(class), plant.concrete.cover.clone());
         spec.concrete.exposure = exposures.iter().map(|name| name.to_string()).collect();
         let (mut job, (materials, kg)) =
             (Self::with_model(spec, &Model::builtin())?, weighed.into_iter().unzip());
@@ -206,9 +243,22 @@ impl Job {
         &self.plant.materials
     }
 
-    /// What a kilogram of each material adds to the objective.
+    /// What a kilogram of each material adds to the objective. A change also counts for what the recipe has.
     pub(crate) fn unit_costs(&self) -> Vec<f64> {
-        self.objective.unit_costs(&self.plant)
+        let costs = self.objective.unit_costs(&self.plant);
+        let (Objective::Change, Some(recipe)) = (&self.objective, &self.recipe) else {
+            return costs;
+        };
+        let tie_break = TIE_BREAK / dot(&costs, recipe).max(1e-9);
+        let each = costs.iter().zip(recipe).zip(ChangeGroup::weights(self.materials(), recipe));
+        each.map(|((cost, kg), weight)| tie_break * cost + if *kg > 0.0 { 0.0 } else { weight })
+            .collect()
+    }
+
+    /// Whether its design stays near its recipe.
+    pub(crate) fn is_revision(&self) -> bool {
+        matches!(self.objective, Objective::Change)
+            || self.needs.own_bound(Quantity::Change, Side::Max).is_some()
     }
 
     /// The air to aim at with a largest aggregate, in % of the volume.
@@ -269,7 +319,11 @@ impl Job {
     }
 
     pub(crate) fn strength_targets(&self) -> Vec<StrengthTarget> {
-        self.needs.strength.targets(self.needs.class, self.needs.standard.target(), &self.model)
+        self.targets_for(self.needs.class)
+    }
+
+    pub(crate) fn targets_for(&self, class: Option<StrengthClass>) -> Vec<StrengthTarget> {
+        self.needs.strength.targets(class, self.needs.standard.target(), &self.model)
     }
 
     /// The specimen that its reports give strengths on.
@@ -292,6 +346,24 @@ impl Job {
     pub(crate) fn show(&self, dimension: Dimension, value: f64) -> String {
         dimension.show(value, self.labels.display_units)
     }
+}
+
+fn made_for(spec: &Spec, plant: &Plant) -> Result<Option<Arc<Requirements>>> {
+    let placing = |own: &ConcreteSpec| {
+        (own.consistency, own.slump.clone(), own.temperature.clone(), own.haul)
+    };
+    let Some(own) =
+        spec.origin.made_for.as_deref().filter(|own| placing(own) != placing(&spec.concrete))
+    else {
+        return Ok(None);
+    };
+    let mut theirs = Spec { units: spec.units, concrete: spec.concrete.clone(), ..Spec::default() };
+    let concrete = &mut theirs.concrete;
+    (concrete.temperature, concrete.haul) = (own.temperature.clone(), own.haul);
+    if own.consistency.is_some() || own.slump.is_some() {
+        (concrete.consistency, concrete.slump) = (own.consistency, own.slump.clone());
+    }
+    Ok(Some(Arc::new(Requirements::new(&theirs, plant)?)))
 }
 
 fn batch(spec: &Spec) -> Result<Option<Batching>> {

@@ -33,6 +33,7 @@ impl Side {
 type Scale = (Dimension, f64);
 
 const KG: Scale = (Dimension::Content, 10_000.0);
+const CARBON: Scale = (Dimension::Carbon, 10_000.0);
 const LITRES: Scale = (Dimension::Share, 1000.0);
 const RATIO: Scale = (Dimension::Ratio, 10.0);
 const DISTANCE: Scale = (Dimension::Ratio, 100.0);
@@ -41,6 +42,7 @@ const TRACE: Scale = (Dimension::Percent, 10.0);
 const KELVIN: Scale = (Dimension::TemperatureRise, 200.0);
 const COUNT: Scale = (Dimension::Count, 100.0);
 const MONEY: Scale = (Dimension::Cost, 1e11);
+const MOVE: Scale = (Dimension::Percent, 1000.0);
 
 const BOTH: &[Side] = &Side::BOTH;
 const MIN: &[Side] = &[Side::Min];
@@ -92,8 +94,9 @@ quantities! {
     TemperatureRise = "temperature_rise", "adiabatic rise of temperature", KELVIN, MAX;
     Reducers = "reducers", "water reducers in use", COUNT, MAX;
     Bins = "bins", "aggregates in use", COUNT, MAX;
-    Co2 = "co2", "CO2e", KG, BOTH;
+    Co2 = "co2", "CO2e", CARBON, BOTH;
     Cost = "cost", "cost", MONEY, BOTH;
+    Change = "change", "change from today's recipe", MOVE, MAX;
 }
 
 impl Quantity {
@@ -124,7 +127,11 @@ impl Quantity {
 
     fn bound(self, side: Side, amount: Option<&Amount>, units: Units) -> Result<Option<f64>> {
         let ((_, name, _, (dimension, most), sides), key) = (TABLE[self as usize], self.key(side));
-        let Some(value) = measured(&key, amount, (dimension, units), 0.0..=most)? else {
+        // A bare mass is in pounds in a US spec, whatever it is of.
+        let is_bare_carbon =
+            dimension == Dimension::Carbon && amount.and_then(Amount::bare).is_some();
+        let read_as = if is_bare_carbon { Dimension::Content } else { dimension };
+        let Some(value) = measured(&key, amount, (read_as, units), 0.0..=most)? else {
             return Ok(None);
         };
         ensure!(sides.contains(&side), key, "`{name}` takes only a `{}`", sides[0].key());

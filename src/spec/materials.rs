@@ -6,16 +6,18 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::carbon::Carbon;
 use super::measured;
 use super::recipe::percent_of_binder;
 use super::schema::{MaterialSpec, PriceUnit, RecycledSpec};
+use super::solids::Solids;
 use crate::concrete::{
     Aggregate, CementType, Dose, Grading, Kind, Material, MaterialType, Properties, Recycled,
     Shape, USUAL_CEMENT_CLASS, class_in_name,
 };
 use crate::error::{Error, Result, ensure, ensure_at_most, within};
 use crate::text::{Source, typed, unknown};
-use crate::units::{Amount, Dimension, Units};
+use crate::units::{Amount, Dimension, Units, sieve_name, sieve_opening};
 
 const MOST_MATERIALS: usize = 100;
 pub const PRICES: std::ops::RangeInclusive<f64> = 0.0..=1e10;
@@ -52,7 +54,7 @@ pub fn validate(
     let mut materials = Vec::with_capacity(specs.len());
     for (index, (id, spec)) in specs.iter().enumerate() {
         let material = read(id, spec, units)?;
-        notes.extend(assumptions(spec, &material).into_iter().map(|note| (index, note)));
+        notes.extend(assumptions(spec, &material, units).into_iter().map(|note| (index, note)));
         materials.push(material);
     }
     let has = |wanted: fn(Kind) -> bool| materials.iter().any(|material| wanted(material.kind));
@@ -72,7 +74,7 @@ pub fn read(id: &str, spec: &MaterialSpec, units: Units) -> Result<Material> {
 }
 
 /// The defaults that change a recipe and that a reader would not expect.
-fn assumptions(spec: &MaterialSpec, material: &Material) -> Vec<String> {
+fn assumptions(spec: &MaterialSpec, material: &Material, units: Units) -> Vec<String> {
     let mut notes = Vec::new();
     let mut note = |key: &str, taken: String| {
         notes.push(format!("{} states no {key}, and {taken}.", material.id))
@@ -88,7 +90,16 @@ fn assumptions(spec: &MaterialSpec, material: &Material) -> Vec<String> {
         }
         Properties::Aggregate(aggregate) => {
             if material.kind == Kind::Coarse && spec.size.is_none() && spec.passing.is_none() {
-                note("size", format!("is taken as {}/{} mm", USUAL_GRAVEL.0, USUAL_GRAVEL.1));
+                let [least, most] =
+                    [USUAL_GRAVEL.0, USUAL_GRAVEL.1].map(|mm| sieve_name(mm, units));
+                note(
+                    "size",
+                    if units == Units::Si {
+                        format!("is taken as {}/{most}", USUAL_GRAVEL.0)
+                    } else {
+                        format!("is taken as {least} to {most}")
+                    },
+                );
             }
             if let Some(kind) = aggregate.recycled.filter(|_| spec.recycled.is_none()) {
                 note("recycled", format!("is taken as recycled of type {kind} by its name"));
@@ -100,7 +111,13 @@ fn assumptions(spec: &MaterialSpec, material: &Material) -> Vec<String> {
                 note("absorption", "all its moisture is taken as free water".to_owned());
             }
         }
-        _ => {}
+        _ => {
+            if let Some(solids) =
+                material.solids.filter(|_| spec.solids.is_none() && material.kind == Kind::Water)
+            {
+                note("solids", format!("is taken to hold {solids:.1} % by its density"));
+            }
+        }
     }
     notes
 }
@@ -130,7 +147,7 @@ pub fn sieve(name: &str, units: Units) -> Result<f64> {
         "a sieve in a US spec needs its unit: \"No. 4\", \"3/8 in\" or \"4.75 mm\""
     );
     Ok(measured(name, Some(&amount), (Dimension::Length, Units::Si), 0.01..=200.0)?
-        .unwrap_or_default())
+        .map_or(0.0, sieve_opening))
 }
 
 struct Reader<'a> {
@@ -201,17 +218,23 @@ impl Reader<'_> {
         }
         let ash_class =
             spec.cement_type.clone().or_else(|| MaterialType::of_ash(spec.name.as_deref()?));
+        let (carbon, solids) =
+            (Carbon::of(id, spec, self.units)?, Solids::of(id, spec, kind, density, self.units)?);
         Ok(Material {
+            solids: solids.percent,
+            is_sulfate_tested: spec.sulfate_resisting == Some(true),
+            caution: solids.caution.or(carbon.caution),
+            co2_of_transport: carbon.of_transport,
             id: id.to_owned(),
             name: spec.name.clone(),
             code: spec.code.clone(),
             source: spec.source.clone(),
-            co2_source: spec.co2_source.clone(),
+            co2_source: carbon.source,
             kind,
             density,
             price,
             kg_priced: per.kg(density),
-            co2: spec.co2.map(|per_tonne| per_tonne / 1000.0),
+            co2: carbon.total,
             stock_unit: super::stock_unit::of(spec, per, density),
             min,
             max,
@@ -244,7 +267,7 @@ impl Reader<'_> {
         let keys = [
             ("strength_class", spec.strength_class.is_some(), cement),
             ("type", spec.cement_type.is_some(), kind == typed_kind),
-            ("sulfate_resisting", spec.sulfate_resisting.is_some(), cement),
+            ("sulfate_resisting", spec.sulfate_resisting.is_some(), cement || kind == Kind::FlyAsh),
             ("strength", spec.strength.is_some(), cement),
             ("recycled", spec.recycled.is_some(), aggregate),
             ("size", spec.size.is_some(), aggregate),
@@ -254,7 +277,7 @@ impl Reader<'_> {
             ("moisture", spec.moisture.is_some(), aggregate),
             ("max_dose", spec.max_dose.is_some(), reducer),
             ("water_reduction", spec.water_reduction.is_some(), reducer),
-            ("solids", spec.solids.is_some(), reducer),
+            ("solids", spec.solids.is_some(), kind.is_admixture() || kind == Kind::Water),
             ("dose", spec.dose.is_some(), matches!(kind, Kind::AirEntrainer | Kind::Other)),
             ("kg", spec.kg.is_some(), kind == Kind::Other),
             ("water_demand", spec.water_demand.is_some(), kind != Kind::Water),
@@ -364,8 +387,10 @@ impl Reader<'_> {
                 let length = |end: &Amount| {
                     measured("size", Some(end), (Dimension::Length, self.units), 0.0..=150.0)
                 };
-                let (least, most) =
-                    (length(&size[0])?.unwrap_or(0.0), length(&size[1])?.unwrap_or(0.0));
+                let (least, most) = (
+                    length(&size[0])?.map_or(0.0, sieve_opening),
+                    length(&size[1])?.map_or(0.0, sieve_opening),
+                );
                 ensure!(
                     least < most && most > 0.125,
                     "size",

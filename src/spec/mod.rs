@@ -1,9 +1,11 @@
 //! From TOML or JSON to a validated job, with errors that point at the line.
 
 mod allowance;
+mod carbon;
 mod document;
 mod edit;
 mod envelope;
+mod epd;
 mod fresh;
 mod job;
 mod known_mix;
@@ -18,6 +20,7 @@ mod price_validity;
 mod recipe;
 mod requirements;
 mod schema;
+mod solids;
 mod stock_unit;
 mod strength;
 mod study;
@@ -27,7 +30,7 @@ mod uses;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-pub use crate::concrete::{CementType, Curve, Recycled, Shape};
+pub use crate::concrete::{CementType, Curve, Rating, Recycled, Shape};
 pub(crate) use allowance::Allowance;
 pub use document::Document;
 pub(crate) use document::FILE_KEYS;
@@ -40,7 +43,6 @@ pub use known_mix::KnownMixSpec;
 pub(crate) use limits::{Quantity, Side, UserLimit};
 pub(crate) use materials::sample_plant;
 pub(crate) use objective::Objective;
-#[cfg(feature = "serve")]
 pub(crate) use plant::Plant;
 pub(crate) use price::currency_code;
 pub use price_list::PriceList;
@@ -52,7 +54,9 @@ pub use schema::{
 };
 pub use strength::Assurance;
 pub(crate) use strength::StrengthTarget;
-pub use study::{CatalogueSpec, OrderBookSpec, PriceRange, RiskSpec, StudySpec};
+pub use study::{
+    CatalogueSpec, OrderBookSpec, PriceRange, ReviseSpec, RiskSpec, StockSpec, StudySpec,
+};
 pub use submittal::SubmittalSpec;
 pub use uses::Use;
 

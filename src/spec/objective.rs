@@ -11,6 +11,8 @@ pub enum Objective {
         carbon_price: f64,
     },
     Co2,
+    /// From the job's recipe.
+    Change,
     /// A figure for a kilogram of each material, such as its price with a charge for being scarce.
     Weighted(Vec<f64>),
 }
@@ -20,6 +22,14 @@ impl Objective {
         let key = "objective.carbon_price";
         within(key, spec.carbon_price, 0.0..=1e10)?;
         let carbon_price = spec.carbon_price.unwrap_or(0.0);
+        if spec.minimise == Some(Goal::Change) {
+            ensure!(
+                carbon_price == 0.0,
+                key,
+                "a carbon price has no effect when minimising `change`"
+            );
+            return Ok(Self::Change);
+        }
         if spec.minimise == Some(Goal::Co2) {
             ensure!(carbon_price == 0.0, key, "a carbon price has no effect when minimising `co2`");
             return plant.require_co2("objective.minimise").map(|()| Self::Co2);
@@ -31,7 +41,11 @@ impl Objective {
     }
 
     pub fn goal(&self) -> Goal {
-        if matches!(self, Self::Co2) { Goal::Co2 } else { Goal::Cost }
+        match self {
+            Self::Co2 => Goal::Co2,
+            Self::Change => Goal::Change,
+            _ => Goal::Cost,
+        }
     }
 
     pub fn carbon_price(&self) -> Option<f64> {
@@ -45,6 +59,7 @@ impl Objective {
         let (money, carbon) = match self {
             Self::Cost { carbon_price } => (1.0, carbon_price / 1000.0),
             Self::Co2 => (0.0, 1.0),
+            Self::Change => (1.0, 0.0),
             Self::Weighted(weights) => return weights.clone(),
         };
         let costs = plant.materials.iter();

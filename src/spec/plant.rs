@@ -10,7 +10,7 @@ use crate::concrete::{Kind, Material};
 use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::model::response::Stock;
-use crate::units::Units;
+use crate::units::{Dimension, Units};
 
 /// The sets of cements that one design may have to try.
 pub const MOST_BLENDS: usize = 400;
@@ -28,6 +28,8 @@ pub struct Plant {
     /// What was assumed about a material, by its index.
     pub assumptions: Vec<(usize, String)>,
     pub currency: Option<String>,
+    /// kg of CO2e for the plant's own energy in a cubic metre.
+    pub works_co2: Option<f64>,
     /// The units of the bare numbers in its materials' keys.
     pub units: Units,
     pub is_sample: bool,
@@ -47,6 +49,12 @@ impl Plant {
             materials: materials::validate(specs, units, &mut assumptions)?,
             assumptions,
             currency: spec.currency.clone().or(is_built_in.then(|| "EUR".to_owned())),
+            works_co2: super::measured(
+                "works_co2",
+                spec.works_co2.as_ref(),
+                (Dimension::Carbon, spec.input_units()),
+                0.0..=500.0,
+            )?,
             units,
             is_sample: is_built_in || spec.origin.sample_prices,
             unlisted: spec.origin.unlisted.clone(),

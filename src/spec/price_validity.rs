@@ -1,11 +1,10 @@
 //! Which rows of a price list are what the plant pays today. An ERP keeps its selling prices, and
 //! those of other times, in the same table.
 
-use std::time::SystemTime;
-
 use jiff::civil::Date;
 
 use crate::lab::NamedTable;
+use crate::record::today;
 use crate::text::fold;
 
 /// What ERPNext's Item Price, Odoo's vendor prices and plain lists call each column.
@@ -68,12 +67,6 @@ pub fn of_rows<'a>(
         };
         judge().unwrap_or_else(Validity::Unclear)
     }
-}
-
-/// In UTC.
-fn today() -> Date {
-    jiff::civil::date(1970, 1, 1)
-        .saturating_add(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
 }
 
 fn is_ticked(cell: Option<&str>) -> Result<bool, String> {

@@ -10,8 +10,8 @@ use super::schema::{ConcreteSpec, Spec};
 use super::strength::StrengthNeeds;
 use super::uses::Use;
 use crate::concrete::maturity::STANDARD_TEMPERATURE;
-use crate::concrete::{Consistency, Kind, Material, Specimen, StrengthClass, Wetness, air};
-use crate::error::{Error, Result, ensure, within};
+use crate::concrete::{Consistency, Kind, Material, Rating, Specimen, StrengthClass, Wetness, air};
+use crate::error::{Error, Result, ensure, ensure_at_most, within};
 use crate::standards::{Exposure, Standard, by_size};
 use crate::units::{Amount, Dimension, Units};
 
@@ -22,6 +22,7 @@ const SIZE_TOLERANCE: f64 = 1.02;
 /// In mm, unless the job says otherwise. Larger stone blocks between the bars.
 const LARGEST_IN_SELF_COMPACTING: f64 = 22.4;
 const MOST_CEMENTS: usize = 4;
+const MOST_ROUTES: usize = 1000;
 
 #[derive(Clone, Debug)]
 pub struct Requirements {
@@ -40,6 +41,9 @@ pub struct Requirements {
     pub temperature: f64,
     pub haul: f64,
     pub works: Option<String>,
+    /// mm.
+    pub cover: Option<f64>,
+    pub rating: Option<Rating>,
     /// % of the volume, in place of the model's.
     pub entrapped_air: Option<f64>,
     /// Whether a batch has just shown the entrainer's dose, so that the model's does not count.
@@ -54,6 +58,8 @@ pub struct Requirements {
     pub is_prestressed: bool,
     pub envelope: Envelope,
     pub limits: Vec<UserLimit>,
+    /// In a family, a powder's % of the powders or a stone's of the stones, by its index.
+    pub proportions: Vec<(usize, f64)>,
     pub advice: bool,
     pub sulfates: bool,
     /// mg/L.
@@ -68,14 +74,27 @@ impl Requirements {
         if limits.iter().any(|limit| limit.quantity == Quantity::Co2) {
             plant.require_co2("limits.co2")?;
         }
-        ensure!(
-            concrete.class.is_some() || concrete.mean_strength.is_some(),
-            "concrete.class",
-            "this key is missing; expected a class such as \"C30/37\""
-        );
+
         let named = concrete.standard.as_deref();
         let standard =
             named.map_or_else(|| Ok(Standard::implied_by(concrete.class)), Standard::load)?;
+        let cover = measured(
+            "concrete.cover",
+            concrete.cover.as_ref(),
+            (Dimension::Length, units),
+            5.0..=300.0,
+        )?;
+        let exposures = exposures(concrete, &standard, cover)?;
+        let designated = exposures
+            .iter()
+            .filter(|(_, each)| each.designated)
+            .find_map(|(_, each)| each.class.first().copied());
+        let class = concrete.class.or(designated);
+        ensure!(
+            class.is_some() || concrete.mean_strength.is_some(),
+            "concrete.class",
+            "this key is missing; expected a class such as \"C30/37\""
+        );
         let slump = slump("concrete.slump", concrete.slump.as_ref(), units)?;
         ensure!(
             slump.is_none() || concrete.consistency.is_none(),
@@ -102,7 +121,9 @@ impl Requirements {
         within("concrete.entrapped_air", concrete.entrapped_air, 0.0..=20.0)?;
         within("concrete.sulfate_in_water", concrete.sulfate_in_water, 0.0..=1e5)?;
         let mut needs = Self {
-            exposures: exposures(concrete, &standard)?.into(),
+            exposures: exposures.into(),
+            cover,
+            rating: concrete.gcca,
             standard,
             class: None,
             raised: None,
@@ -125,11 +146,26 @@ impl Requirements {
             envelope: Envelope::new(&spec.grading, units)
                 .map_err(|error| error.under("grading"))?,
             limits,
+            proportions: Vec::new(),
             advice: concrete.advice.unwrap_or(true),
             sulfates: concrete.sulfates.unwrap_or(true),
             sulfate_in_water: concrete.sulfate_in_water,
         };
-        concrete.class.into_iter().for_each(|class| needs.ask_for(class));
+        class.into_iter().for_each(|class| needs.ask_for(class));
+        if let Some(rating) = needs.rating {
+            let key = "concrete.gcca";
+            plant.require_co2(key)?;
+            ensure!(
+                plant.works_co2.is_some(),
+                key,
+                "a rating covers the plant's own energy too; give `works_co2`"
+            );
+            ensure!(
+                rating.top(needs.class_strength()).is_some(),
+                key,
+                "only classes from C20/25 or 3000 psi up are rated"
+            );
+        }
         // An envelope that is built in for some sizes only must suit one in stock.
         let stock = plant
             .materials
@@ -280,7 +316,11 @@ fn stated_air(spec: &ConcreteSpec) -> Result<Option<f64>> {
     Ok(spec.air)
 }
 
-fn exposures(spec: &ConcreteSpec, standard: &Standard) -> Result<Vec<(String, Exposure)>> {
+fn exposures(
+    spec: &ConcreteSpec,
+    standard: &Standard,
+    cover: Option<f64>,
+) -> Result<Vec<(String, Exposure)>> {
     let names = spec
         .exposure
         .iter()
@@ -297,10 +337,29 @@ fn exposures(spec: &ConcreteSpec, standard: &Standard) -> Result<Vec<(String, Ex
         let (name, exposure) =
             standard.exposure(name).map_err(|cause| Error::invalid("concrete.exposure", cause))?;
         let plain = exposure.plain.as_deref().filter(|_| spec.reinforced == Some(false));
+        let prestressed =
+            exposure.prestressed.as_deref().filter(|_| spec.prestressed == Some(true));
+        let own = prestressed.or(plain).unwrap_or(exposure).at_cover(cover, &standard.combination).map_err(|least| {
+let cause = format!("{name} of {} takes its limits from the cover, which must be at least {least} mm", standard.short_name);
+Error::invalid("concrete.cover", cause)
+})?;
         if exposures.iter().all(|(known, _)| known != name) {
-            exposures.push((name.to_owned(), plain.unwrap_or(exposure).clone()));
+            exposures.push((name.to_owned(), own));
         }
     }
+    for (name, other) in exposures.iter().filter_map(|(name, own)| Some((name, own.with.as_ref()?)))
+    {
+        let is_there = exposures.iter().any(|(known, _)| known == other);
+        ensure!(
+            is_there,
+            "concrete.exposure",
+            "the limits of {name} are known here only together with {other}"
+        );
+    }
+    let routes =
+        exposures.iter().map(|(_, own)| own.routes.len().max(1)).fold(1, usize::saturating_mul);
+    ensure_at_most("concrete.exposure", routes, MOST_ROUTES)
+        .map_err(|error| error.because("too many ways to meet these together"))?;
     Ok(exposures)
 }
 

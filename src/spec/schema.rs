@@ -36,10 +36,14 @@ pub struct Spec {
     pub id: Option<Value>,
     /// The units of bare numbers, and of the printed report.
     pub units: Option<Units>,
-    /// A model's name or file. The default is `builtin`.
+    /// A model's name or file. The default is the book's calibration, or else `builtin`.
     pub model: Option<String>,
     /// Leave out the reasons (prices of limits, entry prices, comparisons), which is faster.
     pub brief: bool,
+    /// Show Bolomey's recipe and the nearest published mixes in a terminal too.
+    pub details: bool,
+    /// The plant's own energy for a volume of concrete (module A3): kg of CO2e for a m³, or in US units a yd³.
+    pub works_co2: Option<Amount>,
     /// What the concrete must be.
     pub concrete: ConcreteSpec,
     /// What to minimise.
@@ -54,7 +58,10 @@ pub struct Spec {
     pub materials: Option<IndexMap<String, MaterialSpec>>,
     /// The path of an ERP's price list. It sets the price of each material whose `code` it has.
     pub prices: Option<String>,
-    /// An existing recipe to check: kg/m³ by material id.
+    /// The path of the plant's book. A job has that of its file of materials.
+    pub book: Option<String>,
+    /// An existing recipe: kg/m³ by material id, or in a spec file the code of one in the book.
+    #[schemars(extend("type" = ["object", "string", "null"]))]
     pub recipe: Option<IndexMap<String, Amount>>,
     /// A recipe whose mean strength is known, to calibrate the model to.
     pub known_mix: Option<super::KnownMixSpec>,
@@ -80,6 +87,10 @@ pub struct Origin {
     pub(crate) sample_prices: bool,
     /// The materials whose codes the price list lacks.
     pub(crate) unlisted: Vec<String>,
+    /// The book, once its path is resolved.
+    pub(crate) book: Option<crate::book::Book>,
+    /// What the book's recipe was approved for.
+    pub(crate) made_for: Option<Box<ConcreteSpec>>,
 }
 
 /// What the concrete must be.
@@ -88,7 +99,7 @@ pub struct Origin {
 pub struct ConcreteSpec {
     /// The strength class. Its spelling implies the standard.
     pub class: Option<StrengthClass>,
-    /// `EN 206`, `DIN 1045-2`, `ACI 318`, `IS 456`, or the path of an annex.
+    /// `EN 206`, `DIN 1045-2`, `ACI 318`, `IS 456`, `BS 8500`, `NEN 8005`, `Codigo Estructural`, or the path of an annex.
     pub standard: Option<String>,
     /// The standard's exposure classes.
     #[serde(deserialize_with = "one_or_many")]
@@ -105,6 +116,10 @@ pub struct ConcreteSpec {
     pub haul: Option<f64>,
     /// The works that will make it, as the model's results name it. The default is the weakest.
     pub works: Option<String>,
+    /// The least cover to the steel, before the allowance for deviation, for annexes that ask: mm.
+    pub cover: Option<Amount>,
+    /// The worst GCCA rating allowed.
+    pub gcca: Option<crate::concrete::Rating>,
     /// The % of air that the plant's concrete holds without an entrainer. The default is the model's.
     #[serde(deserialize_with = "number")]
     pub entrapped_air: Option<f64>,
@@ -169,6 +184,8 @@ named! {
         Cost = "cost",
         /// Their embodied CO2e.
         Co2 = "co2",
+        /// The change from the spec's `recipe`.
+        Change = "change",
     }
 }
 
@@ -302,6 +319,13 @@ pub struct MaterialSpec {
     pub source: Option<String>,
     /// Where `co2` is from, such as the number of an EPD.
     pub co2_source: Option<String>,
+    /// The path of its declaration in openEPD's JSON, in place of `co2`.
+    pub epd: Option<String>,
+    /// How far it is brought to the works: km, or in US units miles.
+    pub distance: Option<Amount>,
+    /// kg of CO2e for a tonne and a kilometre of that. The default is a lorry's 0.1.
+    #[serde(deserialize_with = "number")]
+    pub transport_co2: Option<f64>,
     /// The least to use: kg/m³.
     pub min: Option<Amount>,
     /// The most to use: kg/m³. Zero removes it.
@@ -324,10 +348,10 @@ pub struct MaterialSpec {
     pub strength_class: Option<f64>,
     /// Cement: the 28-day strength on its certificate, in MPa.
     pub strength: Option<Amount>,
-    /// Cement: its type.
+    /// Cement: its type. Fly ash: "Class C" or "Class F".
     #[serde(rename = "type")]
     pub cement_type: Option<MaterialType>,
-    /// Cement: whether it resists sulfates. The default is what its type says.
+    /// Cement: whether it resists sulfates; the default is what its type says. Class C ash: whether a test has shown that.
     pub sulfate_resisting: Option<bool>,
     /// Aggregate: the sieves d and D, in mm.
     pub size: Option<[Amount; 2]>,
@@ -349,7 +373,7 @@ pub struct MaterialSpec {
     /// Water reducer: % of the water saved at `max_dose`.
     #[serde(deserialize_with = "number")]
     pub water_reduction: Option<f64>,
-    /// Water reducer: % of its mass. The default is 30.
+    /// A liquid admixture or wash water: the % of its mass that is not water. A reducer's default is 30.
     #[serde(deserialize_with = "number")]
     pub solids: Option<f64>,
     /// Air entrainer or other: as `max_dose`. An entrainer's default is 0.2 %.

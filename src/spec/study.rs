@@ -21,10 +21,56 @@ pub struct StudySpec {
     pub risk: Option<RiskSpec>,
     /// Products that share scarce materials.
     pub order_book: Option<OrderBookSpec>,
-    /// The path of a table of today's recipes, to check and to redesign.
+    /// The path of a table of today's recipes, or "book", to check and to redesign.
     pub audit: Option<String>,
     /// A list of products, each with its recipe and its selling price.
     pub catalogue: Option<CatalogueSpec>,
+    /// Today's recipes, each redesigned within `limits.change`: true for the book's, or the path of a table.
+    #[serde(deserialize_with = "revise")]
+    #[schemars(extend("type" = ["object", "string", "boolean", "null"]), with = "Value")]
+    pub revise: Option<ReviseSpec>,
+    /// The % of change in each step from the spec's `recipe` to the optimum.
+    pub path: Option<f64>,
+    /// The powders and aggregates to keep.
+    pub stock: Option<StockSpec>,
+    /// The price at which each material that is left out would earn its place.
+    pub offers: Option<StockSpec>,
+}
+
+/// Today's recipes, and what is worth a change.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct ReviseSpec {
+    /// The path of a table, or a list of tables. The default is the book's recipes.
+    pub recipes: Value,
+    /// On one m³. The default is 0.5 % of the recipe's cost.
+    pub least_saving: Option<f64>,
+    /// On a recipe's volume.
+    pub least_saving_a_year: Option<f64>,
+    /// By the id of a material that goes, the one that takes its place.
+    pub replace: IndexMap<String, String>,
+}
+
+fn revise<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Option<ReviseSpec>, D::Error> {
+    match Value::deserialize(source)? {
+        Value::Null | Value::Bool(false) => Ok(None),
+        keys @ Value::Object(_) => {
+            ReviseSpec::deserialize(keys).map(Some).map_err(serde::de::Error::custom)
+        }
+        recipes => Ok(Some(ReviseSpec { recipes, ..ReviseSpec::default() })),
+    }
+}
+
+/// A plant's room, and the products that it makes.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct StockSpec {
+    /// The most powders. The default is no limit.
+    pub silos: Option<usize>,
+    /// The most aggregates. The default is no limit.
+    pub bins: Option<usize>,
+    /// The path of a table, or a list of tables: a `name`, a `volume` in m³, and spec keys. The default is the book's.
+    pub products: Value,
 }
 
 /// A list of products, each with its recipe and its selling price.

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::conformity::ConformityRules;
+use super::exposure::{Exposure, ShareCap};
 use super::provisions::{
     AdditionRule, AirRule, AshForSulfates, ByCement, CementUse, ChlorideRule, FinesRule,
     RecycledRule,
@@ -79,48 +80,6 @@ pub struct Credit {
     pub most: Option<f64>,
 }
 
-/// A cap on some additions together, in % of the binder, counting what a blended cement holds.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ShareCap {
-    pub of: Vec<Ingredient>,
-    pub max: f64,
-}
-
-/// % of air by the largest aggregate: pairs of a size in mm and the air from that size up.
-pub type AirBySize = Vec<(f64, f64)>;
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Exposure {
-    pub water_cement: Option<f64>,
-    /// One class, or the same class in several spellings.
-    #[serde(deserialize_with = "crate::text::one_or_many")]
-    pub class: Vec<StrengthClass>,
-    /// In its place where another exposure makes the concrete air-entrained.
-    pub class_with_air: Option<StrengthClass>,
-    /// The most cement, below high strength.
-    pub most_cement: Option<f64>,
-    /// % of the binder.
-    pub chloride: Option<f64>,
-    /// Additions that do not count as cement here.
-    pub no_credit: Vec<Ingredient>,
-    /// The least cement with additions counted, and the least cement by itself.
-    pub cement: Option<f64>,
-    pub cement_alone: Option<f64>,
-    pub least_air: AirBySize,
-    pub target_air: AirBySize,
-    /// 1 for moderate and 2 for high resistance of the cement to sulfates.
-    pub sulfate_resistance: u8,
-    pub shares: Vec<ShareCap>,
-    /// What the class asks that a recipe cannot show.
-    pub note: Option<String>,
-    /// The limits in place of these for concrete without reinforcement.
-    pub plain: Option<Box<Exposure>>,
-    /// The standard, edition and clause that the limits come from.
-    pub source: String,
-}
-
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Standard {
@@ -138,8 +97,14 @@ pub struct Standard {
     /// The exposure that applies when the job names none.
     pub default_exposure: Option<String>,
     pub most_cement: Option<(f64, String)>,
-    /// kg/m³ to add to the least cement, by the largest aggregate as in [`AirBySize`].
+    /// kg/m³ to add to the least cement, from each largest aggregate up.
     pub cement_by_size: Vec<(f64, f64)>,
+    /// The kg/m³ beyond which that raises no least cement, and the source of the raised figures.
+    pub cement_by_size_up_to: Option<(f64, String)>,
+    /// The kinds of binder that exposures may tell apart, each by its shares.
+    pub combination: IndexMap<String, Vec<ShareCap>>,
+    /// The classes that it has, and whose figures we lack.
+    missing: Vec<String>,
     pub credit: IndexMap<Ingredient, Credit>,
     pub exposure: IndexMap<String, Exposure>,
     /// What its users test and report strengths on, unless that is their choice.
@@ -205,6 +170,13 @@ impl Standard {
     pub fn exposure(&self, name: &str) -> std::result::Result<(&str, &Exposure), String> {
         let folded = fold(name);
         let found = self.exposure.iter().find(|(known, _)| fold(known) == folded);
+        if found.is_none() && self.missing.iter().any(|own| fold(own) == folded) {
+            let remedy = "state them in an annex of your own, with this standard as its `base`";
+            return Err(format!(
+                "the limits of `{name}` in {} are not known here; {remedy}",
+                self.short_name
+            ));
+        }
         found.map(|(name, exposure)| (name.as_str(), exposure)).ok_or_else(|| {
             let known = Vec::from_iter(self.exposure.keys().map(String::as_str)).join(", ");
             format!("`{name}` is no exposure class of {}; expected one of {known}", self.name)
@@ -219,15 +191,24 @@ impl Standard {
                 .map(String::as_str)
                 .into_iter()
                 .filter(|part| !part.is_empty());
-            exposure.source = source.collect::<Vec<_>>().join(", ");
-            if let Some(plain) = &mut exposure.plain {
-                plain.source = format!("{}, unreinforced", exposure.source);
+            let source = source.collect::<Vec<_>>().join(", ");
+            exposure.source = if exposure.unverified {
+                format!("unverified figures for {} {name}", own.name)
+            } else {
+                source
+            };
+            for (other, what) in
+                [(&mut exposure.plain, "unreinforced"), (&mut exposure.prestressed, "prestressed")]
+            {
+                other
+                    .iter_mut()
+                    .for_each(|other| other.source = format!("{}, {what}", exposure.source));
             }
         }
         own.short_name.clone_from(&own.name);
         let Some(base) = own.base.as_deref().and_then(Self::named) else {
             own.target = own.target.or_else(|| Self::implied_by(None).target.clone());
-            return Ok(own);
+            return own.with_known_combinations().map_err(|error| source.locate(error));
         };
         let mut merged = Self::clone(&base);
         (merged.name, merged.short_name) = (own.name, own.short_name);
@@ -236,7 +217,8 @@ impl Standard {
         merged.default_exposure = own.default_exposure.or(merged.default_exposure);
         merged.most_cement = own.most_cement.or(merged.most_cement);
         if !own.cement_by_size.is_empty() {
-            merged.cement_by_size = own.cement_by_size;
+            (merged.cement_by_size, merged.cement_by_size_up_to) =
+                (own.cement_by_size, own.cement_by_size_up_to);
         }
         merged.specimen = own.specimen.or(merged.specimen);
         merged.air = own.air.or(merged.air);
@@ -247,11 +229,29 @@ impl Standard {
         merged.cement_use.extend(own.cement_use);
         merged.fines.splice(0..0, own.fines);
         merged.credit.extend(own.credit);
+        merged.combination.extend(own.combination);
+        merged.exposure.retain(|name, _| !own.missing.contains(name));
+        merged.missing.extend(own.missing);
         for (name, exposure) in own.exposure {
             let name = base.exposure(&name).map_or(name.clone(), |(known, _)| known.to_owned());
             merged.exposure.insert(name, exposure);
         }
-        Ok(merged)
+        merged.with_known_combinations().map_err(|error| source.locate(error))
+    }
+
+    fn with_known_combinations(self) -> Result<Self> {
+        let known = Vec::from_iter(self.combination.keys());
+        for (name, exposure) in &self.exposure {
+            let mut named =
+                exposure.variants().flat_map(|own| &own.ways).flat_map(|way| &way.combinations);
+            if let Some(stray) = named.find(|own| !known.contains(own)) {
+                return Err(Error::invalid(
+                    format_args!("exposure.{name}.ways"),
+                    unknown("combination", stray, &known),
+                ));
+            }
+        }
+        Ok(self)
     }
 
     fn validate(&self) -> Result<()> {
@@ -278,30 +278,11 @@ impl Standard {
             within(&format!("{key}.most"), credit.most, 0.0..=1000.0)?;
         }
         for (name, exposure) in &self.exposure {
-            for limits in [Some(exposure), exposure.plain.as_deref()].into_iter().flatten() {
-                let key = |field: &str| format!("exposure.{name}.{field}");
-                within(&key("water_cement"), limits.water_cement, 0.2..=1.5)?;
-                within(&key("cement"), limits.cement, 0.0..=800.0)?;
-                within(&key("cement_alone"), limits.cement_alone, 0.0..=800.0)?;
-                within(&key("most_cement"), limits.most_cement, 100.0..=1000.0)?;
-                within(&key("chloride"), limits.chloride, 0.0..=10.0)?;
-                for (field, table) in
-                    [("least_air", &limits.least_air), ("target_air", &limits.target_air)]
-                {
-                    ensure!(
-                        table.is_sorted_by(|a, b| a.0 < b.0),
-                        key(field),
-                        "expected rising sizes"
-                    );
-                    table
-                        .iter()
-                        .try_for_each(|entry| within(&key(field), Some(entry.1), 1.0..=10.0))?;
-                }
-                limits
-                    .shares
-                    .iter()
-                    .try_for_each(|share| within(&key("shares"), Some(share.max), 0.0..=100.0))?;
-            }
+            let valid = exposure.variants().try_for_each(Exposure::validate);
+            valid.map_err(|error| error.under(format_args!("exposure.{name}")))?;
+        }
+        for (name, shares) in &self.combination {
+            shares.iter().try_for_each(|share| share.validate(&format!("combination.{name}")))?;
         }
         self.target
             .iter()

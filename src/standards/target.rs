@@ -13,6 +13,7 @@ pub struct TargetRule {
     /// What an annex calls it.
     pub name: String,
     pub source: String,
+    pub record: Option<RecordRule>,
     /// What its figures are on, unless it allows either.
     specimen: Option<Specimen>,
     /// In MPa, for a plant that states none.
@@ -25,6 +26,17 @@ pub struct TargetRule {
     in_production: Vec<Level>,
     /// The factor on a deviation that comes from so few results.
     few_results: Vec<(f64, f64)>,
+}
+/// When a mix's results make a record, whose standard deviation may be used.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RecordRule {
+    pub results: usize,
+    /// The least days between the first and the last.
+    #[serde(default)]
+    pub span_days: u16,
+    /// Older results do not count.
+    pub months: Option<u8>,
 }
 
 impl TargetRule {
@@ -53,8 +65,12 @@ impl TargetRule {
         count: usize,
         specimen: Specimen,
     ) -> f64 {
-        let factor = interpolate(&self.few_results, count as f64).unwrap_or(1.0);
-        self.mean_by(&self.in_production, class, factor * std_dev, specimen)
+        self.mean_by(&self.in_production, class, self.factor_for(count) * std_dev, specimen)
+    }
+
+    /// The factor on a deviation that comes from so many results.
+    pub fn factor_for(&self, count: usize) -> f64 {
+        interpolate(&self.few_results, count as f64).unwrap_or(1.0)
     }
 
     fn mean_by(

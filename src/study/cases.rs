@@ -7,13 +7,13 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use schemars::{Schema, schema_for};
 use serde_json::{Map, Value};
 
-use super::figures::{CONTENT, COST, Column, Role};
+use super::figures::{CARBON, CONTENT, COST, Column, Role, Unit};
 use crate::design::{Design, Line};
 use crate::error::{Error, Result, ensure_at_most};
 use crate::model::Model;
 use crate::sheet::Cell;
 use crate::spec::{Allowance, ConcreteSpec, Document, FILE_KEYS, Goal, Job, Spec};
-use crate::units::{Units, rounded};
+use crate::units::{Dimension, Units, rounded};
 
 /// Dotted spec keys with their values.
 pub type Changes = Vec<(String, Value)>;
@@ -62,7 +62,17 @@ impl Base {
         job().map_err(|error| if is_ours(&error) { error.unplaced() } else { error })
     }
 
+    pub fn document_with(&self, changes: &Changes) -> Result<Document> {
+        let mut document = self.document.clone();
+        pairs(changes)
+            .try_for_each(|(key, value)| document.set_from(key, value.clone(), ORIGIN))?;
+        Ok(document)
+    }
+
     fn model(&self, spec: &Spec) -> Result<Model> {
+        if spec.model.is_none() && self.fixed.is_none() {
+            return spec.load_model();
+        }
         let known = self.fixed.clone().or_else(|| self.loaded().models.get(&spec.model).cloned());
         let keep =
             |model: &Model| drop(self.loaded().models.insert(spec.model.clone(), model.clone()));
@@ -153,9 +163,13 @@ impl Stock {
 
     /// The columns of a design, with the roles of `cost`, `optimum` and `co2` in the plot.
     pub fn columns(&self, roles: [Option<Role>; 3]) -> Vec<Column> {
-        let objective = if self.goal == Some(Goal::Co2) { CONTENT } else { COST };
+        let objective = match self.goal {
+            Some(Goal::Co2) => CARBON,
+            Some(Goal::Change) => Unit::Of(Dimension::Percent),
+            _ => COST,
+        };
         let figures =
-            [("cost", COST), ("optimum", objective), ("co2", CONTENT)].into_iter().zip(roles);
+            [("cost", COST), ("optimum", objective), ("co2", CARBON)].into_iter().zip(roles);
         let figures = figures.map(|((name, unit), role)| Column::new(name, unit).plotted(role));
         let masses = self.ids.iter().map(|id| Column::new(id, CONTENT));
         [Column::plain("status")].into_iter().chain(figures).chain(masses).collect()

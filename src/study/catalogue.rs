@@ -4,9 +4,13 @@ use std::collections::HashMap;
 use std::io;
 
 use super::cases::{Base, Stock, number, text};
-use super::figures::{COST, Column, Figure, Findings, Key, Role, Unit};
+use indexmap::IndexMap;
+
+use super::families::{Family, Member};
+use super::figures::{CONTENT, COST, Column, Figure, Findings, Key, Role, Unit};
 use super::plan::{Outline, Plan, Sink, StudyRow, in_batches};
 use super::products::{self, Product};
+use crate::design::Design;
 use crate::error::{Result, ensure, within};
 use crate::sheet::Cell;
 use crate::spec::CatalogueSpec;
@@ -24,6 +28,7 @@ pub struct Catalogue {
     /// As a share of the selling price.
     margin: f64,
     stock: Stock,
+    has_families: bool,
 }
 
 impl Catalogue {
@@ -51,11 +56,39 @@ impl Catalogue {
             [spec.production, spec.haulage].map(|cost| size * cost.unwrap_or(0.0));
         let (products, merged) = without_duplicates(listed);
         let stock = Stock::of(products.iter().map(|product| &product.job))?;
-        Ok(Self { products, merged, production, haulage, margin: margin / 100.0, stock })
+        let has_families = products.iter().any(|product| product.family.is_some());
+        Ok(Self {
+            has_families,
+            products,
+            merged,
+            production,
+            haulage,
+            margin: margin / 100.0,
+            stock,
+        })
     }
 
-    fn row(&self, product: &Product) -> StudyRow {
-        let (needs, design) = (&product.job.needs, product.job.design());
+    /// Each family, designed, with the indices of its members.
+    fn families(&self, sink: Sink<'_>) -> io::Result<Vec<(Vec<usize>, Family)>> {
+        let mut indices = IndexMap::<&str, Vec<usize>>::new();
+        for (index, product) in self.products.iter().enumerate() {
+            product.family.iter().for_each(|name| indices.entry(name).or_default().push(index));
+        }
+        let design = |(name, own): (&str, Vec<usize>)| {
+            let family = Family::design(
+                name,
+                &Vec::from_iter(own.iter().map(|&index| &self.products[index])),
+            );
+            sink(Vec::new(), own.len() as f64 / self.products.len() as f64).map(|()| (own, family))
+        };
+        indices.into_iter().map(design).collect()
+    }
+
+    fn row(&self, product: &Product, member: Option<&Member>) -> StudyRow {
+        let (needs, design) = (
+            &product.job.needs,
+            member.map_or_else(|| product.job.design(), |own| own.design.clone()),
+        );
         let solved = design.as_ref().ok();
         let cost = solved.and_then(|design| design.cost);
         let price = cost.map(|cost| (cost + self.production + self.haulage) / (1.0 - self.margin));
@@ -72,7 +105,15 @@ impl Catalogue {
             solved.and_then(|design| design.water_cement),
             solved.and_then(|design| design.strength.chance).map(|chance| rounded(chance, 1)),
         ];
-        self.stock.row(product.name.clone(), &labels, design, &more.map(number))
+        let figures = [
+            solved.and_then(Design::binder),
+            solved.and_then(Design::mean_strength),
+            member.map_or(cost, |own| own.free_cost),
+        ];
+        let of_family = [product.family.clone().into()].into_iter().chain(figures.map(number));
+        let mut row = self.stock.row(product.name.clone(), &labels, design, &more.map(number));
+        row.cells.extend(of_family.filter(|_| self.has_families));
+        row
     }
 }
 
@@ -101,21 +142,47 @@ fn without_duplicates(listed: Vec<Product>) -> (Vec<Product>, Vec<(String, Strin
 }
 
 impl Plan for Catalogue {
+    fn products(&self) -> &[Product] {
+        &self.products
+    }
+
     fn outline(&self) -> Outline {
         let before = ["name", "class", "exposure", "consistency"].map(Column::plain);
         let price = Column::new("price", COST).plotted(Role::Y);
         let after = ["water_cement", "chance", "reason"].map(Column::plain);
         let size = Column::new("aggregate_size", Unit::Of(Dimension::Length));
-        let columns = [&before[..], &[price], &self.stock.columns([None; 3]), &[size], &after];
+        let of_family = [
+            Column::plain("family"),
+            Column::new("binder", CONTENT),
+            Column::new("mean_strength", Unit::Of(Dimension::Strength)),
+            Column::new("free_cost", COST),
+        ];
+        let of_family = if self.has_families { &of_family[..] } else { &[] };
+        let columns =
+            [&before[..], &[price], &self.stock.columns([None; 3]), &[size], &after, of_family];
         self.stock.outline("catalogue", self.products.len(), &columns)
     }
 
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
-        let (solve, mut priced) = (|index: usize| self.row(&self.products[index]), 0);
-        in_batches(self.products.len(), sink, solve, |row| {
-            priced += usize::from(row.design.as_ref().is_some_and(|design| design.cost.is_some()));
-            row
-        })?;
+        let (indices, families): (Vec<_>, Vec<_>) = self.families(sink)?.into_iter().unzip();
+        let members = indices
+            .iter()
+            .zip(&families)
+            .flat_map(|(own, family)| own.iter().copied().zip(&family.members));
+        let members = HashMap::<_, _>::from_iter(members);
+        let left = 1.0 - members.len() as f64 / self.products.len() as f64;
+        let (solve, mut priced) =
+            (|index: usize| self.row(&self.products[index], members.get(&index).copied()), 0);
+        in_batches(
+            self.products.len(),
+            &mut |rows, share| sink(rows, left * share),
+            solve,
+            |row| {
+                priced +=
+                    usize::from(row.design.as_ref().is_some_and(|design| design.cost.is_some()));
+                row
+            },
+        )?;
         let figures = [
             Figure::plain("products", self.products.len()),
             Figure::plain("with_a_recipe", priced),
@@ -126,6 +193,16 @@ impl Plan for Catalogue {
         ];
         let merged = self.merged.iter().map(|(name, keeper)| Figure::of(name, keeper, Unit::Plain));
         let merged = merged.map(|figure| figure.under(Key::Word("raised_to_another")));
-        Ok(Findings::new(priced > 0, figures.into_iter().chain(merged)))
+        let [cost, free] = families
+            .iter()
+            .map(Family::costs)
+            .fold([0.0; 2], |sum, own| [sum[0] + own[0], sum[1] + own[1]]);
+        let simplicity = (free > 0.0)
+            .then(|| Figure::new("price_of_simplicity", cost / free - 1.0, Unit::Fraction));
+        let asides = if self.has_families { Family::asides(&families) } else { Vec::new() };
+        Ok(Findings {
+            asides,
+            ..Findings::new(priced > 0, figures.into_iter().chain(simplicity).chain(merged))
+        })
     }
 }

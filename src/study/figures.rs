@@ -19,6 +19,7 @@ pub enum Unit {
 
 pub const COST: Unit = Unit::Of(Dimension::Cost);
 pub const CONTENT: Unit = Unit::Of(Dimension::Content);
+pub const CARBON: Unit = Unit::Of(Dimension::Carbon);
 
 /// What a column is in the study's plot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,8 +97,21 @@ impl Figure {
     }
 
     pub fn cell(&self) -> Cell {
-        self.value.as_f64().map_or_else(|| self.value.as_str().into(), Cell::from)
+        match &self.value {
+            Value::Array(items) => {
+                Vec::from_iter(items.iter().filter_map(Value::as_str)).join(", ").into()
+            }
+            value => value.as_f64().map_or_else(|| value.as_str().into(), Cell::from),
+        }
     }
+}
+
+/// A table beside a study's own. In JSON it is a list of objects.
+#[derive(Clone, Debug)]
+pub struct Aside {
+    pub name: &'static str,
+    pub columns: Vec<Column>,
+    pub rows: Vec<Vec<Cell>>,
 }
 
 /// What a study found as a whole. It serialises to the `summary` of the study's JSON.
@@ -105,6 +119,7 @@ impl Figure {
 #[non_exhaustive]
 pub struct Findings {
     pub(crate) figures: Vec<Figure>,
+    pub(crate) asides: Vec<Aside>,
     /// Whether any case has a recipe and, for an order book, whether all of it can be made.
     pub succeeded: bool,
     /// In a bill of materials, the cases that have none, and whether that is all of them.
@@ -130,6 +145,17 @@ impl Serialize for Findings {
         for figure in &self.figures {
             *figure.path.iter().fold(&mut tree, |tree, key| &mut tree[key.text()]) =
                 figure.value.clone();
+        }
+        for Aside { name, columns, rows } in &self.asides {
+            let object = |row: &Vec<Cell>| {
+                Map::from_iter(
+                    columns
+                        .iter()
+                        .zip(row)
+                        .map(|(column, cell)| (column.name.clone(), serde_json::json!(cell))),
+                )
+            };
+            tree[*name] = rows.iter().map(object).collect();
         }
         tree.serialize(out)
     }

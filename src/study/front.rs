@@ -4,7 +4,7 @@
 use std::io;
 
 use super::cases::{Base, Stock, number};
-use super::figures::{CONTENT, COST, Column, Figure, Findings, Role};
+use super::figures::{CARBON, COST, Column, Figure, Findings, Role};
 use super::plan::{Outline, Plan, Sink, in_batches};
 use crate::error::{Result, ensure};
 use crate::spec::{Job, Objective};
@@ -38,7 +38,7 @@ impl Plan for Front {
     fn outline(&self) -> Outline {
         let after = ["cost_per_tonne_avoided", "reason"].map(Column::plain);
         let design = self.stock.columns([Some(Role::Y), None, Some(Role::X)]);
-        let columns = [&[Column::new("co2_limit", CONTENT)], &design[..], &after];
+        let columns = [&[Column::new("co2_limit", CARBON)], &design[..], &after];
         self.stock.outline("pareto", self.points, &columns)
     }
 
@@ -72,8 +72,8 @@ impl Plan for Front {
         let figures = [
             Figure::plain("points", self.points),
             Figure::new("least_cost", cheapest.objective, COST),
-            Figure::new("co2_at_least_cost", most, CONTENT),
-            Figure::new("least_co2", cleanest.objective, CONTENT),
+            Figure::new("co2_at_least_cost", most, CARBON),
+            Figure::new("least_co2", cleanest.objective, CARBON),
             Figure::new("cost_at_the_last_point", last.map(|(cost, _)| cost), COST),
         ];
         Ok(Findings::new(true, figures))

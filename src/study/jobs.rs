@@ -27,9 +27,22 @@ pub fn products_of(
     let listed =
         (study.catalogue.as_ref().map(|each| (&each.products, "study.catalogue.products")))
             .or(study.order_book.as_ref().map(|each| (&each.products, "study.order_book.products")))
+            .or(study.revise.as_ref().map(|each| (&each.recipes, "study.revise")))
+            .or(study
+                .stock
+                .as_ref()
+                .or(study.offers.as_ref())
+                .map(|each| (&each.products, "study.stock.products")))
             .or(audited.as_ref().map(|products| (products, "study.audit")));
     let products = match listed {
         Some((products, key)) => products::read(&base, products, key),
+        None if document.get("concrete").is_none()
+            && document.get("recipe").is_none()
+            && document.get("study").is_none()
+            && document.book().is_some() =>
+        {
+            products::read(&base, &Value::Null, "book")
+        }
         None if study.vary.is_empty() && study.scenarios.is_none() => base.job([]).map(|job| {
             let name = job.needs.class.map_or("the job".to_owned(), |class| class.to_string());
             vec![Product::new(name, job)]

@@ -1,15 +1,19 @@
-//! Many designs: sweeps, the carbon front, price risk, the order book, audits and catalogues.
+//! Many designs: catalogues, revisions, the stock to keep, sweeps, the carbon front, price risk and the order book.
 
 mod audit;
 mod cases;
 mod catalogue;
+mod families;
 mod figures;
 mod front;
 mod jobs;
 mod order_book;
+mod path;
 mod plan;
 mod products;
+mod revise;
 mod risk;
+mod silos;
 mod sweep;
 mod writing;
 
@@ -39,7 +43,7 @@ use {
     sweep::Sweep,
 };
 
-const ONE_KIND: &str = "expected exactly one kind of study: `vary` and `scenarios`, `pareto`, `risk`, `order_book`, `audit` or `catalogue`";
+const ONE_KIND: &str = "expected exactly one kind of study: `vary` and `scenarios`, `pareto`, `risk`, `order_book`, `audit`, `catalogue`, `revise`, `path`, `stock` or `offers`";
 
 /// A spec's `[study]`, validated and ready to run on all cores. Its rows are the same, and in the
 /// same order, on any number of threads.
@@ -54,6 +58,7 @@ const ONE_KIND: &str = "expected exactly one kind of study: `vary` and `scenario
 /// ```
 pub struct Study {
     plan: Box<dyn Plan>,
+    base: cases::Base,
     pub(crate) outline: Outline,
     /// The spec's labels.
     pub(crate) name: Option<String>,
@@ -81,8 +86,11 @@ impl Study {
         let mut base = document.clone();
         base.set("study", Value::Null)?;
         base.set("batch", Value::Null)?;
-        if study.audit.is_some() {
+        if study.audit.is_some() || study.revise.is_some() {
             base.set("recipe", Value::Null)?;
+        }
+        if study.revise.is_some() && !spec.limits.contains_key("change") {
+            base.set("limits.change.max", revise::USUAL_CHANGE.into())?;
         }
         base.set("brief", true.into())?;
         let base = &cases::Base::new(base, model, allowance);
@@ -94,6 +102,10 @@ impl Study {
             kind(study.order_book.as_ref(), |book| OrderBook::new(base, book)),
             kind(study.audit.as_ref(), |table| Audit::new(base, table)),
             kind(study.catalogue.as_ref(), |list| Catalogue::new(base, list)),
+            kind(study.revise.as_ref(), |recipes| revise::Revise::new(base, recipes)),
+            kind(study.path, |step| path::Path::new(base, step)),
+            kind(study.stock.as_ref(), |room| silos::Silos::new(base, room, "study.stock")),
+            kind(study.offers.as_ref(), |room| silos::Offers::new(base, room)),
         ];
         let plan = match <[_; 1]>::try_from(Vec::from_iter(kinds.into_iter().flatten())) {
             Ok([validate]) => validate(),
@@ -109,10 +121,17 @@ impl Study {
             }
         }
         let currency = spec.currency.or(spec.materials.is_none().then(|| "EUR".to_owned()));
-        Ok(Self { files: base.files(), plan, outline, name: spec.name, currency })
+        Ok(Self {
+            files: base.files(),
+            base: base.clone(),
+            plan,
+            outline,
+            name: spec.name,
+            currency,
+        })
     }
 
-    /// `sweep`, `pareto`, `risk`, `order_book`, `audit` or `catalogue`.
+    /// `sweep`, `pareto`, `risk`, `order_book`, `audit`, `catalogue`, `revise`, `path`, `stock` or `offers`.
     pub fn kind(&self) -> &'static str {
         self.outline.kind
     }
@@ -122,7 +141,7 @@ impl Study {
         self.outline.columns.iter().map(|column| column.name.clone()).collect()
     }
 
-    /// How many rows there will be.
+    /// How many rows there will be. A path may end sooner.
     pub fn cases(&self) -> usize {
         self.outline.cases
     }
@@ -148,6 +167,16 @@ impl Study {
             Ok(())
         });
         (rows, findings.unwrap_or_default())
+    }
+
+    /// Those whose recipes may be approved, one for each row.
+    pub(crate) fn products(&self) -> &[Product] {
+        self.plan.products()
+    }
+
+    /// The spec of one of those alone.
+    pub(crate) fn document_of(&self, product: &Product) -> Result<Document> {
+        self.base.document_with(&product.changes)
     }
 
     /// Each material's id and name.

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::cases::{Stock, reason};
 use super::figures::{Column, Findings};
+use super::products::Product;
 use crate::design::Design;
 use crate::error::Result;
 use crate::sheet::Cell;
@@ -32,6 +33,10 @@ pub type Sink<'a> = &'a mut dyn FnMut(Vec<StudyRow>, f64) -> io::Result<()>;
 pub trait Plan: Send + Sync {
     fn outline(&self) -> Outline;
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings>;
+    /// Those whose recipes may be approved, one for each row.
+    fn products(&self) -> &[Product] {
+        &[]
+    }
 }
 
 /// What is known of a study before it runs.

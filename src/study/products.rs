@@ -6,8 +6,10 @@ use rayon::prelude::*;
 use serde_json::{Map, Value};
 
 use super::cases::{Base, Changes, changes_of, full_key, pairs, words};
+use crate::book::Recipe;
 use crate::error::{Error, ErrorKind, Result, ensure, ensure_at_most};
 use crate::lab::NamedTable;
+use crate::record::today;
 use crate::spec::{Job, measured};
 use crate::text::{fold, typed, unknown};
 use crate::units::{Amount, Dimension};
@@ -23,34 +25,44 @@ pub struct Product {
     pub name: String,
     /// m³.
     pub volume: Option<f64>,
+    pub family: Option<String>,
     pub job: Job,
     /// The keys that it sets.
-    changes: Changes,
+    pub(super) changes: Changes,
 }
 
 impl Product {
     /// With no volume.
     pub fn new(name: String, job: Job) -> Self {
-        Self { name, volume: None, job, changes: Changes::new() }
+        Self { name, volume: None, family: None, job, changes: Changes::new() }
+    }
+
+    /// What it sets beside its class, its exposure and its consistency.
+    pub(super) fn other_keys(&self) -> Vec<String> {
+        let is_left_out = |key: &str| {
+            ["concrete.class", "concrete.exposure", "concrete.consistency"].contains(&key)
+        };
+        let others = self.changes.iter().filter(|(key, _)| !is_left_out(key));
+        let mut keys = Vec::from_iter(others.map(|(key, value)| format!("{key}={value}")));
+        keys.sort();
+        keys
     }
 
     /// The same for two products only if they are the same concrete, once their classes are raised.
     pub fn identity(&self) -> String {
         let needs = &self.job.needs;
-        let is_read_below = |key: &str| {
-            ["concrete.class", "concrete.exposure", "concrete.consistency"].contains(&key)
-        };
-        let others = self.changes.iter().filter(|(key, _)| !is_read_below(key));
-        let mut parts = Vec::from_iter(others.map(|(key, value)| format!("{key}={value}")));
+        let mut parts = self.other_keys();
         parts.extend(needs.exposures.iter().map(|(name, _)| name.clone()));
         parts.sort();
-        format!("{:?} {} {parts:?}", needs.class, needs.consistency)
+        format!("{:?} {} {parts:?} {:?}", needs.class, needs.consistency, self.family)
     }
 }
 
 /// `key` is where the spec names them.
 pub fn read(base: &Base, given: &Value, key: &str) -> Result<Vec<Product>> {
     let (rows, file): (Vec<(usize, Map<String, Value>)>, _) = match given {
+        Value::Null | Value::Bool(true) => return of_book(base, key),
+        Value::String(name) if name == "book" => return of_book(base, key),
         Value::String(name) => {
             let path = base.table(name)?;
             let table = NamedTable::read(&path, |header| own_key(header).is_some())?;
@@ -86,6 +98,36 @@ pub fn read(base: &Base, given: &Value, key: &str) -> Result<Vec<Product>> {
     products.into_iter().collect()
 }
 
+/// The recipes of the plant's book, each with its job.
+fn of_book(base: &Base, key: &str) -> Result<Vec<Product>> {
+    let no_book = || {
+        Error::invalid(
+            key,
+            "the plant has no `book`; give the path of a table, or a list of tables",
+        )
+    };
+    let book = base.document.book().ok_or_else(no_book)?;
+    let mut recipes = Vec::new();
+    for own in book.revisions()? {
+        recipes.extend(book.revision(&own[0].code, Some(today()))?.or(own.last()));
+    }
+    ensure!(!recipes.is_empty(), key, "the book has no recipes");
+    let product = |recipe: &&Recipe| {
+        let changes = vec![("recipe".to_owned(), recipe.code.as_str().into())];
+        let job = base
+            .job(pairs(&changes))
+            .map_err(|error| error.because(&format!("for the book's recipe {}", recipe.code)))?;
+        Ok(Product {
+            name: recipe.code.clone(),
+            volume: recipe.volume,
+            family: recipe.family.clone(),
+            job,
+            changes,
+        })
+    };
+    recipes.par_iter().map(product).collect::<Vec<_>>().into_iter().collect()
+}
+
 /// A product for each value in the list at `key`, with that value after its name.
 fn one_for_each(mut keys: Map<String, Value>, key: &str) -> Result<Vec<Map<String, Value>>> {
     let Some(Value::Array(values)) = keys.get_mut(key) else { return Ok(vec![keys]) };
@@ -108,6 +150,7 @@ fn one_for_each(mut keys: Map<String, Value>, key: &str) -> Result<Vec<Map<Strin
 
 fn product(base: &Base, mut keys: Map<String, Value>, unnamed: String) -> Result<Product> {
     let name = keys.shift_remove("name").map_or(unnamed, |name| words(&name));
+    let family = keys.shift_remove("family").map(|family| words(&family));
     let volume = keys.shift_remove("volume").as_ref().map(typed::<Amount>).transpose();
     let (volume, changes) = (volume.map_err(|error| error.under("volume"))?, changes_of(&keys));
     let job = base.job(pairs(&changes))?;
@@ -115,6 +158,7 @@ fn product(base: &Base, mut keys: Map<String, Value>, unnamed: String) -> Result
     Ok(Product {
         name,
         volume: measured("volume", volume.as_ref(), units, 0.0..=1e9)?,
+        family,
         job,
         changes,
     })
@@ -131,6 +175,7 @@ fn own_key(header: &str) -> Option<String> {
     match key.as_str() {
         "name" | "product" | "mix" | "recipe" | "code" | "mix_code" => Some("name".to_owned()),
         "volume" | "annual_volume" | "yearly_volume" | "m3" | "m³" => Some("volume".to_owned()),
+        "family" => Some(key),
         "strength_class" => Some(full_key("class")),
         "exposure_class" | "exposure_classes" => Some(full_key("exposure")),
         _ if full_key(&key) != key => Some(full_key(&key)),
@@ -180,7 +225,7 @@ fn from_table(base: &Base, table: &NamedTable) -> Result<Vec<(usize, Map<String,
 /// A cell as the value of a spec key. A number takes the unit in its column's header.
 fn value(table: &NamedTable, row: usize, column: usize, key: &str) -> Option<Value> {
     let text = table.cell(row, column)?;
-    if key == "name" {
+    if key == "name" || key == "family" {
         return Some(text.into());
     }
     let Some(number) = table.number(row, column, key == "volume" || key.starts_with("recipe."))

@@ -6,10 +6,11 @@ use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
 use super::Study;
-use super::figures::{Figure, Findings, Key};
+use super::figures::{Column, Figure, Findings, Key, Unit};
 use super::plan::StudyRow;
 use crate::erp::Layout;
-use crate::sheet::{Cell, CsvRows};
+use crate::sheet::{Cell, CsvRows, SI_UNITS};
+use crate::units::rounded;
 
 const FORMAT: &str = "mixwright-study/1";
 
@@ -37,8 +38,44 @@ impl Study {
         out: &mut dyn Write,
         on_progress: OnProgress<'_>,
     ) -> io::Result<Findings> {
-        out.write_all(&CsvRows::of([self.columns().into_iter().map(Cell::from)]))?;
-        self.stream(out, on_progress, |rows| CsvRows::of(rows.into_iter().map(|row| row.cells)))
+        let (headers, cells) = self.as_table(&self.outline.columns);
+        out.write_all(&CsvRows::of([headers.into_iter().map(Cell::from)]))?;
+        self.stream(out, on_progress, |rows| {
+            CsvRows::of(rows.into_iter().map(|row| cells(row.cells)))
+        })
+    }
+
+    /// The headers for a spreadsheet, and what makes its row of some cells. The columns stay SI. A US study
+    /// repeats them in its own units, and every row ends with the units and the currency.
+    fn as_table(
+        &self,
+        columns: &[Column],
+    ) -> (Vec<String>, impl Fn(Vec<Cell>) -> Vec<Cell> + use<'_>) {
+        let units = self.units();
+        let twins =
+            Vec::from_iter(columns.iter().enumerate().filter_map(
+                |(at, column)| match column.unit {
+                    Unit::Of(dimension) if dimension.size(units) != 1.0 => Some((at, dimension)),
+                    _ => None,
+                },
+            ));
+        let of_twins = twins.iter().map(|&(at, dimension)| {
+            format!("{} ({})", columns[at].name, dimension.symbol(units).replace('³', "3"))
+        });
+        let headers = columns.iter().map(|column| column.name.clone()).chain(of_twins);
+        let headers = headers.chain(["units", "currency"].map(str::to_owned)).collect();
+        let cells = move |mut cells: Vec<Cell>| {
+            for &(at, dimension) in &twins {
+                let Cell::Number(value) = cells[at] else {
+                    cells.push(Cell::Empty);
+                    continue;
+                };
+                cells.push(rounded(value / dimension.size(units), 4).into());
+            }
+            cells.extend([SI_UNITS.into(), self.currency.as_deref().into()]);
+            cells
+        };
+        (headers, cells)
     }
 
     /// An object with the `rows`, one to a line, and the `summary`.
@@ -94,45 +131,36 @@ impl Study {
         out: &mut dyn Write,
         on_progress: OnProgress<'_>,
     ) -> io::Result<Findings> {
-        use rust_xlsxwriter::{Format, Workbook, Worksheet};
+        use crate::sheet::{Sheet, workbook};
 
         const MOST_ROWS: usize = 1_048_575;
-        const LONGEST_TEXT: usize = 32_767;
         if self.cases() > MOST_ROWS {
             let cases = self.cases();
             let message =
                 format!("a sheet holds {MOST_ROWS} rows, and the study has {cases}; write CSV");
             return Err(io::Error::other(message));
         }
-        // A string cell is never run as a formula, so text needs no apostrophe here.
-        let put = |sheet: &mut Worksheet, row: u32, cells: Vec<Cell>| {
-            let cut = |text: &str| text[..text.floor_char_boundary(LONGEST_TEXT)].to_owned();
-            let written = (0..).zip(cells).try_for_each(|(column, cell)| match cell {
-                Cell::Empty => Ok(()),
-                Cell::Number(number) => sheet.write_number(row, column, number).map(drop),
-                Cell::Text(text) => sheet.write_string(row, column, cut(&text)).map(drop),
-            });
-            written.map_err(io::Error::other)
-        };
-        let (mut cases, mut summary, mut lines) = (Worksheet::new(), Worksheet::new(), 1..);
-        put(&mut cases, 0, self.columns().into_iter().map(Cell::from).collect())?;
+        let (headers, cells) = self.as_table(&self.outline.columns);
+        let mut cases = Sheet::new("Cases", &headers, []);
         let findings = self.run(&mut |rows, share| {
-            let mut numbered = rows.into_iter().zip(&mut lines);
-            numbered.try_for_each(|(row, line)| put(&mut cases, line, row.cells))?;
+            cases.rows.extend(rows.into_iter().map(|row| cells(row.cells)));
             on_progress(share)
         })?;
-        for (line, (name, figure)) in (0..).zip(findings.flat()) {
-            put(&mut summary, line, vec![name.into(), figure])?;
-        }
-        let saved = || {
-            cases.set_name("Cases")?.set_freeze_panes(1, 0)?;
-            cases.set_row_format(0, &Format::new().set_bold())?.autofit();
-            summary.set_name("Summary")?.autofit();
-            let mut workbook = Workbook::new();
-            [cases, summary].into_iter().for_each(|sheet| workbook.push_worksheet(sheet));
-            workbook.save_to_buffer()
-        };
-        out.write_all(&saved().map_err(io::Error::other)?).map(|()| findings)
+        let labels = [
+            ("units".to_owned(), SI_UNITS.into()),
+            ("currency".to_owned(), self.currency.clone().into()),
+        ];
+        let figures = findings
+            .flat()
+            .into_iter()
+            .chain(labels)
+            .map(|(name, figure)| vec![name.into(), figure]);
+        let asides = findings.asides.iter().map(|aside| {
+            let (headers, cells) = self.as_table(&aside.columns);
+            Sheet::new(aside.name, &headers, aside.rows.iter().cloned().map(cells))
+        });
+        let sheets = [cases, Sheet::new("Summary", &[""; 0], figures)].into_iter().chain(asides);
+        out.write_all(&workbook(sheets)?).map(|()| findings)
     }
 }
 

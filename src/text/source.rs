@@ -70,6 +70,11 @@ impl Source {
         })
     }
 
+    /// JSON as it is, with its nulls.
+    pub fn json(&self) -> Result<Value> {
+        from_json(&self.text).map_err(|error| self.named(error))
+    }
+
     pub fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
         typed(&self.tree()?).map_err(|error| self.locate(error))
     }

@@ -5,9 +5,12 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::concrete::Specimen;
+use crate::book::Book;
+use crate::concrete::{Material, Specimen};
+use crate::error::Result;
+use crate::record::{SampleRecord, ingredient_of, today};
 use crate::sheet::{Cell, CsvRows};
-use crate::units::{Units, rounded, trimmed};
+use crate::units::{Dimension, Units, rounded, trimmed};
 
 /// The batches to cast next, and what they should save. Money is for what the spec minimises, so
 /// under the objective `co2` it is kg of CO2e.
@@ -54,6 +57,8 @@ pub struct Trials {
     pub notes: Vec<String>,
     #[serde(skip)]
     pub(crate) is_curve_on_sheet: bool,
+    #[serde(skip)]
+    pub(crate) is_in_book: bool,
     #[serde(skip)]
     pub(crate) is_of_carbon: bool,
     #[serde(skip)]
@@ -122,31 +127,61 @@ pub(crate) fn materials_of(batches: &[Batch]) -> Vec<&BatchMass> {
 }
 
 impl Trials {
-    /// The sheet: a row for each batch, kg/m³ under each material's id, and empty columns for the
-    /// results. Filled in, it is a table for [calibration](crate::Model::calibrate).
+    /// Enters the batches of the sheet in a book, whose tickets become their names.
+    pub(crate) fn enter_in(&mut self, book: &Book, plant: &[Material]) -> Result<()> {
+        let batches = if self.is_curve_on_sheet { &mut self.curve } else { &mut self.batches };
+        let sample = |batch: &Batch| {
+            let is_known = |mass: &&BatchMass| {
+                plant.iter().any(|own| own.id == mass.id && ingredient_of(own).is_some())
+            };
+            let masses = Some(
+                batch
+                    .recipe
+                    .iter()
+                    .filter(is_known)
+                    .map(|mass| (mass.id.clone(), mass.kg))
+                    .collect(),
+            );
+            SampleRecord {
+                date: Some(today()),
+                masses,
+                due: self.ages.clone(),
+                ..SampleRecord::default()
+            }
+        };
+        let tickets = book.plan(batches.iter().map(sample).collect(), plant)?;
+        batches.iter_mut().zip(tickets).for_each(|(batch, ticket)| batch.name = ticket);
+        self.is_in_book = true;
+        Ok(())
+    }
+
+    /// The sheet: a row for each batch, the masses under each material's id, and empty columns for the
+    /// results. Filled in, it is a table for [calibration](crate::Model::calibrate) or for the book.
     pub fn to_csv(&self) -> Vec<u8> {
         let batches = if self.is_curve_on_sheet { &self.curve } else { &self.batches };
-        let materials = materials_of(batches);
-        let unit = if self.units == Units::Us { ["in", "psi"] } else { ["mm", "MPa"] };
+        let (materials, units) = (materials_of(batches), self.units);
         let strengths = self.ages.iter().map(|&age| {
-            format!("{} day {} strength ({})", trimmed(age, 3), self.specimen, unit[1])
-        });
-        let results = Vec::from_iter(
-            [format!("slump ({})", unit[0]), "air (%)".to_owned()].into_iter().chain(strengths),
-        );
-        let ids = materials.iter().map(|mass| mass.id.as_str());
-        let header = ["batch"].into_iter().chain(ids).chain(results.iter().map(String::as_str));
-        // Beside inches and psi, nobody would expect kilograms.
-        let reminder = (self.units == Units::Us).then_some("masses are kg/m3, not lb/yd3");
-        let header = header.chain(reminder.map(|_| "note"));
-        let rows = batches.iter().map(|batch| {
-            let masses = materials.iter().map(|each| {
-                Cell::from(batch.mass_of(&each.id).map_or(0.0, |mass| rounded(mass.kg, 3)))
-            });
-            let cells = [Cell::from(batch.name.as_str())].into_iter().chain(masses);
-            Vec::from_iter(
-                cells.chain(results.iter().map(|_| Cell::Empty)).chain(reminder.map(Cell::from)),
+            format!(
+                "{} day {} strength ({})",
+                trimmed(age, 3),
+                self.specimen,
+                Dimension::Strength.symbol(units)
             )
+        });
+        let slump = format!("slump ({})", Dimension::Length.symbol(units));
+        let results = Vec::from_iter([slump, "air (%)".to_owned()].into_iter().chain(strengths));
+        // A bare id is read as kg/m³.
+        let unit = if units == Units::Us { " (lb/yd3)" } else { "" };
+        let ids = materials.iter().map(|mass| format!("{}{unit}", mass.id));
+        let first = if self.is_in_book { "ticket" } else { "batch" };
+        let header = [first.to_owned()].into_iter().chain(ids).chain(results.iter().cloned());
+        let rows = batches.iter().map(|batch| {
+            let mass = |each: &&BatchMass| {
+                batch.mass_of(&each.id).map_or(0.0, |mass| mass.kg / Dimension::Content.size(units))
+            };
+            let masses = materials.iter().map(|each| Cell::from(rounded(mass(each), 3)));
+            let cells = [Cell::from(batch.name.as_str())].into_iter().chain(masses);
+            Vec::from_iter(cells.chain(results.iter().map(|_| Cell::Empty)))
         });
         CsvRows::of([header.map(Cell::from).collect()].into_iter().chain(rows))
     }

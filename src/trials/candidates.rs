@@ -64,7 +64,7 @@ pub struct Pool {
 impl Pool {
     pub fn new(products: &[Product]) -> Result<Self> {
         let draws = (DRAWS / products.len()).clamp(DRAWS_OF_ONE[0], DRAWS_OF_ONE[1]);
-        let jobs = Vec::from_iter(products.iter().map(|product| product.job.on_the_clock()));
+        let jobs = Vec::from_iter(products.iter().map(|product| product.job.ready()));
         let contender = |number: usize| {
             let (product, draw) = (number / (draws + 1), number % (draws + 1));
             let (job, mut drawn) = (&jobs[product], jobs[product].variant());

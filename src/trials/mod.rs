@@ -53,6 +53,9 @@ pub struct TrialOptions {
     /// Put the three-point curve on the sheet, in place of the batches that save most
     #[cfg_attr(feature = "cli", arg(long))]
     pub curve: bool,
+    /// Enter the batches in the plant's book, as samples that are cast today
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub book: bool,
 }
 
 /// A spec, with the options as its table `trials`.
@@ -156,6 +159,7 @@ impl Trials {
             curve,
             notes,
             is_curve_on_sheet: options.curve,
+            is_in_book: false,
             is_of_carbon: job.objective.goal() == crate::spec::Goal::Co2,
             units: job.labels.display_units,
             files,

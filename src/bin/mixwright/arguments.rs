@@ -79,7 +79,12 @@ fn with_command(parent: clap::Command, name: &'static str, command: Command) -> 
     };
     let parent = match parent.find_subcommand(family) {
         Some(_) => parent,
-        None => parent.subcommand(clap::Command::new(family).subcommand_required(true)),
+        None => parent.subcommand(
+            clap::Command::new(family)
+                .about("Keep the plant's recipes, samples and decisions")
+                .subcommand_required(true)
+                .arg_required_else_help(true),
+        ),
     };
     parent.mut_subcommand(family, |family| with_command(family, rest, command))
 }

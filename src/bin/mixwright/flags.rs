@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, arg};
 use mixwright::engine::Subject;
-use mixwright::{Command, Document, Request, TableFile, TableOptions, TableSource};
+use mixwright::{Command, Document, Format, Request, TableFile, TableOptions, TableSource};
 use serde_json::{Number, Value};
 
 /// More than any spec may hold, so that the library is the one to refuse it.
@@ -14,7 +14,7 @@ const LARGEST_INPUT: u64 = 8 << 20;
 
 #[derive(Args)]
 struct TableArguments {
-    /// A table of mixes: CSV, TSV, XLSX, XLS or ODS
+    /// A table (CSV, TSV, XLSX, XLS or ODS), or a plant for its book
     table: PathBuf,
     /// More tables, to read as one register with it
     #[arg(value_name = "MORE")]
@@ -27,6 +27,17 @@ struct TableArguments {
     /// A table with the masses of each mix code, for results that have only codes
     #[arg(long, value_name = "TABLE", help_heading = "Reading the table")]
     recipes: Option<PathBuf>,
+}
+
+#[derive(Args)]
+struct BookArguments {
+    /// A plant file with a `book`
+    plant: PathBuf,
+    /// CSV, TSV, XLSX, XLS or ODS
+    #[arg(required = true, value_name = "TABLE")]
+    tables: Vec<PathBuf>,
+    #[command(flatten)]
+    options: TableOptions,
 }
 
 fn spec_flags() -> Vec<Arg> {
@@ -45,8 +56,11 @@ fn spec_flags() -> Vec<Arg> {
             .id("concrete.assurance"),
         list(arg!(--use <USES> "What it is for: pump, floor, pile, watertight, mass")).id("concrete.use"),
         list(arg!(--with <IDS> "The optional materials that this job uses, by id")).id("concrete.with"),
-        arg!(--standard <STANDARD> "\"EN 206\", \"DIN 1045-2\", \"ACI 318\", \"IS 456\", or the file of an annex")
-            .id("concrete.standard"),
+        arg!(--standard <STANDARD> "\"EN 206\", \"DIN 1045-2\", \"ACI 318\", \"IS 456\", \"BS 8500\", \"NEN 8005\", \"Codigo Estructural\", or the file of an annex")
+.id("concrete.standard"),
+arg!(--cover <MM> "The least cover to the steel, for a standard that asks").id("concrete.cover"),
+arg!(--recipe <CODE> "A recipe of the plant's book, with its job"),
+arg!(--details "Also show Bolomey's recipe and the nearest published mixes"),
         arg!(--materials <FILE> "A file of materials, in place of the spec's or the sample plant's"),
         arg!(--prices <FILE> "An ERP's price list, matched by each material's code"),
         arg!(--model <NAME_OR_FILE> "builtin, bolomey, feret, ziolkowski-2019, or a model file"),
@@ -68,7 +82,11 @@ fn flags_of(command: Command) -> Vec<Arg> {
 }
 
 pub fn augment(arguments: clap::Command, command: Command) -> clap::Command {
-    let arguments = arguments.args(flags_of(command));
+    let template = arg!(--template <FILE> "The layout of the format batch")
+        .value_parser(clap::value_parser!(PathBuf));
+    let arguments = arguments
+        .args(flags_of(command))
+        .args(command.formats().contains(&Format::Batch).then_some(template));
     match command.subject() {
         Subject::Spec => arguments
             .arg(arg!(spec: <SPEC_OR_CLASS> "A spec in TOML or JSON (- for standard input), or a class such as C30/37, \"4000 psi\" or M30"))
@@ -77,6 +95,8 @@ pub fn augment(arguments: clap::Command, command: Command) -> clap::Command {
                 arg!(--"emit-problem" <FILE> "Also write the problems as they are solved, a JSON line for each candidate")
             })),
         Subject::Table => TableArguments::augment_args(arguments),
+Subject::Book => arguments.arg(arg!(plant: <PLANT> "A plant file with a `book`")),
+Subject::BookAndTables => BookArguments::augment_args(arguments),
         Subject::Model => arguments
             .arg(arg!(name: [MODEL] "The same as --model").conflicts_with("model")),
     }
@@ -95,8 +115,18 @@ pub fn request(command: Command, matches: &ArgMatches) -> Result<Request> {
             source.plant = given.plant.map(Document::read).transpose()?;
             source.recipes = given.recipes.map(TableFile::Path);
         }
+        Subject::Book => request.keys.set_by_flag("plant", text("plant").into(), "PLANT")?,
+        Subject::BookAndTables => {
+            let given = BookArguments::from_arg_matches(matches)?;
+            let mut tables = given.tables.into_iter().map(TableFile::Path);
+            let source =
+                request.table.insert(TableSource::new(tables.next().unwrap_or(TableFile::Book)));
+            (source.more, source.options) = (tables.collect(), given.options);
+            source.plant = Some(Document::read(given.plant)?);
+        }
         Subject::Model => request.keys.set_by_flag("model", text("name").into(), "MODEL")?,
     }
+    request.template = matches.try_get_one::<PathBuf>("template").ok().flatten().cloned();
     for flag in flags_of(command) {
         let Some(value) = value_of(&flag, matches) else { continue };
         let origin = format!("--{}", flag.get_long().unwrap_or_default());

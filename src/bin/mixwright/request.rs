@@ -26,7 +26,13 @@ pub fn run(mut request: Request, matches: &ArgMatches, output: &Output) -> Resul
     let is_named = request.keys.get("training").is_some_and(|own| own["name"].is_string());
     if output.file.is_none() {
         ensure!(format != Format::Xlsx, "a workbook needs a file: add -o FILE.xlsx");
-        ensure!(!is_fit || format == Format::Model, "name the model file to write: -o MODEL.json");
+        // A book keeps its own calibration.
+        let is_on_book = request.command == mixwright::Command::Calibrate
+            && request.table.as_ref().is_some_and(|source| source.is_of_book());
+        ensure!(
+            !is_fit || is_on_book || format == Format::Model,
+            "name the model file to write: -o MODEL.json"
+        );
     } else if is_fit && !is_named {
         let stem = output.file.as_deref().and_then(Path::file_stem);
         request.keys.set("training.name", stem.map(|stem| stem.to_string_lossy()).into())?;

@@ -2,12 +2,12 @@
 
 use jiff::ToSpan;
 
-use super::verdict::{Criterion, CriterionVerdict, Tally};
+use super::verdict::{Criterion, CriterionVerdict, OpenGroup, Tally};
 use crate::concrete::{Specimen, StrengthClass};
 use crate::control::series::Sampled;
 use crate::control::statistics::strengths;
 use crate::standards::{ConformityRules, CriterionRule, Production, Standard, by_class, highest};
-use crate::statistics::std_dev;
+use crate::statistics::{mean, std_dev};
 
 /// A standard deviation stands while that of the last period is within these shares of it.
 const STILL_VALID: std::ops::RangeInclusive<f64> = 0.63..=1.37;
@@ -47,18 +47,9 @@ impl Requirement<'_> {
 
     /// A verdict for each criterion that applies to these consecutive results.
     pub fn judge(&self, results: &[Sampled<'_>]) -> Vec<CriterionVerdict> {
-        let pause = self.rules.continuous.filter(|_| self.production.is_none());
-        let is_unbroken = |a: &Sampled<'_>, b: &Sampled<'_>| {
-            pause.is_none_or(|rule| months_apart(a, b, rule.pause_months) != Some(true))
-        };
-        let applies = |rule: &&CriterionRule| {
-            rule.least.iter().any(|level| level.holds_for(self.class))
-                && (rule.fewest_results..=rule.most_results.unwrap_or(usize::MAX))
-                    .contains(&results.len())
-        };
         let verdict = |rule: &CriterionRule| {
             let mut tally = Tally::new(kind_of(rule), &rule.rule, &rule.clause);
-            for run in results.chunk_by(is_unbroken) {
+            for run in self.runs(results) {
                 match kind_of(rule) {
                     Criterion::Period => self.judge_periods(rule, run, &mut tally),
                     _ => self.judge_groups(rule, run, &mut tally),
@@ -66,7 +57,78 @@ impl Requirement<'_> {
             }
             tally.verdict()
         };
-        self.rules.criteria.iter().filter(applies).filter_map(verdict).collect()
+        self.criteria(results.len()).filter_map(verdict).collect()
+    }
+
+    fn criteria(&self, count: usize) -> impl Iterator<Item = &CriterionRule> {
+        self.rules.criteria.iter().filter(move |rule| {
+            rule.least.iter().any(|level| level.holds_for(self.class))
+                && (rule.fewest_results..=rule.most_results.unwrap_or(usize::MAX)).contains(&count)
+        })
+    }
+
+    /// Production starts again after a long pause.
+    fn runs<'a, 'b>(
+        &self,
+        results: &'b [Sampled<'a>],
+    ) -> impl Iterator<Item = &'b [Sampled<'a>]> + use<'a, 'b> {
+        let pause = self.rules.continuous.filter(|_| self.production.is_none());
+        results.chunk_by(move |a, b| {
+            pause.is_none_or(|rule| months_apart(a, b, rule.pause_months) != Some(true))
+        })
+    }
+
+    /// The latest results, if they are in no mean yet.
+    pub fn open_group(&self, results: &[Sampled<'_>]) -> Option<OpenGroup> {
+        let run = self.runs(results).last().filter(|run| self.initial_results(run) == run.len())?;
+        let rule = self
+            .criteria(results.len())
+            .find(|rule| kind_of(rule) == Criterion::Group && rule.most_results.is_none())?;
+        let start = if self.overlaps(rule) && run.len() >= rule.of {
+            run.len()
+        } else {
+            run.len() - run.len() % rule.of
+        };
+        let open = Some(strengths(&run[start..])).filter(|open| !open.is_empty())?;
+        let levels = rule.least.iter().filter(|level| level.stage != Some(Production::Continuous));
+        let limit = highest(levels, self.class, self.specimen, self.floored(self.sigma_of(run)))?;
+        let (mean, lacking) = (mean(&open), rule.of - open.len());
+        let needed = (rule.of as f64 * limit - open.iter().sum::<f64>()) / lacking as f64;
+        Some(OpenGroup {
+            rule: rule.rule.clone(),
+            results: open.len(),
+            lacking,
+            mean,
+            limit,
+            needed,
+            is_heading_to_fail: mean < limit,
+        })
+    }
+
+    /// Whether results fail only because their first ones are taken for initial production.
+    pub fn hinges_on_its_stage(
+        &self,
+        results: &[Sampled<'_>],
+        verdicts: &[CriterionVerdict],
+    ) -> bool {
+        let in_mid_production = Self { production: Some(Production::Continuous), ..*self };
+        let is_open = self.production.is_none()
+            && self.rules.continuous.is_some_and(|stages| results.len() >= stages.after);
+        is_open
+            && verdicts.iter().any(|verdict| !verdict.passed)
+            && in_mid_production.judge(results).iter().all(|verdict| verdict.passed)
+    }
+
+    fn overlaps(&self, rule: &CriterionRule) -> bool {
+        rule.overlapping || self.overlapping && self.rules.continuous.is_some()
+    }
+
+    /// The standard deviation for a criterion on groups.
+    fn sigma_of(&self, run: &[Sampled<'_>]) -> f64 {
+        let own = std_dev(&strengths(run)).filter(|_| run.len() >= self.rules.own_std_dev_from);
+        self.established
+            .or(own)
+            .unwrap_or(self.standard.target().usual_std_dev(self.class, self.specimen))
     }
 
     /// Whether a mix's own mean keeps it in its family, whose standard deviation is `sigma`.
@@ -133,12 +195,10 @@ impl Requirement<'_> {
 
     /// A group belongs to the stage that it begins in, so that no result escapes a mean.
     fn judge_groups(&self, rule: &CriterionRule, run: &[Sampled<'_>], tally: &mut Tally) {
-        let own = std_dev(&strengths(run)).filter(|_| run.len() >= self.rules.own_std_dev_from);
-        let usual = self.standard.target().usual_std_dev(self.class, self.specimen);
-        let sigma = self.established.or(own).unwrap_or(usual);
+        let (sigma, overlaps) = (self.sigma_of(run), self.overlaps(rule));
         let size =
             if rule.most_results.is_some() { rule.of.min(run.len()).max(1) } else { rule.of };
-        let overlaps = rule.overlapping || self.overlapping && self.rules.continuous.is_some();
+
         let initial = self.initial_results(run);
         for (start, group) in run.windows(size).enumerate().step_by(if overlaps { 1 } else { size })
         {

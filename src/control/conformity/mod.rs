@@ -4,4 +4,4 @@ mod criteria;
 mod verdict;
 
 pub use criteria::Requirement;
-pub use verdict::{Comparison, Criterion, CriterionVerdict};
+pub use verdict::{Comparison, Criterion, CriterionVerdict, OpenGroup};

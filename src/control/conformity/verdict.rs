@@ -66,6 +66,26 @@ pub struct CriterionVerdict {
     pub failures: Vec<Comparison>,
 }
 
+/// The latest results, which are too few to make a group.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct OpenGroup {
+    /// The rule that it will be judged by.
+    pub rule: String,
+    /// How many results it has.
+    pub results: usize,
+    /// How many it lacks.
+    pub lacking: usize,
+    /// Of those that it has, in MPa.
+    pub mean: f64,
+    /// What the whole group's must reach.
+    pub limit: f64,
+    /// What the lacking results must average for that.
+    pub needed: f64,
+    /// Whether its mean so far is under the limit.
+    pub is_heading_to_fail: bool,
+}
+
 /// The comparisons of one criterion so far.
 pub struct Tally {
     criterion: Criterion,

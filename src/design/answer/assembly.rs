@@ -2,15 +2,18 @@
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::parts::{Blend, FreshConcrete, LimitState, Line, ModelLabel, Slump, Strength, Summary};
+use super::parts::{
+    Blend, Carbon, FreshConcrete, LimitState, Line, ModelLabel, Slump, Strength, Summary,
+};
 use super::{Design, Verdict, remarks};
 use crate::concrete::Coating;
-use crate::concrete::envelope::SIEVES;
+use crate::concrete::Rating;
+use crate::concrete::envelope::{ASTM_SIEVES, SIEVES};
 use crate::design::limits::{Bound, Candidate, Expression, Limit, LimitKind, StrengthCondition};
 use crate::design::search::Formulation;
 use crate::model::response::OwnResults;
 use crate::spec::Side;
-use crate::units::rounded;
+use crate::units::{Units, rounded};
 
 /// Its size and air are those of the candidate with the largest aggregate.
 pub fn without_recipe(formulations: &[Formulation<'_>], status: Verdict) -> Design {
@@ -41,6 +44,7 @@ pub fn with_recipe(formulation: &Formulation<'_>, status: Verdict, kg: &[f64]) -
         recipe,
         ..of_job(candidate, status, Some(kg))
     };
+    design.carbon = design.co2.map(|co2| carbon(candidate, kg, co2));
     design.notes.extend(remarks::notes_on_recipe(formulation, kg));
     design.warnings.extend(remarks::richness(candidate, kg));
     design.warnings.extend(remarks::poor_blend(formulation));
@@ -71,8 +75,9 @@ fn of_job(candidate: &Candidate<'_>, status: Verdict, kg: Option<&[f64]>) -> Des
             rmse: file.error.as_ref().and_then(|error| error.rmse_28),
         },
         job: Summary {
-            class: needs.class,
-            raised_from: needs.raised.as_ref().map(|raised| raised.0),
+            class: candidate.class(),
+            raised_from: candidate.raised().map(|raised| raised.0),
+            cover: needs.cover,
             standard: needs.standard.name.clone(),
             exposure: needs.exposures.iter().map(|(name, _)| name.clone()).collect(),
             consistency: needs.consistency,
@@ -90,6 +95,7 @@ fn of_job(candidate: &Candidate<'_>, status: Verdict, kg: Option<&[f64]>) -> Des
         recipe: Vec::new(),
         cost: None,
         co2: None,
+        carbon: None,
         air: candidate.conditions.air,
         yield_litres: None,
         water_cement: None,
@@ -105,15 +111,17 @@ fn of_job(candidate: &Candidate<'_>, status: Verdict, kg: Option<&[f64]>) -> Des
         saving: None,
         cheapest: None,
         adjustment: None,
+        revised: None,
         paperwork: None,
         producer: job.spec().submittal.producer.clone(),
+        has_details: job.spec().details,
         batch: Vec::new(),
         ticket: None,
         grading: None,
         fresh: None,
         reasons: None,
         warnings: remarks::warnings_on_job(job),
-        notes: remarks::notes_on_job(job),
+        notes: remarks::notes_on_job(candidate, kg.is_some()),
     }
 }
 
@@ -129,6 +137,7 @@ pub fn strength(
             .characteristic
             .filter(|_| condition.assuring_mean(kg) <= Some(required)),
         required,
+        by_standard: Some(condition.target.mean).filter(|_| !condition.target.is_outright),
         predicted: kg.map(|kg| condition.mean(kg)),
         interval: kg.and_then(|kg| condition.response.interval(kg)),
         chance: kg
@@ -244,6 +253,23 @@ pub fn lines(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Line> {
     .collect()
 }
 
+fn carbon(candidate: &Candidate<'_>, kg: &[f64], of_materials: f64) -> Carbon {
+    let job = candidate.job;
+    let used = || job.materials().iter().zip(kg).filter(|(_, kg)| **kg > 0.0);
+    let transport = used()
+        .filter_map(|(each, kg)| Some(each.co2_of_transport? * kg))
+        .reduce(|sum, more| sum + more);
+    let total = job.plant.works_co2.map(|works| rounded(of_materials + works, 6));
+    let class = candidate.class().map(|class| class.on(crate::concrete::Specimen::Cylinder));
+    Carbon {
+        materials: rounded(of_materials - transport.unwrap_or(0.0), 6),
+        transport: transport.map(|kg| rounded(kg, 6)),
+        works: job.plant.works_co2,
+        total,
+        gcca: total.zip(class).and_then(|(total, class)| Rating::of(total, class)),
+    }
+}
+
 fn blend(candidate: &Candidate<'_>, kg: &[f64]) -> Option<Blend> {
     let needs = &candidate.job.needs;
     if candidate.aggregate().value(kg) <= 0.0 {
@@ -253,8 +279,11 @@ fn blend(candidate: &Candidate<'_>, kg: &[f64]) -> Option<Blend> {
     let bands = needs.envelope.bands(candidate.size()).unwrap_or_default();
     let cumulative = bands.iter().filter(|(band, _)| band.above.is_none());
     let envelope = Vec::from_iter(cumulative.map(|(band, _)| [band.sieve, band.min, band.max]));
-    let mut sieves: Vec<f64> = SIEVES
-        .into_iter()
+    let usual =
+        if candidate.job.labels.display_units == Units::Us { &ASTM_SIEVES[..] } else { &SIEVES };
+    let mut sieves: Vec<f64> = usual
+        .iter()
+        .copied()
         .filter(|&sieve| sieve < 1.9 * candidate.size())
         .chain(envelope.iter().map(|band| band[0]))
         .collect();

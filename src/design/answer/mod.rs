@@ -5,6 +5,7 @@ mod outcome;
 mod paperwork;
 mod parts;
 mod remarks;
+mod test_record;
 mod ticket;
 
 use schemars::JsonSchema;
@@ -15,10 +16,12 @@ pub(super) use assembly::{limit_state, limit_states, lines, strength};
 pub(super) use outcome::{Checked, Designed, Explanation, Outcome, Refusal, ShadowPrice};
 pub(crate) use paperwork::Paperwork;
 pub use parts::{
-    Adjustment, Alternative, BatchLine, Blend, Coverage, FreshConcrete, LimitState, Line,
-    MarginCost, ModelLabel, Neighbour, Proof, Reasons, Remedy, Slump, Strength, Summary, Ticket,
-    Untested, Unused,
+    Adjustment, Alternative, BatchLine, Blend, Carbon, ChanceOfConforming, Coverage, FreshConcrete,
+    LimitState, Line, MarginCost, ModelLabel, Neighbour, Proof, Reasons, Remedy, Revised, Slump,
+    Strength, Summary, Ticket, Untested, Unused,
 };
+#[cfg(feature = "report")]
+pub(crate) use test_record::{CurvePoint, TestRecord};
 pub(crate) use ticket::add_ticket;
 
 use crate::concrete::StrengthClass;
@@ -95,6 +98,8 @@ pub struct Design {
     pub cost: Option<f64>,
     /// kg of CO2e. None if any material in use has no figure.
     pub co2: Option<f64>,
+    /// The same by module, with the rating.
+    pub carbon: Option<Carbon>,
     /// % of the volume.
     pub air: f64,
     /// Litres, with the air. For a check, before the recipe was scaled.
@@ -131,6 +136,9 @@ pub struct Design {
     /// For a check, the cheapest recipe at the checked recipe's own water demand.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cheapest: Option<Alternative>,
+    /// For a revision, the recipe that it starts from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revised: Option<Revised>,
     /// For `adjust`, the batch that was measured and what was changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub adjustment: Option<Adjustment>,
@@ -157,6 +165,9 @@ pub struct Design {
     /// The company of a bill of materials.
     #[serde(skip)]
     pub(crate) producer: Option<String>,
+    /// Whether its report in a terminal has the comparisons too.
+    #[serde(skip)]
+    pub(crate) has_details: bool,
 }
 
 impl Design {
@@ -174,6 +185,15 @@ impl Design {
     /// what `adjust` is for.
     pub fn succeeded(&self) -> bool {
         self.status.is_success() || self.adjustment.is_some() && self.status == Verdict::Unproven
+    }
+
+    /// How sure its class is: `assured`, `unproven` or `trial`.
+    pub(crate) fn standing(&self) -> &'static str {
+        match (self.status, self.job.assurance) {
+            (Verdict::Unproven, _) => "unproven",
+            (_, crate::spec::Assurance::Trial) => "trial",
+            _ => "assured",
+        }
     }
 
     /// One line on why there is no recipe, or on why the checked one fails. Empty on success.

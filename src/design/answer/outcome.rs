@@ -2,15 +2,16 @@
 
 use super::assembly;
 use super::paperwork::Paperwork;
-use super::parts::{Alternative, LimitState, Proof, Reasons, Remedy};
+use super::parts::{Alternative, LimitState, Proof, Reasons, Remedy, Revised};
 use super::ticket::add_ticket;
 use super::{Design, Verdict};
-use crate::concrete::StrengthClass;
+use crate::concrete::{ChangeGroup, StrengthClass};
 use crate::design::rounding::Rounded;
 use crate::design::search::{Formulation, Optimum};
 use crate::error::Result;
 use crate::model::response::OwnResults;
 use crate::solver::Status;
+use crate::units::rounded;
 
 pub enum Outcome {
     Designed(Box<Designed>),
@@ -105,6 +106,12 @@ impl Designed {
             proof: Some(self.proof),
             ..assembly::with_recipe(chosen, self.status.into(), kg)
         };
+        let job = chosen.candidate.job;
+        design.revised = job.recipe.as_deref().filter(|_| job.is_revision()).map(|today| {
+            let recipe = assembly::lines(&chosen.candidate, today);
+            let change = rounded(ChangeGroup::greatest(job.materials(), today, kg), 3);
+            Revised { cost: rounded(recipe.iter().map(|line| line.cost).sum(), 9), recipe, change }
+        });
         if self.rounded.is_in_finer_steps {
             design.notes.push("The limits leave no room for whole units of mass, so the recipe is in finer steps.".to_owned());
         }
@@ -125,8 +132,7 @@ impl Designed {
 impl Checked {
     fn into_design(self, formulation: &Formulation<'_>) -> Result<Design> {
         let judged = assembly::with_recipe(formulation, self.verdict, &self.kg);
-        let saving =
-            |cheapest: &Design| Some(crate::units::rounded(judged.cost? - cheapest.cost?, 9));
+        let saving = |cheapest: &Design| Some(rounded(judged.cost? - cheapest.cost?, 9));
         let mut design = Design {
             yield_litres: Some(self.litres),
             limits: self.limits,
@@ -137,6 +143,17 @@ impl Checked {
         };
         if let Some((own, required)) = self.own {
             design.strength = assembly::measured_strength(design.strength, own, required);
+            let (job, class) = (formulation.candidate.job, formulation.candidate.class());
+            let by_its_record = |(class, std_dev)| {
+                job.needs.standard.target().mean_in_production(
+                    class,
+                    std_dev,
+                    own.count,
+                    job.model.specimen(),
+                )
+            };
+            design.strength.by_standard =
+                design.strength.by_standard.and(class.zip(own.std_dev).map(by_its_record));
         }
         design.warnings.extend(self.warnings);
         design.notes.extend(self.notes);

@@ -2,9 +2,9 @@
 
 use super::assembly::limit_state;
 use super::parts::LimitState;
+use super::test_record::{CurvePoint, TestRecord, three_point_curve};
 use crate::design::limits::{Limit, LimitId, LimitKind};
 use crate::design::search::Formulation;
-use crate::model::response::OwnResults;
 use crate::spec::{Quantity, SubmittalSpec};
 
 #[derive(Clone, Debug)]
@@ -17,7 +17,10 @@ pub struct Paperwork {
     /// % of the binder and kg/m³, if every material that can hold any states it.
     pub chloride: Option<f64>,
     pub alkali: Option<f64>,
-    pub record: Option<OwnResults>,
+    pub record: TestRecord,
+    pub curve: Vec<CurvePoint>,
+    /// The standard's rule for the required mean.
+    pub target_source: String,
 }
 
 #[derive(Clone, Debug)]
@@ -26,6 +29,8 @@ pub struct Provenance {
     pub description: String,
     pub source: Option<String>,
     pub co2_source: Option<String>,
+    /// For a kilogram, without its haulage.
+    pub co2: Option<f64>,
 }
 
 impl Paperwork {
@@ -40,7 +45,9 @@ impl Paperwork {
             bounds.iter().any(Option::is_some).then(|| limit_state(candidate, &own, at, None))
         };
         let concerns_the_client = |limit: &&Limit<'_>| match limit.id {
-            LimitId::Named(Quantity::Cost | Quantity::Bins | Quantity::Reducers) => false,
+            LimitId::Named(
+                Quantity::Cost | Quantity::Change | Quantity::Bins | Quantity::Reducers,
+            ) => false,
             LimitId::Named(_)
             | LimitId::Air
             | LimitId::ShareCap { .. }
@@ -53,7 +60,8 @@ impl Paperwork {
         let provenance = used().map(|material| {
             let of_aggregate = material.aggregate().map(|aggregate| {
                 let recycled = aggregate.recycled.map(|kind| format!(", recycled type {kind}"));
-                let size = job.show(crate::units::Dimension::Length, aggregate.grading.size());
+                let size =
+                    crate::units::sieve_name(aggregate.grading.size(), job.labels.display_units);
                 format!("{} to {size}{}", aggregate.shape, recycled.unwrap_or_default())
             });
             let kind = || material.kind.name().replace('_', " ");
@@ -65,6 +73,7 @@ impl Paperwork {
                     .unwrap_or_else(kind),
                 source: material.source.clone(),
                 co2_source: material.co2_source.clone(),
+                co2: material.co2.map(|co2| co2 - material.co2_of_transport.unwrap_or(0.0)),
             }
         });
         let sum = |quantity: Quantity| {
@@ -87,7 +96,9 @@ impl Paperwork {
             materials: provenance.collect(),
             chloride: sum(Quantity::Chloride),
             alkali: sum(Quantity::Alkali),
-            record: candidate.strengths[0].response.own_results(kg),
+            record: TestRecord::new(candidate, kg),
+            curve: three_point_curve(candidate, kg),
+            target_source: job.needs.standard.target().source.clone(),
         }
     }
 }

@@ -44,6 +44,9 @@ pub struct Summary {
     /// In mm, if the job gave it in place of a class.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slump: Option<f64>,
+    /// In mm, if the job gave it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cover: Option<f64>,
     /// The recipe's largest aggregate in mm, or without a recipe the largest that is allowed.
     pub aggregate_size: f64,
     /// The % of results that must reach the class, or "trial".
@@ -104,6 +107,8 @@ pub struct Strength {
     pub characteristic: Option<f64>,
     /// The mean that the model must predict.
     pub required: f64,
+    /// The mean that the standard alone asks for. The rest of `required` is our own margin.
+    pub by_standard: Option<f64>,
     /// The mean that it predicts.
     pub predicted: Option<f64>,
     /// The range of 90 % of results, by the model's held-out error.
@@ -215,6 +220,18 @@ pub struct Remedy {
     pub(crate) is_outright_mean: bool,
 }
 
+/// The recipe that a design revises.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Revised {
+    /// Its materials.
+    pub recipe: Vec<Line>,
+    /// Its cost.
+    pub cost: f64,
+    /// How far the design lies from it: the greatest % among powders, water and aggregates.
+    pub change: f64,
+}
+
 /// How a recipe was corrected for a batch's measurements.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
@@ -239,6 +256,9 @@ pub struct BatchLine {
     pub kg: f64,
     /// For each load.
     pub kg_per_load: f64,
+    /// For an aggregate, the moisture that it is weighed with, in % of its dry mass.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moisture: Option<f64>,
 }
 
 /// The size of a batch.
@@ -313,6 +333,36 @@ pub struct Reasons {
     pub neighbours: Vec<Neighbour>,
     /// The predicted strength at other ages.
     pub ages: Vec<Strength>,
+    /// For each of the standard's criteria on a mean, the chance of meeting it.
+    pub conformity: Vec<ChanceOfConforming>,
+}
+
+/// How likely production is to meet one criterion of conformity.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ChanceOfConforming {
+    /// The criterion in words.
+    pub rule: String,
+    /// The results in one group or period.
+    pub results: usize,
+    /// The % of those groups that are expected to meet it, the model's doubt included.
+    pub chance: f64,
+}
+
+/// kg of CO2e by the modules of an environmental declaration.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Carbon {
+    /// A1: making the materials.
+    pub materials: f64,
+    /// A2: bringing those to the works that state a `distance`.
+    pub transport: Option<f64>,
+    /// A3: the plant's own energy, if it states `works_co2`.
+    pub works: Option<f64>,
+    /// A1 to A3, if A3 is stated.
+    pub total: Option<f64>,
+    /// The GCCA's global rating of that total.
+    pub gcca: Option<crate::concrete::Rating>,
 }
 
 /// What the model's uncertainty costs.

@@ -5,7 +5,7 @@ use crate::concrete::{Kind, Material};
 use crate::design::limits::{Candidate, LimitId, LimitKind};
 use crate::design::search::Formulation;
 use crate::spec::{Job, Quantity, Side};
-use crate::units::Dimension;
+use crate::units::{Dimension, sieve_name};
 
 /// Above any of these masses of cement, binder and water, a mix is rich.
 const RICH: [(&str, f64); 3] = [("cement", 450.0), ("binder", 480.0), ("water", 200.0)];
@@ -24,14 +24,40 @@ pub fn warnings_on_job(job: &Job) -> Vec<String> {
         let most = job.show(Dimension::Temperature, ETTRINGITE);
         format!("Curing above {most} risks delayed ettringite, which cracks concrete that later gets wet.")
     });
-    of_model.into_iter().chain(too_hot).chain(price_warnings(job)).chain(unlisted).collect()
+    let unverified = job.needs.exposures.iter().filter(|(_, exposure)| exposure.unverified);
+    let unverified = Some(Vec::from_iter(unverified.map(|(name, _)| name.as_str())).join(" and "))
+        .filter(|names| !names.is_empty());
+    let unverified = unverified.map(|names| format!("The limits of {names} have no verified source. Check them against your copy of the standard."));
+    let of_materials = job
+        .materials()
+        .iter()
+        .filter(|each| !each.is_removed())
+        .filter_map(|each| each.caution.clone());
+    of_model
+        .into_iter()
+        .chain(unverified)
+        .chain(of_materials)
+        .chain(too_hot)
+        .chain(price_warnings(job))
+        .chain(unlisted)
+        .collect()
 }
 
-pub fn notes_on_job(job: &Job) -> Vec<String> {
-    let needs = &job.needs;
-    let raised = needs.raised.as_ref().zip(needs.class);
+pub fn notes_on_job(candidate: &Candidate<'_>, has_recipe: bool) -> Vec<String> {
+    let (job, needs) = (candidate.job, &candidate.job.needs);
+    let raised = candidate.raised().zip(candidate.class());
     let raised = raised.map(|((asked, name), class)| {
         format!("Exposure {name} raises the class from {asked} to {class}.")
+    });
+    let combinations = candidate
+        .routes()
+        .filter(|_| has_recipe)
+        .filter(|(_, route)| !route.combination.is_empty());
+    let combinations = combinations.map(|(exposure, route)| {
+        format!(
+            "It meets {} as the combination {}.",
+            needs.exposures[exposure].0, route.combination
+        )
     });
     let of_exposures = needs
         .exposures
@@ -42,6 +68,7 @@ pub fn notes_on_job(job: &Job) -> Vec<String> {
         .map(|name| format!("The job names no works, so it is designed for the weakest, {name}."));
     raised
         .into_iter()
+        .chain(combinations)
         .chain(works)
         .chain(of_exposures)
         .chain(job.model.specimen_note().map(str::to_owned))
@@ -144,7 +171,7 @@ pub fn poor_blend(formulation: &Formulation<'_>) -> Option<String> {
     let middle = |each: &Material| each.passing(size / 2.0) - each.passing(size / 4.0);
     let has_middle =
         job.materials().iter().any(|each| job.needs.is_usable(each) && middle(each) > 0.25);
-    let [from, to] = [4.0, 2.0].map(|part| job.show(Dimension::Length, size / part));
+    let [from, to] = [4.0, 2.0].map(|part| sieve_name(size / part, job.labels.display_units));
     let cause = match has_middle {
         true => "The aggregates and their limits allow no well-graded blend".to_owned(),
         false => format!("The stock has little between {from} and {to}, so the blend has a gap"),
@@ -164,9 +191,8 @@ pub fn doubtful_dose(candidate: &Candidate<'_>) -> Option<String> {
 
 pub fn richness(candidate: &Candidate<'_>, kg: &[f64]) -> Option<String> {
     let job = candidate.job;
-    let masses =
-        [candidate.mass_of(Kind::Cement), candidate.binder(), candidate.mass_of(Kind::Water)]
-            .map(|mass| mass.value(kg));
+    let masses = [candidate.mass_of(Kind::Cement), candidate.binder(), candidate.mixing_water()]
+        .map(|mass| mass.value(kg));
     let excesses = RICH.iter().zip(masses).filter(|((_, most), mass)| mass > most);
     let excesses = Vec::from_iter(
         excesses

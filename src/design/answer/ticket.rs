@@ -17,8 +17,10 @@ pub fn add_ticket(job: &Job, kg: &[f64], design: &mut Design) -> Result<()> {
         kg * (material.aggregate().map_or(1.0, Aggregate::as_weighed) - 1.0)
     };
     let free_water: f64 = used().map(|(material, kg)| brought(material, kg)).sum();
-    let water: f64 =
-        used().filter(|(material, _)| material.kind == Kind::Water).map(|(_, kg)| kg).sum();
+    let water: f64 = used()
+        .filter(|(material, _)| material.kind == Kind::Water)
+        .map(|(own, kg)| own.water_share() * kg)
+        .sum();
     let wettest = used().max_by(|a, b| brought(a.0, a.1).total_cmp(&brought(b.0, b.1)));
     if let Some((material, _)) = wettest.filter(|_| free_water > water) {
         let show = |kg: f64| job.show(Dimension::Content, kg);
@@ -41,6 +43,7 @@ pub fn add_ticket(job: &Job, kg: &[f64], design: &mut Design) -> Result<()> {
             id: material.id.clone(),
             kg: rounded(weighed * volume, 6),
             kg_per_load: rounded(weighed * volume / loads, 6),
+            moisture: material.aggregate().map(|own| rounded(100.0 * own.moisture, 3)),
         }
     };
     design.batch = used().map(line).collect();

@@ -1,12 +1,15 @@
 //! Puts a recipe beside others: the trial recipe, Bolomey's, and real mixes.
 
 use crate::concrete::{Ingredient, MATURE_AGE, TestResult, convert};
-use crate::design::answer::{self, Alternative, Design, MarginCost, Neighbour, Strength, Untested};
+use crate::design::answer::{
+    self, Alternative, ChanceOfConforming, Design, MarginCost, Neighbour, Strength, Untested,
+};
 use crate::design::limits::Candidate;
 use crate::design::search::Optimum;
 use crate::model::Model;
 use crate::model::response::{self, Level};
 use crate::spec::{BoundKey, Job, SpecEdit};
+use crate::standards::{Standard, by_class, highest};
 use crate::units::age_text;
 
 const AGES: [f64; 7] = [1.0, 3.0, 7.0, 14.0, 28.0, 56.0, 90.0];
@@ -25,6 +28,9 @@ pub fn classical(job: &Job) -> Option<Alternative> {
     if job.model.formula().is_classical()
         || job.strength_targets().iter().any(|each| each.age != MATURE_AGE)
     {
+        return None;
+    }
+    if job.is_revision() {
         return None;
     }
     let mut classical = job.variant();
@@ -109,4 +115,23 @@ pub fn ages(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Strength> {
         Strength { age, predicted, interval, chance: None, ..main.clone() }
     };
     AGES.into_iter().filter(|age| (youngest..=oldest).contains(age)).map(at_age).collect()
+}
+
+pub fn conformity(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<ChanceOfConforming> {
+    let (job, strength) = (candidate.job, &candidate.strengths[0]);
+    let Some(class) = candidate.class() else { return Vec::new() };
+    let (usual, own, shown) =
+        (Standard::implied_by(Some(class)), job.model.specimen(), job.display_specimen());
+    let Some(rules) = job.needs.standard.conformity.as_ref().or(usual.conformity.as_ref()) else {
+        return Vec::new();
+    };
+    let std_dev = strength.target.std_dev;
+    let judged_with = (std_dev * class.on(shown) / class.on(own))
+        .max(by_class(&rules.least_std_dev, class).unwrap_or(0.0));
+    let of_means = rules.criteria.iter().filter(|rule| rule.of > 1 && rule.most_results.is_none());
+    Vec::from_iter(of_means.filter_map(|rule| {
+        let least = convert(highest(&rule.least, class, shown, judged_with)?, shown, own);
+        let chance = strength.response.chance(kg, least, std_dev / (rule.of as f64).sqrt())?;
+        Some(ChanceOfConforming { rule: rule.rule.clone(), results: rule.of, chance })
+    }))
 }

@@ -43,7 +43,8 @@ pub fn explain(formulations: &[Formulation<'_>], designed: &mut Designed) {
     };
     let ((unused, prices), ((margin, trial, classical), (untested, neighbours, ages))) =
         on_own_threads(|| join(this_job, || join(other_jobs, of_recipe)));
-    let reasons = Reasons { classical, margin, unused, untested, neighbours, ages };
+    let conformity = comparisons::conformity(&chosen.candidate, kg);
+    let reasons = Reasons { classical, margin, unused, untested, neighbours, ages, conformity };
     designed.explanation = Some(Explanation { prices, reasons, trial });
 }
 

@@ -86,7 +86,7 @@ fn duals(formulation: &Formulation<'_>, kg: &[f64]) -> Option<Vec<f64>> {
         .collect();
     let total =
         |terms: &[f64]| masses.iter().map(|&(index, mass)| terms[index] * mass).sum::<Expression>();
-    let mut model = variables.minimise(total(&formulation.costs)).using(microlp);
+    let mut model = variables.minimise(total(&formulation.slopes_at(kg))).using(microlp);
 
     let mut rows = formulation.rows_at(kg);
     let is_equality =

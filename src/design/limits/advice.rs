@@ -128,7 +128,7 @@ fn placeability(candidate: &Candidate<'_>) -> Vec<(Quantity, [f64; 2])> {
     let least_water = (least_water - richness * HIGH_STRENGTH_WATER) * by_air + drier;
     // A plant that places a drier mix today may go on doing so, but no drier.
     let least_water =
-        candidate.job.practice.map_or(least_water, |today| today.water.min(least_water));
+        candidate.job.practice.as_ref().map_or(least_water, |today| today.water.min(least_water));
 
     let flow = LEAST_PASTE_FLOW[0] + LEAST_PASTE_FLOW[1] * candidate.placing.slump.min(150.0)
         - richness * HIGH_STRENGTH_FLOW;
@@ -155,6 +155,10 @@ fn self_compacting(class: Consistency) -> Vec<(Quantity, [f64; 2])> {
 
 fn additions(candidate: &Candidate<'_>) -> Vec<Advice> {
     let needs = &candidate.job.needs;
+    // A standard that asks for a share of additions has weighed them itself.
+    let of_routes = candidate.routes().flat_map(|(_, route)| &route.shares);
+    let mut shares = needs.exposures.iter().flat_map(|(_, own)| &own.shares).chain(of_routes);
+    let is_advised = !shares.any(|share| share.min > Some(0.0));
     let is_blended = candidate.family() == CementFamily::Blended;
     let has_slow_additions = candidate
         .may_use_any(|each| each.kind.powder().is_some_and(|powder| powder.carried.is_some()));
@@ -168,14 +172,18 @@ fn additions(candidate: &Candidate<'_>) -> Vec<Advice> {
         if is_credited || is_self_compacting { MOST_ADDITIONS_TO_A_BLEND } else { 0.0 };
     let caps = [
         (Quantity::BlendAdditions, to_a_blend, is_blended && has_additions),
-        (Quantity::Additions, if is_self_compacting { 1.5 } else { 1.0 }, has_slow_additions),
+        (
+            Quantity::Additions,
+            if is_self_compacting { 1.5 } else { 1.0 },
+            has_slow_additions && is_advised,
+        ),
         (Quantity::SilicaFumeCement, MOST_SILICA_FUME, candidate.has(Kind::SilicaFume)),
     ];
     let caps = caps.into_iter().filter(|&(.., applies)| applies);
     let mut advice = Vec::from_iter(
         caps.map(|(quantity, most, _)| (quantity, Max, most, "advice on additions")),
     );
-    if needs.is_in_frost() && has_additions {
+    if needs.is_in_frost() && has_additions && is_advised {
         advice.push((
             Quantity::AdditionShare,
             Max,

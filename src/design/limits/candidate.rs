@@ -7,13 +7,15 @@ use std::sync::{Arc, OnceLock};
 use super::affine::Affine;
 use super::choices::{Aggregates, Choice};
 use super::provisions;
+use super::routes::{self, Routes};
 use super::strength::StrengthCondition;
 use super::water::{Unknown, WaterDemand};
 use crate::concrete::water_demand::{DoseCurve, Placing};
-use crate::concrete::{CementFamily, CementType, Kind, air};
+use crate::concrete::{CementFamily, CementType, Kind, StrengthClass, air};
 use crate::model::fresh::WaterLayer;
 use crate::model::response::{Conditions, Stock};
 use crate::spec::{Job, StrengthTarget};
+use crate::standards::Route;
 
 /// The air, in %, that is taken to be entrained where the job states none.
 const UNASKED_AIR: f64 = 3.5;
@@ -30,6 +32,8 @@ pub enum Bend {
     Cement,
     /// There is more ash than may go with silica fume.
     Ash,
+    /// There is more of a material, by its index, than today's recipe has. Only convex limits use this.
+    Change(usize),
 }
 
 /// max(0, `excess`), as an unknown of its own so that every limit stays linear.
@@ -48,6 +52,7 @@ pub struct Candidate<'a> {
     pub cements: Vec<usize>,
     pub aggregates: Aggregates,
     pub entrainer: Option<usize>,
+    routes: Routes,
     usable: Vec<bool>,
     pub(super) usable_indices: Vec<usize>,
     /// Whether its entrainer or its cement entrains air.
@@ -75,12 +80,13 @@ pub struct Common<'a> {
 impl<'a> Common<'a> {
     pub fn new(job: &'a Job) -> Self {
         let (targets, stock) = (job.strength_targets(), job.stock());
-        Self { job, targets, least_blend: Arc::default(), stock, strengths: Vec::new() }
+        let least_blend = Arc::new(job.least_blend.map_or_else(OnceLock::new, OnceLock::from));
+        Self { job, targets, least_blend, stock, strengths: Vec::new() }
     }
 
     pub fn candidate(
         &mut self,
-        Choice { cements, aggregates, entrainer, usable }: Choice,
+        Choice { cements, aggregates, entrainer, usable, routes }: Choice,
     ) -> Candidate<'a> {
         let job = self.job;
         let (needs, materials) = (&job.needs, job.materials());
@@ -106,7 +112,12 @@ impl<'a> Common<'a> {
             stock: self.stock.clone(),
             least_blend: self.least_blend.clone(),
             job,
-            strengths: self.strengths(&cements, conditions),
+            strengths: self.strengths(
+                &cements,
+                conditions,
+                routes::raised_class(job, &routes).map(|raised| raised.0),
+            ),
+            routes,
             cements,
             aggregates,
             entrainer,
@@ -117,8 +128,12 @@ impl<'a> Common<'a> {
             hinges: Vec::new(),
             water: WaterDemand::default(),
         };
-        candidate.hinges = candidate.knees().chain(provisions::hinges(&candidate)).collect();
-        let scale = job.practice.map_or(1.0, |practice| practice.share_of_demand);
+        candidate.hinges = candidate
+            .knees()
+            .chain(provisions::hinges(&candidate))
+            .chain(candidate.changes())
+            .collect();
+        let scale = job.practice.as_ref().map_or(1.0, |practice| practice.share_of_demand);
         let (zero, works) = (candidate.constant(0.0), job.works());
         candidate.water = WaterDemand::new(
             zero,
@@ -131,22 +146,32 @@ impl<'a> Common<'a> {
         candidate
     }
 
-    fn strengths(&mut self, cements: &[usize], conditions: Conditions) -> Arc<[StrengthCondition]> {
-        if let Some(known) =
-            self.strengths.iter().rfind(|each| each.1 == conditions && each.0 == cements)
-        {
+    /// `raised` is a class in place of the job's.
+    fn strengths(
+        &mut self,
+        cements: &[usize],
+        conditions: Conditions,
+        raised: Option<StrengthClass>,
+    ) -> Arc<[StrengthCondition]> {
+        if let Some(known) = self.strengths.iter().rfind(|each| {
+            each.1 == conditions
+                && each.0 == cements
+                && each.2[0].target.class == raised.or(self.job.needs.class)
+        }) {
             return known.2.clone();
         }
         let model = &self.job.model;
-        let strengths = Arc::from_iter(self.targets.iter().map(|&target| {
-            let response =
-                self.job.response(cements, &conditions, target.age, target.equivalent_age);
-            StrengthCondition::new(
-                target,
-                response,
-                target.class.map(|class| class.on(model.specimen())),
-            )
-        }));
+        let of_raised = raised.map(|class| self.job.targets_for(Some(class)));
+        let strengths =
+            Arc::from_iter(of_raised.as_ref().unwrap_or(&self.targets).iter().map(|&target| {
+                let response =
+                    self.job.response(cements, &conditions, target.age, target.equivalent_age);
+                StrengthCondition::new(
+                    target,
+                    response,
+                    target.class.map(|class| class.on(model.specimen())),
+                )
+            }));
         self.strengths.push((cements.to_vec(), conditions, strengths.clone()));
         strengths
     }
@@ -160,6 +185,28 @@ impl<'a> Candidate<'a> {
 
     pub fn of_recipe(job: &'a Job, kg: &[f64]) -> Self {
         Common::new(job).candidate(Choice::of_recipe(job, kg))
+    }
+
+    /// The route that it takes under each exposure that has any, after that exposure's index.
+    pub fn routes(&self) -> impl Iterator<Item = (usize, &'a Route)> {
+        routes::taken(self.job, &self.routes)
+    }
+
+    /// The job's class, or a route's if that is higher.
+    pub fn class(&self) -> Option<StrengthClass> {
+        self.strengths[0].target.class
+    }
+
+    /// The class that was asked for and the exposure that raised it, if one did.
+    pub fn raised(&self) -> Option<(StrengthClass, &'a str)> {
+        let needs = &self.job.needs;
+        let by_the_job = needs.raised.as_ref().map(|(asked, name)| (*asked, name.as_str()));
+        match routes::raised_class(self.job, &self.routes) {
+            Some((_, exposure)) => {
+                Some((by_the_job.map(|own| own.0).or(needs.class)?, &needs.exposures[exposure].0))
+            }
+            None => by_the_job,
+        }
     }
 
     /// Whether a recipe of it may hold a material.
@@ -221,6 +268,15 @@ impl<'a> Candidate<'a> {
                 excess: self.mass(index).shifted(-knee),
                 reach,
             })
+        })
+    }
+
+    fn changes(&self) -> impl Iterator<Item = Hinge> {
+        let today = self.job.recipe.iter().filter(|_| self.job.is_revision()).flatten().enumerate();
+        today.filter(|(_, kg)| **kg > 0.0).map(|(index, &kg)| Hinge {
+            bend: Bend::Change(index),
+            excess: self.mass(index).shifted(-kg),
+            reach: [kg, self.job.materials()[index].density],
         })
     }
 

@@ -4,6 +4,7 @@
 //! No limit looks at a material outside the choice. So stock that a recipe does not use never changes its
 //! verdict, and more stock costs more only where it ends the allowance for a poor blend.
 
+use super::routes::{self, Routes};
 use crate::concrete::{Kind, Material, Shape, USUAL_SIZE, largest_size};
 use crate::spec::{Job, Quantity, Side};
 
@@ -26,6 +27,7 @@ pub struct Choice {
     pub entrainer: Option<usize>,
     /// For each material, whether the recipe may hold it.
     pub usable: Vec<bool>,
+    pub routes: Routes,
 }
 
 impl Aggregates {
@@ -94,13 +96,14 @@ impl Choice {
                             }
                             _ => aggregate.admit(material),
                         });
-                    let usable = usable.collect();
-                    choices.push(Self {
+                    let usable = Vec::from_iter(usable);
+                    choices.extend(routes::all(job, &usable).into_iter().map(|routes| Self {
                         cements: cements.clone(),
                         aggregates: aggregate,
                         entrainer,
-                        usable,
-                    });
+                        usable: usable.clone(),
+                        routes,
+                    }));
                 }
             }
         }
@@ -135,7 +138,7 @@ impl Choice {
         let entrainer = used(Kind::AirEntrainer).find(is_enough);
         let (cements, usable) =
             (Vec::from_iter(used(Kind::Cement)), Vec::from_iter(kg.iter().map(|&kg| kg > 0.0)));
-        Self { cements, aggregates, entrainer, usable }
+        Self { cements, aggregates, entrainer, usable, routes: routes::of_recipe(job, kg) }
     }
 }
 

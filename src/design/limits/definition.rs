@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::affine::{Distance, Fraction};
+use super::affine::{Affine, Distance, Fraction};
 use super::id::LimitId;
 use crate::spec::{BoundKey, Job, Side};
 use crate::units::Dimension;
@@ -82,6 +82,8 @@ impl<'a> Bound<'a> {
 pub enum Expression {
     Fraction(Fraction),
     Distance(Distance),
+    /// The greatest of these, which takes only a most.
+    Greatest(Vec<Affine>),
     /// One of the candidate's strength conditions.
     Strength(usize),
     /// How many of these materials are in use.
@@ -150,7 +152,10 @@ impl<'a> Limit<'a> {
     pub fn is_discrete(&self) -> bool {
         !matches!(
             self.expression,
-            Expression::Fraction(_) | Expression::Distance(_) | Expression::Strength(_)
+            Expression::Fraction(_)
+                | Expression::Distance(_)
+                | Expression::Greatest(_)
+                | Expression::Strength(_)
         )
     }
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::concrete::Kind;
+use crate::concrete::{Ingredient, Kind};
 use crate::spec::{Job, Quantity};
+use crate::units::{sieve_name, with_sieve_named};
 
 /// The same limit has the same id in every candidate of a job.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,10 +15,10 @@ pub enum LimitId {
     Strength(usize),
     Named(Quantity),
     Air,
-    /// One of an exposure's caps on additions.
+    /// The share of some additions in the binder, under one of the job's exposures.
     ShareCap {
         exposure: usize,
-        cap: usize,
+        of: Arc<[Ingredient]>,
     },
     /// What passes a sieve, or what of that stays on a finer one, in mm.
     Grading {
@@ -25,11 +26,12 @@ pub enum LimitId {
         above: Option<f64>,
     },
     Provision(Provision),
-    /// These four are of a material, by its index.
+    /// These five are of a material, by its index.
     Amount(usize),
     Dose(usize),
     Least(usize),
     Saving(usize),
+    Proportion(usize),
     Domain {
         name: Arc<str>,
         label: Arc<str>,
@@ -42,6 +44,7 @@ pub enum Provision {
     SulfateResistance,
     AshForSulfates,
     CementType,
+    CalciumAsh,
     SlagAlone,
     AshWithFume,
     Fines,
@@ -64,6 +67,7 @@ impl Provision {
             }
             Self::AshForSulfates => ("ash_for_sulfates", "fly ash in place of a resisting cement"),
             Self::CementType => ("cement_type", "cement that the exposure does not allow"),
+            Self::CalciumAsh => ("class_c_ash", "Class C ash that was not tested against sulfates"),
             Self::SlagAlone => ("slag_alone", "slag together with ash or silica fume"),
             Self::AshWithFume => ("ash_with_fume", "ash beyond what may go with silica fume"),
             Self::Fines => ("fines_allowed", "fines, of the most that the standard allows"),
@@ -99,12 +103,8 @@ impl LimitId {
             Self::Air => "air",
             Self::Provision(provision) => provision.words().0,
             Self::Saving(index) => return of_material(index, ".water_reduction"),
-            Self::ShareCap { exposure, cap } => {
-                return format!(
-                    "{}.{}",
-                    job.needs.exposures[exposure].0,
-                    capped(job, exposure, cap)
-                );
+            Self::ShareCap { exposure, ref of } => {
+                return format!("{}.{}", job.needs.exposures[exposure].0, joined(of));
             }
             Self::Grading { sieve, above: None } => return format!("grading.{sieve}"),
             Self::Grading { sieve, above: Some(above) } => {
@@ -113,6 +113,7 @@ impl LimitId {
             Self::Amount(index) => return of_material(index, ""),
             Self::Dose(index) => return of_material(index, ".dose"),
             Self::Least(index) => return of_material(index, ".least"),
+            Self::Proportion(index) => return of_material(index, ".share"),
             Self::Domain { ref name, .. } => return format!("domain.{name}"),
         };
         fixed.to_owned()
@@ -120,11 +121,12 @@ impl LimitId {
 
     /// Its quantity in a user's words.
     pub fn label(&self, job: &Job) -> String {
-        let material = |index: usize| job.materials()[index].label();
+        let (material, units) =
+            (|index: usize| job.materials()[index].label(), job.labels.display_units);
         let fixed = match *self {
             Self::Volume => "volume with air",
             Self::WaterDemand => "water minus its demand",
-            Self::Named(quantity) => quantity.label(),
+            Self::Named(quantity) => return with_sieve_named(quantity.label(), units),
             Self::Air
                 if job.materials().iter().any(|each| {
                     !each.is_removed() && (each.kind == Kind::AirEntrainer || each.entrains_air())
@@ -133,7 +135,7 @@ impl LimitId {
                 "air"
             }
             Self::Air => "air, without an air entrainer",
-            Self::Provision(provision) => provision.words().1,
+            Self::Provision(provision) => return with_sieve_named(provision.words().1, units),
             Self::Amount(index) => material(index),
             Self::Domain { ref label, .. } => label,
             Self::Strength(index) => {
@@ -142,23 +144,29 @@ impl LimitId {
                     crate::units::age_text(job.strength_targets()[index].age)
                 );
             }
-            Self::ShareCap { exposure, cap } => {
-                let names = capped(job, exposure, cap).replace('_', " ").replace('+', " + ");
+            Self::ShareCap { ref of, .. } => {
+                let names = joined(of).replace('_', " ").replace('+', " + ");
                 return format!("{names}, of the binder");
             }
-            Self::Grading { sieve, above: None } => return format!("aggregate passing {sieve} mm"),
+            Self::Grading { sieve, above: None } => {
+                return format!("aggregate passing {}", sieve_name(sieve, units));
+            }
             Self::Grading { sieve, above: Some(above) } => {
-                return format!("aggregate from {above} to {sieve} mm");
+                return format!(
+                    "aggregate from {} to {}",
+                    sieve_name(above, units).trim_end_matches(" mm"),
+                    sieve_name(sieve, units)
+                );
             }
             Self::Saving(index) => return format!("water saved by {}", material(index)),
             Self::Dose(index) => return format!("dose of {}", material(index)),
+            Self::Proportion(index) => return format!("share of {}", material(index)),
             Self::Least(index) => return format!("{}, if used", material(index)),
         };
         fixed.to_owned()
     }
 }
 
-fn capped(job: &Job, exposure: usize, cap: usize) -> String {
-    let additions = &job.needs.exposures[exposure].1.shares[cap].of;
+fn joined(additions: &[Ingredient]) -> String {
     Vec::from_iter(additions.iter().map(|addition| addition.name())).join("+")
 }

@@ -77,6 +77,9 @@ fn least<'a>(candidate: &Candidate<'a>, index: usize) -> Option<Limit<'a>> {
     let advised = || {
         let kg = least_worth_weighing(material, candidate.cements.len())
             .filter(|_| candidate.job.needs.advice && !material.is_forced())?;
+        let today = candidate.job.recipe.as_ref().filter(|_| candidate.job.is_revision());
+        let kg =
+            today.map(|today| today[index]).filter(|&own| own > 0.0).map_or(kg, |own| own.min(kg));
         Some(Bound {
             key: Some(key),
             ..Bound::fixed(kg, LimitKind::Advice, "advice against traces")
@@ -158,4 +161,22 @@ pub fn true_to_choices<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
         );
     }
     limits
+}
+
+/// The shares that a family's members have in common.
+pub fn proportions<'a>(candidate: &Candidate<'a>) -> impl Iterator<Item = Limit<'a>> {
+    /// Points. A kilogram is about so much of a lean mix's powder.
+    const TOLERANCE: f64 = 0.5;
+    candidate.job.needs.proportions.iter().map(|&(index, percent)| {
+        let is_powder = candidate.job.materials()[index].kind.is_powder();
+        let all = candidate.sum(|each| {
+            f64::from(if is_powder { each.kind.is_powder() } else { each.kind == Kind::Coarse })
+        });
+        let share = Fraction::percent(candidate.mass(index), all);
+        Limit::on(LimitId::Proportion(index), Dimension::Percent, share).equal_to(
+            percent,
+            TOLERANCE,
+            "its family",
+        )
+    })
 }

@@ -13,12 +13,14 @@ mod materials;
 mod named;
 mod provisions;
 mod quantities;
+mod routes;
 mod rules;
 mod strength;
 mod water;
 
 pub use affine::{Affine, Fraction};
-pub use candidate::{Candidate, Common};
+pub use best_blend::least_distance;
+pub use candidate::{Bend, Candidate, Common};
 pub use choices::Choice;
 pub use definition::{Bound, Expression, Limit, LimitKind};
 pub use id::{LimitId, Provision};
@@ -47,6 +49,7 @@ pub fn all<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
     limits.extend(rules::share_caps(candidate));
     limits.extend(provisions::all(candidate));
     limits.extend(materials::true_to_choices(candidate));
+    limits.extend(materials::proportions(candidate));
     limits.extend(advice::on_high_strength(candidate));
     limits.extend(envelope(candidate));
     for index in 0..candidate.job.materials().len() {

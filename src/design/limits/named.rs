@@ -38,6 +38,7 @@ pub fn all<'a>(candidate: &Candidate<'a>, most_blend: Option<f64>) -> Vec<Limit<
     let advised = advice::advice(candidate)
         .into_iter()
         .chain(most_blend.map(blend::advice))
+        .map(|advice| eased(candidate, advice))
         .map(movable(LimitKind::Advice));
     let mut chosen = Vec::with_capacity(24);
     chosen.extend(own);
@@ -59,4 +60,16 @@ pub fn all<'a>(candidate: &Candidate<'a>, most_blend: Option<f64>) -> Vec<Limit<
         own.iter().fold(limit, |limit, &(_, side, bound)| limit.with(side, bound))
     };
     bounds.chunk_by(|a, b| a.0 == b.0).map(limit).collect()
+}
+
+/// What a plant makes every day is castable, so a revision may lie as far outside the advice as that does.
+fn eased(candidate: &Candidate<'_>, advice: advice::Advice) -> advice::Advice {
+    let (quantity, side, value, _) = advice;
+    let mut beyond = candidate.job.practice.iter().flat_map(|today| &today.beyond_advice);
+    match beyond
+        .find(|own| (own.0, own.1) == (quantity, side) && (own.2 - value) * side.outward() > 0.0)
+    {
+        Some(&(.., own)) => (quantity, side, own, "today's recipe"),
+        None => advice,
+    }
 }

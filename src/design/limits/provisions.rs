@@ -17,6 +17,7 @@ const FINE_GRAINED: f64 = 8.2;
 pub fn all<'a>(candidate: &Candidate<'a>) -> impl Iterator<Item = Limit<'a>> {
     cements(candidate)
         .into_iter()
+        .chain(calcium_ash(candidate))
         .chain(additions(candidate))
         .chain(fines(candidate))
         .chain(recycled(candidate))
@@ -68,6 +69,22 @@ fn cements<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
         ash_for_sulfates(candidate, weak).unwrap_or(barred)
     });
     against_sulfates.into_iter().chain(none_of(Provision::CementType, &by_type)).collect()
+}
+
+/// Ash with lime of its own can undo a cement's resistance to sulfates.
+fn calcium_ash<'a>(candidate: &Candidate<'a>) -> Option<Limit<'a>> {
+    let needs = &candidate.job.needs;
+    needs.exposures.iter().find(|(_, each)| needs.sulfates && each.sulfate_resistance > 0)?;
+    let untested =
+        candidate.sum(|each| f64::from(each.is_high_calcium_ash() && !each.is_sulfate_tested));
+    let bound = Bound::rule(
+        0.0,
+        "sulfate attack, unless a test by ASTM C1012 allows `sulfate_resisting = true`",
+    );
+    (!untested.is_zero()).then(|| {
+        Limit::on(LimitId::Provision(Provision::CalciumAsh), Dimension::Content, untested)
+            .with(Max, bound)
+    })
 }
 
 /// The fly ash that makes these cements resist sulfates, if the standard allows that.

@@ -1,9 +1,9 @@
 //! Each named quantity as a function of the recipe.
 
 use super::affine::{Affine, Fraction};
-use super::candidate::Candidate;
+use super::candidate::{Bend, Candidate};
 use super::definition::Expression;
-use crate::concrete::{CementFamily, Ingredient, Kind, Material, heat};
+use crate::concrete::{CementFamily, ChangeGroup, Ingredient, Kind, Material, heat};
 use crate::spec::Quantity;
 use crate::standards::Credit;
 
@@ -23,7 +23,7 @@ impl Candidate<'_> {
             }
             Quantity::Cement => cement().into(),
             Quantity::Binder => self.binder().into(),
-            Quantity::Water => self.mass_of(Kind::Water).into(),
+            Quantity::Water => self.mixing_water().into(),
             Quantity::WaterBinder => Fraction::over(self.sum(Material::water_share), self.binder()),
             Quantity::WaterSaving => {
                 Fraction::percent(self.water.saving(), self.water.gross.clone())
@@ -87,7 +87,32 @@ impl Candidate<'_> {
             Quantity::Bins => return Expression::InUse(self.indices(Kind::is_aggregate)),
             Quantity::Co2 => self.sum(|each| each.co2.unwrap_or(0.0)).into(),
             Quantity::Cost => self.sum(|each| each.price).into(),
+            Quantity::Change => {
+                return Expression::Greatest(
+                    ChangeGroup::LIMITED.map(|group| self.change(group)).into(),
+                );
+            }
         })
+    }
+
+    /// The % by which a group differs from the job's recipe, as |x − r| = 2 max(0, x − r) − (x − r).
+    fn change(&self, group: ChangeGroup) -> Affine {
+        let (materials, today) =
+            (self.job.materials(), self.job.recipe.as_deref().unwrap_or_default());
+        let (weights, mut change) = (ChangeGroup::weights(materials, today), self.constant(0.0));
+        for (index, kg) in today
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| ChangeGroup::of(materials[index].kind) == group)
+        {
+            let weight = weights[index];
+            match self.unknown_of(Bend::Change(index)) {
+                Some(more) => (change.terms[more], change.terms[index]) = (2.0 * weight, -weight),
+                None => change.terms[index] = weight,
+            }
+            change.constant += weight * kg;
+        }
+        change
     }
 
     /// The volume of a share of each material.
@@ -114,7 +139,7 @@ impl Candidate<'_> {
 
     /// The mass of the powder, and of the aggregate that passes a sieve.
     pub fn fines(&self, sieve: f64) -> Affine {
-        self.sum(|each| f64::from(each.kind.is_powder()) + each.passing(sieve))
+        self.sum(|each| each.fines(sieve))
     }
 
     pub fn has(&self, kind: Kind) -> bool {
@@ -153,6 +178,11 @@ impl Candidate<'_> {
 
     pub fn mass_of(&self, kind: Kind) -> Affine {
         self.sum(|material| f64::from(material.kind == kind))
+    }
+
+    /// All water but the reducers', whose savings allow for theirs.
+    pub fn mixing_water(&self) -> Affine {
+        self.sum(|each| if each.kind == Kind::WaterReducer { 0.0 } else { each.water_share() })
     }
 
     pub fn binder(&self) -> Affine {

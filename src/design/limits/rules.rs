@@ -5,10 +5,11 @@ use super::candidate::Candidate;
 use super::definition::{Bound, Limit, LimitKind};
 use super::id::LimitId;
 use super::provisions::most_recycled;
-use crate::concrete::{Kind, Material, Recycled};
+use super::routes::counted;
+use crate::concrete::{Kind, Material, Recycled, Specimen};
 use crate::spec::Side::{Max, Min};
 use crate::spec::{Quantity, Side};
-use crate::standards::by_size;
+use crate::standards::{ShareCap, by_size};
 use crate::units::Dimension;
 
 /// What the standard, and the reducers' data, fix of the named quantities.
@@ -18,16 +19,46 @@ pub fn named<'a>(candidate: &Candidate<'a>) -> Vec<(Quantity, Side, Bound<'a>)> 
     let mut rule = |quantity: Quantity, side: Side, value: Option<f64>, source: &'a str| {
         rules.extend(value.map(|value| (quantity, side, Bound::rule(value, source))));
     };
-    let for_size = by_size(&needs.standard.cement_by_size, candidate.size()).unwrap_or(0.0);
+    let standard = &needs.standard;
+    let for_size = by_size(&standard.cement_by_size, candidate.size()).unwrap_or(0.0);
+    let of_routes = candidate
+        .routes()
+        .map(|(exposure, route)| (exposure, route.way.water_cement, route.way.cement));
+    let own = needs
+        .exposures
+        .iter()
+        .enumerate()
+        .map(|(exposure, (_, own))| (exposure, own.water_cement, own.cement));
+    for (exposure, water_cement, cement) in own.chain(of_routes) {
+        let source = &needs.exposures[exposure].1.source;
+        rule(Quantity::WaterCement, Max, water_cement, source);
+        match &standard.cement_by_size_up_to {
+            Some((most, of_raise)) => {
+                rule(
+                    Quantity::EquivalentCement,
+                    Min,
+                    cement.map(|least| least + for_size.min(0.0)),
+                    source,
+                );
+                rule(
+                    Quantity::EquivalentCement,
+                    Min,
+                    cement.map(|least| most.min(least + for_size)),
+                    of_raise,
+                );
+            }
+            None => {
+                rule(Quantity::EquivalentCement, Min, cement.map(|least| least + for_size), source)
+            }
+        }
+    }
+    let class =
+        candidate.class().map_or(needs.class_strength(), |class| class.on(Specimen::Cylinder));
+    let rated =
+        needs.rating.and_then(|rating| Some(rating.top(class)? - candidate.job.plant.works_co2?));
+    rule(Quantity::Co2, Max, rated, "the GCCA rating, less the plant's own energy");
     for (_, exposure) in needs.exposures.iter() {
         let source = &exposure.source;
-        rule(Quantity::WaterCement, Max, exposure.water_cement, source);
-        rule(
-            Quantity::EquivalentCement,
-            Min,
-            exposure.cement.map(|least| least + for_size),
-            source,
-        );
         rule(Quantity::Cement, Min, exposure.cement_alone, source);
         rule(
             Quantity::Cement,
@@ -76,20 +107,23 @@ pub fn air<'a>(candidate: &Candidate<'a>) -> Option<Limit<'a>> {
 }
 
 pub fn share_caps<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
-    let mut limits = Vec::new();
-    for (exposure, (_, rules)) in candidate.job.needs.exposures.iter().enumerate() {
-        for (cap, share) in rules.shares.iter().enumerate() {
-            let additions = candidate.sum(|material| match material.cement_type() {
-                Some(cement_type) => cement_type.holds(&share.of),
-                None => f64::from(
-                    material.kind.powder().is_some_and(|each| each.is_capped_with(&share.of)),
-                ),
-            });
-            let of_binder = Fraction::percent(additions, candidate.binder());
-            let limit =
-                Limit::on(LimitId::ShareCap { exposure, cap }, Dimension::Percent, of_binder);
-            limits.push(limit.with(Max, Bound::rule(share.max, rules.source.as_str())));
-        }
-    }
-    limits
+    let exposures = &candidate.job.needs.exposures;
+    let own = exposures.iter().enumerate().map(|(exposure, (_, rules))| (exposure, &rules.shares));
+    let of_routes = candidate.routes().map(|(exposure, route)| (exposure, &route.shares));
+    let limits = |(exposure, share): (usize, &ShareCap)| {
+        let ends = Side::BOTH.into_iter().zip([share.min, share.max]);
+        Vec::from_iter(ends.filter_map(|(side, end)| {
+            let bound = Bound::rule(end?, exposures[exposure].1.source.as_str());
+            let of_binder = Fraction::percent(
+                candidate.sum(|each| counted(each, share, side)),
+                candidate.binder(),
+            );
+            let id = LimitId::ShareCap { exposure, of: share.of.as_slice().into() };
+            Some(Limit::on(id, Dimension::Percent, of_binder).with(side, bound))
+        }))
+    };
+    own.chain(of_routes)
+        .flat_map(|(exposure, shares)| shares.iter().map(move |share| (exposure, share)))
+        .flat_map(limits)
+        .collect()
 }

@@ -9,7 +9,7 @@ use self::Freedom::{LooserEquations, MoreAggregates, SameMaterials};
 use self::nearest::NearestSearch;
 use super::limits::{LimitId, weighing_steps};
 use super::search::{Formulation, LinearRow};
-use crate::lanes::dot;
+
 use crate::solver::{self, Problem, Row, Settings, Variable};
 use crate::spec::Side;
 
@@ -69,7 +69,7 @@ const AGGREGATE_TRUST: f64 = 250.0;
 
 pub fn round(formulation: &Formulation<'_>, optimum: &[f64]) -> Option<Rounded> {
     let rows = formulation.rows_at(optimum);
-    let cost = dot(&formulation.costs, optimum);
+    let cost = formulation.worth(optimum);
     let attempts = [1.0, 10.0, 100.0]
         .into_iter()
         .flat_map(|fineness| ATTEMPTS.map(|attempt| (fineness, attempt)));
@@ -83,7 +83,7 @@ pub fn round(formulation: &Formulation<'_>, optimum: &[f64]) -> Option<Rounded> 
         };
         let recipe =
             NearestSearch::new(formulation, &rows, &centre, &steps, attempt.reach).nearest(cost)?;
-        let excess = (dot(&formulation.costs, &recipe) - cost) / cost.abs().max(1e-9);
+        let excess = (formulation.worth(&recipe) - cost) / cost.abs().max(1e-9);
         let notable_excess = Some(excess).filter(|&excess| excess > MOST_EXTRA_COST);
         Some(Rounded { kg: recipe, is_in_finer_steps: fineness > 1.0, notable_excess })
     });
@@ -149,7 +149,7 @@ fn backed_away(
     };
     let problem = Problem {
         variables: weighing_steps(job).into_iter().enumerate().map(variable).collect(),
-        objective: formulation.costs.clone(),
+        objective: formulation.slopes_at(optimum),
         rows: rows.iter().map(row).collect(),
         ..Problem::default()
     };

@@ -1,7 +1,6 @@
 //! Finds the recipe in weighable steps that is nearest to a centre and meets every limit.
 
 use crate::design::search::{Formulation, LinearRow};
-use crate::lanes::dot;
 
 /// An admixture's step is so fine that it must move further to make up for the others'.
 const ADMIXTURE_REACH: i32 = 4;
@@ -99,7 +98,7 @@ impl<'a> NearestSearch<'a> {
             return;
         }
         let Some(&(index, ref amounts)) = self.choices.get(depth) else {
-            let undercuts = dot(&self.formulation.costs, &self.kg) < self.optimum;
+            let undercuts = self.formulation.worth(&self.kg) < self.optimum;
             let distance = distance + if undercuts { UNDERCUTTING } else { 0.0 };
             if self.best.as_ref().is_none_or(|best| distance < best.1)
                 && self.formulation.is_met_by(&self.kg)

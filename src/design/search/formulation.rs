@@ -1,9 +1,14 @@
 //! A candidate's limits as a problem for the solver, and their values at a recipe.
 
-use crate::design::limits::{self, Affine, Candidate, Expression, Limit};
+use crate::concrete::ChangeGroup;
+use crate::design::limits::{self, Affine, Bend, Candidate, Expression, Limit};
+use crate::lanes::dot;
 use crate::model::response::Demand;
 use crate::solver::{Group, NetworkConstraint, Problem, Row, Variable};
-use crate::spec::{Job, Side};
+use crate::spec::{Goal, Job, Side};
+
+/// In kg. Nearer than this is noise.
+pub const AT_THE_BEND: f64 = 1e-7;
 
 #[derive(Clone)]
 pub struct Formulation<'a> {
@@ -29,6 +34,9 @@ impl<'a> Formulation<'a> {
         match limit.expression {
             Expression::Fraction(ref fraction) => fraction.value(point),
             Expression::Distance(ref distance) => distance.value(point),
+            Expression::Greatest(ref all) => {
+                all.iter().map(|each| each.value(point)).fold(0.0, f64::max)
+            }
             Expression::Strength(index) => {
                 self.candidate.strengths[index].value(&point[..self.costs.len()])
             }
@@ -38,6 +46,41 @@ impl<'a> Formulation<'a> {
             Expression::UnlessUnused(index) => point[index],
             Expression::Apart(ref these, ref those) => total(these).min(total(those)),
         }
+    }
+
+    /// For each material, what a kilogram more or less than the job's recipe has adds to the objective
+    /// beside its cost. Empty unless the change is minimised.
+    fn weights_of_change(&self) -> Vec<f64> {
+        let job = self.candidate.job;
+        let Some(today) = job.recipe.as_ref().filter(|_| job.objective.goal() == Goal::Change)
+        else {
+            return Vec::new();
+        };
+        let weights = ChangeGroup::weights(job.materials(), today).into_iter().zip(today);
+        weights.map(|(weight, &kg)| if kg > 0.0 { weight } else { 0.0 }).collect()
+    }
+
+    /// The objective's slope in each material.
+    pub fn slopes_at(&self, kg: &[f64]) -> Vec<f64> {
+        let (mut slopes, today) = (self.costs.clone(), self.candidate.job.recipe.iter().flatten());
+        for (index, (weight, today)) in self.weights_of_change().into_iter().zip(today).enumerate()
+        {
+            slopes[index] += if kg[index] > today + AT_THE_BEND { weight } else { -weight };
+        }
+        slopes
+    }
+
+    /// What rounding should add little to. A change counts on top of the 100 % that it starts from.
+    pub fn worth(&self, kg: &[f64]) -> f64 {
+        let (weights, today) =
+            (self.weights_of_change(), self.candidate.job.recipe.iter().flatten());
+        let change: f64 = weights
+            .iter()
+            .zip(today)
+            .zip(kg)
+            .map(|((weight, today), kg)| weight * (kg - today).abs())
+            .sum();
+        dot(&self.costs, kg) + if weights.is_empty() { 0.0 } else { 100.0 + change }
     }
 
     pub fn is_met_by(&self, kg: &[f64]) -> bool {
@@ -91,6 +134,7 @@ impl<'a> Formulation<'a> {
     /// A hinge is the positive part of its excess: excess = above − below, with one of the two at zero.
     fn add_hinges(&self, problem: &mut Problem) {
         let (hinges, first) = (&self.candidate.hinges, self.costs.len());
+        let weights = self.weights_of_change();
         for side in [1, 0] {
             let variable = |max: f64| Variable { name: String::new(), min: 0.0, max, least: None };
             problem.variables.extend(hinges.iter().map(|hinge| variable(hinge.reach[side])));
@@ -102,11 +146,17 @@ impl<'a> Formulation<'a> {
             balance.terms.resize(problem.variables.len(), 0.0);
             (balance.terms[above], balance.terms[below]) = (-1.0, 1.0);
             add_row(problem, "", balance, &Side::BOTH);
-            problem.groups.push(Group {
-                name: String::new(),
-                variables: vec![above, below],
-                at_most: 1,
-            });
+            match hinge.bend {
+                Bend::Change(material) => {
+                    let weight = weights.get(material).copied().unwrap_or(0.0);
+                    (problem.objective[above], problem.objective[below]) = (weight, weight);
+                }
+                _ => problem.groups.push(Group {
+                    name: String::new(),
+                    variables: vec![above, below],
+                    at_most: 1,
+                }),
+            }
         }
     }
 
@@ -131,6 +181,9 @@ impl<'a> Formulation<'a> {
                     add_demand(problem, name, demand);
                 }
             }
+            Expression::Greatest(ref all) => all
+                .iter()
+                .for_each(|each| add_row(problem, name, each.clone().shifted(-bound), &[side])),
             Expression::Distance(ref distance) if distance.0.is_empty() => {}
             Expression::Distance(ref distance) => {
                 problem.norms.push(distance.as_norm(name, bound, problem.variables.len()))

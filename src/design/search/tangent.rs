@@ -1,6 +1,6 @@
 //! The linear programme that is tangent to a formulation at a recipe, for rounding and shadow prices.
 
-use super::formulation::Formulation;
+use super::formulation::{AT_THE_BEND, Formulation};
 use crate::design::limits::{Affine, Expression, Fraction};
 use crate::lanes::dot;
 use crate::model::response::Demand;
@@ -8,8 +8,6 @@ use crate::spec::Side;
 
 /// The step of a slope by differences, in MPa.
 const NUDGE: f64 = 1e-4;
-/// In kg. Nearer than this is noise.
-const AT_THE_BEND: f64 = 1e-7;
 
 /// One side of a limit, in the materials alone, as `excess` ≤ 0, or ≥ 0 for a minimum.
 pub struct LinearRow {
@@ -64,6 +62,9 @@ impl Formulation<'_> {
             Expression::Fraction(ref fraction) => of_fraction(fraction),
             Expression::Distance(ref distance) => {
                 vec![(distance.tangent(kg, self.candidate.constant(-bound)), 1.0)]
+            }
+            Expression::Greatest(ref all) => {
+                all.iter().map(|each| (each.clone().shifted(-bound), 1.0)).collect()
             }
             Expression::Strength(index) => {
                 self.strength_excesses(index, bound, &kg[..self.costs.len()])

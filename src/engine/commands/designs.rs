@@ -8,6 +8,7 @@ use crate::design::{Design, Verdict};
 use crate::engine::content::{Content, Output};
 use crate::engine::definition::{Call, Definition, Subject};
 use crate::engine::format::Format::{self, *};
+use crate::erp::BatchRecipe;
 use crate::error::{Error, ErrorKind, Result};
 #[cfg(feature = "report")]
 use crate::report::Report;
@@ -18,7 +19,7 @@ pub const DESIGN: Definition = Definition {
     subject: Subject::Spec,
     #[cfg(feature = "cli")]
     flags: Vec::new,
-    formats: &[Table, Json, Csv, Html, Submittal, Ticket, Bom, Odoo, Erpnext, View],
+    formats: &[Table, Json, Csv, Html, Submittal, Ticket, Bom, Odoo, Odoo20, Erpnext, Batch, View],
     is_quick: true,
     request_schema: SchemaGenerator::subschema_for::<Spec>,
     answer_schema: SchemaGenerator::subschema_for::<Design>,
@@ -57,7 +58,7 @@ impl Content for Design {
         // good one. Nor is a recipe that is only unproven for the mixer or the ERP.
         let is_true = match format {
             Json => return output.json(self),
-            Csv | Submittal => self.succeeded() || self.status == Verdict::Unproven,
+            Csv | Submittal | Ticket => self.succeeded() || self.status == Verdict::Unproven,
             _ => self.succeeded(),
         };
         match (format, format.layout()) {
@@ -87,6 +88,10 @@ impl Content for Design {
 
     fn shortfall(&self) -> Option<String> {
         (!self.succeeded()).then(|| Design::shortfall(self))
+    }
+
+    fn for_batching(&self) -> Result<Vec<BatchRecipe>> {
+        Ok(Vec::from_iter(self.succeeded().then(|| BatchRecipe::of_design(self.product(), self))))
     }
 
     fn remarks(&self, format: Format, _: bool) -> Vec<String> {

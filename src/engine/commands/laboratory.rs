@@ -34,8 +34,8 @@ pub const EVALUATE: Definition = Definition {
     flags: flags::model,
     answer_schema: SchemaGenerator::subschema_for::<Map<String, Value>>,
     run: |call| {
-        let TableRequest { source, model, .. } = TableRequest::new(call)?;
-        Found::new(call, source.evaluate(&model)?).boxed()
+        let request = TableRequest::new(call)?;
+        Found::new(call, request.source.evaluate(&request.model(call)?)?).boxed()
     },
     ..TABLE
 };
@@ -43,8 +43,9 @@ pub const EVALUATE: Definition = Definition {
 pub const PREDICT: Definition = Definition {
     formats: &[Table, Json, Csv, Html, View],
     run: |call| {
-        let TableRequest { source, model, .. } = TableRequest::new(call)?;
-        let table = source.mixes(&model)?;
+        let request = TableRequest::new(call)?;
+        let model = request.model(call)?;
+        let table = request.source.mixes(&model)?;
         model.require_columns(&table)?;
         Ok(Box::new(Predictions { id: call.keys.get("id").cloned(), table, model }))
     },
@@ -56,8 +57,9 @@ pub const CALIBRATE: Definition = Definition {
     flags: || [flags::model(), flags::provenance()].concat(),
     formats: &[Table, Json, Html, Format::Model, View],
     run: |call| {
-        let TableRequest { source, model, training, .. } = TableRequest::new(call)?;
-        let calibrated = source.calibrate(&model, &training)?;
+        let request = TableRequest::new(call)?;
+        let calibrated =
+            request.source.calibrate(&request.uncalibrated(call)?, &request.training)?;
         Found { model: Some(calibrated.model.clone()), ..Found::new(call, calibrated) }.boxed()
     },
     ..EVALUATE
@@ -82,7 +84,13 @@ pub const CONTROL: Definition = Definition {
     run: |call| {
         let TableRequest { source, control: options, .. } = TableRequest::new(call)?;
         let control = source.control(&options)?;
-        let shortfall = (!control.conforms).then_some("a mix does not conform");
+        let has_failure = control.mixes.iter().any(|mix| mix.conforms == Some(false));
+        let cause = if has_failure {
+            "a mix does not conform"
+        } else {
+            "conformity hangs on the stage of production"
+        };
+        let shortfall = (!control.conforms).then_some(cause);
         Found { shortfall, ..Found::new(call, control) }.boxed()
     },
     ..TABLE
@@ -211,7 +219,7 @@ impl Content for Predictions {
             );
             return Err(Error::new(ErrorKind::TooLarge, message).in_file(self.table.name()));
         }
-        Ok(Report::of_predictions(&self.model, &rows))
+        Ok(Report::of_predictions(&self.model, &rows, self.table.units()))
     }
 
     /// How the table was read, which no format of predictions says.

@@ -1,6 +1,8 @@
 //! The list of commands. One that is added here is served by the command line, the stream, C,
 //! Python and HTTP, and described by the OpenAPI document.
 
+mod approval;
+mod book;
 mod designs;
 pub mod laboratory;
 mod studies;
@@ -40,7 +42,7 @@ commands! {
     Check = "check" => designs::CHECK,
     /// Correct a spec's `recipe` for a batch's measured slump or flow, air and density
     Adjust = "adjust" => designs::ADJUST,
-    /// Run a spec's `study`: a catalogue, a sweep, the carbon front, price risk, an order book or an audit
+    /// Run a spec's `study`: a catalogue, a revision, the silos' stock, a sweep and more
     Study = "study" => studies::STUDY,
     /// Choose the trial batches that most lower the cost of a spec's job, or of all in its `study`
     Trials = "trials" => studies::TRIALS,
@@ -58,6 +60,30 @@ commands! {
     Control = "control" => laboratory::CONTROL,
     /// Show a model's card: data, domain, error and equation
     Model = "model" => laboratory::MODEL,
+    /// Take samples, results, batch weights, certificates, gradings or recipes into the book
+    BookAdd = "book add" => book::ADD,
+    /// Make a spec's recipe or its design, or a study's recipes, the next revision
+    BookApprove = "book approve" => approval::APPROVE,
+    /// List the recipes in force, or write them for a batching computer
+    BookRecipes = "book recipes" => book::RECIPES,
+    /// List the latest samples with their results
+    BookSamples = "book samples" => book::SAMPLES,
+    /// List the specimens to test
+    BookDue = "book due" => book::DUE,
+    /// Compare the batch weights with the recipes
+    BookWeights = "book weights" => book::WEIGHTS,
+    /// Correct a result, with a reason
+    BookCorrect = "book correct" => book::CORRECT,
+    /// Void a result, with a reason
+    BookVoid = "book void" => book::VOID,
+    /// Let a suspect or voided result count, with a reason
+    BookKeep = "book keep" => book::KEEP,
+    /// Show who changed what, when and why
+    BookLog = "book log" => book::LOG,
+    /// Undo an entry of the log
+    BookUndo = "book undo" => book::UNDO,
+    /// Write the whole book as tables that `book add` reads back
+    BookExport = "book export" => book::EXPORT,
 }
 
 impl Command {

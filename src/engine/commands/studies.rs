@@ -12,6 +12,7 @@ use schemars::SchemaGenerator;
 use crate::engine::content::{Content, Output};
 use crate::engine::definition::{Call, Definition, Progress, Subject};
 use crate::engine::format::Format::{self, *};
+use crate::erp::BatchRecipe;
 use crate::error::{Error, ErrorKind, Result};
 #[cfg(feature = "report")]
 use crate::report::Report;
@@ -23,7 +24,7 @@ pub const STUDY: Definition = Definition {
     subject: Subject::Spec,
     #[cfg(feature = "cli")]
     flags: Vec::new,
-    formats: &[Table, Json, Csv, Html, Bom, Odoo, Erpnext, Xlsx, View],
+    formats: &[Table, Json, Csv, Html, Bom, Odoo, Odoo20, Erpnext, Batch, Xlsx, View],
     is_quick: false,
     request_schema: SchemaGenerator::subschema_for::<Spec>,
     answer_schema: SchemaGenerator::subschema_for::<StudyJson>,
@@ -42,7 +43,11 @@ pub const TRIALS: Definition = Definition {
         let mut keys = call.keys.clone();
         let options: TrialOptions = keys.take("trials")?.unwrap_or_default();
         let spec = call.base.under(&keys)?;
-        Ok(Box::new(Trials::within(&spec, call.model.cloned(), &options, &call.allowance)?))
+        let mut trials = Trials::within(&spec, call.model.cloned(), &options, &call.allowance)?;
+        if options.book {
+            trials.enter_in(&super::book::book_of(&spec)?, &spec.plant()?.materials)?;
+        }
+        Ok(Box::new(trials))
     },
     ..STUDY
 };
@@ -161,6 +166,20 @@ impl Content for LazyStudy {
         });
         let summary = findings.map(|findings| Report::of_study(&self.study, &[], &findings));
         Vec::from_iter(summary.map(|summary| summary.to_text().trim_end().to_owned()))
+    }
+
+    fn for_batching(&self) -> Result<Vec<BatchRecipe>> {
+        let mut recipes = Vec::new();
+        self.solve(|progress| {
+            self.study.run(&mut |rows, share| {
+                let made = rows
+                    .into_iter()
+                    .filter_map(|row| Some((row.label, row.design.filter(|own| own.succeeded())?)));
+                recipes.extend(made.map(|(label, design)| BatchRecipe::of_design(label, &design)));
+                progress(share)
+            })
+        })?;
+        Ok(recipes)
     }
 
     fn files(&self) -> &[PathBuf] {

@@ -17,6 +17,7 @@ use std::path::Path;
 pub use layout::{LabTable, TableKind};
 pub use mixes::LabRow;
 pub use reading::Reading;
+pub(crate) use samples::NO_STRENGTH;
 pub use several::LabTables;
 
 use super::context::Context;

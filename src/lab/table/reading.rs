@@ -162,7 +162,7 @@ fn usable(tables: &[LabTable], register: &Register) -> (Usable, Vec<Question>) {
     (usable.columns, usable.notes) =
         (tables.iter().flat_map(LabTable::columns).collect(), notes(tables));
     usable.wording = first.options.wording;
-    usable.entrainer = tables.iter().find_map(|table| table.mapping.entrainer.clone());
+
     if usable.details.iter().any(|detail| detail.entrained_air > 0.0) {
         usable.notes.push("Strengths are raised to what they would be without entrained air, since each design allows for its own.".to_owned());
     }

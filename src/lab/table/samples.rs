@@ -93,11 +93,9 @@ pub fn register(tables: &[LabTable]) -> Register {
     (register.source, register.keep) = (source(tables), first.options.keep.clone());
     register.specimen = tables.iter().find_map(|table| table.specimen);
     register.revisions = first.context.recipes.clone();
-    register.units = tables
-        .iter()
-        .map(|table| table.units_of(|role| role == Role::Strength))
-        .find(|units| *units == Units::Us)
-        .unwrap_or(Units::Si);
+    register.entrainer = tables.iter().find_map(|table| table.mapping.entrainer.clone());
+    register.units =
+        tables.iter().map(LabTable::units).find(|units| *units == Units::Us).unwrap_or(Units::Si);
     register.settle();
     register
 }
@@ -154,6 +152,11 @@ impl<'a> Reader<'a> {
                 .value_of(row, Role::Certificate)
                 .filter(|mpa| CERTIFICATES.contains(mpa)),
             fresh: table.fresh(row),
+            volume: table
+                .mapping
+                .load
+                .and_then(|load| table.mapping.number(&table.grid, row, load))
+                .map(|load| load * table.volume_size()),
             ..Observation::default()
         };
         self.read_masses(table, row, &mut sample);
@@ -271,14 +274,17 @@ fn only_one<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
 
 impl LabTable {
     /// The table as a list of recipes.
-    pub(super) fn add_recipes_to(&self, recipes: &mut Revisions) -> Result<()> {
+    pub(crate) fn add_recipes_to(&self, recipes: &mut Revisions) -> Result<()> {
         let mut reader = Reader::default();
         reader.turn_to(self, std::slice::from_ref(self));
         for &row in &self.kept {
             let sample = reader.read(self, row, 0);
             let (masses, from) =
                 (reader.register.named_masses(&sample), self.date_of(row, Role::ValidFrom));
-            let Observation { code, flaw, class, family, exposure, .. } = sample;
+            let admixtures = self
+                .admixtures(row, &masses)
+                .map_err(|cause| self.grid.place(row, unclear(cause)))?;
+            let Observation { code, flaw, class, family, exposure, fresh, .. } = sample;
             let volume = self
                 .value_of(row, Role::Volume)
                 .filter(|&volume| volume > 0.0 && self.mapping.load.is_none());
@@ -295,15 +301,54 @@ impl LabTable {
                         code,
                         from,
                         masses,
+                        admixtures,
                         class,
                         family,
                         exposure,
+                        consistency: fresh.consistency,
                         volume,
                     }),
                 };
             added.map_err(|cause| self.grid.place(row, unclear(cause)))?;
         }
         Ok(())
+    }
+
+    /// A recipe's kg/m³ of the plant's materials that no model knows.
+    fn admixtures(
+        &self,
+        row: usize,
+        masses: &[NamedMass],
+    ) -> std::result::Result<Vec<(String, f64)>, String> {
+        let binder: f64 = masses
+            .iter()
+            .filter(|mass| Ingredient::BINDERS.contains(&mass.ingredient))
+            .map(|mass| mass.kg)
+            .sum();
+        let columns = &self.mapping.columns;
+        let materials = self.context.materials_of(columns.iter().map(|column| &column.header));
+        let named = materials.into_iter().enumerate().filter_map(|(at, material)| {
+            Some((
+                at,
+                material.filter(|own| {
+                    crate::record::ingredient_of(own).is_none() && self.text(row, at).is_some()
+                })?,
+            ))
+        });
+        let mut admixtures = Vec::new();
+        for (at, material) in named {
+            let number = self.mapping.number(&self.grid, row, at).filter(|&number| number >= 0.0);
+            let number = number.ok_or_else(|| self.unreadable(row, at))?;
+            let kg = match columns[at].header.unit {
+                Some(unit) if unit.measure == crate::lab::header::Measure::Share => {
+                    number * unit.size * binder
+                }
+                Some(unit) => number * unit.size,
+                None => number * Dimension::Content.size(self.units_of(Role::is_ingredient)),
+            };
+            admixtures.extend((kg > 0.0).then(|| (material.id.clone(), kg)));
+        }
+        Ok(admixtures)
     }
 
     /// Whether any row may say more of a material than its kind.
@@ -351,6 +396,14 @@ impl LabTable {
             None if has_several => NamedMass::new(Some(title), ingredient, 0.0),
             None => self.context.unnamed(ingredient),
         }
+    }
+
+    /// Those of its strengths or, if it has none, of its masses.
+    pub(crate) fn units(&self) -> Units {
+        let has_strengths = self.mapping.has(Role::Strength);
+        self.units_of(
+            |role| if has_strengths { role == Role::Strength } else { role.is_ingredient() },
+        )
     }
 
     /// US if a column of such a role is in pounds, psi or ksi.

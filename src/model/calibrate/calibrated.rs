@@ -157,6 +157,11 @@ impl Model {
         };
         (file.error, file.records) = (Some(error.clone()), Record::sample(&results, &held_out));
         (file.layer, file.calibration) = (Some(fit.layer.clone()), Some(calibration.clone()));
+        let listed =
+            fit.layer.recipes.iter().filter_map(|recipe| {
+                Some((recipe.tests?, table.listed.get(recipe.tests?)?.clone()))
+            });
+        file.tests = listed.collect();
         file.validate().map_err(|error| {
             error.because("the results are too far from the model to calibrate it").in_file(&source)
         })?;

@@ -214,7 +214,7 @@ impl LayerFit {
                 let predicted = rounded(model.estimate(recipe, summary.age).mean * level.exp(), 3);
                 Summary { predicted: Some(predicted.clamp(1e-3, 1e4)), ..summary }
             });
-            self.layer.add_recipe(recipe, results.collect());
+            self.layer.add_recipe(recipe, results.collect(), Some(own[0].0));
         }
         self.layer.add_ages(summaries.iter().map(|(_, summary, ..)| summary.age));
         self.layer.measure_scatter(&Vec::from_iter(
@@ -294,12 +294,18 @@ impl Model {
 
 impl PlantLayer {
     /// Puts a recipe before the others.
-    pub(super) fn add_recipe(&mut self, recipe: &Recipe, results: Vec<Summary>) {
+    pub(super) fn add_recipe(
+        &mut self,
+        recipe: &Recipe,
+        results: Vec<Summary>,
+        tests: Option<usize>,
+    ) {
         let masses = recipe
             .parts
             .iter()
             .filter_map(|(part, kg)| Some((part.source.tested?, rounded(*kg, 3))));
-        self.recipes.insert(0, TestedRecipe { mix: recipe.mix, masses: masses.collect(), results });
+        self.recipes
+            .insert(0, TestedRecipe { mix: recipe.mix, masses: masses.collect(), results, tests });
         self.recipes.truncate(MOST_RECIPES);
     }
 

@@ -69,7 +69,7 @@ impl Model {
         }
         let predicted = Some(self.with_layer(layer.clone()).estimate(&recipe, age).mean);
         let summary = Summary { age, count, mean, std_dev, measured: None, predicted };
-        layer.add_recipe(&recipe, vec![summary]);
+        layer.add_recipe(&recipe, vec![summary], None);
         layer.measure_scatter(&[(summary, count)]);
 
         let calibration = match self.file().calibration.clone() {

@@ -26,6 +26,8 @@ pub struct OwnResults {
     pub std_dev: Option<f64>,
     /// The same two as they were measured: with their own air, and before any fall.
     pub measured: (f64, Option<f64>),
+    /// The key of its samples among the model's `tests`.
+    pub tests: Option<usize>,
 }
 
 impl Response {
@@ -103,10 +105,11 @@ impl Response {
     pub fn own_results(&self, kg: &[f64]) -> Option<OwnResults> {
         let (recipe, layer) = (self.stock.recipe(kg), self.model.layer()?);
         let same = layer.recipes.iter().filter(|tested| is_same(&recipe, tested, layer));
-        let results = same.flat_map(|tested| &tested.results);
-        let own = results
-            .filter(|each| age_step(each.age) == age_step(self.age))
-            .max_by_key(|each| each.count)?;
+        let results =
+            same.flat_map(|tested| tested.results.iter().map(|each| (each, tested.tests)));
+        let (own, tests) = results
+            .filter(|(each, _)| age_step(each.age) == age_step(self.age))
+            .max_by_key(|(each, _)| each.count)?;
         let air = self.model.air_factor(&self.conditions);
         let today = own.predicted.map_or(air, |then| {
             (air * self.of_works.max(1.0)).min(self.value(Level::Mean, kg) / then)
@@ -117,7 +120,55 @@ impl Response {
             mean: today * own.mean,
             std_dev: own.std_dev.map(|each| air * each),
             measured,
+            tests,
         })
+    }
+
+    /// The tested recipes of the same powders in nearly the same shares: each one's water over its
+    /// binder, its mean as measured, and its number of results.
+    pub fn related_results(&self, kg: &[f64]) -> Vec<(f64, f64, usize)> {
+        /// Of the binder.
+        const SAME_SHARE: f64 = 0.1;
+        let (recipe, Some(layer)) = (self.stock.recipe(kg), self.model.layer()) else {
+            return Vec::new();
+        };
+        let binder = |mix: &Mix| mix.total(&Ingredient::BINDERS);
+        let is_related = |tested: &&TestedRecipe| {
+            let source = |index: usize| Source {
+                ingredient: layer.materials[index].ingredient,
+                tested: Some(index),
+            };
+            let theirs = Vec::from_iter(
+                tested.masses.iter().map(|&(index, kg)| (source(index), kg / binder(&tested.mix))),
+            );
+            let own = Vec::from_iter(
+                recipe.parts.iter().map(|(part, kg)| (part.source, kg / binder(&recipe.mix))),
+            );
+            let is_in = |these: &[(Source, f64)], those: &[(Source, f64)]| {
+                let mut powders = these.iter().filter(|(source, _)| source.ingredient.is_powder());
+                powders.all(|(source, share)| {
+                    those
+                        .iter()
+                        .any(|other| other.0 == *source && (other.1 - share).abs() <= SAME_SHARE)
+                })
+            };
+            is_in(&own, &theirs) && is_in(&theirs, &own)
+        };
+        Vec::from_iter(layer.recipes.iter().filter(is_related).filter_map(|tested| {
+            let own =
+                tested.results.iter().find(|each| age_step(each.age) == age_step(self.age))?;
+            Some((
+                curve::water(&tested.mix) / binder(&tested.mix),
+                own.measured.map_or(own.mean, |measured| measured.0),
+                own.count,
+            ))
+        }))
+    }
+
+    /// A recipe's own water over its binder, counted as for [those](Self::related_results).
+    pub fn water_binder(&self, kg: &[f64]) -> f64 {
+        let mix = self.stock.recipe(kg).mix;
+        curve::water(&mix) / mix.total(&Ingredient::BINDERS)
     }
 
     /// The distribution of the layer's correction to a recipe.

@@ -40,6 +40,9 @@ pub struct TestedRecipe {
     #[serde(alias = "powders")]
     pub masses: Vec<(usize, f64)>,
     pub results: Vec<Summary>,
+    /// Its key among the model's `tests`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests: Option<usize>,
 }
 
 /// The results of one recipe at one age, in MPa without entrained air and at the present level.

@@ -5,7 +5,7 @@ use crate::control::{Comparison, CriterionVerdict, MixControl};
 
 impl Sheet<'_> {
     pub(super) fn failures(&self) -> Block {
-        let failed = self.control.mixes.iter().flat_map(|mix| {
+        let failed = self.control.mixes.iter().filter(|mix| !mix.is_stage_open).flat_map(|mix| {
             mix.verdicts.iter().filter(|verdict| !verdict.passed).map(move |verdict| (mix, verdict))
         });
         Block::List(first_of(failed.map(|(mix, verdict)| {
@@ -23,6 +23,20 @@ impl Sheet<'_> {
                 suspect.map(|line| format!(" Line {line} is suspect.")).unwrap_or_default(),
             )
         })))
+    }
+
+    pub(super) fn open_groups(&self) -> Block {
+        let open =
+            self.control.mixes.iter().filter_map(|mix| Some((mix, mix.open_group.as_ref()?)));
+        Block::List(first_of(open.map(|(mix, group)| {
+let [mean, limit, needed] = [group.mean, group.limit, group.needed].map(|mpa| self.stress(mpa));
+let (name, unit, size) = (name_and_class(mix), self.unit(), group.results + group.lacking);
+let outlook = match group.is_heading_to_fail {
+true => format!("It is heading to fail: the rest must average {needed} {unit}."),
+false => "It is on course.".to_owned(),
+};
+format!("{name}: a group is open, with {} of {size} results and a mean of {mean} against {limit} {unit}. {outlook}", group.results)
+})))
     }
 
     pub(super) fn verdicts(&self, mix: &MixControl) -> Block {
@@ -52,7 +66,11 @@ impl Sheet<'_> {
                 family.class.to_string(),
                 self.stress(family.statistics.mean),
                 self.stress(family.statistics.std_dev),
-                yes_or_no(Some(family.conforms)),
+                if family.is_stage_open {
+                    "open".to_owned()
+                } else {
+                    yes_or_no(Some(family.conforms))
+                },
             ]
         });
         let note = "These are the families that the mixes could form. They decide conformity only if a column `family` declares them.";

@@ -30,8 +30,9 @@ impl From<&Control> for Report {
         let sheet = Sheet { control, units: if is_in_psi { Units::Us } else { Units::Si } };
         let mut report =
             Self::new(format!("Production control of {}", control.source), sheet.summary());
-        report.add("", [sheet.mixes()]);
+        report.add("", [Block::Warnings(control.questions.clone()), sheet.mixes()]);
         report.add("Not conforming", [sheet.failures()]);
+        report.add("Open groups", [sheet.open_groups()]);
         report.add("Warnings from early results", [sheet.warnings()]);
         report.add("Changes that mixes share", [sheet.drifts()]);
         report.add("Signals", sheet.signals());

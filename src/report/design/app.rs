@@ -37,6 +37,10 @@ impl Design {
             let shown = sheet.on_display_specimen(mean) / Dimension::Strength.size(sheet.units);
             fixed(shown, usize::from(sheet.units == Units::Si))
         });
+        let slump = self
+            .fresh
+            .iter()
+            .find_map(|fresh| Some(sheet.slump_number(fresh.slump.as_ref()?.predicted)));
         let specimens =
             format!("{}, {}s", Dimension::Strength.symbol(sheet.units), self.job.specimen);
         let cost_label = match self.job.assurance {
@@ -46,10 +50,15 @@ impl Design {
         };
         let cost = (cost_label, self.cost.map(|cost| sheet.cost(cost)), sheet.money_unit());
         let others = [
+            ("Slump", slump, Dimension::Length.symbol(sheet.units).to_owned()),
             ("Strength", strength, specimens),
             ("w/c", self.water_cement.map(|ratio| fixed(ratio, 2)), "by mass".to_owned()),
             ("Binder", self.cost.map(|_| content(binder.sum())), sheet.content_unit().to_owned()),
-            ("CO2e", self.co2.map(content), sheet.content_unit().to_owned()),
+            (
+                "CO2e",
+                self.co2.map(|kg| fixed(kg / Dimension::Carbon.size(sheet.units), 0)),
+                Dimension::Carbon.symbol(sheet.units).to_owned(),
+            ),
         ];
         let figures = [cost].into_iter().chain(others).chain(trial);
         let figures =

@@ -8,9 +8,20 @@ use crate::units::Dimension;
 impl Sheet<'_> {
     pub fn grading_chart(&self) -> Option<Chart> {
         let blend = self.design.grading.as_ref()?;
-        let curve = Marks::Line(blend.passing.iter().map(|&point| point.into()).collect());
-        let chart = Chart::new("Grading", "Sieve, mm", "Passing, %").doubling();
-        Some(chart.with("blend", curve).with("envelope", Marks::Band(blend.envelope.clone())))
+        let size = Dimension::Length.size(self.units);
+        let curve = Marks::Line(
+            blend.passing.iter().map(|&[sieve, passing]| (sieve / size, passing)).collect(),
+        );
+        let band = Marks::Band(
+            blend.envelope.iter().map(|&[sieve, min, max]| [sieve / size, min, max]).collect(),
+        );
+        let chart = Chart::new(
+            "Grading",
+            &format!("Sieve, {}", Dimension::Length.symbol(self.units)),
+            "Passing, %",
+        )
+        .doubling();
+        Some(chart.with("blend", curve).with("envelope", band))
     }
 
     pub fn charts(&self, reasons: &Reasons) -> Vec<Chart> {
@@ -43,8 +54,8 @@ impl Sheet<'_> {
         let carbon = design.co2.map(|_| {
             Chart::bars(
                 "CO2e",
-                self.content_unit(),
-                bars(&|line| line.co2.unwrap_or_default() / Dimension::Content.size(self.units)),
+                Dimension::Carbon.symbol(self.units),
+                bars(&|line| line.co2.unwrap_or_default() / Dimension::Carbon.size(self.units)),
             )
         });
         [grading, ages, Some(cost), carbon].into_iter().flatten().collect()

@@ -27,17 +27,44 @@ impl Sheet<'_> {
             ("w/c", self.water_cement()),
             ("Strength", Some(self.strength(&design.strength))),
             ("", design.second_strength.as_ref().map(|strength| self.strength(strength))),
+            ("Conformity", self.conformity(reasons)),
             ("Slump", self.slump()),
+            ("Carbon", self.rating()),
+            ("Change", self.change()),
             ("Untested", self.untested(reasons)),
             ("Trial", self.cheaper_trial().map(|trial| self.trial(trial))),
             ("Next", self.next_step()),
             ("Proof", self.proof().filter(|_| self.is_designed())),
             ("Saving", design.saving.map(|saving| self.saving(saving))),
-            ("Bolomey", reasons.classical.as_ref().map(|classical| self.classical(classical))),
             ("Model", Some(self.model())),
             ("Margin", self.margin(reasons)),
         ];
         known(facts)
+    }
+
+    pub fn background(&self, reasons: &Reasons) -> Vec<(String, String)> {
+        known([("Bolomey", reasons.classical.as_ref().map(|classical| self.classical(classical)))])
+    }
+
+    fn conformity(&self, reasons: &Reasons) -> Option<String> {
+        let each = reasons
+            .conformity
+            .iter()
+            .map(|own| format!("{} of the means of {} results", percent(own.chance), own.results));
+        reasons
+            .conformity
+            .first()
+            .map(|_| format!("{} should conform", Vec::from_iter(each).join(" and ")))
+    }
+
+    fn rating(&self) -> Option<String> {
+        let carbon = self.design.carbon.as_ref()?;
+        let rating = carbon.gcca.map(|rating| format!("; GCCA rating {rating}"));
+        Some(format!(
+            "{} of CO2e with the plant's own energy{}",
+            self.show(Dimension::Carbon, carbon.total?),
+            rating.unwrap_or_default()
+        ))
     }
 
     fn verdict(&self) -> Option<String> {
@@ -74,20 +101,36 @@ impl Sheet<'_> {
         let chance = strength
             .chance
             .map(|chance| format!("; {} of results should reach the class", percent(chance)));
+        let [all, by_standard] = [Some(strength.required), strength.by_standard]
+            .map(|mean| Some(self.on_display_specimen(mean?)));
+        let parts = all.zip(by_standard).map_or(String::new(), |(all, by_standard)| {
+            match Dimension::Strength.number(all - by_standard, self.units) {
+                margin if margin == "0" => ", all by the standard".to_owned(),
+                margin => format!(
+                    ": {} by the standard and {margin} our own margin",
+                    Dimension::Strength.number(by_standard, self.units)
+                ),
+            }
+        });
         format!(
-            "{mean} {basis}, {required} required ({}s, {age}){}",
+            "{mean} {basis}, {required} required ({}s, {age}){parts}{}",
             self.design.job.specimen,
             chance.unwrap_or_default()
         )
     }
 
+    /// As closely as the cone is read.
+    pub fn slump_number(&self, mm: f64) -> String {
+        match self.units {
+            Units::Si => fixed(5.0 * (mm / 5.0).round(), 0),
+            Units::Us => trimmed((4.0 * mm / Dimension::Length.size(Units::Us)).round() / 4.0, 2),
+        }
+    }
+
     fn slump(&self) -> Option<String> {
         let fresh = self.design.fresh.as_ref()?;
         let Slump { predicted, interval: [low, high] } = fresh.slump.clone()?;
-        let length = |mm: f64| match self.units {
-            Units::Si => fixed(5.0 * (mm / 5.0).round(), 0),
-            Units::Us => trimmed((4.0 * mm / Dimension::Length.size(Units::Us)).round() / 4.0, 2),
-        };
+        let length = |mm: f64| self.slump_number(mm);
         let haul = (fresh.haul > 0.0).then(|| format!(" after {:.0} minutes", fresh.haul));
         let advice = if high - low > VAGUE_SLUMP { ", so measure it" } else { "" };
         Some(format!(
@@ -98,6 +141,17 @@ impl Sheet<'_> {
             haul.unwrap_or_default(),
             length(low),
             length(high)
+        ))
+    }
+
+    fn change(&self) -> Option<String> {
+        let today = self.design.revised.as_ref()?;
+        let saving = today.cost - self.design.cost?;
+        let effect = if saving < 0.0 { "costs" } else { "saves" };
+        Some(format!(
+            "{} % from today's recipe, which {effect} {}",
+            trimmed(today.change, 1),
+            self.money(saving.abs())
         ))
     }
 
@@ -248,7 +302,10 @@ impl Sheet<'_> {
         let coat = |litres: f64, layer: f64, grain: &str| match self.show(Dimension::Share, litres)
         {
             volume if layer > 0.0 => {
-                format!("{volume}, which leaves about {layer} mm around each {grain}")
+                format!(
+                    "{volume}, which leaves about {} around each {grain}",
+                    self.show(Dimension::Length, layer)
+                )
             }
             volume => format!("{volume}, which does not fill the voids around each {grain}"),
         };

@@ -28,10 +28,10 @@ impl Sheet<'_> {
                 limit.source.clone(),
             ]
         };
-        let unit = if self.design.job.objective == Goal::Co2 {
-            "CO2e".to_owned()
-        } else {
-            self.design.currency.clone().unwrap_or("Cost".to_owned())
+        let unit = match self.design.job.objective {
+            Goal::Cost => self.design.currency.as_deref().unwrap_or("Cost"),
+            Goal::Co2 => "CO2e",
+            Goal::Change => "Change",
         };
         let rows = self.design.limits.iter().filter(|limit| chosen(limit)).map(row).collect();
         Table::new(&["", "Limit", ">Value", "Allowed", &format!("{unit} per step"), "Source"], rows)
@@ -46,10 +46,10 @@ impl Sheet<'_> {
             (Dimension::Strength, Units::Us) => 100.0,
             _ => 1.0,
         };
-        let objective = if self.design.job.objective == Goal::Co2 {
-            Dimension::Content
-        } else {
-            Dimension::Cost
+        let objective = match self.design.job.objective {
+            Goal::Cost => Dimension::Cost,
+            Goal::Co2 => Dimension::Carbon,
+            Goal::Change => Dimension::Percent,
         };
         let step = step * limit.unit.size(self.units);
         // A step on the specimen that is shown is a smaller or larger one on the model's.

@@ -8,11 +8,12 @@ mod numbers;
 mod recipes;
 mod refusal;
 mod submittal;
+mod test_record;
 mod ticket;
 
 use super::{Block, Report};
 use crate::design::{Design, Reasons, Verdict};
-use crate::units::{Dimension, Units};
+use crate::units::{Dimension, Units, sieve_name};
 
 /// A design with the means to print its numbers in the job's units.
 struct Sheet<'a> {
@@ -68,9 +69,12 @@ impl<'a> Sheet<'a> {
                 self.limits(|limit| limit.met && (!limit.binding || limit.min == limit.max)),
             )],
         );
-        report.add(
-            "Nearest real mixes in the model's data",
-            [Block::Table(self.neighbours(reasons))],
+        let comparisons =
+            [Block::Facts(self.background(reasons)), Block::Table(self.neighbours(reasons))];
+        report.add_folded(
+            "Bolomey, and the nearest real mixes in the model's data",
+            comparisons,
+            design.has_details,
         );
         let mut notes = self.notes();
         if !checked {
@@ -109,7 +113,10 @@ impl<'a> Sheet<'a> {
             job.exposure.join(" + "),
             self.consistency(),
             Vec::from_iter(job.uses.iter().map(|each| each.name())).join(" + "),
-            format!("aggregate to {}", self.show(Dimension::Length, job.aggregate_size)),
+            format!("aggregate to {}", sieve_name(job.aggregate_size, self.units)),
+            job.cover
+                .map(|cover| format!("cover {}", self.show(Dimension::Length, cover)))
+                .unwrap_or_default(),
             job.standard.clone(),
             job.works.clone().unwrap_or_default(),
         ];

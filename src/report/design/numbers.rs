@@ -64,7 +64,8 @@ impl Sheet<'_> {
     pub fn objective(&self, value: f64) -> String {
         match self.design.job.objective {
             Goal::Cost => self.money(value),
-            Goal::Co2 => format!("{} of CO2e", self.show(Dimension::Content, value)),
+            Goal::Co2 => format!("{} of CO2e", self.show(Dimension::Carbon, value)),
+            Goal::Change => format!("{} % of change", fixed(value, 2)),
         }
     }
 

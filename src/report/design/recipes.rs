@@ -11,6 +11,7 @@ impl Sheet<'_> {
     pub fn recipe(&self) -> Table {
         let design = self.design;
         let others = [
+            ("Today", design.revised.as_ref().map(|today| &today.recipe)),
             ("Trial", self.cheaper_trial().map(|trial| &trial.recipe)),
             ("Cheapest", design.cheapest.as_ref().map(|cheapest| &cheapest.recipe)),
             ("As cast", design.adjustment.as_ref().map(|adjustment| &adjustment.as_cast)),
@@ -39,7 +40,7 @@ impl Sheet<'_> {
             others.iter().find(|line| line.id == id).map(|line| self.mass(line)).unwrap_or_default()
         };
         let carbon = |co2: Option<f64>| {
-            co2.map(|co2| fixed(co2 / Dimension::Content.size(self.units), 1)).unwrap_or_default()
+            co2.map(|co2| fixed(co2 / Dimension::Carbon.size(self.units), 1)).unwrap_or_default()
         };
         let blank = String::new;
         let row = |line: &Line| {
@@ -49,18 +50,20 @@ impl Sheet<'_> {
                 self.litres(line.litres),
                 self.cost(line.cost),
                 carbon(line.co2),
+                self.dosage(line).unwrap_or_default(),
                 beside(&line.id),
             ]
         };
         let mut rows = Vec::from_iter(recipe.iter().map(row));
         let only_there = others.iter().filter(|line| recipe.iter().all(|own| own.id != line.id));
         rows.extend(only_there.map(|line| {
-            vec![line.name.clone(), blank(), blank(), blank(), blank(), self.mass(line)]
+            vec![line.name.clone(), blank(), blank(), blank(), blank(), blank(), self.mass(line)]
         }));
         rows.push(vec![
             format!("Air, {} %", trimmed(air, 1)),
             blank(),
             self.litres(10.0 * air),
+            blank(),
             blank(),
             blank(),
             blank(),
@@ -71,6 +74,7 @@ impl Sheet<'_> {
             self.litres(recipe.iter().map(|line| line.litres).sum::<f64>() + 10.0 * air),
             self.cost(recipe.iter().map(|line| line.cost).sum()),
             carbon(recipe.iter().map(|line| line.co2).sum()),
+            blank(),
             if others.is_empty() { blank() } else { self.total_mass(others) },
         ]);
 
@@ -80,7 +84,8 @@ impl Sheet<'_> {
             format!(">{title}{mass}"),
             format!(">{}", Dimension::Share.symbol(self.units)),
             format!(">{}", self.money_unit()),
-            format!(">CO2e {mass}"),
+            format!(">CO2e {}", Dimension::Carbon.symbol(self.units)),
+            ">Metered".to_owned(),
             format!(">{other_title} {mass}"),
         ];
         Table { has_total: true, ..Table::new(&headers, rows).without_empty_columns() }

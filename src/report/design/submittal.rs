@@ -3,13 +3,10 @@
 
 use super::Sheet;
 use crate::concrete::Kind;
-use crate::design::{Design, LimitState, Line, Paperwork, Verdict};
+use crate::design::{Carbon, Design, LimitState, Paperwork, Verdict};
 use crate::report::{Block, Report, Table, capitalised, fixed, known};
-use crate::spec::Assurance;
-use crate::units::{Dimension, age_text, trimmed};
+use crate::units::{Dimension, Units, sieve_name, trimmed};
 
-const USUAL_SCOPE: &str =
-    "the manufacture of the materials (module A1), without their haulage or the batching";
 const NOT_STATED: &str = "not stated";
 
 impl Report {
@@ -24,7 +21,7 @@ impl Report {
         report.add("Materials and proportions", [Block::Table(sheet.proportions(papers))]);
         report.add("Fresh concrete", [Block::Facts(sheet.fresh(papers))]);
         report.add("Specification", [Block::Table(sheet.requirements(papers))]);
-        report.add("Strength", [Block::Facts(sheet.test_record(papers))]);
+        sheet.add_strength(&mut report, papers);
         report.add(
             "Grading of the aggregate",
             [Block::Table(sheet.sieves()), Block::Charts(Vec::from_iter(sheet.grading_chart()))],
@@ -66,6 +63,7 @@ impl Sheet<'_> {
                 source,
                 fixed(line.kg / line.litres, 2),
                 self.mass(line),
+                self.dosage(line).unwrap_or_default(),
                 volume(line.litres),
             ]
         });
@@ -78,6 +76,7 @@ impl Sheet<'_> {
                 blank(),
                 blank(),
                 blank(),
+                blank(),
                 volume(10.0 * design.air),
             ],
             vec![
@@ -86,13 +85,18 @@ impl Sheet<'_> {
                 blank(),
                 blank(),
                 self.total_mass(&design.recipe),
+                blank(),
                 volume(litres),
             ],
         ];
         let [mass, share] = [Dimension::Content, Dimension::Share]
             .map(|each| format!(">{}", each.symbol(self.units)));
-        let headers = ["Material", "Type", "Source", ">Relative density", &mass, &share];
-        Table { has_total: true, ..Table::new(&headers, rows.chain(last).collect()) }
+        let headers =
+            ["Material", "Type", "Source", ">Relative density", &mass, ">Metered", &share];
+        Table {
+            has_total: true,
+            ..Table::new(&headers, rows.chain(last).collect()).without_empty_columns()
+        }
     }
 
     fn fresh(&self, papers: &Paperwork) -> Vec<(String, String)> {
@@ -144,64 +148,55 @@ impl Sheet<'_> {
         )
     }
 
-    fn test_record(&self, papers: &Paperwork) -> Vec<(String, String)> {
-        let (design, strength) = (self.design, &self.design.strength);
-        let on = format!("on {}s at {}", design.job.specimen, age_text(strength.age));
-        let record = papers.record.map_or("none of this mix yet".to_owned(), |own| {
-            let ((mean, std_dev), show) = (own.measured, |mpa| self.show(Dimension::Strength, mpa));
-            let scatter = std_dev.map(|each| format!(", standard deviation {}", show(each)));
-            format!(
-                "{} results on {}s, with a mean of {}{}",
-                own.count,
-                strength.specimen,
-                show(mean),
-                scatter.unwrap_or_default()
-            )
-        });
-        let basis = match (strength.own_results, &design.model.calibration) {
-            (Some(_), _) => "the mix's own results",
-            _ if design.job.assurance == Assurance::Trial || design.status == Verdict::Unproven => {
-                "an estimate, to be confirmed by trial batches before supply"
-            }
-            (None, Some(_)) => "a prediction from the works' results on related mixes",
-            (None, None) => {
-                "a prediction from published data, to be confirmed by trial batches before supply"
-            }
-        };
-        known([
-            ("Specified", design.job.class.map(|class| format!("{class}, {on}"))),
-            ("Required mean", Some(self.strength_value(strength.required))),
-            ("Expected mean", strength.predicted.map(|mean| self.strength_value(mean))),
-            ("Also", design.second_strength.as_ref().map(|second| self.strength(second))),
-            ("Test record", Some(record)),
-            ("Basis", Some(basis.to_owned())),
-        ])
-    }
-
     fn sieves(&self) -> Table {
         let points = self.design.grading.iter().flat_map(|blend| &blend.passing);
-        let headers = Vec::from_iter(
-            ["Sieve, mm".to_owned()]
-                .into_iter()
-                .chain(points.clone().map(|point| format!(">{}", point[0]))),
-        );
+        let names = points
+            .clone()
+            .map(|point| format!(">{}", sieve_name(point[0], self.units).trim_end_matches(" mm")));
+        let first = if self.units == Units::Si { "Sieve, mm" } else { "Sieve" };
         let row =
             ["Passing, %".to_owned()].into_iter().chain(points.map(|point| fixed(point[1], 0)));
-        Table::new(&headers, vec![row.collect()])
+        Table::new(
+            &Vec::from_iter([first.to_owned()].into_iter().chain(names)),
+            vec![row.collect()],
+        )
     }
 
     fn carbon(&self, papers: &Paperwork) -> Vec<(String, String)> {
-        let Some(total) = self.design.co2 else {
+        let Some(Carbon { materials, transport, works, total, gcca }) = self.design.carbon.clone()
+        else {
             return known([("CO2e", Some("not stated for every material".to_owned()))]);
         };
+        let show = |kg: f64| self.show(Dimension::Carbon, kg);
+        let scope = match (transport, works) {
+            (None, None) => {
+                "the manufacture of the materials (module A1), without their haulage or the batching"
+            }
+            (Some(_), None) => {
+                "the manufacture and the haulage of the materials (modules A1 and A2), without the batching"
+            }
+            (None, Some(_)) => {
+                "the manufacture of the materials and the batching (modules A1 and A3); no haulage is stated"
+            }
+            (Some(_), Some(_)) => "cradle to gate (modules A1 to A3)",
+        };
         let mut carbon = known([
-            ("CO2e", Some(self.show(Dimension::Content, total))),
-            ("Scope", Some(papers.heading.co2_scope.clone().unwrap_or(USUAL_SCOPE.to_owned()))),
+            ("CO2e", total.or(self.design.co2).map(show)),
+            ("Scope", Some(papers.heading.co2_scope.clone().unwrap_or(scope.to_owned()))),
+            ("A1, materials", transport.or(works).map(|_| show(materials))),
+            ("A2, haulage", transport.map(show)),
+            ("A3, the works", works.map(show)),
+            (
+                "GCCA rating",
+                gcca.map(|rating| format!("{rating}, by the producer's own calculation")),
+            ),
         ]);
-        let factor = |line: &Line| trimmed(1000.0 * line.co2.unwrap_or_default() / line.kg, 1);
         carbon.extend(self.design.recipe.iter().zip(&papers.materials).map(|(line, origin)| {
             let source = origin.co2_source.as_deref().unwrap_or("source not stated");
-            (line.name.clone(), format!("{} kg/t; {source}", factor(line)))
+            (
+                line.name.clone(),
+                format!("{} kg/t; {source}", trimmed(1000.0 * origin.co2.unwrap_or_default(), 1)),
+            )
         }));
         carbon
     }

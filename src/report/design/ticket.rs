@@ -15,6 +15,7 @@ impl Sheet<'_> {
             vec![
                 line.name.clone(),
                 line.code.clone().unwrap_or_default(),
+                batch.moisture.map(|percent| fixed(percent, 1)).unwrap_or_default(),
                 weight(batch.kg),
                 if is_split { weight(batch.kg_per_load) } else { String::new() },
                 self.metered(line, batch.kg_per_load).unwrap_or_default(),
@@ -23,6 +24,7 @@ impl Sheet<'_> {
         let headers = [
             "Material",
             "Code",
+            ">Moisture, %",
             &format!(">Weigh, {unit}"),
             &format!(">Each load, {unit}"),
             if is_split { ">Or meter, each load" } else { ">Or meter" },
@@ -30,14 +32,32 @@ impl Sheet<'_> {
         let rows = self.design.batch.iter().zip(&self.design.recipe).map(row).collect();
 
         let mut heading = format!("Batch of {}", self.show(Dimension::Volume, ticket.volume));
-        if self.units != Units::Si {
-            heading += &format!(" ({})", Dimension::Volume.show(ticket.volume, Units::Si));
-        }
+
         if is_split {
-            heading += &format!(" in {} loads", ticket.loads);
+            heading += &format!(
+                " in {} loads of {}",
+                ticket.loads,
+                self.show(Dimension::Volume, ticket.volume / ticket.loads as f64)
+            );
         }
         let table = Table::new(&headers, rows).without_empty_columns();
-        report.add(&heading, [Block::Table(table), Block::Paragraphs(vec![self.moisture(ticket)])]);
+        let standing = match self.design.standing() {
+            "trial" => Some(
+                "TRIAL RECIPE. Its class is not assured: test it, and do not sell it as that class.",
+            ),
+            "unproven" => Some(
+                "UNPROVEN RECIPE. Too little is known to assure its class: test it before it is sold.",
+            ),
+            _ => None,
+        };
+        report.add(
+            &heading,
+            [
+                Block::Warnings(Vec::from_iter(standing.map(str::to_owned))),
+                Block::Table(table),
+                Block::Paragraphs(vec![self.moisture(ticket)]),
+            ],
+        );
     }
 
     fn weight_unit(&self) -> (&'static str, f64) {
@@ -49,9 +69,17 @@ impl Sheet<'_> {
         fixed(weight, 1 + usize::from(is_fine || weight < 100.0) + usize::from(weight < 10.0))
     }
 
+    /// In a US recipe, a liquid's volume in a cubic yard.
+    pub fn dosage(&self, line: &Line) -> Option<String> {
+        self.metered(line, line.kg * crate::units::M3_PER_YD3).filter(|_| self.units == Units::Us)
+    }
+
     /// The volume of a liquid, which plants dispense by meter.
     fn metered(&self, line: &Line, kg: f64) -> Option<String> {
+        let is_liquid = line.kind == Kind::Other && matches!(line.unit.as_str(), "gal" | "l");
         let (unit, litres) = match (line.kind, self.units) {
+            (_, Units::Us) if is_liquid => ("fl oz", LITRES_PER_FLUID_OUNCE),
+            (_, Units::Si) if is_liquid => ("L", 1.0),
             (Kind::Water, Units::Us) => ("gal", LITRES_PER_GALLON),
             (Kind::WaterReducer | Kind::AirEntrainer, Units::Us) => {
                 ("fl oz", LITRES_PER_FLUID_OUNCE)

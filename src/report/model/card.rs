@@ -14,7 +14,7 @@ impl From<&Card> for Report {
         let warning = Block::Warnings(Vec::from_iter(card.provenance.warning.clone()));
         report.add("", [warning, summary(card), note(card.specimen_note)]);
         report.add("Domain", [domain(&card.domain)]);
-        let mut charts = fit_charts(&card.pairs);
+        let mut charts = fit_charts(&card.pairs, crate::units::Units::Si);
         charts.extend(loss_chart(&card.losses));
         report.add_detail("Fit, on held-out results", [Block::Charts(charts)]);
         report.add_detail("Correlations in the data", [correlations(&card.correlations)]);

@@ -1,10 +1,11 @@
 //! What training and calibration found.
 
-use super::{Facts, fixed_or_empty, note, percent, results_of_mixes, warning};
+use super::{Facts, note, percent, results_of_mixes, stress, warning};
 use crate::concrete::bolomey::Bolomey;
 use crate::model::train::Trained;
 use crate::model::{Calibrated, OddResult, Ranged};
 use crate::report::{Block, Report, Table, capitalised, fixed};
+use crate::units::{Dimension, Units};
 
 const MOST_ODD_SHOWN: usize = 10;
 const CALIBRATE_INSTEAD: &str = "On mixes left out, a network of these results does no better than the calibrated \
@@ -37,15 +38,23 @@ impl From<&Trained> for Report {
 }
 
 fn comparison(trained: &Trained) -> Block {
+    let units = trained.table.units;
     let row = |name: String, rmse_28: Option<f64>, rmse: Option<f64>| {
-        vec![name, fixed_or_empty(rmse_28, 2), fixed_or_empty(rmse, 2)]
+        vec![name, stress(rmse_28, 2, units), stress(rmse, 2, units)]
     };
     let own = format!("This model, by {}", trained.validation);
     let mut rows = vec![row(own, trained.rmse_28, Some(trained.rmse))];
     for rival in &trained.rivals {
         rows.push(row(capitalised(&rival.model), rival.rmse_28, rival.rmse));
     }
-    let table = Table::new(&["RMSE on the same rows, MPa", ">28 days", ">All ages"], rows);
+    let table = Table::new(
+        &[
+            &format!("RMSE on the same rows, {}", Dimension::Strength.symbol(units)),
+            ">28 days",
+            ">All ages",
+        ],
+        rows,
+    );
     Block::Table(table.without_empty_columns())
 }
 
@@ -58,7 +67,11 @@ impl From<&Calibrated> for Report {
         };
         let mut report =
             Self::new(format!("Calibrated {} {}", model.name(), model.hash()), subtitle);
-        let odd = calibrated.odd.iter().take(MOST_ODD_SHOWN).map(odd_result);
+        let odd = calibrated
+            .odd
+            .iter()
+            .take(MOST_ODD_SHOWN)
+            .map(|odd| odd_result(odd, calibrated.table.units));
         let more = calibrated.odd.len().checked_sub(MOST_ODD_SHOWN).filter(|&more| more > 0);
         let odd = odd.chain(more.map(|more| format!("{more} more are listed in the JSON.")));
         report.add(
@@ -76,14 +89,19 @@ impl From<&Calibrated> for Report {
     }
 }
 
-fn odd_result(OddResult { line, age, strength, expected }: &OddResult) -> String {
+fn odd_result(&OddResult { line, age, strength, expected }: &OddResult, units: Units) -> String {
+    let [strength, expected] = [strength, expected].map(|mpa| Dimension::Strength.show(mpa, units));
     format!(
-        "Line {line} has {strength} MPa at {age} days, where the other results give {expected} MPa. It counts, so correct it if it is a slip."
+        "Line {line} has {strength} at {age} days, where the other results give {expected}. It counts, so correct it if it is a slip."
     )
 }
 
 fn changes(calibrated: &Calibrated) -> Block {
-    let Calibrated { rmse, rmse_before, .. } = calibrated;
+    let units = calibrated.table.units;
+    let show = |mpa: f64| {
+        if units == Units::Si { format!("{mpa} MPa") } else { Dimension::Strength.show(mpa, units) }
+    };
+    let [rmse, rmse_before] = [calibrated.rmse, calibrated.rmse_before].map(show);
     let mut facts = Facts::default();
     if calibrated.results > 0 {
         let error = percent(calibrated.relative_error);
@@ -96,7 +114,7 @@ fn changes(calibrated: &Calibrated) -> Block {
             format!("× {} on the fall of strength with water/binder", fixed(calibrated.slope, 2)),
         );
         if calibrated.mixes > 1 {
-            facts.add("RMSE", format!("{rmse} MPa with each mix left out, from {rmse_before} MPa"));
+            facts.add("RMSE", format!("{rmse} with each mix left out, from {rmse_before}"));
         }
         facts.add(
             "Error to expect",
@@ -104,10 +122,7 @@ fn changes(calibrated: &Calibrated) -> Block {
         );
         let unknown =
             || "not known, as that takes about 15 results that repeat a recipe".to_owned();
-        facts.add(
-            "Standard deviation",
-            calibrated.std_dev.map_or_else(unknown, |each| format!("{each} MPa")),
-        );
+        facts.add("Standard deviation", calibrated.std_dev.map_or_else(unknown, show));
     }
     for fall in &calibrated.falls {
         let since = fall.start.map(|start| format!(" since {start}")).unwrap_or_default();
@@ -142,8 +157,8 @@ fn changes(calibrated: &Calibrated) -> Block {
     facts.add("Air", calibrated.entrapped_air.map(|air| format!("{air} % without an entrainer")));
     let dose = |dose: f64| format!("{} % of the binder for each 1 % of air", fixed(dose, 3));
     facts.add("Entrainer", calibrated.entrainer_dose.map(dose));
-    let coefficients = |Bolomey { a1, a2 }| format!("A1 = {a1} and A2 = {a2} MPa, on cubes");
-    facts.add("Bolomey", calibrated.bolomey.map(coefficients));
+    let coefficients = |Bolomey { a1, a2 }| format!("A1 = {a1} and A2 = {}, on cubes", show(a2));
+    facts.add("Bolomey", calibrated.bolomey.filter(|_| units == Units::Si).map(coefficients));
     facts.into()
 }
 

@@ -15,7 +15,7 @@ use crate::model::card::Correlations;
 use crate::model::evaluate::misses;
 use crate::model::evaluate::{ErrorSpread, Errors};
 use crate::statistics::range;
-use crate::units::trimmed;
+use crate::units::{Dimension, Units, trimmed};
 
 const MOST_PLOTTED: usize = 2000;
 
@@ -48,6 +48,14 @@ fn fixed_or_empty(value: Option<f64>, decimals: usize) -> String {
     value.map(|value| fixed(value, decimals)).unwrap_or_default()
 }
 
+/// A strength in MPa with so many decimals, or in whole psi.
+fn stress(mpa: Option<f64>, decimals: usize, units: Units) -> String {
+    fixed_or_empty(
+        mpa.map(|mpa| mpa / Dimension::Strength.size(units)),
+        if units == Units::Si { decimals } else { 0 },
+    )
+}
+
 /// A row of a table: a label, and then its cells.
 fn row(label: &str, cells: impl Iterator<Item = String>) -> Vec<String> {
     [label.to_owned()].into_iter().chain(cells).collect()
@@ -62,16 +70,24 @@ fn note(text: Option<&str>) -> Block {
 }
 
 /// From pairs of a measured and a predicted strength.
-fn fit_charts(pairs: &[(f64, f64)]) -> Vec<Chart> {
+fn fit_charts(pairs: &[(f64, f64)], units: Units) -> Vec<Chart> {
     if pairs.is_empty() {
         return Vec::new();
     }
+    let (size, unit) = (Dimension::Strength.size(units), Dimension::Strength.symbol(units));
+    let pairs = &Vec::from_iter(
+        pairs.iter().map(|(measured, predicted)| (measured / size, predicted / size)),
+    )[..];
     let (low, high) = range(pairs.iter().map(|(measured, _)| *measured));
     let plotted = pairs.iter().copied().step_by(pairs.len().div_ceil(MOST_PLOTTED));
-    let scatter = Chart::new("Predicted against measured", "Measured, MPa", "Predicted, MPa")
-        .with("", Marks::Points(plotted.collect()))
-        .with("", Marks::Line(vec![(low, low), (high, high)]));
-    let histogram = Chart::new("Errors", "Predicted less measured, MPa", "Results")
+    let scatter = Chart::new(
+        "Predicted against measured",
+        &format!("Measured, {unit}"),
+        &format!("Predicted, {unit}"),
+    )
+    .with("", Marks::Points(plotted.collect()))
+    .with("", Marks::Line(vec![(low, low), (high, high)]));
+    let histogram = Chart::new("Errors", &format!("Predicted less measured, {unit}"), "Results")
         .with("", Marks::histogram(&Vec::from_iter(misses(pairs))));
     vec![scatter, histogram]
 }
@@ -84,22 +100,30 @@ fn correlations(Correlations { names, matrix }: &Correlations) -> Block {
 }
 
 /// A column for each set of results.
-fn errors(sets: &[&Errors]) -> Block {
+fn errors(sets: &[&Errors], units: Units) -> Block {
     let measure =
-        |name: &str, show: fn(&Errors) -> String| row(name, sets.iter().map(|set| show(set)));
-    let rows = vec![
-        measure("Results", |set| set.count.to_string()),
-        measure("RMSE, MPa", |set| fixed(set.rmse, 2)),
-        measure("Bias, MPa", |set| fixed(set.bias, 2)),
-        measure("R²", |set| share_of_variance(set.r2)),
-        measure("Sum squared", |set| fixed(set.sum_squared, 0)),
-        measure("Mean squared", |set| fixed(set.mean_squared, 1)),
-        measure("Normalised squared", |set| share_of_variance(set.normalised_squared)),
-        measure("Minkowski", |set| fixed(set.minkowski, 0)),
-        measure("MPa: least / mean / most", |set| spread(set.absolute, 1)),
-        measure("%: least / mean / most", |set| spread(set.percentage, 0)),
+        |name: &str, show: &dyn Fn(&Errors) -> String| row(name, sets.iter().map(|set| show(set)));
+    let (size, unit) = (Dimension::Strength.size(units), Dimension::Strength.symbol(units));
+    let mut rows = vec![
+        measure("Results", &|set| set.count.to_string()),
+        measure(&format!("RMSE, {unit}"), &|set| stress(Some(set.rmse), 2, units)),
+        measure(&format!("Bias, {unit}"), &|set| stress(Some(set.bias), 2, units)),
+        measure("R²", &|set| share_of_variance(set.r2)),
     ];
-    let headers = measure("", |set| format!(">{}", capitalised(&set.subset)));
+    // The papers' measures, which have meaning only in their units.
+    if units == Units::Si {
+        rows.extend([
+            measure("Sum squared", &|set| fixed(set.sum_squared, 0)),
+            measure("Mean squared", &|set| fixed(set.mean_squared, 1)),
+            measure("Normalised squared", &|set| share_of_variance(set.normalised_squared)),
+            measure("Minkowski", &|set| fixed(set.minkowski, 0)),
+        ]);
+    }
+    rows.push(measure(&format!("{unit}: least / mean / most"), &|set| {
+        spread(set.absolute, size, usize::from(units == Units::Si))
+    }));
+    rows.push(measure("%: least / mean / most", &|set| spread(set.percentage, 1.0, 0)));
+    let headers = measure("", &|set| format!(">{}", capitalised(&set.subset)));
     Block::Table(Table::new(&headers, rows))
 }
 
@@ -108,8 +132,8 @@ fn share_of_variance(share: f64) -> String {
     fixed_or_empty(share.is_finite().then_some(share), 3)
 }
 
-fn spread(spread: ErrorSpread, decimals: usize) -> String {
-    let [min, mean, max, deviation] =
-        [spread.min, spread.mean, spread.max, spread.deviation].map(|value| fixed(value, decimals));
+fn spread(spread: ErrorSpread, size: f64, decimals: usize) -> String {
+    let [min, mean, max, deviation] = [spread.min, spread.mean, spread.max, spread.deviation]
+        .map(|value| fixed(value / size, decimals));
     format!("{min} / {mean} / {max} ± {deviation}")
 }

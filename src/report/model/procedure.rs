@@ -3,10 +3,14 @@
 use super::{Facts, correlations, errors, percent};
 use crate::model::papers::{Depth, Procedure};
 use crate::report::{Block, Report, Table, fixed};
+use crate::units::Units;
 
 impl Report {
     pub(super) fn add_procedure(&mut self, procedure: &Procedure) {
-        self.add("The procedure", [steps(procedure), errors(&Vec::from_iter(&procedure.errors))]);
+        self.add(
+            "The procedure",
+            [steps(procedure), errors(&Vec::from_iter(&procedure.errors), Units::Si)],
+        );
         self.add("Correlations", [correlations(&procedure.correlations)]);
         self.add("Test R² by depth; our test rows are real", [depths(&procedure.depths)]);
     }

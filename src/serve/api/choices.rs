@@ -4,21 +4,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::concrete::StrengthClass;
+use crate::concrete::{Specimen, Spelling, StrengthClass};
 use crate::serve::reply::{Reply, json};
 use crate::serve::store::SAMPLE_PLANT;
 use crate::spec::Quantity;
 use crate::standards::Standard;
 use crate::text::Source;
-use crate::units::Units;
-
-/// Each standard with an everyday class, and the class just above those that a form offers.
-const STANDARDS: [[&str; 3]; 4] = [
-    ["EN 206", "C25/30", "C90/105"],
-    ["DIN 1045-2", "C25/30", "C90/105"],
-    ["ACI 318", "4000 psi", "12500 psi"],
-    ["IS 456", "M25", "M85"],
-];
+use crate::units::{Dimension, Units};
 
 /// The classes of the standards, and the names of limits.
 #[derive(Serialize, JsonSchema)]
@@ -52,20 +44,40 @@ struct LimitChoice {
 }
 
 pub async fn list() -> Reply {
-    let standard = |[name, usual_class, above]: [&'static str; 3]| {
-        let classes =
-            above.parse::<StrengthClass>().ok()?.lower_classes().into_iter().rev().collect();
-        let exposures = Standard::named(name)?.exposure.keys().cloned().collect();
+    let standard = |name: &'static str| {
+        let standard = Standard::named(name)?;
+        // An everyday class in its spelling, and the class just above those that a form offers.
+        let [usual_class, above] = match standard
+            .exposure
+            .values()
+            .find_map(|own| own.class.first())
+            .map(|class| class.spelling())
+        {
+            Some(Spelling::Psi) => ["4000 psi", "12500 psi"],
+            Some(Spelling::Indian) => ["M25", "M85"],
+            _ => ["C25/30", "C90/105"],
+        };
+        let mut classes = above.parse::<StrengthClass>().ok()?.lower_classes();
+        let own = standard.exposure.values().filter_map(|own| own.class.first().copied());
+        classes.extend(own);
+        classes.sort_by(|a, b| a.on(Specimen::Cylinder).total_cmp(&b.on(Specimen::Cylinder)));
+        classes.dedup_by_key(|class| class.to_string());
+        let exposures = standard.exposure.keys().cloned().collect();
         Some(StandardChoices { name, classes, usual_class, exposures })
     };
     let limit = |quantity: Quantity| LimitChoice {
         name: quantity.name(),
         label: quantity.label(),
-        units: [Units::Si, Units::Us].map(|units| quantity.dimension().symbol(units)),
+        units: [Units::Si, Units::Us].map(|units| {
+            if quantity == Quantity::Co2 { Dimension::Content } else { quantity.dimension() }
+                .symbol(units)
+        }),
     };
+    let mut names = Standard::shipped_names();
+    names.sort_by_key(|name| *name != Standard::implied_by(None).short_name);
     json(&Choices {
         engine: env!("CARGO_PKG_VERSION"),
-        standards: STANDARDS.into_iter().filter_map(standard).collect(),
+        standards: names.into_iter().filter_map(standard).collect(),
         limits: Quantity::all().map(limit).collect(),
         sample_plant: Source::new(None, SAMPLE_PLANT).tree().unwrap_or_default(),
     })

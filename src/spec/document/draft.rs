@@ -13,6 +13,10 @@ impl Document {
     pub(crate) fn adopt_draft_plant(&mut self) -> Result<()> {
         let Some(plant) = self.take(KEY)? else { return Ok(()) };
         ensure!(self.get("materials").is_none(), KEY, "give this or `materials`, not both");
-        self.adopt_plant(plant, Some(Arc::new(Source::new(Some(KEY.to_owned()), ""))))
+        self.adopt_plant(
+            plant,
+            Some(Arc::new(Source::new(Some(KEY.to_owned()), ""))),
+            &self.files.clone(),
+        )
     }
 }

@@ -3,6 +3,7 @@
 #[cfg(feature = "serve")]
 mod draft;
 mod overlay;
+mod revision;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,12 +16,13 @@ use super::materials::{SAMPLE_PLANT, unknown_material};
 use super::plant::Plant;
 use super::price_list::PriceList;
 use super::schema::{MaterialSpec, Spec};
+use crate::book::Book;
 use crate::error::{Cause, Error, ErrorKind, Result, ensure};
 use crate::model::Model;
 use crate::standards::Standard;
 use crate::text::tree::{self, Tree, after};
 use crate::text::{Files, Source, typed};
-use crate::units::Units;
+use crate::units::{Dimension, Units};
 
 /// Deeper than any key of a spec.
 const MOST_KEY_PARTS: usize = 16;
@@ -29,7 +31,13 @@ const ALTERNATIVES: [[&str; 2]; 2] =
     [["concrete.consistency", "concrete.slump"], ["measured.slump", "measured.flow"]];
 
 /// The keys that can name a file.
-pub const FILE_KEYS: [&str; 7] = [
+pub const FILE_KEYS: [&str; 13] = [
+    "book",
+    "template",
+    "study.revise",
+    "study.revise.recipes",
+    "study.stock.products",
+    "study.offers.products",
     "model",
     "materials",
     "prices",
@@ -45,6 +53,11 @@ fn from_working_directory(name: &str) -> String {
     let is_path = !is_named && (Path::new(name).extension().is_some() || Path::new(name).exists());
     let path = std::path::absolute(name).ok().filter(|_| is_path);
     path.map_or_else(|| name.to_owned(), |path| path.to_string_lossy().into_owned())
+}
+
+fn book_in(tree: &Value, files: &Files) -> Result<Option<Book>> {
+    let path = tree.get("book").and_then(Value::as_str).map(|name| files.path(name)).transpose()?;
+    Ok(path.map(std::path::absolute).transpose()?.map(Book::new))
 }
 
 /// A spec as it was written, in TOML or JSON. Its errors name the file, the line and the key.
@@ -67,6 +80,7 @@ pub struct Document {
     files: Files,
     plant: Option<PlantFile>,
     prices: Option<PriceList>,
+    book: Option<Book>,
     /// The keys that were set afterwards, each with what set it.
     overrides: Vec<(String, String)>,
 }
@@ -76,6 +90,7 @@ pub struct Document {
 struct PlantFile {
     source: Option<Arc<Source>>,
     units: Option<Units>,
+    files: Files,
     /// Whether a request may have changed them, so that its faults are not the plant's.
     is_merged: bool,
 }
@@ -89,6 +104,7 @@ impl Default for Document {
             files: Files::default(),
             plant: None,
             prices: None,
+            book: None,
             overrides: Vec::new(),
         }
     }
@@ -146,6 +162,7 @@ impl Document {
             Self { tree: source.tree()?, source: Arc::new(source), files, ..Self::default() };
         document.include_materials()?;
         document.include_prices()?;
+        document.include_book()?;
         Ok(document)
     }
 
@@ -194,6 +211,15 @@ impl Document {
         value.as_ref().map(typed).transpose().map_err(|error| self.locate(error.under(key)))
     }
 
+    /// Removes the top-level keys that a type has, and gives their value.
+    pub(crate) fn take_keys_of<T: DeserializeOwned + schemars::JsonSchema>(&mut self) -> Result<T> {
+        let schema = schemars::schema_for!(T);
+        let names =
+            schema.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys);
+        let taken = names.filter_map(|name| self.tree.as_object_mut()?.shift_remove_entry(name));
+        typed(&Value::Object(taken.collect())).map_err(|error| self.locate(error))
+    }
+
     fn apply(&mut self, key: &str, value: Value) -> Result<()> {
         // Each part is a level of recursion, and a closing quote ends one as a dot does.
         ensure!(
@@ -203,7 +229,7 @@ impl Document {
         );
         if let Some(inner) = key.strip_prefix("materials.") {
             if self.tree.get("materials").is_none() {
-                self.adopt_plant(SAMPLE_PLANT.tree.clone(), None)?;
+                self.adopt_plant(SAMPLE_PLANT.tree.clone(), None, &Files::default())?;
             }
             let known = self.tree["materials"].as_object().into_iter().flat_map(Map::keys);
             let inner = inner.replace('"', "");
@@ -221,8 +247,14 @@ impl Document {
         }
         tree::set(&mut self.tree, key, value).map_err(|cause| Error::invalid(key, cause))?;
         if key == "materials" {
-            self.plant = None;
+            (self.plant, self.book) = (None, None);
             self.include_materials()?;
+        }
+        if key == "book" {
+            self.book = None;
+        }
+        if key == "book" || key == "materials" {
+            self.include_book()?;
         }
         if key == "prices" {
             self.include_prices()?;
@@ -233,8 +265,23 @@ impl Document {
     /// Replaces the path of a file of materials by what it holds.
     fn include_materials(&mut self) -> Result<()> {
         let Some(path) = self.tree.get("materials").and_then(Value::as_str) else { return Ok(()) };
-        let source = Source::read(&self.files.path(path)?)?;
-        self.adopt_plant(source.remembered_tree()?, Some(Arc::new(source)))
+        let path = self.files.path(path)?;
+        let source = Source::read(&path)?;
+        self.adopt_plant(
+            source.remembered_tree()?,
+            Some(Arc::new(source)),
+            &self.files.beside(&path),
+        )
+    }
+
+    fn include_book(&mut self) -> Result<()> {
+        self.book = book_in(&self.tree, &self.files)?.or(self.book.take());
+        Ok(())
+    }
+
+    /// The book that it or its plant names.
+    pub(crate) fn book(&self) -> Option<&Book> {
+        self.book.as_ref()
     }
 
     fn include_prices(&mut self) -> Result<()> {
@@ -259,7 +306,13 @@ impl Document {
         Plant::new(&self.spec()?).map_err(|error| self.locate(error))
     }
 
-    fn adopt_plant(&mut self, mut plant: Value, source: Option<Arc<Source>>) -> Result<()> {
+    /// `files` resolves the plant's own paths.
+    fn adopt_plant(
+        &mut self,
+        mut plant: Value,
+        source: Option<Arc<Source>>,
+        files: &Files,
+    ) -> Result<()> {
         let locate = |error: Error| source.iter().fold(error, |error, source| source.locate(error));
         let units = plant.get("units").map(typed).transpose();
         let units = units.map_err(|error| locate(error.under("units")))?;
@@ -268,10 +321,24 @@ impl Document {
             return Err(locate(Error::invalid("materials", expected)));
         }
         self.tree["materials"] = plant["materials"].take();
-        if self.tree.get("currency").is_none() && plant.get("currency").is_some() {
-            self.tree["currency"] = plant["currency"].take();
+        if let Some(kg) = plant["works_co2"].as_f64() {
+            plant["works_co2"] = format!(
+                "{kg} {}",
+                Dimension::Carbon.symbol(
+                    units
+                        .or(self.tree.get("units").and_then(|own| typed(own).ok()))
+                        .unwrap_or_default()
+                )
+            )
+            .into();
         }
-        self.plant = Some(PlantFile { source, units, is_merged: false });
+        for key in ["currency", "works_co2"] {
+            if self.tree.get(key).is_none() && !plant[key].is_null() {
+                self.tree[key] = plant[key].take();
+            }
+        }
+        self.book = self.book.take().or(book_in(&plant, files)?);
+        self.plant = Some(PlantFile { source, files: files.clone(), units, is_merged: false });
         Ok(())
     }
 
@@ -280,7 +347,19 @@ impl Document {
     /// # Errors
     /// A key is unknown, or a value is of the wrong kind.
     pub fn spec(&self) -> Result<Spec> {
+        if let Some(code) =
+            self.tree.get("recipe").and_then(|code| crate::text::scalar_text(code.clone()).ok())
+        {
+            return self.with_revision(&code).map_err(|error| self.locate(error));
+        }
         let mut spec: Spec = self.keys()?;
+        (spec.book, spec.origin.book) = (None, self.book.clone());
+        let material_files = self.plant.as_ref().map_or(&self.files, |plant| &plant.files);
+        for epd in
+            spec.materials.iter_mut().flatten().filter_map(|(_, material)| material.epd.as_mut())
+        {
+            *epd = material_files.path(&*epd)?.to_string_lossy().into_owned();
+        }
         // A misspelt name of a model is left as it is, so that the error can offer the right one.
         let is_path = |name: &str| {
             name.contains(['.', '/', '\\'])
@@ -349,7 +428,10 @@ impl Document {
     pub fn files(&self) -> Vec<PathBuf> {
         let plant = self.plant.iter().flat_map(|plant| &plant.source);
         let sources = [&self.source].into_iter().chain(plant).filter_map(|source| source.name());
-        let read = sources.map(Path::new).chain(self.prices.iter().filter_map(PriceList::path));
+        let read = sources
+            .map(Path::new)
+            .chain(self.prices.iter().filter_map(PriceList::path))
+            .chain(self.book.iter().map(Book::path));
         let keys =
             ["/model", "/concrete/standard", "/control/standard", "/table", "/recipes", "/plant"];
         let named = keys.map(|key| self.files.path(self.tree.pointer(key)?.as_str()?).ok());

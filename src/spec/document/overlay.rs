@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde_json::{Map, Value};
 
 use super::{ALTERNATIVES, Document, PlantFile};
+use crate::book::Book;
 use crate::error::{Error, Result};
 use crate::text::{tree, typed};
 use crate::units::Units;
@@ -73,6 +74,7 @@ impl Document {
         tree::merge(&mut merged.tree, &request.tree);
         if !is_whole_plant {
             merged.plant = self.plant.clone().map(|plant| PlantFile { is_merged: true, ..plant });
+            merged.book = merged.book.or(self.book.as_ref().map(Book::reopened));
         }
         merged.prices = merged.prices.or(self.prices.clone());
         if !is_whole_plant && request.prices.is_none() {

@@ -108,6 +108,10 @@ fn share(sharing: &Sharing<'_>, sink: Sink<'_>) -> io::Result<Shared> {
 }
 
 impl Plan for OrderBook {
+    fn products(&self) -> &[Product] {
+        &self.products
+    }
+
     fn outline(&self) -> Outline {
         let before = [Column::plain("name"), Column::new("volume", Unit::Of(Dimension::Volume))];
         let after = [Column::new("total_cost", Unit::Total), Column::plain("reason")];
