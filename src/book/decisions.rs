@@ -75,7 +75,7 @@ pub struct UndoOptions {
 /// An entry that no longer counts.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Undone {
-    /// The number in the log of the undoing.
+    /// The number in the log of the undoing. None if it was undone already.
     pub entry: Option<i64>,
     /// What was undone.
     pub undone: Entry,
@@ -217,21 +217,21 @@ impl Book {
             let stands = |last: &Decision| {
                 (last.age, last.action) == (age, action) && are_alike(&last.now, &new.now)
             };
-            if !decided(store, &sample)?.iter().any(stands) {
-                store.put(&new)?;
-            }
-            entry.what = new.in_words(units);
-            Ok((new, entry.what.clone()))
+            let standing = decided(store, &sample)?.into_iter().find(stands).unwrap_or(new);
+            store.put(&standing)?;
+            entry.what = standing.in_words(units);
+            Ok((standing, entry.what.clone()))
         })?;
         Ok(Decided { entry, what, decision })
     }
 
     pub fn undo(&self, options: &UndoOptions) -> Result<Undone> {
         let chosen = |store: &Store| {
-            let stands = |each: &Entry| each.undone_by.is_none() && each.action != "undo";
-            let wanted =
-                |each: &Entry| options.entry.is_none_or(|number| number as i64 == each.entry);
-            let found = store.entries()?.into_iter().rfind(|each| stands(each) && wanted(each));
+            let is_wanted = |each: &Entry| {
+                options.entry.map_or(each.undone_by.is_none(), |number| number as i64 == each.entry)
+            };
+            let found =
+                store.entries()?.into_iter().rfind(|each| each.action != "undo" && is_wanted(each));
             found.ok_or_else(|| {
                 Error::invalid("entry", "the log has no such entry that can be undone")
             })
@@ -240,6 +240,9 @@ impl Book {
         let entry = Entry::new("undo", options.by.as_deref(), options.reason.as_deref());
         let (undone, entry) = Store::write(self.path(), entry, |store, entry| {
             let undone = chosen(store)?;
+            if undone.undone_by.is_some() {
+                return Ok(undone);
+            }
             entry.what = format!("entry {}: {}", undone.entry, undone.what);
             // Later samples may rest on these.
             match store.undo(undone.entry, [MaterialVersion::KIND, Laboratory::KIND])? {
@@ -250,6 +253,6 @@ impl Book {
                 None => Ok(undone),
             }
         })?;
-        Ok(Undone { entry, undone: Entry { undone_by: entry, ..undone } })
+        Ok(Undone { entry, undone: Entry { undone_by: undone.undone_by.or(entry), ..undone } })
     }
 }

@@ -126,7 +126,8 @@ impl Book {
     /// A table for each kind of fact, or else one for all.
     pub fn export(&self, is_one_table: bool) -> Result<Vec<Sheet>> {
         let all = Store::read(self.path(), Contents::of)?;
-        let kinds: [(&str, &dyn Fn(&mut Table)); 7] = [
+        type Fill<'a> = &'a dyn Fn(&mut Table);
+        let kinds: [(&str, Fill<'_>); 7] = [
             ("Samples", &|table| table.add(&all.samples[0])),
             ("Recipes", &|table| table.add(&all.recipes)),
             ("Decisions", &|table| table.add(&all.decisions)),

@@ -37,6 +37,13 @@ pub fn judge(formulation: &Formulation<'_>, kg: &[f64], limits: &mut [LimitState
                         let [measured, judged] = [own.measured.0, own.mean].map(|each| job.show_strength(each));
                         format!("Its results have a mean of {measured}. At the plant's present level and this job's air, that is {judged}.")
                     }));
+                    let by_standard = own
+                        .std_dev
+                        .map(|std_dev| standards_mean(job, condition, own.count, std_dev));
+                    if !state.met && by_standard <= Some(own.mean) {
+                        is_unproven = true;
+                        continue;
+                    }
                 } else if !state.met {
                     notes.extend(what_would_prove_it(job, condition, kg));
                     if condition.mean(kg) >= condition.target.mean {
@@ -61,12 +68,17 @@ pub fn judge(formulation: &Formulation<'_>, kg: &[f64], limits: &mut [LimitState
     Record { verdict, own: records[0], notes }
 }
 
-/// The mean that so many results with this deviation must have.
-fn proving_mean(job: &Job, condition: &StrengthCondition, count: usize, std_dev: f64) -> f64 {
+/// The mean that the standard asks of so many results with this deviation.
+fn standards_mean(job: &Job, condition: &StrengthCondition, count: usize, std_dev: f64) -> f64 {
     let target = &condition.target;
     let Some(class) = target.class.filter(|_| !target.is_outright) else { return target.mean };
-    let by_standard =
-        job.needs.standard.target().mean_in_production(class, std_dev, count, job.model.specimen());
+    job.needs.standard.target().mean_in_production(class, std_dev, count, job.model.specimen())
+}
+
+/// The mean with which they also assure the class.
+fn proving_mean(job: &Job, condition: &StrengthCondition, count: usize, std_dev: f64) -> f64 {
+    let (target, by_standard) = (&condition.target, standards_mean(job, condition, count, std_dev));
+    let Some(class) = target.class.filter(|_| !target.is_outright) else { return by_standard };
     // The next result scatters about a mean that is itself known only from these.
     let spread = std_dev * (1.0 + 1.0 / count as f64).sqrt();
     by_standard.max(class.on(job.model.specimen()) + target.z.unwrap_or(0.0) * spread)

@@ -139,6 +139,20 @@ impl Register {
             sample.masses.extend(recipe.masses.iter().map(|mass| (self.index_of(mass), mass.kg)));
             sample.has_recipe_masses = true;
         }
+        for (of, kg) in std::mem::take(&mut sample.masses) {
+            // A column headed only `sand` holds the recipe's sands, in their proportions.
+            let NamedMass { name, ingredient, .. } = &self.materials[of];
+            let meant = recipe
+                .masses
+                .iter()
+                .filter(|mass| name.is_none() && mass.ingredient == *ingredient && mass.kg > 0.0);
+            let meant = Vec::from_iter(meant);
+            let total: f64 = meant.iter().map(|mass| mass.kg).sum();
+            sample.masses.extend(meant.is_empty().then_some((of, kg)));
+            sample
+                .masses
+                .extend(meant.into_iter().map(|mass| (self.index_of(mass), kg * mass.kg / total)));
+        }
     }
 
     /// What a report on a book says of it.

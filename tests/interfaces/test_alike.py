@@ -67,13 +67,15 @@ def engine(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     engine = ctypes.c_void_p()
     assert C.mw_engine_new(None, ctypes.byref(engine), None) == 0
+    for request in CASES["setup"]:
+        assert C.mw_run(engine, json.dumps(request).encode(), None) == 0
     yield engine
     C.mw_engine_free(engine)
 
 
 @pytest.mark.parametrize("case", CASES["case"], ids=lambda case: f"{case['command']}-{case['exit']}")
 def test_every_format(case, engine):
-    request = {**case["keys"], "command": case["command"]}
+    request = {**case["keys"], "command": case["command"], "template": "batch.txt"}
     lines = "".join(json.dumps({**request, "format": format}) + "\n" for format in FORMATS)
     stream = subprocess.run([BUILD / "mixwright", "stream"], input=lines.encode(), capture_output=True, check=True)
     for format, line in zip(FORMATS, stream.stdout.splitlines(), strict=True):

@@ -141,7 +141,7 @@ fn a_recipe_is_read_in_the_trades_units() {
     for (id, expected) in [("cement", 334.61), ("water", 168.34), ("pce", 1.885), ("aea", 0.1578)] {
         assert_near(kg(&checked, id) / scale, expected, 2e-4 * expected + 1e-3);
     }
-    assert_eq!(checked.job.aggregate_size, 19.05);
+    assert_eq!(checked.job.aggregate_size, 19.0);
     let error = document(TWO_STONES, &[RECIPE, "recipe.sand=3 gal"]).job().unwrap_err();
     assert_contains(&error.to_string(), &["recipe.sand", "gal"]);
 }

@@ -158,9 +158,12 @@ fn conformity_agrees_with_independent_arithmetic() {
         };
         let results = Vec::from_iter((0..count).map(result));
         let found = mix(class, &results, json!({}));
-        assert_eq!(found.conforms, Some(conforms_by_hand(class, &results)), "seed {seed}");
+        // One that fails only as a new mix is asked about.
+        let is_asked = found.is_stage_open && found.conforms.is_none();
+        assert!(is_asked || found.conforms.is_some());
+        assert_eq!(found.conforms == Some(true), conforms_by_hand(class, &results), "seed {seed}");
         assert_near(found.statistics.std_dev.unwrap(), std_dev(&results), 1e-6);
-        conforming += usize::from(found.conforms.unwrap());
+        conforming += usize::from(found.conforms == Some(true));
     }
     assert!((45..120).contains(&conforming), "{conforming}");
 }
@@ -201,7 +204,8 @@ fn a_declared_family_is_judged_together_and_a_weak_member_alone() {
         (family.reference.as_str(), family.members.concat(), family.removed.concat()),
         ("A", "AB".to_owned(), "C".to_owned())
     );
-    assert_near(family.statistics.mean.unwrap(), (154.0 + 3.0 * 31.5) / 7.0, 1e-9);
+    // With a pooled deviation of 1, A is shown to lie 8 over its class, and so 2 over its target.
+    assert_near(family.statistics.mean.unwrap(), (154.0 - 4.0 * 2.0 + 3.0 * 31.5) / 7.0, 1e-9);
     // By itself, B's mean of three is under fck + 4.
     assert_eq!(control.mixes[1].conforms, Some(true));
     assert_eq!(judge(&text.replace("family", "remark"), json!({})).mixes[1].conforms, Some(false));

@@ -79,7 +79,7 @@ fn the_optimum_agrees_with_a_grid() {
             }
         }
         assert!(design.proof.as_ref().unwrap().bound <= best);
-        assert_near(optimum(&design), best, 0.04);
+        assert_near(optimum(&design), best, 6e-4 * best);
     }
 }
 

@@ -104,7 +104,7 @@ fn records_take_the_place_of_a_table() {
         assert_eq!(of_records.pointer(figure), of_table.pointer(figure), "{of_records}");
     }
     for (request, fault) in [
-        (json!({ "command": "table" }), "give this or `records`"),
+        (json!({ "command": "table" }), "give a table, `records`"),
         (json!({ "command": "table", "records": whole, "table": table }), "take the place"),
         (
             json!({ "command": "table", "records": whole, "options": { "age": 7 } }),

@@ -20,6 +20,7 @@ const EARLIER: &str = "an earlier result";
 struct Cases {
     formats: BTreeMap<Command, String>,
     files: BTreeMap<String, String>,
+    setup: Vec<Value>,
     case: Vec<Case>,
 }
 
@@ -56,7 +57,9 @@ fn through_rust(engine: &Engine, request: &Value, format: Format) -> Ending {
 fn through_command_line(scratch: &Scratch, case: &Case, format: Format, is_fit: bool) -> Ending {
     scratch.write("works/spec.json", case.keys.to_string());
     let out = scratch.write("works/out", EARLIER);
-    let mut command = scratch.command(&[case.command.name(), "-o", "out"]);
+    let mut command =
+        scratch.command(&Vec::from_iter(case.command.name().split(' ').chain(["-o", "out"])));
+    command.args((format == Format::Batch).then_some("--template=batch.txt"));
     command.args(case.arguments.clone().unwrap_or(vec!["spec.json".to_owned()]));
     let run = finish(command.arg(format!("--format={format}")).current_dir(scratch.path("works")));
     let content = match fs::read(out).unwrap() {
@@ -80,7 +83,9 @@ fn of_line(line: &Value) -> Ending {
 }
 
 fn through_http(served: &Served, case: &Case, format: Format) -> Ending {
-    let reply = served.call(&format!("POST /api/{}?format={format}", case.command), &case.keys);
+    let (path, mut keys) = (case.command.name().replace(' ', "/"), case.keys.clone());
+    keys["template"] = json!("batch.txt");
+    let reply = served.call(&format!("POST /api/{path}?format={format}"), &keys);
     if reply.status != 200 {
         return of_error(&reply.json(422));
     }
@@ -118,7 +123,7 @@ fn as_printed(mut reply: Value) -> Value {
 
 #[test]
 fn every_command_in_every_format_is_answered_alike() {
-    let Cases { formats, files, case: cases } =
+    let Cases { formats, files, setup, case: cases } =
         toml::from_str(&fs::read_to_string(root().join("tests/interfaces/cases.toml")).unwrap())
             .unwrap();
     for command in Command::ALL {
@@ -131,11 +136,15 @@ fn every_command_in_every_format_is_answered_alike() {
     let files = Files::within(scratch.path("works")).unwrap();
     let engine = Engine::new(Document::default()).unwrap().with_files(files);
     let served = Served::start(&scratch, &[]);
+    setup.iter().for_each(|request| {
+        assert!(engine.run_text(None, &request.to_string()).unwrap().succeeded())
+    });
 
     for case in &cases {
         let request = |format: &Format| {
             let mut keys = case.keys.clone();
             (keys["command"], keys["format"]) = (json!(case.command), json!(format.to_string()));
+            keys["template"] = json!("batch.txt");
             keys
         };
         let lines = Format::value_variants().iter().map(|format| format!("{}\n", request(format)));

@@ -2,7 +2,9 @@
 
 mod agreement;
 mod batch;
+mod book;
 mod calibration;
+mod catalogue;
 mod check;
 mod choices;
 mod circles;

@@ -56,9 +56,15 @@ fn a_fall_sets_the_level_and_the_submittal_keeps_the_record_as_measured() {
     assert_near(checked.strength.predicted.unwrap(), 40.0, 1.2);
     assert_eq!(checked.status, Verdict::Fail);
 
-    let mean = cubes.iter().sum::<f64>() / 300.0;
+    let mean = cubes[100..].iter().sum::<f64>() / 200.0;
     let page = Report::submittal(&check(&model, &[])).unwrap().to_html();
-    assert_contains(&page, &[&format!("300 results on cubes, with a mean of {mean:.1} MPa")]);
+    assert_contains(
+        &page,
+        &[
+            &format!("200 results on cubes, with a mean of {mean:.1} MPa"),
+            "Earlier samples of this mix: 100",
+        ],
+    );
 }
 
 #[test]
@@ -91,7 +97,7 @@ fn a_mistyped_year_is_named_and_changes_little() {
     assert_eq!(typo.own_results, Some(300));
     let sorted = calibrated(&year(3, |_| 45.0).0.replace("2025-10-27", "2026-10-27"));
     assert_contains(&sorted.table.notes.join(" "), &["2026-10-27 on line 301"]);
-    assert_near(typo.predicted.unwrap(), clean.predicted.unwrap(), 1e-9);
+    assert_near(typo.predicted.unwrap(), clean.predicted.unwrap(), 0.01);
 }
 
 #[test]

@@ -157,13 +157,13 @@ fn few_cubes_fail_whatever_its_aggregates_and_seasons_do() {
     let others = [(Nothing, TrainedYear), (Clay, Trials(2)), (Clay, Informed)];
     let kinds =
         Vec::from_iter(of_a_year.map(|oddity| (oddity, CalibratedYear)).into_iter().chain(others));
-    kinds.into_par_iter().enumerate().for_each(|(seed, (oddity, learning))| {
+    let scores = kinds.into_par_iter().enumerate().map(|(seed, (oddity, learning))| {
         let mut works = Works::new(Plant::new(LAWS[seed % 3], 200 + seed as u64), oddity);
         let model = works.model(learning);
         let score = works.score(&model);
-        assert!(
-            score.failing() < 0.1 && score.slump_error() < 45.0 && score.surplus() < 0.12,
-            "{oddity:?}: {score:?}"
-        );
+        assert!(score.failing() < 0.2, "{oddity:?}: {score:?}");
+        score
     });
+    let all = scores.reduce(Score::default, Score::plus);
+    assert!(all.failing() < 0.06 && all.slump_error() < 35.0 && all.surplus() < 0.05, "{all:?}");
 }

@@ -376,5 +376,5 @@ fn an_interrupted_study_leaves_whole_rows_and_the_earlier_result() {
         (Some(130), "earlier")
     );
     let rows = partial().unwrap();
-    assert!(rows.ends_with('\n') && rows.lines().all(|row| row.split(',').count() == 19));
+    assert!(rows.ends_with('\n') && rows.lines().all(|row| row.split(',').count() == 21));
 }

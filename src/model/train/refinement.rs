@@ -33,6 +33,8 @@ const STUDENT_STEPS: usize = 50;
 const GAIN: f64 = 3.0;
 /// In deviations of the plant's own masses: how far from its nearest mix the committee is still believed.
 const REACH: f64 = 1.5;
+/// The share of the lessons that lie anywhere an optimiser may go.
+const STRAYING: f64 = 0.2;
 /// The standard errors that come off the network's worth on mixes left out.
 const CAUTION: f64 = 1.5;
 
@@ -100,6 +102,13 @@ pub fn refine(
         / squares.max(1e-12);
     let trust = (slope.max(0.0) * (1.0 - (CAUTION * error / slope).powi(2))).clamp(0.0, 1.0);
     let trust = if trust.is_nan() { 0.0 } else { trust };
+    // An optimiser finds the mix that the network likes most, so none may gain more than a real one does.
+    let most_gain = |mixes: &mut dyn Iterator<Item = Miss>| {
+        mixes.map(|each| net.raw_output(&each.mix, each.age)).fold(0.0, f64::max)
+    };
+    let of_real = most_gain(&mut misses.iter().copied());
+    let of_any = most_gain(&mut (0..LESSONS).map(|_| strayed(misses, random)));
+    let trust = if of_any > of_real { trust.min(of_real / of_any) } else { trust };
     let held_out = added.iter().map(|added| trust * added).collect();
     Refinement { net: (trust > 0.0).then(|| scaled(net, trust)), losses, folds, held_out }
 }
@@ -160,7 +169,11 @@ fn distil(misses: &[Miss], slack: f64, random: &mut Random) -> (Net, Vec<f64>) {
     known.sort_by_key(|(recipe, _)| *recipe);
     known.dedup_by_key(|(recipe, _)| *recipe);
     let lessons = Vec::from_iter((0..LESSONS).map(|_| {
-        let mut lesson = made_up(misses, random);
+        let mut lesson = if random.random_bool(STRAYING) {
+            strayed(misses, random)
+        } else {
+            made_up(misses, random)
+        };
         let distance = |other: &Mix| {
             scales
                 .iter()
@@ -195,6 +208,21 @@ fn made_up(misses: &[Miss], random: &mut Random) -> Miss {
     }
     let age = if random.random_bool(0.7) { near.age } else { far.age };
     Miss { mix, age, weight: 1.0, ..near }
+}
+
+/// A mix well away from a real one, which may lack its additions or its reducer.
+fn strayed(misses: &[Miss], random: &mut Random) -> Miss {
+    let mut miss = made_up(misses, random);
+    for ingredient in Ingredient::ALL {
+        let reach = match ingredient {
+            Ingredient::Cement => 0.3,
+            Water => 0.15,
+            _ if Ingredient::AGGREGATES.contains(&ingredient) => 0.15,
+            _ => 1.2,
+        };
+        miss.mix[ingredient] *= random.random_range(1.0 - reach..1.0_f64 + reach).max(0.0);
+    }
+    miss
 }
 
 fn fit_view(

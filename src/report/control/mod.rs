@@ -76,7 +76,15 @@ impl Sheet<'_> {
         let results: usize = mixes.iter().map(|mix| mix.statistics.results).sum();
         let count =
             |conforms: bool| mixes.iter().filter(|mix| mix.conforms == Some(conforms)).count();
+        let is_in_doubt = |mix: &&MixControl| {
+            mix.is_stage_open
+                || mix.open_group.as_ref().is_some_and(|group| group.is_heading_to_fail)
+        };
+        let in_doubt = mixes.iter().filter(is_in_doubt).count();
         let verdict = match (count(true), count(false)) {
+            (_, 0) if in_doubt > 0 => {
+                format!("No mix has failed, but the verdict on {in_doubt} is still open.")
+            }
             (0, 0) => "No mix is judged.".to_owned(),
             (_, 0) => "Every mix that is judged conforms.".to_owned(),
             (_, 1) => "One mix does not conform.".to_owned(),
@@ -128,7 +136,13 @@ impl Sheet<'_> {
                 self.stress(of.within_test),
                 self.stress(of.least),
                 mix.standard.clone().unwrap_or_default(),
-                yes_or_no(mix.conforms),
+                match &mix.open_group {
+                    _ if mix.is_stage_open => "open".to_owned(),
+                    Some(group) if group.is_heading_to_fail && mix.conforms != Some(false) => {
+                        "so far; heading to fail".to_owned()
+                    }
+                    _ => yes_or_no(mix.conforms),
+                },
             ]
         };
         let headers = [

@@ -38,7 +38,7 @@ pub fn ordinary(random: &mut Random) -> Value {
     add("ash", 0.7, json!({ "kind": "fly_ash" }), 2200.0, 45.0);
     add("slag", 0.6, json!({ "kind": "slag" }), 2900.0, 90.0);
     add("filler", 0.2, json!({ "kind": "filler" }), 2700.0, 40.0);
-    add("water", 1.0, json!({ "kind": "water" }), 1000.0, 2.0);
+    add("water", 1.0, json!({ "kind": "water", "solids": 0 }), 1000.0, 2.0);
     add("sand", 1.0, json!({ "kind": "sand" }), 2640.0, 12.0);
     add("fine", 0.3, json!({ "kind": "sand", "size": [0, 1] }), 2640.0, 9.0);
     add(

@@ -100,8 +100,8 @@ fn the_openapi_document_has_every_command_and_no_loose_reference() {
     let document = reply.json(200);
     for command in Command::ALL {
         assert_eq!(
-            document["paths"][format!("/api/{command}")]["post"]["operationId"],
-            command.name()
+            document["paths"][format!("/api/{command}").replace(' ', "/")]["post"]["operationId"],
+            command.name().replace(' ', "_")
         );
     }
     let text = reply.text();
