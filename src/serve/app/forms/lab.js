@@ -7,7 +7,7 @@ import { workspace } from "../workspace.js";
 import { fields, select, text } from "./controls.js";
 
 /** These options are lists, which answers add to. */
-const LISTS = ["column", "units", "keep"];
+const LISTS = ["column", "units", "keep", "where"];
 
 /** @type {Draft | undefined} */
 let kept;
