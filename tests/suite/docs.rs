@@ -1,4 +1,4 @@
-//! The README and the shipped specs stay true.
+//! The README, the manual and the shipped specs stay true.
 
 use std::fs;
 
@@ -35,9 +35,17 @@ pub fn commands(page: &str) -> Vec<String> {
         .collect()
 }
 
-/// What each command of a page prints, when they are run in order in one folder.
+/// What each command of a page prints, when they are run in order in one folder. That has the page's
+/// own files: the blocks with a name after their language.
 fn outputs_of(page: &str) -> Vec<String> {
     let scratch = Scratch::new();
+    let text = fs::read_to_string(root().join(page)).unwrap();
+    for block in text.split("```").skip(1).step_by(2) {
+        let (fence, content) = block.split_once('\n').unwrap();
+        if let Some((_, name)) = fence.split_once(' ') {
+            scratch.write(name, content);
+        }
+    }
     let mut outputs = Vec::new();
     for command in commands(page) {
         let in_repository =
@@ -60,6 +68,44 @@ fn outputs_of(page: &str) -> Vec<String> {
 #[test]
 fn the_guides_commands_run() {
     assert!(outputs_of("docs/guide.md").len() >= 8);
+}
+
+#[test]
+fn the_books_commands_run_and_list_what_its_page_says_is_due() {
+    let outputs = outputs_of("docs/book.md");
+    assert!(outputs.len() >= 15);
+    assert!(outputs[2].contains("2026-03-10  5003"), "{}", outputs[2]);
+}
+
+#[test]
+fn the_commands_of_the_other_pages_run() {
+    for page in ["calibrating", "erp", "results", "standards", "studies", "tables", "trials"] {
+        assert!(outputs_of(&format!("docs/{page}.md")).len() >= 2, "{page}");
+    }
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let pages = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = pages.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "")
+    };
+    for page in pages.chain(["README.md", "CHANGELOG.md"].map(|name| root().join(name))) {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{page:?}: {link}");
+            if !heading.is_empty() {
+                let theirs = fs::read_to_string(target).unwrap();
+                let mut headings = theirs.lines().filter(|line| line.starts_with('#'));
+                assert!(headings.any(|line| anchor(line) == heading), "{page:?}: {link}");
+            }
+        }
+    }
 }
 
 #[test]
