@@ -12,7 +12,8 @@ use super::forecast::{self, Forecast, Gains};
 use super::series::{Sampled, Series};
 use super::signals::{ChartKind, Charts, Direction, Plot, Signal};
 use super::statistics::{Statistics, strengths};
-use super::trim::{self, DAMPING, NextStep, PlantFacts};
+use super::step::NextStep;
+use super::trim::{self, DAMPING, Level};
 use crate::concrete::{Specimen, StrengthClass};
 use crate::record::days_between;
 
@@ -58,8 +59,13 @@ pub struct MixControl {
     pub works: Vec<AtWorks>,
     /// Its samples that are still curing.
     pub forecasts: Vec<Forecast>,
-    /// The cut that its surplus allows.
+    /// What its present level safely has over the standard's target. None with under 15 such results, a
+    /// recent failure or a warning.
+    pub surplus: Option<f64>,
+    /// The step that a surplus allows, if the mix's masses are known.
     pub next_step: Option<NextStep>,
+    #[serde(skip)]
+    pub(super) level: Option<Level>,
     /// Each result with its date.
     #[serde(skip)]
     pub(crate) history: Vec<(Option<Date>, f64)>,
@@ -87,7 +93,6 @@ pub struct Surroundings<'a> {
     pub family: Option<(&'a Family, Option<&'a CriterionVerdict>)>,
     pub drifts: Vec<&'a Drift>,
     pub gains: &'a Gains<'a>,
-    pub plant: &'a PlantFacts<'a>,
 }
 
 fn all_pass(verdicts: &[CriterionVerdict]) -> Option<bool> {
@@ -133,7 +138,9 @@ impl MixControl {
             signals,
             works: by_works(&series.entries, |entries| all_pass(&judge(entries))),
             forecasts: around.gains.forecasts(series, around.requirement),
+            surplus: None,
             next_step: None,
+            level: None,
             history: series.entries.iter().map(|entry| (entry.date, entry.strength)).collect(),
             plots,
         };
@@ -143,10 +150,21 @@ impl MixControl {
         if let Some(requirement) = around.requirement.filter(|_| mix.has_a_clean_record(series)) {
             let present = strengths(&trusted[present..]);
             let foretold = Vec::from_iter(mix.forecasts.iter().map(|each| each.strength));
-            mix.next_step = trim::next_step(series, requirement, &present, &foretold, around.plant);
+            mix.level = Level::new(requirement, &present, &foretold);
+            mix.surplus = mix.level.map(|level| level.surplus);
         }
         mix.explain_signals(series, &around.drifts);
         mix
+    }
+
+    pub(crate) fn has_a_surplus(&self) -> bool {
+        self.surplus > Some(0.0)
+    }
+
+    pub(super) fn keep_cuts_within_the_step(&mut self) {
+        let most = self.next_step.as_ref().map_or(0.0, |step| step.cement);
+        let corrections = self.signals.iter_mut().filter_map(|signal| signal.correction.as_mut());
+        corrections.for_each(|kg| *kg = kg.max(-most) + 0.0);
     }
 
     fn has_a_clean_record(&self, series: &Series<'_>) -> bool {
@@ -159,8 +177,8 @@ impl MixControl {
 
     fn explain_signals(&mut self, series: &Series<'_>, drifts: &[&Drift]) {
         let mean = self.statistics.mean.unwrap_or(1.0);
-        let most_cut = self.next_step.as_ref().map_or(0.0, |step| step.cement);
-        let most_added = if self.next_step.is_some() { 0.0 } else { f64::INFINITY };
+
+        let most_added = if self.has_a_surplus() { 0.0 } else { f64::INFINITY };
         for signal in &mut self.signals {
             let mut shared_correction = None;
             let is_its_cause = |drift: &&&Drift| {
@@ -197,7 +215,7 @@ impl MixControl {
             };
             let kg = |lacking: f64| {
                 let own = (DAMPING * lacking * trim::kg_per_mpa(series.recipe, mean)).round();
-                shared_correction.unwrap_or(own).clamp(-most_cut, most_added) + 0.0
+                shared_correction.unwrap_or(own).min(most_added)
             };
             signal.correction = lacking.filter(|_| signal.lasted).map(kg);
         }

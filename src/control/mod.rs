@@ -12,6 +12,7 @@ mod options;
 mod series;
 mod signals;
 mod statistics;
+mod step;
 mod trim;
 mod works;
 
@@ -31,8 +32,8 @@ pub use mixes::{AtWorks, MixControl};
 pub use options::ControlOptions;
 pub use signals::{ChartKind, Direction, Signal};
 pub use statistics::Statistics;
-pub use trim::NextStep;
-pub(crate) use trim::PlantFacts;
+pub use step::NextStep;
+pub(crate) use step::PlantFacts;
 pub use works::Works;
 
 use crate::concrete::{MATURE_AGE, Spelling};
@@ -44,6 +45,7 @@ use conformity::Requirement;
 use forecast::Gains;
 use mixes::Surroundings;
 use series::{Series, Sorted};
+use step::Steps;
 
 const MOST_MISTYPED: usize = 10;
 
@@ -118,7 +120,7 @@ impl Control {
         Self::at_plant(
             register,
             options,
-            &PlantFacts { spec: &spec, materials: &[], volume_of: &|_| None },
+            &PlantFacts { spec: &spec, materials: &[], approved: &|_| None },
         )
     }
 
@@ -189,16 +191,24 @@ impl Control {
                     .filter(|drift| drift.members.binary_search(&index).is_ok())
                     .collect(),
                 gains: &gains,
-                plant,
             };
             MixControl::new(own, &around)
         };
-        let mixes: Vec<MixControl> = series.par_iter().enumerate().map(mix).collect();
+        let mut mixes: Vec<MixControl> = series.par_iter().enumerate().map(mix).collect();
+        // The first job may calibrate on all cores, so the jobs are made one by one.
+        let steps = Steps::new(register, plant, class_age);
+        let spare = mixes.iter_mut().zip(&series).filter(|(mix, _)| mix.has_a_surplus());
+        let jobs =
+            Vec::from_iter(spare.filter_map(|(mix, own)| Some((mix, own, steps.job_of(own)?))));
+        jobs.into_par_iter().for_each(|(mix, own, job)| {
+            mix.next_step = mix.level.and_then(|level| steps.next(own, level, &job));
+        });
+        mixes.iter_mut().for_each(MixControl::keep_cuts_within_the_step);
         // A mix that has fallen and still has a surplus needs no more cement.
         for drift in &mut drifts {
             let corrections = drift.corrections.iter_mut().zip(&drift.members);
             corrections
-                .filter(|each| mixes[*each.1].next_step.is_some())
+                .filter(|each| mixes[*each.1].has_a_surplus())
                 .for_each(|each| *each.0 = 0.0);
         }
         Ok(Self {

@@ -43,34 +43,6 @@ impl Job {
         Outcome::Checked(Box::new(checked)).into_design(&[formulation])
     }
 
-    /// The source of a rule that some changes to the spec's recipe, in kg by material, would break or
-    /// break further. The strength is left to the caller.
-    pub(crate) fn rule_broken_by(&self, changes: &[(usize, f64)]) -> Option<String> {
-        let before = self.recipe.as_deref()?;
-        let mut after = before.to_vec();
-        changes.iter().for_each(|&(index, more)| after[index] += more);
-        let formulation = Formulation::new(Candidate::of_recipe(self, &after));
-        // `check` scales a recipe that does not fill its cubic metre. A register may lack the aggregate.
-        let candidate = &formulation.candidate;
-        let off = (candidate.volume().value(&after) - 1000.0).abs();
-        let scaled = (VOLUME_TOLERANCE..5.0 * YIELD_TOLERANCE)
-            .contains(&off)
-            .then(|| [before, &after].map(|kg| scaled_to_a_cubic_metre(candidate, kg)));
-        let mut readings = [[before.to_vec(), after]].into_iter().chain(scaled);
-        readings.find_map(|recipes| {
-            let points = recipes.map(|kg| candidate.point(&kg));
-            let mut rules =
-                formulation.limits.iter().filter(|limit| !matches!(limit.id, LimitId::Strength(_)));
-            rules.find_map(|limit| {
-                let [old, new] = points.each_ref().map(|point| formulation.value(limit, point));
-                let side =
-                    limit.broken_side(new).filter(|side| (new - old) * side.outward() > 1e-9)?;
-                let rule = limit.bound(side).filter(|bound| bound.kind == LimitKind::Rule)?;
-                Some(rule.source.text(self))
-            })
-        })
-    }
-
     pub(super) fn given_recipe(&self) -> Result<&[f64]> {
         let missing = "this table is missing; expected the mass of each material by its id";
         let given = self.recipe.as_ref().ok_or_else(|| Error::invalid("recipe", missing))?;

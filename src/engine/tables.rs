@@ -148,9 +148,11 @@ impl TableSource {
         options.class_age = options.class_age.or(self.options.age.filter(|&age| age > MATURE_AGE));
         let mut spec = self.plant.as_ref().map(Document::spec).transpose()?.unwrap_or_default();
         spec.concrete.standard = options.standard.clone().or(spec.concrete.standard);
-        let volume_of = |code: &str| register.revisions.of(code).last()?.volume;
-        let plant =
-            PlantFacts { spec: &spec, materials: &self.materials()?, volume_of: &volume_of };
+        let approved = |code: &str| {
+            let mut job = self.plant.clone().filter(|_| register.is_book)?;
+            job.set("recipe", code.into()).and_then(|()| job.job()).ok()
+        };
+        let plant = PlantFacts { spec: &spec, materials: &self.materials()?, approved: &approved };
         let control = Control::at_plant(&register, &options, &plant);
         let mut control = control.map_err(|error| error.in_file(name))?;
         control.notes.splice(..0, notes);

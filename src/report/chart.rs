@@ -7,9 +7,11 @@ use serde::ser::{Error as _, Serialize, SerializeStruct, Serializer};
 
 use crate::record::days_between;
 use crate::statistics::range;
-use crate::units::trimmed;
+use crate::units::{Units, sieve_name, trimmed};
 
 const SIZE: (u32, u32) = (440, 280);
+/// In mm. ASTM's sieves double from it.
+const NO_4_SIEVE: f64 = 4.75;
 const FIRST_DAY: Date = date(2000, 1, 1);
 const COLOURS: [RGBColor; 7] = [
     RGBColor(31, 95, 139),
@@ -52,6 +54,8 @@ pub struct Chart {
     axes: [String; 2],
     /// The x axis doubles with each step.
     doubling: bool,
+    /// The x axis is of mm, and is marked with ASTM's sieves.
+    has_astm_sieves: bool,
     /// The x axis is of [`day_number`]s.
     dated: bool,
     /// Named bars, drawn across, in place of series.
@@ -65,6 +69,7 @@ impl Chart {
             title: title.to_owned(),
             axes: [x, y].map(str::to_owned),
             doubling: false,
+            has_astm_sieves: false,
             dated: false,
             bars: Vec::new(),
             series: Vec::new(),
@@ -77,6 +82,13 @@ impl Chart {
 
     pub fn doubling(self) -> Self {
         Self { doubling: true, ..self }
+    }
+
+    /// The % that passes, against sieves in mm.
+    pub fn grading(title: &str, units: Units) -> Self {
+        let has_astm_sieves = units == Units::Us;
+        let axis = if has_astm_sieves { "Sieve" } else { "Sieve, mm" };
+        Self { has_astm_sieves, ..Self::new(title, axis, "Passing, %").doubling() }
     }
 
     pub fn dated(self) -> Self {
@@ -112,7 +124,8 @@ impl Chart {
         &self,
         builder: &mut ChartBuilder<'_, '_, SVGBackend<'_>>,
     ) -> Result<(), Box<dyn std::error::Error>> {
-        let place = |(x, y): (f64, f64)| (if self.doubling { x.log2() } else { x }, y);
+        let origin = if self.has_astm_sieves { NO_4_SIEVE } else { 1.0 };
+        let place = |(x, y): (f64, f64)| (if self.doubling { (x / origin).log2() } else { x }, y);
         let points: Vec<(f64, f64)> =
             self.series.iter().flat_map(|(_, marks)| corners(marks)).map(place).collect();
         let (across, up) = (
@@ -122,6 +135,9 @@ impl Chart {
         let mut chart = builder.y_label_area_size(52).build_cartesian_2d(across, up)?;
         let x_label = |x: &f64| match self.doubling {
             true if x.fract() != 0.0 => String::new(),
+            true if self.has_astm_sieves => {
+                sieve_name(origin * x.exp2(), Units::Us).replace("No. ", "#")
+            }
             true => trimmed(x.exp2(), 3),
             false if self.dated => FIRST_DAY.saturating_add((*x as i64).days()).to_string(),
             false => trimmed(*x, 6),

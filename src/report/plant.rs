@@ -12,7 +12,7 @@ impl Report {
     pub(crate) fn of_plant(plant: &Plant) -> Self {
         let mut report = Self::new("Plant".to_owned(), String::new());
         let aggregates = plant.materials.iter().filter(|material| material.aggregate().is_some());
-        let chart = Chart::new("Gradings", "Sieve, mm", "Passing, %").doubling();
+        let chart = Chart::grading("Gradings", plant.units);
         let chart = aggregates.fold(chart, |chart, each| chart.with(each.label(), curve(each)));
         report.add("", [Block::Charts(vec![chart])]);
         let unlisted = plant.unlisted.iter().map(|each| format!("The price list has no {each}."));

@@ -179,20 +179,21 @@ impl Job {
         Ok(job)
     }
 
-    /// The job of a register's mix: a plant's standard and limits, and only these materials at these masses.
+    /// The job of a register's mix: a plant's limits, and these materials at these masses.
     pub(crate) fn of_recipe(
         plant: &Spec,
-        class: StrengthClass,
-        exposures: &[&str],
+        concrete: ConcreteSpec,
         weighed: Vec<(Material, f64)>,
+        model: &Model,
     ) -> Result<Self> {
-        let mut spec = Spec { units: plant.units, limits: plant.limits.clone(), ..Spec::default() };
-        spec.concrete.standard.clone_from(&plant.concrete.standard);
-        (spec.concrete.class, spec.concrete.cover) = (Some(class), plant.concrete.cover.clone());
-        spec.concrete.exposure = exposures.iter().map(|name| name.to_string()).collect();
-        let (mut job, (materials, kg)) =
-            (Self::with_model(spec, &Model::builtin())?, weighed.into_iter().unzip());
-        (job.plant.materials, job.recipe) = (materials, Some(kg));
+        let concrete = ConcreteSpec { with: Vec::new(), ..concrete };
+        let mut spec =
+            Spec { units: plant.units, limits: plant.limits.clone(), concrete, ..Spec::default() };
+        spec.limits.shift_remove("change");
+        let mut job = Self::with_model(spec, model)?;
+        let (materials, kg) = weighed.into_iter().unzip();
+        (job.plant.materials, job.plant.assumptions, job.recipe) =
+            (materials, Vec::new(), Some(kg));
         Ok(job)
     }
 

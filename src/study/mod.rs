@@ -14,6 +14,7 @@ mod products;
 mod revise;
 mod risk;
 mod silos;
+mod step;
 mod sweep;
 mod writing;
 
@@ -31,6 +32,7 @@ pub(crate) use figures::{Figure, Key, Role, Unit};
 pub(crate) use jobs::products_of;
 pub use plan::{Sink, StudyRow};
 pub(crate) use products::Product;
+pub(crate) use step::first_step;
 pub(crate) use writing::{OnProgress, StudyJson};
 
 use crate::error::{Error, Result};
@@ -90,7 +92,7 @@ impl Study {
             base.set("recipe", Value::Null)?;
         }
         if study.revise.is_some() && !spec.limits.contains_key("change") {
-            base.set("limits.change.max", revise::USUAL_CHANGE.into())?;
+            base.set("limits.change.max", step::USUAL_CHANGE.into())?;
         }
         base.set("brief", true.into())?;
         let base = &cases::Base::new(base, model, allowance);

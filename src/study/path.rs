@@ -7,7 +7,7 @@ use std::io;
 use super::cases::{Base, Stock, number};
 use super::figures::{CARBON, CONTENT, COST, Column, Figure, Findings, Role, Unit};
 use super::plan::{Outline, Plan, Sink, StudyRow};
-use super::revise::NOTABLE_SAVING;
+use super::step::{NOTABLE_SAVING, first_step};
 use crate::concrete::air;
 use crate::design::{Design, Verdict};
 use crate::error::{Result, ensure, within};
@@ -118,7 +118,11 @@ impl Plan for Path {
         let is_sound = last.status != Verdict::Fail;
         sink(vec![self.row(0, last.status.name(), None, &last, [today; 2])], share)?;
         let (mut steps, mut results) = (0, 0);
-        while let Some(step) = Self::next(&job, &last).filter(|_| steps < MOST_STEPS) {
+        let mut first =
+            first_step(&job).map(|design| Step { results: 0, job: job.clone(), design });
+        while let Some(step) =
+            first.take().or_else(|| Self::next(&job, &last)).filter(|_| steps < MOST_STEPS)
+        {
             (steps, results) = (steps + 1, results + step.results);
             let status = if results == 0 { "assured" } else { "projected" };
             let costs = [last.cost.unwrap_or_default(), today];

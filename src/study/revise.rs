@@ -6,6 +6,7 @@ use super::cases::{Base, Stock, number, text};
 use super::figures::{CARBON, CONTENT, COST, Column, Figure, Findings, Role, Unit};
 use super::plan::{Outline, Plan, Sink, StudyRow, in_batches};
 use super::products::{self, Product};
+use super::step::NOTABLE_SAVING;
 use crate::concrete::ChangeGroup;
 use crate::design::{Candidate, Design, Verdict};
 use crate::error::{Result, ensure, within};
@@ -16,10 +17,6 @@ use crate::spec::{Job, Objective, Quantity, ReviseSpec};
 use crate::units::{Dimension, rounded};
 
 const KEY: &str = "study.revise";
-/// In %, where the spec sets no `limits.change`.
-pub const USUAL_CHANGE: f64 = 5.0;
-/// A smaller share of a recipe's cost is not worth a change, unless the spec says so.
-pub const NOTABLE_SAVING: f64 = 0.005;
 
 pub struct Revise {
     products: Vec<Product>,

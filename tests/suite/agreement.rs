@@ -57,7 +57,17 @@ fn every_cut_keeps_the_rules_of_the_plants_own_annex() {
         let control =
             scratch.run(&["control", "r.csv", "--plant", "job.toml", "--format", "json"]).json();
         let step = &control["mixes"][0]["next_step"];
-        let cut = step["cement"].as_f64().unwrap();
+        let Some(cut) = step["cement"].as_f64() else { continue };
+        let whole = step["recipe"]
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(|(id, kg)| format!("recipe.{id} = {kg}\n"));
+        scratch.write("step.toml", job.clone() + &String::from_iter(whole));
+        assert_eq!(
+            broken_rules(&scratch.run(&["check", "step.toml", "--format", "json"]).json()).len(),
+            0
+        );
         (kg[0], kg[3]) = (kg[0] - cut, kg[3] + step["sand"].as_f64().unwrap());
         let broken_at = |kg: [f64; 7]| {
             let lines = IDS.iter().zip(kg).map(|(id, kg)| format!("recipe.{id} = {kg}\n"));

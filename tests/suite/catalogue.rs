@@ -83,6 +83,23 @@ fn a_book_is_revised_and_approved_together() {
 }
 
 #[test]
+fn the_next_step_of_control_is_the_revision_and_the_first_of_the_path() {
+    let works = Works::running();
+    works.0.write("revise.toml", "materials = 'plant.toml'\nstudy.revise = true");
+    works.0.write("path.toml", "materials = 'plant.toml'\nrecipe = 'A'\nstudy.path = 5");
+    let control = works.json("control plant.toml");
+    let mix = control["mixes"].as_array().unwrap().iter().find(|mix| mix["code"] == "A").unwrap();
+    let (revised, path) = (works.json("study revise.toml"), works.json("study path.toml"));
+    for (id, kg) in mix["next_step"]["recipe"].as_object().unwrap() {
+        assert_eq!(
+            [&rows(&revised)[0][id], &rows(&path)[1][id]].map(number),
+            [number(kg); 2],
+            "{id}"
+        );
+    }
+}
+
+#[test]
 fn a_material_is_replaced_throughout() {
     let works = Works::running();
     let spec =

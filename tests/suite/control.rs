@@ -353,11 +353,16 @@ fn a_surplus_is_trimmed_by_a_small_step_within_the_exposure_limits() {
         source.control(&ControlOptions::default()).unwrap().mixes.remove(0).next_step
     };
     let free = step("XC1", 47).unwrap();
+    // 5 % of 320 kg, for which 16 × 2.65 / 3.1 kg of sand make up.
     assert_eq!(
-        (free.cement, free.sand, free.exposure_checked, free.tonnes_a_year),
-        (15.0, 13.0, true, Some(150.0))
+        (free.changes["cement"], free.cement, free.sand, free.exposure_checked),
+        (-16.0, 16.0, 14.0, true)
     );
-    assert_near(free.saving_a_year.unwrap(), 10_000.0 * (15.0 * 0.150 - 13.0 * 0.012), 1e-6);
+    assert_eq!(free.tonnes_a_year, Some(160.0));
+    let prices = [("cement", 0.150), ("water", 0.002), ("sand", 0.012), ("gravel", 0.020)];
+    let saving: f64 =
+        prices.iter().map(|(id, price)| -price * free.changes.get(*id).unwrap_or(&0.0)).sum();
+    assert_near(free.saving_a_year.unwrap(), 10_000.0 * saving, 1.0);
     // XC3 allows a water/cement ratio of 0.55, which 311 kg still keep.
     let held = step("XC1 + XC3", 47).unwrap();
     assert_eq!((held.cement, held.limited_by.as_deref()), (9.0, Some("XC3")));

@@ -174,10 +174,10 @@ fn control_never_both_adds_and_cuts_and_heeds_early_results() {
         };
         control(&("mix,class,7 day,28 day\n".to_owned() + &String::from_iter((0..46).map(row))))
     };
-    assert!(with_last(30).next_step.is_some());
+    assert!(with_last(30).surplus > Some(0.0));
     let weaker = with_last(25);
     assert!(
-        weaker.next_step.is_none() && weaker.forecasts.iter().all(|each| each.warning.is_none())
+        weaker.surplus < Some(0.0) && weaker.forecasts.iter().all(|each| each.warning.is_none())
     );
 }
 

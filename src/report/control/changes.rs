@@ -2,7 +2,7 @@
 
 use super::{Block, Sheet, first_of, fixed, table, when};
 use crate::control::{Direction, Drift, Shared};
-use crate::units::Dimension;
+use crate::units::{Dimension, trimmed};
 
 impl Sheet<'_> {
     /// Of a mass in kg/m³, without its unit.
@@ -77,40 +77,44 @@ impl Sheet<'_> {
         let optional = |value: Option<f64>, decimals: usize| {
             value.map(|value| fixed(value, decimals)).unwrap_or_default()
         };
+        let change = |(id, kg): (&String, &f64)| {
+            let mass = kg / Dimension::Content.size(self.units);
+            format!(
+                "{id} {}{}",
+                if mass > 0.0 { "+" } else { "" },
+                trimmed(mass, if mass.abs() < 2.0 { 2 } else { 0 })
+            )
+        };
         let rows = steps.iter().map(|(mix, step)| {
             vec![
                 mix.code.clone(),
                 self.stress(step.mean),
                 self.stress(step.target),
-                self.mass(-step.cement),
-                self.mass(step.sand),
                 self.stress(step.expected_mean),
                 optional(step.saving.map(|each| each * Dimension::Volume.size(self.units)), 2),
-                optional(
-                    step.tonnes_a_year.map(|each| each / Dimension::Stock.size(self.units)),
-                    0,
-                ),
                 optional(step.saving_a_year, 0),
-                step.limited_by.clone().unwrap_or_default(),
+                self.mass(-step.cement),
+                Vec::from_iter(step.changes.iter().map(change)).join(", "),
             ]
         });
         let currency = self.control.currency.as_deref().unwrap_or("Saving");
-        let [content, volume, stock] = [Dimension::Content, Dimension::Volume, Dimension::Stock]
-            .map(|each| each.symbol(self.units));
+        let [content, volume] =
+            [Dimension::Content, Dimension::Volume].map(|each| each.symbol(self.units));
         let (each, yearly) = (format!(">{currency}/{volume}"), format!(">{currency}/year"));
-        let (cement, sand, tonnes) =
-            (format!(">Cement, {content}"), format!(">Sand, {content}"), format!(">{stock}/year"));
+        let changes = format!("The step, {content}");
         let headers =
-            ["Mix", ">Mean", ">Needs", &cement, &sand, ">Then", &each, &tonnes, &yearly, "Held by"];
+            ["Mix", ">Mean", ">Needs", ">Then", &each, &yearly, ">Cement alone", &changes];
+        let without =
+            self.control.mixes.iter().filter(|mix| mix.has_a_surplus() && mix.next_step.is_none());
+        let without = first_of(
+            without
+                .map(|mix| format!("{} ({} {})", mix.code, self.stress(mix.surplus), self.unit())),
+        );
         let notes = [
-            (!steps.is_empty()).then_some("Keep the water, and wait for 15 results before the next step."),
-            steps.iter().any(|(_, step)| !step.exposure_checked).then_some(
-                "Not every mix has its masses and known exposure classes in the table: check its water/cement ratio and least cement first.",
-            ),
-        ];
-        [
-            table(&headers, rows),
-            Block::Paragraphs(notes.into_iter().flatten().map(str::to_owned).collect()),
-        ]
+    (!steps.is_empty()).then(|| "Make all of a step's changes, or else only the cut of the cement alone, with sand in its place. `study.path` shows the steps that follow.".to_owned()),
+    steps.iter().any(|(_, step)| !step.exposure_checked).then(|| "Not every mix has known exposure classes: check its water/cement ratio and least cement first.".to_owned()),
+    (!without.is_empty()).then(|| format!("With strength to spare, but no step: {}. A step needs all of a mix's masses, a recipe that passes `check`, and limits that leave room to save.", without.join(", "))),
+];
+        [table(&headers, rows), Block::Paragraphs(notes.into_iter().flatten().collect())]
     }
 }

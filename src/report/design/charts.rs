@@ -8,19 +8,9 @@ use crate::units::Dimension;
 impl Sheet<'_> {
     pub fn grading_chart(&self) -> Option<Chart> {
         let blend = self.design.grading.as_ref()?;
-        let size = Dimension::Length.size(self.units);
-        let curve = Marks::Line(
-            blend.passing.iter().map(|&[sieve, passing]| (sieve / size, passing)).collect(),
-        );
-        let band = Marks::Band(
-            blend.envelope.iter().map(|&[sieve, min, max]| [sieve / size, min, max]).collect(),
-        );
-        let chart = Chart::new(
-            "Grading",
-            &format!("Sieve, {}", Dimension::Length.symbol(self.units)),
-            "Passing, %",
-        )
-        .doubling();
+        let curve = Marks::Line(blend.passing.iter().map(|&point| point.into()).collect());
+        let (chart, band) =
+            (Chart::grading("Grading", self.units), Marks::Band(blend.envelope.clone()));
         Some(chart.with("blend", curve).with("envelope", band))
     }
 

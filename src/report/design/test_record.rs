@@ -76,9 +76,11 @@ impl Sheet<'_> {
                 if mean >= required { "meets" } else { "DOES NOT MEET" }
             )
         });
-        let margin = record.required.map(|required| {
-            self.on_display_specimen(strength.required) - self.on_display_specimen(required)
-        });
+        // A recipe that is unproven has less than the margin that would assure it.
+        let aim = strength.required.min(strength.predicted.unwrap_or(f64::INFINITY));
+        let margin = record
+            .required
+            .map(|required| self.on_display_specimen(aim) - self.on_display_specimen(required));
         known([
             ("Specified", design.job.class.map(|class| format!("{class}, {on}"))),
             (
