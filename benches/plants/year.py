@@ -7,8 +7,8 @@ path  The plant starts from rich recipes with three results each. Its saving is 
 year  It starts from an empty folder with two rounds of six trials, and meets a new sand in week 18, a cement
       that loses 10 % in week 30, and a cement that costs 15 % more from week 40.
 
-Either adds its results each week. It revises for the coming temperature every fourth week, and in any week in
-which `control` warns. Its operator adds water to a batch that is too stiff.
+Either adds its results each week. It revises for the coming temperature every fourth week. In any other week in
+which `control` warns, it revises only what must change. Its operator adds water to a batch that is too stiff.
 """
 
 import argparse
@@ -208,8 +208,10 @@ class Works:
             day = 7 * week
             self.report(day)
             study = self.meet_events(week) if has_events else None
-            if study or week > 0 and (week % 4 == 0 or week > 4 and self.is_warned(day)):
+            if study or week > 0 and week % 4 == 0:
                 self.revise(day, study or "study.revise = true")
+            elif week > 4 and self.is_warned(day):
+                self.revise(day, "study.revise.least_saving = 1000")
             recipes = self.recipes(day)
             for product in self.random.choices(products, [own.volume for own in products], k=SAMPLES_A_WEEK):
                 self.cast(product, recipes[product.code], day + self.random.randrange(5), product.code)
@@ -217,7 +219,7 @@ class Works:
         return weeks
 
     def face_an_auditor(self) -> None:
-        assert mixwright_json("control", self.plant)["mixes"]
+        assert mixwright_json("control", self.plant, "--from", on(182))["mixes"]
         for product in self.producer.products:
             page = mixwright("check", self.plant, "--recipe", product.code, "--format", "submittal")
             (self.folder / f"{product.code}.html").write_text(page)

@@ -11,13 +11,18 @@ use super::decisions::{decided, decision};
 use super::facts::{Action, Analysis, Day, Laboratory, MaterialVersion, Recipe};
 use super::handle::Book;
 use super::materials::{History, follow_plant};
-use super::merge::{Change, Merged};
+use super::merge::{Change, Merged, strengths_text};
 use super::register::records;
 use super::store::{Entry, Fact, Store};
 use crate::concrete::Material;
 use crate::error::{Error, ErrorKind, Result};
-use crate::record::{LeftOut, SampleId, SampleRecord, code_key};
-use crate::units::Units;
+use crate::record::{LeftOut, SampleId, SampleRecord, TestRecord, code_key, days_between, today};
+use crate::statistics::{mean, range};
+use crate::units::{Units, age_text};
+
+const MOST_DOUBTS: usize = 20;
+/// The share of an earlier result, or of another specimen, under which a strength looks mistyped.
+const LEAST_SHARE: f64 = 0.7;
 
 /// How tables are taken in.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -61,6 +66,8 @@ pub struct Added {
     pub changes: Vec<Change>,
     /// The cells and rows that cannot be used.
     pub left_out: Vec<LeftOut>,
+    /// The first samples that look mistyped. They are taken all the same.
+    pub doubts: Vec<String>,
     /// What was assumed.
     pub notes: Vec<String>,
 }
@@ -143,6 +150,34 @@ impl Book {
             });
         Ok(planned?.0)
     }
+}
+
+/// What a sample says against itself, for whoever enters it. `control` compares it with its mix.
+fn doubt_of(sample: &SampleRecord, units: Units) -> Option<String> {
+    let said = |test: &TestRecord| {
+        format!("{} at {}", strengths_text(&test.specimens, units), age_text(test.age))
+    };
+    let falls = sample.tests.array_windows().find(|[early, late]| {
+        let [early, late] = [early, late].map(|test| mean(&test.specimens));
+        late < LEAST_SHARE * early
+    });
+    let scatters = sample.tests.iter().find(|test| {
+        let (least, most) = range(test.specimens.iter().copied());
+        least < LEAST_SHARE * most
+    });
+    let is_early = |test: &&TestRecord| {
+        sample.date.is_some_and(|cast| days_between(cast, today()) + 1.0 < test.age)
+    };
+    let doubt = (falls.map(|[early, late]| format!("{}, after {}", said(late), said(early))))
+        .or_else(|| scatters.map(said))
+        .or_else(|| {
+            sample
+                .tests
+                .iter()
+                .find(is_early)
+                .map(|test| format!("{}, an age that it has not reached", said(test)))
+        })?;
+    Some(format!("Check {}: it has {doubt}.", sample.label()))
 }
 
 fn free_id(store: &Store, mut id: SampleId) -> Result<SampleId> {
@@ -258,6 +293,8 @@ impl<'a> Import<'a> {
         };
         taken.insert(sample.id);
         if self.store.put(&sample)? {
+            let doubts = &mut self.added.doubts;
+            doubts.extend(doubt_of(&sample, self.units).filter(|_| doubts.len() < MOST_DOUBTS));
             self.written.push(sample);
         }
         Ok(())

@@ -53,7 +53,7 @@ pub struct Decided {
     /// The same in words.
     pub what: String,
     #[serde(flatten)]
-    decision: Decision,
+    pub(super) decision: Decision,
 }
 
 /// Which entry to undo.

@@ -528,7 +528,7 @@ impl Listing for Added {
     }
 
     fn notes(&self) -> Vec<String> {
-        self.notes.clone()
+        [&self.doubts[..], &self.notes].concat()
     }
 
     fn shortfall(&self) -> Option<String> {
@@ -564,7 +564,12 @@ impl Listing for Approved {
 
 impl Listing for Decided {
     fn title(&self) -> [String; 2] {
-        [in_entry(self.entry), self.what.clone()]
+        let done = match self.decision.action {
+            Action::Correct => "Corrected",
+            Action::Void => "Voided, so that it counts nowhere",
+            Action::Keep => "Kept, so that it counts",
+        };
+        [done.to_owned(), format!("{}: {}", in_entry(self.entry), self.what)]
     }
 }
 

@@ -22,6 +22,8 @@ const SAME_CHANGE: f64 = 60.0;
 const FEWEST_FOR_SCATTER: usize = 15;
 /// A mix that failed within so many of its latest results is not trimmed.
 const CLEAN_RECORD: usize = 35;
+/// MPa. Less is not worth a step.
+const LEAST_SURPLUS: f64 = 1.0;
 
 /// One mix's results, conformity and drift. Strengths are in MPa on its `specimen`.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -158,7 +160,7 @@ impl MixControl {
     }
 
     pub(crate) fn has_a_surplus(&self) -> bool {
-        self.surplus > Some(0.0)
+        self.surplus > Some(LEAST_SURPLUS)
     }
 
     pub(super) fn keep_cuts_within_the_step(&mut self) {
@@ -179,8 +181,12 @@ impl MixControl {
         let mean = self.statistics.mean.unwrap_or(1.0);
 
         let most_added = if self.has_a_surplus() { 0.0 } else { f64::INFINITY };
-        for signal in &mut self.signals {
-            let mut shared_correction = None;
+        let is_of_level = |signal: &Signal| signal.chart == ChartKind::Mean && signal.lasted;
+        let latest = self.signals.iter().rposition(is_of_level);
+        for (place, signal) in self.signals.iter_mut().enumerate() {
+            // A level that has moved again since needs no correction today.
+            let (mut shared_correction, mut is_past) =
+                (None, is_of_level(signal) && Some(place) != latest);
             let is_its_cause = |drift: &&&Drift| {
                 let apart = |(own, shared): (Date, Date)| days_between(own, shared).abs();
                 drift.direction == signal.direction
@@ -199,6 +205,7 @@ impl MixControl {
                 let own =
                     drift.mixes.iter().zip(&drift.corrections).find(|each| *each.0 == series.code);
                 shared_correction = own.map(|each| *each.1);
+                is_past |= drift.end.is_some();
                 let first = series
                     .entries
                     .iter()
@@ -217,7 +224,7 @@ impl MixControl {
                 let own = (DAMPING * lacking * trim::kg_per_mpa(series.recipe, mean)).round();
                 shared_correction.unwrap_or(own).min(most_added)
             };
-            signal.correction = lacking.filter(|_| signal.lasted).map(kg);
+            signal.correction = lacking.filter(|_| signal.lasted && !is_past).map(kg);
         }
     }
 }

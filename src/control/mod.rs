@@ -132,15 +132,17 @@ impl Control {
         within("class_age", options.class_age, 1.0..=365.0)?;
         let (class_age, established) =
             (options.class_age.unwrap_or(MATURE_AGE), options.established()?);
+        let (whole, register) = (register, &*options.chosen(register));
         let recipes = register.recipes();
         let standard = plant.spec.concrete.standard.as_deref().map(Standard::load).transpose()?;
         let Sorted { series, doubts, series_of } =
             series::sort(register, &recipes, options, standard.as_ref(), class_age)?;
         if series.iter().all(|own| own.entries.is_empty() && own.early.is_empty()) {
-            let cause = register
+            let period = options.from.or(options.until).map(|_| " in that period".to_owned());
+            let cause = period.or(register
                 .unread
                 .first()
-                .map(|row| format!("; on line {}, {}", row.line, row.reason));
+                .map(|row| format!("; on line {}, {}", row.line, row.reason)));
             let message = format!(
                 "there is no result at {class_age} days or before{}",
                 cause.unwrap_or_default()
@@ -196,7 +198,7 @@ impl Control {
         };
         let mut mixes: Vec<MixControl> = series.par_iter().enumerate().map(mix).collect();
         // The first job may calibrate on all cores, so the jobs are made one by one.
-        let steps = Steps::new(register, plant, class_age);
+        let steps = Steps::new(whole, plant, class_age);
         let spare = mixes.iter_mut().zip(&series).filter(|(mix, _)| mix.has_a_surplus());
         let jobs =
             Vec::from_iter(spare.filter_map(|(mix, own)| Some((mix, own, steps.job_of(own)?))));

@@ -1,10 +1,14 @@
 //! How a register is to be judged.
 
+use std::borrow::Cow;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::book::Day;
 use crate::concrete::StrengthClass;
 use crate::error::{Result, within};
+use crate::record::{Observation, Register};
 use crate::standards::{Production, Standard};
 use crate::units::{Amount, Dimension, Units};
 
@@ -30,12 +34,36 @@ pub struct ControlOptions {
     /// The standard deviation that was established before the table begins, in MPa or with its unit
     #[cfg_attr(feature = "cli", arg(long, value_name = "MPA"))]
     pub std_dev: Option<Amount>,
+    /// Judge only the samples that were cast from this day on
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DATE"))]
+    pub from: Option<Day>,
+    /// Judge only those that were cast up to this day
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DATE"))]
+    pub until: Option<Day>,
     /// Under EN 206 and DIN, judge every 3 or 15 consecutive results, and not only separate groups
     #[cfg_attr(feature = "cli", arg(long))]
     pub overlapping: bool,
 }
 
 impl ControlOptions {
+    /// The samples to judge: those of the period, and of a book that has production, not the trials.
+    pub(super) fn chosen<'a>(&self, register: &'a Register) -> Cow<'a, Register> {
+        let is_sold = |sample: &Observation| sample.code.is_some() || sample.class.is_some();
+        let drops_trials = register.is_book && register.observations.iter().any(is_sold);
+        let is_chosen = |sample: &Observation| {
+            (is_sold(sample) || !drops_trials)
+                && self.from.is_none_or(|day| sample.date >= Some(day.0))
+                && self.until.is_none_or(|day| sample.date.is_some_and(|own| own <= day.0))
+        };
+        let mut chosen = Cow::Borrowed(register);
+        if !register.observations.iter().all(is_chosen) {
+            let Register { observations, stray_dates, .. } = chosen.to_mut();
+            observations.retain(is_chosen);
+            stray_dates.retain(|(line, _)| observations.iter().any(|own| own.line == *line));
+        }
+        chosen
+    }
+
     /// The established standard deviation in MPa.
     pub(super) fn established(&self) -> Result<Option<f64>> {
         let in_mpa = self.std_dev.as_ref().map(|amount| amount.si(Dimension::Strength, Units::Si));

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::series::Series;
 use super::trim::Level;
-use crate::concrete::{Ingredient, Kind, Material, air, convert};
+use crate::concrete::{ChangeGroup, Ingredient, Kind, Material, USUAL_SIZE, air, convert};
 use crate::design::Verdict;
 use crate::lanes::dot;
 use crate::model::Model;
@@ -16,7 +16,7 @@ use crate::model::train::Training;
 use crate::record::{NamedMass, Register, ingredient_of};
 use crate::spec::{ConcreteSpec, Job, Plant, Spec};
 use crate::statistics::mean;
-use crate::study::first_step;
+use crate::study::{first_step, most_change};
 use crate::text::fold;
 use crate::units::rounded;
 
@@ -53,11 +53,11 @@ pub struct NextStep {
     pub tonnes_a_year: Option<f64>,
     /// The money saved in a year, if both are known.
     pub saving_a_year: Option<f64>,
-    /// For a plant that changes nothing else: as many of the step's kg/m³ of cement as can be taken out alone.
+    /// For a plant that changes nothing else: the kg/m³ of cement that can be taken out alone.
     pub cement: f64,
     /// The kg/m³ of sand that then keep the yield.
     pub sand: f64,
-    /// The exposure class, or the other limit, that keeps that cut smaller than the step's.
+    /// The exposure class, or the other limit, that keeps that cut under the limit of change.
     pub limited_by: Option<String>,
 }
 
@@ -99,7 +99,11 @@ impl<'a> Steps<'a> {
             Some(Model::builtin().calibrate(usable, &Training::default()).ok()?.model)
         };
         let model = self.model.get_or_init(calibrated).as_ref()?;
-        Some((Job::of_recipe(self.plant.spec, concrete, weighed, model).ok()?, is_priced))
+        let mut job = Job::of_recipe(self.plant.spec, concrete, weighed, model).ok()?;
+        if !is_priced {
+            fit_densities(&mut job)?;
+        }
+        Some((job, is_priced))
     }
 
     /// The plant's materials at a mix's masses. If it has any other, then only its own, with typical ones
@@ -159,7 +163,7 @@ impl<'a> Steps<'a> {
         };
         let saving = is_priced.then(|| less(|each| each.price));
         let cut = less(|each| f64::from(each.kind == Kind::Cement));
-        let (cement, sand, limited_by) = cement_alone(job, cut)?;
+        let (cement, sand, limited_by) = cement_alone(job)?;
         let volume = self.register.revisions.of(&series.code).last().and_then(|own| own.volume);
         let expected =
             convert(design.strength.predicted?, design.strength.specimen, series.specimen);
@@ -181,6 +185,22 @@ impl<'a> Steps<'a> {
     }
 }
 
+/// A recipe in production fills its cubic metre, which tells the density of typical aggregates.
+fn fit_densities(job: &mut Job) -> Option<()> {
+    let litres = |is_chosen: fn(Kind) -> bool| {
+        let each = job.materials().iter().zip(job.recipe.iter().flatten());
+        each.filter(|(own, _)| is_chosen(own.kind))
+            .map(|(own, kg)| own.litres_per_kg() * kg)
+            .sum::<f64>()
+    };
+    let room = 1000.0 - 10.0 * job.target_air(USUAL_SIZE) - litres(|kind| !kind.is_aggregate());
+    let factor =
+        Some(litres(Kind::is_aggregate) / room).filter(|factor| (0.9..1.1).contains(factor))?;
+    let aggregates = job.plant.materials.iter_mut().filter(|each| each.kind.is_aggregate());
+    aggregates.for_each(|each| each.density *= factor);
+    Some(())
+}
+
 /// A mix's exposure classes: those that its standard knows, and the others.
 fn exposures<'a>(series: &Series<'a>) -> (Vec<&'a str>, Vec<&'a str>) {
     let is_known = |name: &str| series.standard.exposure(name).is_ok();
@@ -193,12 +213,13 @@ fn exposures<'a>(series: &Series<'a>) -> (Vec<&'a str>, Vec<&'a str>) {
     names.filter(|name| !name.is_empty()).partition(|name| is_known(name))
 }
 
-/// The largest cut, up to `most` kg, that `check` passes with sand in the cement's place. Then that
+/// The largest cut within the limit of change that `check` passes, with sand in the cement's place. Then that
 /// sand, and what stops a larger cut.
-fn cement_alone(job: &Job, most: f64) -> Option<(f64, f64, Option<String>)> {
+fn cement_alone(job: &Job) -> Option<(f64, f64, Option<String>)> {
     let (materials, today) = (job.materials(), job.recipe.as_deref()?);
     let main = |kind: Kind| job.plant.of_kind(kind).max_by(|&a, &b| today[a].total_cmp(&today[b]));
     let (cement, sand, mut limited_by) = (main(Kind::Cement)?, main(Kind::Sand)?, None);
+    let most = most_change(job) / ChangeGroup::weights(materials, today)[cement] + 1e-9;
     for cut in (1..=most as u32).rev().map(f64::from) {
         let (mut job, mut kg) = (job.variant(), today.to_vec());
         let filling = (cut * materials[sand].density / materials[cement].density).round();

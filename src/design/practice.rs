@@ -27,7 +27,13 @@ impl Practice {
         let formulation = Formulation::new(Candidate::of_recipe(job, kg));
         let (mut practice, point) =
             (Self::of_water(&formulation.candidate, kg), formulation.candidate.point(kg));
-        if !CREDIBLE_WATER.contains(&practice.share_of_demand) {
+        // Where the plant's batches have shown the water for a stated consistency, a recipe that is off it is put
+        // right. Otherwise each revision would hand its error on to the next.
+        let needs = &job.needs;
+        let is_known = job.stock().water.is_local()
+            && needs.is_consistency_stated
+            && !needs.consistency.is_self_compacting();
+        if is_known || !CREDIBLE_WATER.contains(&practice.share_of_demand) {
             practice.share_of_demand = 1.0;
         }
         for limit in &formulation.limits {

@@ -217,7 +217,7 @@ impl TableSource {
                 ensure!(
                     is_whole,
                     "book",
-                    "it is read alone and whole; `book void` and `book keep` decide what counts"
+                    "it is read alone and whole; `book void` and `book keep` decide what counts, and `control` takes `from` and `until`"
                 );
                 let register = book.register()?;
                 return Ok(Some(Register {

@@ -111,19 +111,29 @@ fn figure(figure: &Figure, units: Units) -> Option<(String, String)> {
 /// Materials that no row uses are left out.
 fn table(columns: &[Column], rows: &[Row]) -> Table {
     let (mut headers, mut shown) = (Vec::new(), vec![Vec::new(); rows.len()]);
-    for (column, Column { name, unit, .. }) in columns.iter().enumerate() {
+    for (column, Column { name, unit, role }) in columns.iter().enumerate() {
         let cells = || rows.iter().map(|(_, cells)| &cells[column]);
+        let was = column.checked_sub(1).filter(|&before| columns[before].role == Some(Role::Was));
+        let earlier = || rows.iter().map(|(_, cells)| &cells[was.unwrap_or(column)]);
         let is_money = matches!(unit, Unit::Of(Dimension::Cost) | Unit::Total);
-        if !is_money && cells().all(|cell| matches!(cell, Cell::Empty | Cell::Number(0.0))) {
+        let is_unused = !is_money
+            && cells().chain(earlier()).all(|cell| matches!(cell, Cell::Empty | Cell::Number(0.0)));
+        if is_unused || *role == Some(Role::Was) {
             continue;
         }
         let alignment = if cells().any(|cell| number(cell).is_some()) { ">" } else { "" };
         headers.push(format!("{alignment}{name}"));
         let show = |value: f64| match is_money {
             true => fixed(value, 2),
-            false => trimmed(value, if value.abs() < 100.0 { 3 } else { 1 }),
+            false if value.abs() >= 100.0 || *unit == Unit::Of(Dimension::Carbon) => {
+                trimmed(value, 1)
+            }
+            false => trimmed(value, 3),
         };
-        shown.iter_mut().zip(cells()).for_each(|(row, cell)| row.push(text(cell, show)));
+        for ((row, old), new) in shown.iter_mut().zip(earlier()).zip(cells()) {
+            let [old, new] = [old, new].map(|cell| text(cell, show));
+            row.push(if old == new { new } else { format!("{old} → {new}") });
+        }
     }
     Table { wide: true, ..Table::new(&headers, shown) }
 }

@@ -6,6 +6,8 @@ use textwrap::{Options, fill};
 use super::{Block, Report, Table};
 
 const WIDTH: usize = 100;
+/// A wide table is shown in parts of this width, each with its first column.
+const TABLE_WIDTH: usize = 132;
 
 impl Report {
     /// Plain text for a terminal.
@@ -43,9 +45,10 @@ fn text(block: &Block, indent: &str) -> Option<String> {
                 })
                 .collect()
         }
-        Block::Table(table) => {
-            columns(table).into_iter().map(|line| format!("{indent}{line}")).collect()
-        }
+        Block::Table(table) => columns(table)
+            .into_iter()
+            .map(|line| format!("{indent}{line}").trim_end().to_owned())
+            .collect(),
         Block::Paragraphs(texts) => each(texts, ""),
         Block::Code(lines) => {
             lines.iter().map(|line| format!("{indent}{}", printable(line))).collect()
@@ -70,21 +73,30 @@ fn columns(table: &Table) -> Vec<String> {
         rows.iter().map(|row| display_width(&row[column]).min(2 * WIDTH)).max().unwrap_or(0)
     };
     let widths: Vec<usize> = (0..table.headers.len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row
-            .iter()
-            .zip(&widths)
-            .zip(&table.numeric)
-            .map(|((cell, &width), &right)| padded(cell, width, right));
-        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
-    };
-    let mut lines: Vec<String> = rows.iter().map(line).collect();
-    let rule = line(&widths.iter().map(|&width| "-".repeat(width)).collect());
-    if table.has_total {
-        lines.insert(lines.len() - 1, rule.clone());
+    let mut parts = vec![vec![0]];
+    for column in 1..widths.len() {
+        let last = parts.last_mut().expect("there is one from the start");
+        let taken: usize = last.iter().map(|&own| widths[own] + 2).sum();
+        match table.wide && last.len() > 1 && taken + widths[column] > TABLE_WIDTH {
+            true => parts.push(vec![0, column]),
+            false => last.push(column),
+        }
     }
-    lines.insert(1, rule);
-    lines
+    let lines_of = |part: Vec<usize>| {
+        let line = |row: &Vec<String>| {
+            Vec::from_iter(part.iter().map(|&at| padded(&row[at], widths[at], table.numeric[at])))
+                .join("  ")
+        };
+        let mut lines: Vec<String> = rows.iter().map(line).collect();
+        let rule = line(&widths.iter().map(|&width| "-".repeat(width)).collect());
+        if table.has_total {
+            lines.insert(lines.len() - 1, rule.clone());
+        }
+        lines.insert(1, rule);
+        lines
+    };
+    Vec::from_iter(parts.into_iter().filter(|_| !widths.is_empty()).map(lines_of))
+        .join(&String::new())
 }
 
 fn padded(text: &str, width: usize, right: bool) -> String {

@@ -21,7 +21,7 @@ pub const COST: Unit = Unit::Of(Dimension::Cost);
 pub const CONTENT: Unit = Unit::Of(Dimension::Content);
 pub const CARBON: Unit = Unit::Of(Dimension::Carbon);
 
-/// What a column is in the study's plot.
+/// What a column is in the study's report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// Each combination of these columns' values has a curve of its own.
@@ -30,6 +30,8 @@ pub enum Role {
     /// Against `X` if there is one, and otherwise as a bar for each row.
     Y,
     Histogram,
+    /// The earlier value of the next column, in which a table shows it.
+    Was,
 }
 
 #[derive(Clone, Debug)]

@@ -32,7 +32,7 @@ pub(crate) use figures::{Figure, Key, Role, Unit};
 pub(crate) use jobs::products_of;
 pub use plan::{Sink, StudyRow};
 pub(crate) use products::Product;
-pub(crate) use step::first_step;
+pub(crate) use step::{first_step, most_change};
 pub(crate) use writing::{OnProgress, StudyJson};
 
 use crate::error::{Error, Result};

@@ -114,6 +114,13 @@ impl Plan for Path {
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
         let (mut job, mut last) =
             (self.job.ready().into_owned(), self.job.judged().map_err(io::Error::other)?);
+        // A check scales its recipe to a cubic metre, and the plant pays for what it weighs.
+        let typed = job.recipe.as_deref().unwrap_or_default();
+        for line in &mut last.recipe {
+            line.kg = job.plant.index_of(KEY, &line.id).map_or(line.kg, |index| typed[index]);
+        }
+        last.cost = Some(job.materials().iter().zip(typed).map(|(each, kg)| each.price * kg).sum());
+        last.co2 = last.co2.map(|_| job.plant.co2_of(typed));
         let (today, share) = (last.cost.unwrap_or_default(), 1.0 / (MOST_STEPS + 1) as f64);
         let is_sound = last.status != Verdict::Fail;
         sink(vec![self.row(0, last.status.name(), None, &last, [today; 2])], share)?;
@@ -133,6 +140,7 @@ impl Plan for Path {
         let mut free = job.variant();
         free.needs.limits.retain(|limit| limit.quantity != Quantity::Change);
         let figures = [
+            Figure::plain("class", last.job.class),
             Figure::plain("steps", steps),
             Figure::plain("results_to_wait_for", results),
             Figure::new("cost_today", today, COST),

@@ -18,6 +18,9 @@ use crate::units::{Dimension, rounded};
 
 const KEY: &str = "study.revise";
 
+/// In mm, as EN 206 allows on a target. A recipe that is further from its slump must change.
+const SLUMP_TOLERANCE: f64 = 30.0;
+
 pub struct Revise {
     products: Vec<Product>,
     least_saving: Option<f64>,
@@ -95,7 +98,17 @@ impl Revise {
         let verdict = checked.as_ref().ok().map(|checked| checked.status);
         let prices = Vec::from_iter(job.materials().iter().map(|material| material.price));
         let (cost_today, volume) = (dot(&prices, today), product.volume);
-        let must_change = verdict != Some(Verdict::Pass) || job.recipe.as_deref() != Some(today);
+        let slump = |design: &Design| Some(design.fresh.as_ref()?.slump.as_ref()?.predicted);
+        let [slump_today, slump] =
+            [&checked, &designed].map(|own| own.as_ref().ok().and_then(slump));
+        let off_slump = slump_today
+            .filter(|today| slump.is_some_and(|new| (today - new).abs() > SLUMP_TOLERANCE));
+        let fault = match (&checked, off_slump) {
+            (Ok(checked), _) if checked.status != Verdict::Pass => checked.shortfall(),
+            (_, Some(mm)) => format!("its slump would be {}", job.show(Dimension::Length, mm)),
+            _ => String::new(),
+        };
+        let must_change = !fault.is_empty() || job.recipe.as_deref() != Some(today);
         let is_worth_it = |design: &Design| {
             let costs = job.unit_costs();
             let (before, after) = (dot(&costs, today), dot(&costs, &job.masses_of(design)));
@@ -110,8 +123,9 @@ impl Revise {
             .filter(|own| verdict.is_some() && has_recipe && (must_change || is_worth_it(own)));
         let (outcome, reason) = match (&checked, &design) {
             (Err(error), _) => (Outcome::Stuck, error.to_string()),
-            (Ok(checked), Some(_)) => (Outcome::Revised, checked.shortfall()),
-            _ if must_change => (Outcome::Stuck, why_stuck(&job)),
+            (_, Some(_)) => (Outcome::Revised, fault),
+            _ if must_change && fault.is_empty() => (Outcome::Stuck, why_stuck(&job)),
+            _ if must_change => (Outcome::Stuck, format!("{fault}; {}", why_stuck(&job))),
             _ if has_recipe => (Outcome::Kept, "the saving is not worth a change".to_owned()),
             _ => (Outcome::Kept, "no other recipe within the limit is assured".to_owned()),
         };
@@ -198,16 +212,20 @@ impl Plan for Revise {
             Column::new("volume", Unit::Of(Dimension::Volume)),
             Column::plain("today"),
             Column::plain("status"),
-            Column::new("cost_today", COST),
+            Column::new("cost_today", COST).plotted(Role::Was),
             Column::new("cost", COST),
             Column::new("saving", COST).plotted((!has_volumes).then_some(Role::Y)),
             Column::new("saving_a_year", Unit::Total).plotted(has_volumes.then_some(Role::Y)),
-            Column::new("co2_today", CARBON),
+            Column::new("co2_today", CARBON).plotted(Role::Was),
             Column::new("co2", CARBON),
             Column::new("change", Unit::Of(Dimension::Percent)),
         ];
-        let masses = self.stock.ids.iter().flat_map(|id| [format!("today.{id}"), id.clone()]);
-        let masses = Vec::from_iter(masses.map(|name| Column::new(name, CONTENT)));
+        let masses = Vec::from_iter(self.stock.ids.iter().flat_map(|id| {
+            [
+                Column::new(format!("today.{id}"), CONTENT).plotted(Role::Was),
+                Column::new(id, CONTENT),
+            ]
+        }));
         let after = ["needs_a_trial", "reason"].map(Column::plain);
         self.stock.outline("revise", self.products.len(), &[&own, &masses, &after])
     }

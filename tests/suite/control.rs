@@ -346,7 +346,7 @@ fn a_surplus_is_trimmed_by_a_small_step_within_the_exposure_limits() {
         let rows = String::from_iter((0..24).map(|index| format!("A,{}\n", level + index % 3)));
         let mut source = TableSource::new(file(format!("mix,strength\n{rows}")));
         let recipes = format!(
-            "name,class,exposure,volume,cement,water,sand,gravel\nA,C25/30,{exposure},10000,320,171,780,1060"
+            "name,class,exposure,volume,cement,water,sand,gravel\nA,C25/30,{exposure},10000,320,171,810,1060"
         );
         source.recipes = Some(file(recipes));
         source.plant = Some(Document::parse(crate::common::FOUR_MATERIALS).unwrap());
@@ -364,7 +364,7 @@ fn a_surplus_is_trimmed_by_a_small_step_within_the_exposure_limits() {
         prices.iter().map(|(id, price)| -price * free.changes.get(*id).unwrap_or(&0.0)).sum();
     assert_near(free.saving_a_year.unwrap(), 10_000.0 * saving, 1.0);
     // XC3 allows a water/cement ratio of 0.55, which 311 kg still keep.
-    let held = step("XC1 + XC3", 47).unwrap();
+    let held = step("XC1 + XC3", 52).unwrap();
     assert_eq!((held.cement, held.limited_by.as_deref()), (9.0, Some("XC3")));
     assert!(step("XC1", 36).is_none());
 }

@@ -54,10 +54,7 @@ pub fn notes_on_job(candidate: &Candidate<'_>, has_recipe: bool) -> Vec<String> 
         .filter(|_| has_recipe)
         .filter(|(_, route)| !route.combination.is_empty());
     let combinations = combinations.map(|(exposure, route)| {
-        format!(
-            "It meets {} as the combination {}.",
-            needs.exposures[exposure].0, route.combination
-        )
+        format!("It meets {} by the limits for {}.", needs.exposures[exposure].0, route.combination)
     });
     let of_exposures = needs
         .exposures

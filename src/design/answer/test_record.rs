@@ -125,11 +125,7 @@ fn conditions(
                 if recent.is_empty() { ", too old" } else { "" }
             )
         });
-        (
-            format!("that many in the last {months} months"),
-            has,
-            recent.len() >= rule.results.min(count),
-        )
+        (format!("that many in the last {months} months"), has, recent.len() >= rule.results)
     }));
     let judged = dates(if recent.is_empty() { valid } else { recent });
     let span = judged
