@@ -6,6 +6,7 @@ import numpy as np
 from common import ROOT, YEH, Json, yeh
 
 CLASSES = ("C16/20", "C20/25", "C25/30", "C30/37", "C35/45")
+CEMENTS = ("CEM I 42.5 R", "CEM I 52.5 N", "CEM II/A-LL 42.5 N", "CEM II/B-S 42.5 N", "CEM III/A 42.5 N")
 STONES = ([2, 5], [2, 8], [4, 8], [4, 16], [8, 16], [5, 11], [11, 16])
 
 
@@ -30,6 +31,36 @@ def job(materials: int, random: np.random.Generator) -> Json:
         "materials": plant,
         "recipe": {"cem_i": 335, "ash": 60, "water": 168, "sand": 735, "gravel_16": 1040, "pce": 4.5},
     }
+
+
+def unlike(materials: int, random: np.random.Generator) -> Json:
+    """As `job`, but with a cement in every eight materials, and no two of them alike."""
+    made = job(materials, random)
+    extra = [material for name, material in made["materials"].items() if name.startswith("extra_")]
+    for index, material in enumerate(extra):
+        if index % 8 == 0:
+            material.clear()
+            material |= {"kind": "cement", "density": 3100, "price": 150 * random.uniform(0.8, 1.25), "co2": 800}
+        if material["kind"] == "cement":
+            material["type"] = random.choice(CEMENTS)
+        elif material["kind"] == "water_reducer":
+            material["water_reduction"] = random.uniform(12, 30)
+        elif "size" in material:
+            material["shape"] = random.choice(["rounded", "crushed"])
+        material["density"] *= random.uniform(0.97, 1.02)
+    return made
+
+
+def quotes(plant: Json, count: int, random: np.random.Generator) -> list[Json]:
+    """Brief requests for any class, with every price up or down by a tenth at most."""
+    return [
+        {
+            "brief": True,
+            "concrete": {"class": random.choice(CLASSES)},
+            "materials": {name: {"price": own["price"] * random.uniform(0.9, 1.1)} for name, own in plant.items()},
+        }
+        for _ in range(count)
+    ]
 
 
 def table(rows: int, random: np.random.Generator) -> str:
