@@ -9,6 +9,8 @@ mod definition;
 mod flags;
 mod format;
 mod names;
+#[cfg(feature = "serve")]
+mod need;
 mod order;
 mod quote;
 mod request;
@@ -28,6 +30,8 @@ pub(crate) use commands::laboratory::Predictions;
 pub use definition::Subject;
 pub use format::Format;
 pub use names::{ExposureClass, StandardName};
+#[cfg(feature = "serve")]
+pub(crate) use need::Need;
 pub use order::Order;
 pub use quote::{Quote, QuoteRefusal, QuotedRecipe};
 pub use request::Request;

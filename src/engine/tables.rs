@@ -11,6 +11,7 @@ use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::lab::{
     Context, LARGEST_TABLE, LabTable, LabTables, Purpose, Reading, TableOptions, Usable,
 };
+use crate::model::train::{Progress, train_while};
 use crate::model::train::{Trained, Training, train};
 use crate::model::{Calibrated, Evaluation, Model};
 use crate::record::{Records, Register};
@@ -124,6 +125,14 @@ impl TableSource {
     /// Fits a model to the table's results. `progress` gets the share that is done.
     pub fn train(&self, training: &Training, progress: &(dyn Fn(f64) + Sync)) -> Result<Trained> {
         train(self.strengths(false)?, training, progress)
+    }
+
+    pub(super) fn train_while(
+        &self,
+        training: &Training,
+        progress: Progress<'_>,
+    ) -> Result<Trained> {
+        train_while(self.strengths(false)?, training, progress)
     }
 
     /// A model's errors on the table's results.

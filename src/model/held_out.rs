@@ -6,6 +6,7 @@ use rand::seq::SliceRandom;
 use super::file::HeldOutError;
 use crate::concrete::MATURE_AGE;
 use crate::concrete::TestResult;
+use crate::error::{Error, ErrorKind};
 use crate::statistics::root_mean_square;
 use crate::units::rounded;
 
@@ -14,8 +15,8 @@ const LABORATORY_SCATTER: f64 = 4.0;
 const FEWEST_FOR_A_SPREAD: usize = 5;
 
 pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
-/// Told the share of the whole work that has just been finished.
-pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
+/// Told the share of the whole work that has just been finished. It gives None to stop the work.
+pub type Progress<'a> = &'a (dyn Fn(f64) -> Option<()> + Sync);
 
 /// Deals the groups at random into `folds` folds. Returns each group's fold.
 pub fn deal(groups: usize, folds: usize, random: &mut impl Rng) -> Vec<usize> {
@@ -82,4 +83,9 @@ impl Tested<'_> {
         all.filter(move |(result, _)| ages(result.age))
             .map(|(result, &predicted)| (result.strength, predicted))
     }
+}
+
+/// What work ends with that its [`Progress`] has stopped.
+pub fn stopped() -> Error {
+    Error::new(ErrorKind::Cancelled, "training was cancelled")
 }

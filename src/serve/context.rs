@@ -4,8 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::Semaphore;
+use tokio::sync::OwnedSemaphorePermit;
 
+pub use super::admission::Queue;
+use super::admission::{Admission, Ticket};
 use super::fault::Fault;
 use super::store::Store;
 use super::tasks::Tasks;
@@ -13,33 +15,22 @@ use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result, guarded};
 use crate::spec::Document;
 
-/// Requests wait in two queues, so that a design never waits for a study or a large table.
-#[derive(Clone, Copy)]
-pub enum Queue {
-    Quick,
-    Long,
-}
-
-/// How many requests of each queue are worked on at once, for each core.
-const AT_ONCE: [usize; 2] = [8, 1];
-
 pub struct Context {
     pub store: Store,
     pub engine: Engine,
     pub time_limit: Duration,
     pub tasks: Tasks,
-    queues: [Arc<Semaphore>; 2],
+    pub admission: Arc<Admission>,
 }
 
 impl Context {
-    pub fn new(folder: &Path, time_limit: Duration) -> Result<Self> {
-        let cores = rayon::current_num_threads();
+    pub fn new(folder: &Path, time_limit: Duration, mebibytes: usize) -> Result<Self> {
         Ok(Self {
             store: Store::open(folder)?,
             engine: Engine::new(Document::default())?.with_time_limit(time_limit),
             time_limit,
             tasks: Tasks::default(),
-            queues: AT_ONCE.map(|each| Arc::new(Semaphore::new(each * cores.max(2)))),
+            admission: Arc::new(Admission::new(mebibytes, time_limit)),
         })
     }
 
@@ -49,10 +40,20 @@ impl Context {
         queue: Queue,
         work: impl FnOnce(&Self) -> std::result::Result<T, Fault> + Send + 'static,
     ) -> std::result::Result<T, Fault> {
-        let turn = self.queues[queue as usize].clone().acquire_owned().await;
+        self.work_with(queue, 0, |context, _memory| work(context)).await
+    }
+
+    /// The same for work that takes so much memory, which it may keep beyond its turn.
+    pub async fn work_with<T: Send + 'static>(
+        self: Arc<Self>,
+        queue: Queue,
+        mebibytes: usize,
+        work: impl FnOnce(&Self, OwnedSemaphorePermit) -> std::result::Result<T, Fault> + Send + 'static,
+    ) -> std::result::Result<T, Fault> {
+        let Ticket { turn, memory } = self.admission.admit(queue, mebibytes).await?;
         let done = tokio::task::spawn_blocking(move || {
             let _turn = turn;
-            self.without_panic(work)
+            self.without_panic(|context| work(context, memory))
         });
         done.await.map_err(|error| Error::new(ErrorKind::Internal, error))?
     }

@@ -1,5 +1,6 @@
 //! The web app and the HTTP API, over one folder of plants, jobs, tables and models.
 
+mod admission;
 mod api;
 mod context;
 mod fault;
@@ -24,6 +25,7 @@ use guard::Guard;
 
 /// As much as a program's main thread has, so that the server reads whatever the command line does.
 const STACK_BYTES: usize = 8 << 20;
+const A_CENTURY: Duration = Duration::from_hours(100 * 365 * 24);
 
 /// What to serve, and to whom. These are the flags of `mixwright serve`.
 #[derive(Clone, Debug, clap::Args)]
@@ -46,6 +48,9 @@ pub struct ServerSettings {
     /// The most time for one request
     #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = seconds)]
     pub time_limit: Duration,
+    /// The memory that all requests together may take
+    #[arg(long, value_name = "MIB", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(256..))]
+    pub memory: u32,
 }
 
 fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
@@ -74,7 +79,11 @@ impl Server {
         let listener = TcpListener::bind(wanted).map_err(cannot_listen)?;
         listener.set_nonblocking(true).map_err(cannot_listen)?;
         let address = listener.local_addr().map_err(cannot_listen)?;
-        let context = Arc::new(Context::new(&settings.folder, settings.time_limit)?);
+        let context = Arc::new(Context::new(
+            &settings.folder,
+            settings.time_limit,
+            settings.memory as usize,
+        )?);
         Ok(Self { listener, address, guard, context })
     }
 
@@ -88,8 +97,10 @@ impl Server {
     /// # Errors
     /// The system refuses a thread or the socket.
     pub fn run(self) -> Result<()> {
+        let admission = self.context.admission.clone();
         let router = api::routes()
             .with_state(self.context)
+            .layer(middleware::from_fn_with_state(admission, admission::hold_body))
             .merge(openapi::routes())
             .merge(pages::routes())
             .layer(middleware::map_response(fault::as_error_object))
@@ -99,9 +110,14 @@ impl Server {
             axum::serve(listener.tap_io(|stream| drop(stream.set_nodelay(true))), router).await
         };
         let mut builder = tokio::runtime::Builder::new_current_thread();
-        let runtime = builder.enable_all().thread_stack_size(STACK_BYTES).build();
-        runtime
-            .and_then(|runtime| runtime.block_on(serve))
-            .map_err(|error| Error::new(ErrorKind::Io, format!("cannot serve: {error}")))
+        // Once one thread works and never ends, tokio queues the work for which the system refuses another.
+        builder.enable_all().thread_stack_size(STACK_BYTES).thread_keep_alive(A_CENTURY);
+        let cannot_serve = |error| Error::new(ErrorKind::Io, format!("cannot serve: {error}"));
+        let runtime = builder.build().map_err(cannot_serve)?;
+        // Tokio would panic if the system refused it this first one.
+        let probe = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| ());
+        drop(probe.map_err(cannot_serve)?.join());
+        runtime.spawn_blocking(|| ());
+        runtime.block_on(serve).map_err(cannot_serve)
     }
 }

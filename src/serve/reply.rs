@@ -20,6 +20,10 @@ pub struct Reply {
 }
 
 impl Reply {
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
     pub fn with_verdict(self, succeeded: bool) -> Self {
         Self { succeeded: Some(succeeded), ..self }
     }

@@ -13,6 +13,8 @@ use crate::engine::Request;
 const MOST_RUNNING: usize = 4;
 /// The oldest finished one is forgotten to make room.
 const MOST_KEPT: usize = 8;
+/// The same where their results take more than this.
+const MOST_KEPT_BYTES: usize = 128 << 20;
 
 #[derive(Default)]
 pub struct Task {
@@ -59,8 +61,13 @@ impl Tasks {
             let message = format!("{MOST_RUNNING} studies are running; wait for one, or cancel it");
             return Err(Fault::new(StatusCode::TOO_MANY_REQUESTS, message));
         }
-        if tasks.len() >= MOST_KEPT {
-            tasks.remove(&finished[0]);
+        let mut bytes = 0;
+        let running = tasks.len() - finished.len();
+        for (later, id) in finished.iter().rev().enumerate() {
+            bytes += tasks[id].result.get().into_iter().flatten().map(Reply::size).sum::<usize>();
+            if running + later + 1 >= MOST_KEPT || later > 0 && bytes > MOST_KEPT_BYTES {
+                tasks.remove(id);
+            }
         }
         let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
         tasks.insert(id, task);

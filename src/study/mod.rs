@@ -31,6 +31,8 @@ pub use figures::Findings;
 pub(crate) use figures::{Figure, Key, Role, Unit};
 pub(crate) use jobs::products_of;
 pub use plan::{Sink, StudyRow};
+#[cfg(feature = "serve")]
+pub(crate) use products::MOST_PRODUCTS;
 pub(crate) use products::Product;
 pub(crate) use step::{first_step, most_change};
 pub(crate) use writing::{OnProgress, StudyJson};

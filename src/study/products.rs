@@ -14,7 +14,7 @@ use crate::spec::{Job, measured};
 use crate::text::{fold, typed, unknown};
 use crate::units::{Amount, Dimension};
 
-const MOST_PRODUCTS: usize = 20_000;
+pub const MOST_PRODUCTS: usize = 20_000;
 /// Each value of a list gets a copy of the product's other keys.
 const MOST_REPEATED_BYTES: usize = 4096;
 /// The keys of a product that may hold a list, for a product of each value.

@@ -34,7 +34,7 @@ fn heed_ctrl_c() {
 }
 
 fn stop() {
-    std::thread::spawn(|| {
+    let _watch = std::thread::Builder::new().spawn(|| {
         std::thread::sleep(PATIENCE);
         std::process::exit(INTERRUPTED);
     });

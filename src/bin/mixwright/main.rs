@@ -9,6 +9,7 @@ mod request;
 mod setup;
 mod solve;
 mod stream;
+mod threads;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -37,9 +38,7 @@ fn main() -> ExitCode {
 fn run() -> anyhow::Result<Ending> {
     let matches = arguments::command_line().get_matches();
     let Common { output, threads } = Common::from_arg_matches(&matches)?;
-    if let Some(threads) = threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
-    }
+    threads::start(threads.map(usize::from))?;
     if let Some((command, matches)) = arguments::chosen_command(&matches) {
         return request::run(flags::request(command, matches)?, matches, &output);
     }

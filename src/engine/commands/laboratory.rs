@@ -71,7 +71,13 @@ pub const TRAIN: Definition = Definition {
     example: "",
     run: |call| {
         let TableRequest { source, training, .. } = TableRequest::new(call)?;
-        let trained = source.train(&training, &*call.progress)?;
+        let allowance = call.allowance.stoppable();
+        let progress = |share: f64| {
+            (call.progress)(share);
+            (!allowance.is_cancelled()).then_some(())
+        };
+        let train = || source.train_while(&training, &progress);
+        let trained = allowance.keep_to(call.longest_study, "training", train)?;
         Found { model: Some(trained.model.clone()), ..Found::new(call, trained) }.boxed()
     },
     ..CALIBRATE

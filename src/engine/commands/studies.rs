@@ -2,10 +2,8 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::sync::Mutex;
+use std::time::Duration;
 
 use schemars::SchemaGenerator;
 
@@ -43,7 +41,9 @@ pub const TRIALS: Definition = Definition {
         let mut keys = call.keys.clone();
         let options: TrialOptions = keys.take("trials")?.unwrap_or_default();
         let spec = call.base.under(&keys)?;
-        let mut trials = Trials::within(&spec, call.model.cloned(), &options, &call.allowance)?;
+        let allowance = call.allowance.stoppable();
+        let choose = || Trials::within(&spec, call.model.cloned(), &options, &allowance);
+        let mut trials = allowance.keep_to(call.longest_study, "the choice of trials", choose)?;
         if options.book {
             trials.enter_in(&super::book::book_of(&spec)?, &spec.plant()?.materials)?;
         }
@@ -56,7 +56,7 @@ pub const TRIALS: Definition = Definition {
 struct LazyStudy {
     study: Study,
     progress: Progress,
-    cancel: Arc<AtomicBool>,
+    allowance: Allowance,
     time_limit: Option<Duration>,
     /// Of the last time that it was solved.
     findings: Mutex<Option<Findings>>,
@@ -64,44 +64,25 @@ struct LazyStudy {
 
 impl LazyStudy {
     fn new(call: &Call<'_>) -> Result<Self> {
-        let cancel = call.allowance.cancel.clone().unwrap_or_default();
-        let allowance = Allowance { cancel: Some(cancel.clone()), ..call.allowance };
+        let allowance = call.allowance.stoppable();
         Ok(Self {
             study: Study::within(&*call.base.under(call.keys)?, call.model.cloned(), &allowance)?,
             progress: call.progress.clone(),
-            cancel,
+            allowance,
             time_limit: call.longest_study,
             findings: Mutex::default(),
         })
     }
 
-    /// Solves it by `work`, with progress and within its time. Cases that were cut short are no
-    /// answer, even if every row was written.
+    /// Solves it by `work`, with progress and within its time.
     fn solve(&self, work: impl FnOnce(OnProgress<'_>) -> io::Result<Findings>) -> Result<Findings> {
-        let (started, is_cancelled) = (Instant::now(), || self.cancel.load(Ordering::Relaxed));
-        let found = std::thread::scope(|scope| {
-            // Dropping the sender at the end of the work calls off the alarm.
-            let (_working, alarm) = mpsc::channel::<()>();
-            if let Some(limit) = self.time_limit {
-                scope.spawn(move || {
-                    let is_late = alarm.recv_timeout(limit) == Err(RecvTimeoutError::Timeout);
-                    self.cancel.fetch_or(is_late, Ordering::Relaxed);
-                });
-            }
-            work(&mut |share| {
-                (self.progress)(share);
-                if is_cancelled() { Err(io::ErrorKind::TimedOut.into()) } else { Ok(()) }
-            })
-        });
-        if is_cancelled() {
-            let passed = self.time_limit.filter(|&limit| started.elapsed() >= limit);
-            let late = passed.map(|limit| {
-                format!("the study takes over the limit of {} s", limit.as_secs_f64())
-            });
-            let cancelled = Error::new(ErrorKind::Cancelled, "the study was cancelled");
-            return Err(late.map_or(cancelled, |late| Error::new(ErrorKind::TooLarge, late)));
-        }
-        Ok(self.findings.lock().expect("nothing panics with it").insert(found?).clone())
+        let mut progress = |share| {
+            (self.progress)(share);
+            if self.allowance.is_cancelled() { Err(io::ErrorKind::TimedOut.into()) } else { Ok(()) }
+        };
+        let found =
+            self.allowance.keep_to(self.time_limit, "the study", || Ok(work(&mut progress)?))?;
+        Ok(self.findings.lock().expect("nothing panics with it").insert(found).clone())
     }
 
     fn last_findings(&self) -> Option<Findings> {

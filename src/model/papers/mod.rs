@@ -20,7 +20,7 @@ use super::evaluate::Errors;
 use super::formula::domain::Domain;
 use super::formula::net::Net;
 use super::formula::quantity::Quantity;
-use super::held_out::{Progress, Random};
+use super::held_out::{Progress, Random, stopped};
 use crate::concrete::Ingredient::{self, Cement, CoarseAggregate, FineAggregate, Water};
 use crate::concrete::MATURE_AGE;
 use crate::concrete::TestResult;
@@ -128,7 +128,8 @@ pub fn run(
     let (fitted, subsets) = match method.depths() {
         None => select_network(&kept, &inputs, random, &mut procedure, progress),
         Some(depths) => study_depths(&kept, &inputs, depths, random, &mut procedure, progress),
-    };
+    }
+    .ok_or_else(stopped)?;
     procedure.errors =
         SUBSETS.iter().zip(&subsets).map(|(name, results)| fitted.errors(name, results)).collect();
     procedure.components = fitted.components;
@@ -166,7 +167,7 @@ fn select_network(
     random: &mut Random,
     procedure: &mut Procedure,
     progress: Progress<'_>,
-) -> (Fitted, [Vec<TestResult>; 3]) {
+) -> Option<(Fitted, [Vec<TestResult>; 3])> {
     let subsets = split(kept, random);
     let mut best_of = |inputs: &[Quantity], neurons: usize| {
         let data = columns(&subsets[0], inputs);
@@ -177,17 +178,16 @@ fn select_network(
         let mut fits: Vec<(f64, Fitted)> =
             fits.map(|fitted| (fitted.errors("", &subsets[1]).rmse, fitted)).collect();
         fits.sort_by(|a, b| a.0.total_cmp(&b.0));
-        progress(1.0 / (2 * 4 + 1 + MOST_NEURONS) as f64);
-        fits.swap_remove(0)
+        progress(1.0 / (2 * 4 + 1 + MOST_NEURONS) as f64).map(|()| fits.swap_remove(0))
     };
 
-    let with_all = best_of(inputs, NEURONS_WHILE_GROWING).0;
+    let with_all = best_of(inputs, NEURONS_WHILE_GROWING)?.0;
     for left_out in inputs {
         let others: Vec<Quantity> =
             inputs.iter().filter(|input| *input != left_out).cloned().collect();
         procedure
             .contributions
-            .push((left_out.name.clone(), best_of(&others, NEURONS_WHILE_GROWING).0 / with_all));
+            .push((left_out.name.clone(), best_of(&others, NEURONS_WHILE_GROWING)?.0 / with_all));
     }
 
     let with_strength = &procedure.correlations.matrix[inputs.len()];
@@ -196,7 +196,7 @@ fn select_network(
     let (mut chosen, mut least) = (Vec::new(), f64::INFINITY);
     for index in order {
         chosen.push(inputs[index].clone());
-        let error = best_of(&chosen, NEURONS_WHILE_GROWING).0;
+        let error = best_of(&chosen, NEURONS_WHILE_GROWING)?.0;
         procedure.growing_inputs.push((inputs[index].name.clone(), error, error < least));
         if error < least {
             least = error;
@@ -206,12 +206,12 @@ fn select_network(
     }
 
     let mut orders: Vec<(f64, Fitted)> =
-        (1..=MOST_NEURONS).map(|neurons| best_of(&chosen, neurons)).collect();
+        (1..=MOST_NEURONS).map(|neurons| best_of(&chosen, neurons)).collect::<Option<_>>()?;
     procedure.incremental_order = orders.iter().map(|order| order.0).collect();
     let best = (0..orders.len()).min_by(|&a, &b| orders[a].0.total_cmp(&orders[b].0)).unwrap_or(0);
     procedure.chosen =
         format!("the 2019 paper's procedure: {} inputs, {} tanh neurons", chosen.len(), best + 1);
-    (orders.swap_remove(best).1, subsets)
+    Some((orders.swap_remove(best).1, subsets))
 }
 
 /// 2023: each depth in three series, each series with its own split and synthetic rows. The network
@@ -223,7 +223,7 @@ fn study_depths(
     random: &mut Random,
     procedure: &mut Procedure,
     progress: Progress<'_>,
-) -> (Fitted, [Vec<TestResult>; 3]) {
+) -> Option<(Fitted, [Vec<TestResult>; 3])> {
     let mut kept_network = None;
     for (series, published) in PUBLISHED_R2.iter().enumerate() {
         let subsets = split(kept, random);
@@ -248,10 +248,10 @@ fn study_depths(
             let [grown, plain] = [&both, &real].map(|data| {
                 fit(data, inputs, Style::Paper2023, &vec![8; layers], EPOCHS, &mut random)
             });
-            progress(1.0 / (SERIES * depths.clone().count()) as f64);
+            progress(1.0 / (SERIES * depths.clone().count()) as f64)?;
             let [with_synthetic, real_only] =
                 [&grown, &plain].map(|fitted| fitted.errors("", &subsets[2]).r2);
-            (
+            Some((
                 Depth {
                     series: series + 1,
                     layers,
@@ -260,10 +260,10 @@ fn study_depths(
                     real_only,
                 },
                 grown,
-            )
+            ))
         };
         let (rows, fits): (Vec<Depth>, Vec<Fitted>) =
-            streams.into_par_iter().with_max_len(1).map(train).unzip();
+            streams.into_par_iter().with_max_len(1).map(train).collect::<Option<_>>()?;
         let error = |fitted: &Fitted| fitted.errors("", &subsets[1]).rmse;
         let best = rows
             .iter()
@@ -276,7 +276,7 @@ fn study_depths(
     let (layers, fitted, subsets) = kept_network.expect("there is at least one depth");
     procedure.chosen =
         format!("the 2023 paper's MLM{layers}: {layers} × 8 tanh neurons, with synthetic rows");
-    (fitted, subsets)
+    Some((fitted, subsets))
 }
 
 /// A network with its predictions for results that it was not fitted to.

@@ -9,4 +9,5 @@ pub use rivals::Rival;
 pub use trained::{Trained, train};
 
 pub use super::calibrate::{Method, Training};
-pub(crate) use super::held_out::Random;
+pub(crate) use super::held_out::{Progress, Random};
+pub(crate) use trained::train_while;

@@ -67,7 +67,7 @@ pub fn refine(
     slack: f64,
     random: &mut Random,
     progress: Progress<'_>,
-) -> Refinement {
+) -> Option<Refinement> {
     let count = FOLDS.min(recipes);
     let folds = deal(recipes, count, random);
     let streams = Vec::from_iter((0..=count).map(|_| Random::from_rng(random)));
@@ -75,11 +75,10 @@ pub fn refine(
     let without = |(fold, mut random): (usize, Random)| {
         let kept = Vec::from_iter(misses.iter().copied().filter(|miss| folds[miss.recipe] != fold));
         let fitted = distil(&kept, slack, &mut random);
-        progress(1.0 / (count + 1) as f64);
-        fitted
+        progress(1.0 / (count + 1) as f64).map(|()| fitted)
     };
     let mut fits: Vec<_> =
-        streams.into_par_iter().enumerate().with_max_len(1).map(without).collect();
+        streams.into_par_iter().enumerate().with_max_len(1).map(without).collect::<Option<_>>()?;
     let (net, losses) = fits.remove(count);
     let added = Vec::from_iter(
         misses.iter().map(|miss| fits[folds[miss.recipe]].0.raw_output(&miss.mix, miss.age)),
@@ -110,7 +109,7 @@ pub fn refine(
     let of_any = most_gain(&mut (0..LESSONS).map(|_| strayed(misses, random)));
     let trust = if of_any > of_real { trust.min(of_real / of_any) } else { trust };
     let held_out = added.iter().map(|added| trust * added).collect();
-    Refinement { net: (trust > 0.0).then(|| scaled(net, trust)), losses, folds, held_out }
+    Some(Refinement { net: (trust > 0.0).then(|| scaled(net, trust)), losses, folds, held_out })
 }
 
 fn scaled(mut net: Net, factor: f64) -> Net {

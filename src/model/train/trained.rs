@@ -13,7 +13,7 @@ use crate::model::formula::Formula;
 use crate::model::formula::curve::MOST_EFFECTIVE;
 use crate::model::fresh::Batches;
 use crate::model::fresh::air::MeasuredAir;
-use crate::model::held_out::{Progress, Random, Tested};
+use crate::model::held_out::{Progress, Random, Tested, stopped};
 use crate::model::loaded::Model;
 use crate::model::papers::{self, Procedure};
 use crate::model::strength::{Coordinate, PlantLayer, features};
@@ -71,6 +71,14 @@ pub fn train(
     training: &Training,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<Trained> {
+    train_while(table, training, &|share| {
+        progress(share);
+        Some(())
+    })
+}
+
+/// As [`train`], for as long as `progress` allows.
+pub fn train_while(table: Usable, training: &Training, progress: Progress<'_>) -> Result<Trained> {
     training.validate()?;
     let mut random = Random::seed_from_u64(training.seed);
     let trained = match training.method {
@@ -100,7 +108,8 @@ fn refined(
     let (calibrated, fit) = Model::builtin().calibrate_with_fit(table, training)?;
     let (base, mut fit) = (calibrated.model, fit.expect("the table has strengths"));
     let misses = misses_of(&base, &fit, &recipes);
-    let refinement = refine(&misses, recipes.len(), slack(&base, &fit.layer), random, progress);
+    let refinement = refine(&misses, recipes.len(), slack(&base, &fit.layer), random, progress)
+        .ok_or_else(stopped)?;
 
     let (mut held_out, mut folds) = (vec![0.0; table.results.len()], vec![0; table.results.len()]);
     for ((each, miss), added) in fit.groups.iter().zip(&misses).zip(&refinement.held_out) {

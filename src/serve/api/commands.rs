@@ -9,7 +9,7 @@ use axum::extract::{Query, State};
 
 use super::ask::Options;
 use super::body;
-use crate::engine::{Answer, Command, Format, Request};
+use crate::engine::{Answer, Command, Engine, Format, Need, Request};
 use crate::error::{Error, ErrorKind};
 use crate::serve::context::{Context, Queue};
 use crate::serve::fault::Fault;
@@ -39,39 +39,84 @@ pub async fn answer(
     Query(options): Query<Options>,
     body: Body,
 ) -> Result<Reply, Fault> {
-    let (text, task) = (body::text(body).await?, Arc::new(Task::default()));
+    let (asked, task) =
+        (Arc::new(Asked::new(command, options, body).await?), Arc::new(Task::default()));
     let _waiting = CancelOnDrop(task.clone());
-    let work = move |context: &Context| {
-        let answer = run(command, context, &options, &text, &task, context.time_limit)?;
-        render(&answer).map_err(|error| Fault::of_request(&error, &text))
+    let reply = move |asked: &Asked, context: &Context, read: (Engine, Request)| {
+        let answer = asked.run(read, &task, context.time_limit)?;
+        render(&answer).map_err(|error| asked.fault(&error))
     };
-    context.work(if command.definition().is_quick { Queue::Quick } else { Queue::Long }, work).await
+    // What is light is answered as soon as it is read. What must wait is read again, as its keys take
+    // more memory than its text.
+    let first = (asked.clone(), reply.clone());
+    let light = context.clone().work(Queue::Quick, move |context| {
+        let (asked, reply) = first;
+        let read = asked.read(context)?;
+        let need = asked.need(&read);
+        match context.admission.at_once(need) {
+            Some(_memory) => reply(&asked, context, read).map(Ok),
+            None => Ok(Err(need)),
+        }
+    });
+    match light.await? {
+        Ok(reply) => Ok(reply),
+        Err(need) => {
+            let queue = context.admission.queue_for(need);
+            let work =
+                move |context: &Context, _memory| reply(&asked, context, asked.read(context)?);
+            context.work_with(queue, need.mebibytes, work).await
+        }
+    }
 }
 
-/// Runs a request. A study is only validated, so that its faults are told before it starts.
-pub fn run(
+/// A call as it came.
+pub struct Asked {
     command: Command,
-    context: &Context,
-    options: &Options,
-    text: &str,
-    task: &Arc<Task>,
-    longest_study: Duration,
-) -> Result<Answer, Fault> {
-    let answer = || {
-        let mut request = Request::from_keys(Some(command), options.document(context, text)?)?;
-        request.format = options.format.or(request.format);
+    options: Options,
+    text: String,
+}
+
+impl Asked {
+    pub async fn new(command: Command, options: Options, body: Body) -> Result<Self, Fault> {
+        Ok(Self { command, options, text: body::text(body).await? })
+    }
+
+    fn fault(&self, error: &Error) -> Fault {
+        Fault::of_request(error, &self.text)
+    }
+
+    pub fn read(&self, context: &Context) -> Result<(Engine, Request), Fault> {
+        let read = || {
+            let keys = self.options.document(context, &self.text)?;
+            let mut request = Request::from_keys(Some(self.command), keys)?;
+            request.format = self.options.format.or(request.format);
+            Ok((self.options.engine(context)?, request))
+        };
+        read().map_err(|error| self.fault(&error))
+    }
+
+    pub fn need(&self, (engine, request): &(Engine, Request)) -> Need {
+        engine.need(request, self.text.len())
+    }
+
+    /// A study is only validated, so that its faults are told before it starts.
+    pub fn run(
+        &self,
+        (engine, mut request): (Engine, Request),
+        task: &Arc<Task>,
+        longest_study: Duration,
+    ) -> Result<Answer, Fault> {
         request.longest_study = Some(longest_study);
         task.follow(&mut request);
-        let answer = options.engine(context)?.run(&request)?;
+        let answer = engine.run(&request).map_err(|error| self.fault(&error))?;
         let Some(cases) = answer.cases().filter(|&cases| cases > MOST_CASES) else {
             return Ok(answer);
         };
         let message = format!(
             "it has {cases} cases, and the server's limit is {MOST_CASES}; the command line takes more"
         );
-        Err(Error::new(ErrorKind::TooLarge, message).under("study"))
-    };
-    answer().map_err(|error| Fault::of_request(&error, text))
+        Err(self.fault(&Error::new(ErrorKind::TooLarge, message).under("study")))
+    }
 }
 
 pub fn render(answer: &Answer) -> Result<Reply, Error> {

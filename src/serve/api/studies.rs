@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::ask::Options;
-use super::{body, commands};
+use super::commands::{self, Asked};
 use crate::engine::Command;
 use crate::serve::context::{Context, Queue};
 use crate::serve::fault::Fault;
@@ -58,18 +58,21 @@ pub async fn start(
     Query(options): Query<Options>,
     body: Body,
 ) -> Result<(StatusCode, Reply), Fault> {
-    let (text, shared) = (body::text(body).await?, context.clone());
-    let work = move |context: &Context| {
+    let (asked, shared) = (Asked::new(Command::Study, options, body).await?, context.clone());
+    let weigh = move |context: &Context| Ok((asked.need(&asked.read(context)?), asked));
+    let (need, asked) = context.clone().work(Queue::Quick, weigh).await?;
+    let work = move |context: &Context, memory| {
         let task = Arc::<Task>::default();
-        let study = commands::run(Command::Study, context, &options, &text, &task, LONGEST)?;
+        let study = asked.run(asked.read(context)?, &task, LONGEST)?;
         task.cases.get_or_init(|| study.cases().unwrap_or_default());
         let status = StudyStatus::of(context.tasks.add(task.clone())?, &task);
         tokio::task::spawn_blocking(move || {
+            let _memory = memory;
             task.result.get_or_init(|| shared.without_panic(|_| Ok(commands::render(&study)?)));
         });
         Ok((StatusCode::ACCEPTED, json(&status)))
     };
-    context.work(Queue::Long, work).await
+    context.work_with(Queue::Long, need.mebibytes, work).await
 }
 
 pub async fn status(

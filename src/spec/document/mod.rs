@@ -440,6 +440,11 @@ impl Document {
             .collect()
     }
 
+    #[cfg(feature = "serve")]
+    pub(crate) fn values(&self) -> impl Iterator<Item = &Value> {
+        self.tree.as_object().into_iter().flat_map(Map::values)
+    }
+
     /// The value of a top-level key as it was written.
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.tree.get(key)
