@@ -166,6 +166,11 @@ impl CementType {
             && self.sulfate_resistance == other.sulfate_resistance
     }
 
+    /// Whether they differ in name alone, so that no rule can tell them apart.
+    pub(crate) fn is_ruled_as(&self, other: &Self) -> bool {
+        self.group == other.group && *self == Self { name: self.name.clone(), ..other.clone() }
+    }
+
     fn constituents(&self) -> &[&'static str] {
         if self.listed.is_empty() { self.group.usual } else { &self.listed }
     }
@@ -229,12 +234,13 @@ impl FromStr for CementType {
             upper.insert_str(0, "TYPE ");
         }
         let key = |text: &str| fold(text).replace('/', "").replacen("type1", "typei", 1);
-        let Some(group) = GROUPS.iter().find(|group| key(&upper).starts_with(group.start)) else {
+        let whole = key(&upper);
+        let Some(group) = GROUPS.iter().find(|group| whole.starts_with(group.start)) else {
             return Err(format!(
                 "expected a type such as \"CEM I\", \"CEM II/B-V\", \"Type I/II\", \"Type IL\", \"OPC\" or \"PPC\", found `{text}`"
             ));
         };
-        let end_of_group = (0..=upper.len())
+        let end_of_group = (group.start.len()..=upper.len())
             .find(|&end| upper.get(..end).map(key).as_deref() == Some(group.start));
         let rest = &upper[end_of_group.unwrap_or(upper.len())..];
         let is_astm = group.start.starts_with("type");

@@ -119,7 +119,7 @@ impl Kind {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Aggregate {
     pub grading: Grading,
     pub shape: Shape,
@@ -136,7 +136,7 @@ impl Aggregate {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dose {
     /// kg/m³.
     Mass(f64),
@@ -157,7 +157,7 @@ impl Dose {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Properties {
     Plain,
     Cement {
@@ -181,14 +181,14 @@ pub enum Properties {
 }
 
 /// The unit that a material is stocked in: as stated, or else that of its price.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct StockUnit {
     pub kg: f64,
     pub name: String,
     pub is_stated: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     pub id: String,
     pub name: Option<String>,

@@ -125,7 +125,7 @@ pub fn slump_at(scale: f64) -> f64 {
 }
 
 /// All that the water demand depends on besides the masses.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placing {
     /// In mm.
     pub slump: f64,

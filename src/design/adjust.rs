@@ -79,7 +79,7 @@ impl Job {
             }
             _ => Outcome::Checked(Box::new(checked)),
         };
-        let design = outcome.into_design(&[corrected])?;
+        let design = outcome.into_design(&corrected)?;
         Ok(Design { adjustment: Some(adjustment), ..design })
     }
 }

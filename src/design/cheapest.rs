@@ -2,7 +2,7 @@
 
 use super::answer::{Coverage, Design, Designed, Outcome, Proof};
 use super::rounding;
-use super::search::{Formulation, Search, optimise};
+use super::search::{Candidates, Formulation, Search};
 use crate::error::Result;
 use crate::solver::Status;
 use crate::spec::Job;
@@ -14,49 +14,47 @@ pub struct Exact {
     pub bound: f64,
 }
 
-pub fn solve(formulations: &[Formulation<'_>]) -> Result<Outcome> {
-    let settings = &formulations[0].candidate.job.settings;
-    let sizes = formulations.iter().map(|each| each.candidate.size());
-    let covers = Coverage::new(formulations[0].candidate.job, sizes);
-    Ok(conclude(formulations, optimise(formulations, settings)?, covers))
-}
-
-impl Coverage {
-    /// From each candidate's size, largest first.
-    pub(super) fn new(job: &Job, sizes: impl DoubleEndedIterator<Item = f64>) -> Self {
-        let mut sizes = Vec::from_iter(sizes.rev());
-        let candidates = sizes.len();
-        sizes.dedup();
-        Self { candidates, cements: job.needs.cements, sizes }
-    }
-}
-
-/// Rounds the optimum of a search, and states its proof.
-pub fn conclude(formulations: &[Formulation<'_>], search: Search, covers: Coverage) -> Outcome {
+/// Rounds the optimum of a search, and states its proof. Gives the formulation that the outcome is told by.
+pub fn conclude<'a>(
+    job: &'a Job,
+    candidates: &Candidates,
+    search: Search,
+) -> (Outcome, Formulation<'a>) {
     let Search { best, bound, status, nodes } = search;
     let Some(optimum) = best else {
         let is_proven = status == Status::Infeasible;
-        return if is_proven { Outcome::Refused(Box::default()) } else { Outcome::OutOfBudget };
+        let outcome =
+            if is_proven { Outcome::Refused(Box::default()) } else { Outcome::OutOfBudget };
+        return (outcome, candidates.formulation(job, 0));
     };
-    let Some(rounded) = rounding::round(&formulations[optimum.chosen], &optimum.kg) else {
-        return Outcome::Unweighable;
+    let chosen = candidates.formulation_of(job, &optimum);
+    let Some(rounded) = rounding::round(&chosen, &optimum.kg) else {
+        return (Outcome::Unweighable, chosen);
     };
+    let mut sizes =
+        Vec::from_iter(candidates.choices.iter().rev().map(|each| each.aggregates.size));
+    sizes.dedup();
+    let covers =
+        Coverage { candidates: candidates.choices.len(), cements: job.needs.cements, sizes };
     let gap = (optimum.objective - bound) / optimum.objective.abs().max(1e-5);
     let proof = Proof { optimum: optimum.objective, bound, gap, nodes, covers };
-    Outcome::Designed(Box::new(Designed { status, optimum, rounded, proof, explanation: None }))
+    let designed = Designed { status, optimum, rounded, proof, explanation: None };
+    (Outcome::Designed(Box::new(designed)), chosen)
 }
 
 impl Job {
     pub(crate) fn cheapest(&self) -> Result<Design> {
         let job = self.ready();
-        let formulations = Formulation::all(&job);
-        solve(&formulations)?.into_design(&formulations)
+        let mut candidates = Candidates::new(&job);
+        let search = candidates.optimise(&job)?;
+        let (outcome, formulation) = conclude(&job, &candidates, search);
+        outcome.into_design(&formulation)
     }
 
     /// The optimum before rounding, if there is one.
     pub(crate) fn optimum(&self) -> Option<Exact> {
         let job = self.ready();
-        let Search { best, bound, .. } = optimise(&Formulation::all(&job), &job.settings).ok()?;
+        let Search { best, bound, .. } = Candidates::new(&job).optimise(&job).ok()?;
         best.map(|best| Exact { kg: best.kg, objective: best.objective, bound })
     }
 

@@ -34,13 +34,13 @@ impl Job {
         let cheapest =
             self.cheapest_like(&formulation.candidate, &checked.kg, &mut checked.warnings)?;
         checked.cheapest = Some(cheapest);
-        Outcome::Checked(Box::new(checked)).into_design(&[formulation])
+        Outcome::Checked(Box::new(checked)).into_design(&formulation)
     }
 
     /// As [`check`](Self::check), without the search for a cheaper recipe.
     pub(crate) fn judged(&self) -> Result<Design> {
         let Judged { formulation, checked } = self.judge(self.given_recipe()?)?;
-        Outcome::Checked(Box::new(checked)).into_design(&[formulation])
+        Outcome::Checked(Box::new(checked)).into_design(&formulation)
     }
 
     pub(super) fn given_recipe(&self) -> Result<&[f64]> {

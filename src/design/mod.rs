@@ -14,6 +14,7 @@ mod prepared;
 mod record;
 mod rounding;
 mod search;
+mod shelf;
 
 pub(crate) use answer::add_ticket;
 pub use answer::{
@@ -27,12 +28,13 @@ pub(crate) use limits::Candidate;
 pub use limits::LimitKind;
 pub(crate) use offered::{Materials, Offered};
 pub(crate) use prepared::Prepared;
+pub(crate) use shelf::Shelf;
 
 use crate::error::Result;
 use crate::solver::Problem;
 use crate::spec::Job;
 use answer::Outcome;
-use search::Formulation;
+use search::Candidates;
 
 impl Job {
     /// The cheapest recipe, rounded to weighable steps, with its proof and its reasons. If there is
@@ -42,21 +44,30 @@ impl Job {
     /// The job asks for a batch, and the aggregates bring more water than the mix takes.
     pub fn design(&self) -> Result<Design> {
         let job = self.ready();
-        let formulations = Formulation::all(&job);
-        let mut outcome = cheapest::solve(&formulations)?;
+        job.design_among(&mut Candidates::new(&job))
+    }
+
+    fn design_among(&self, candidates: &mut Candidates) -> Result<Design> {
+        let search = candidates.optimise(self)?;
+        let (mut outcome, formulation) = cheapest::conclude(self, candidates, search);
         match &mut outcome {
-            Outcome::Designed(designed) if !job.labels.is_brief => {
-                explanation::explain(&formulations, designed)
+            Outcome::Designed(designed) if !self.labels.is_brief => {
+                explanation::explain(candidates, &formulation, designed)
             }
-            Outcome::Refused(refusal) => explanation::explain_refusal(&formulations, refusal),
+            Outcome::Refused(refusal) => explanation::explain_refusal(self, candidates, refusal),
             _ => {}
         }
-        outcome.into_design(&formulations)
+        outcome.into_design(&formulation)
     }
 
     /// The problems that [`design`](Self::design) solves, one for each candidate. The least of their
     /// optima is the design's.
     pub fn problems(&self) -> Vec<Problem> {
-        Formulation::all(&self.ready()).iter().map(Formulation::named_problem).collect()
+        let job = self.ready();
+        let candidates = Candidates::new(&job);
+        candidates
+            .indices()
+            .map(|index| candidates.formulation(&job, index).named_problem())
+            .collect()
     }
 }

@@ -78,7 +78,7 @@ impl<'a> Offered<'a> {
         };
         Self {
             job,
-            candidates: Mutex::new(Choice::all(job).into_iter().map(memory).collect()),
+            candidates: Mutex::new(Choice::all_apart(job).into_iter().map(memory).collect()),
             bits,
         }
     }
@@ -116,7 +116,7 @@ impl<'a> Offered<'a> {
             let memory = &mut candidates[index];
             let write = || {
                 let common = common.get_or_insert_with(|| Common::new(self.job));
-                Formulation::new(common.candidate(memory.choice.clone())).problem()
+                Formulation::new(common.candidate(self.job, memory.choice.clone())).problem()
             };
             let mut problem = memory.problem.get_or_insert_with(write).clone();
             for (variable, _) in problem

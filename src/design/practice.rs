@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::limits::{Candidate, LimitId, LimitKind, least_distance};
+use super::limits::{Candidate, Common, LimitId, LimitKind, least_distance};
 use super::search::Formulation;
 use crate::concrete::Kind;
 use crate::spec::{Job, Practice};
@@ -88,7 +88,7 @@ impl Job {
     /// A copy whose blend must stay as good as this stock allows, whatever is then taken out of it.
     pub(crate) fn holding_its_blend(&self) -> Self {
         let mut job = self.ready().variant();
-        job.least_blend = Some(least_distance(&job));
+        job.least_blend = Some(least_distance(&job, &Common::new(&job)));
         job.settings = self.settings.clone();
         job
     }

@@ -4,15 +4,12 @@
 //! cost has fallen below the share s of what it was, s × the floor is still a floor. A candidate
 //! whose floor is above the best recipe so far is not even formulated.
 
-use std::sync::OnceLock;
-
-use super::answer::{Coverage, Design};
+use super::answer::Design;
 use super::cheapest::{self, Exact};
-use super::limits::{Choice, Common};
-use super::search::{Formulation, Optimum, Search};
+use super::search::{Candidates, Optimum, Search};
 use crate::error::Result;
-use crate::solver::{self, Outcome, Problem, Row, Settings, Status};
-use crate::spec::{Job, Quantity};
+use crate::solver::{self, Outcome, Row, Settings, Status};
+use crate::spec::Job;
 
 /// A candidate's floor is proven up to this share above the best cost, so that it lasts.
 const HEADROOM: f64 = 0.15;
@@ -21,7 +18,8 @@ const HEADROOM: f64 = 0.15;
 #[derive(Default)]
 pub struct Prepared {
     floors: Floors,
-    problems: Vec<OnceLock<Problem>>,
+    /// Of the job last designed.
+    candidates: Option<Candidates>,
 }
 
 #[derive(Clone, Default)]
@@ -75,44 +73,38 @@ impl Floors {
     }
 
     /// The brief design, if there is a recipe.
-    fn design(&mut self, job: &Job, headroom: f64) -> Result<Option<Design>> {
-        let job = job.ready();
-        let choices = Choice::all(&job);
-        *self = self.at(job.unit_costs(), choices.len());
-        let (mut common, mut formulated) = (Common::new(&job), Vec::new());
-        let mut search = self.search(headroom, |index, rival| {
-            let formulation = Formulation::new(common.candidate(choices[index].clone()));
-            let outcome = solver::solve_below(&formulation.problem(), &job.settings, rival);
-            formulated.push((index, formulation));
-            outcome
+    fn design(
+        &mut self,
+        job: &Job,
+        candidates: &Candidates,
+        headroom: f64,
+    ) -> Result<Option<Design>> {
+        let costs = job.unit_costs();
+        *self = self.at(costs.clone(), candidates.choices.len());
+        let search = self.search(headroom, |index, rival| {
+            solver::solve_below(&candidates.problem(job, index, &costs), &job.settings, rival)
         })?;
-        let Some(best) = &mut search.best else { return Ok(None) };
-        let chosen = std::mem::take(&mut best.chosen);
-        formulated.retain(|(index, _)| *index == chosen);
-        let winner = Vec::from_iter(formulated.into_iter().map(|(_, formulation)| formulation));
-        let covers = Coverage::new(&job, choices.iter().map(|choice| choice.aggregates.size));
-        let design = cheapest::conclude(&winner, search, covers).into_design(&winner)?;
-        Ok(design.cost.is_some().then_some(design))
+        let (outcome, formulation) = cheapest::conclude(job, candidates, search);
+        Ok(Some(outcome.into_design(&formulation)?).filter(|design| design.cost.is_some()))
     }
 }
 
 impl Prepared {
-    /// As [`Job::design`], and keeps what it proves for the next job.
+    /// As [`Job::design`], and keeps what it proves for the next job, which may differ only in its prices.
     pub fn design(&mut self, job: &Job) -> Result<Design> {
-        // A limit on the cost moves with the prices.
-        let has_budget = job.needs.limits.iter().any(|limit| limit.quantity == Quantity::Cost);
-        if !job.labels.is_brief || has_budget || job.is_revision() {
-            self.problems.resize_with(Choice::all(&job.ready()).len(), OnceLock::new);
-            return job.design();
-        }
-        let design = self.floors.design(job, HEADROOM)?;
-        self.problems.resize_with(self.floors.of_candidates.len(), OnceLock::new);
-        design.map_or_else(|| job.design(), Ok)
+        let job = job.ready();
+        let kept = self.candidates.take().filter(|_| !job.has_budget());
+        let candidates = self.candidates.insert(kept.unwrap_or_else(|| Candidates::new(&job)));
+        let has_floors = job.labels.is_brief && !job.has_budget() && !job.is_revision();
+        let design =
+            if has_floors { self.floors.design(&job, candidates, HEADROOM)? } else { None };
+        design.map_or_else(|| job.design_among(candidates), Ok)
     }
 
     /// The brief design of a job with stricter limits or other costs, if it has a recipe.
     pub fn variant(&self, job: &Job) -> Option<Design> {
-        self.floors.clone().design(job, 0.0).ok().flatten()
+        let job = job.ready();
+        self.floors.clone().design(&job, &Candidates::new(&job), 0.0).ok().flatten()
     }
 
     /// The optimum of the job last designed, at other unit costs and with more rows on its
@@ -125,19 +117,16 @@ impl Prepared {
         least_gap: f64,
     ) -> std::result::Result<Exact, f64> {
         let settings = Settings { gap: job.settings.gap.max(least_gap), ..job.settings.clone() };
-        let job = &*job.ready();
+        let (job, candidates) = (&*job.ready(), self.candidates.as_ref().ok_or(f64::NEG_INFINITY)?);
         let solve = |index: usize, rival: Option<f64>| {
-            let choice = || Choice::all(job).swap_remove(index);
-            let write = || Formulation::new(Common::new(job).candidate(choice())).problem();
-            let mut problem = self.problems[index].get_or_init(write).clone();
-            problem.objective[..costs.len()].copy_from_slice(&costs);
+            let mut problem = candidates.problem(job, index, &costs);
             for mut row in rows.iter().cloned() {
                 row.a.resize(problem.variables.len(), 0.0);
                 problem.rows.push(row);
             }
             solver::solve_below(&problem, &settings, rival)
         };
-        let search = self.floors.at(costs.clone(), self.problems.len()).search(0.0, solve);
+        let search = self.floors.at(costs.clone(), candidates.choices.len()).search(0.0, solve);
         let Search { best, bound, .. } = search.map_err(|_| f64::NEG_INFINITY)?;
         best.map(|best| Exact { kg: best.kg, objective: best.objective, bound }).ok_or(bound)
     }

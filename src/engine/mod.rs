@@ -70,7 +70,14 @@ impl Engine {
     /// # Errors
     /// A key of the base is at fault, or its model cannot be loaded.
     pub fn new(base: Document) -> Result<Self> {
-        Ok(Self { base: Arc::new(BaseSpec::new(base)?), files: Files::default(), time_limit: None })
+        let base = Arc::new(BaseSpec::new(base, Arc::default())?);
+        Ok(Self { base, files: Files::default(), time_limit: None })
+    }
+
+    /// The same engine on another base. They share what they have prepared.
+    #[cfg(feature = "serve")]
+    pub(crate) fn on(&self, base: Document) -> Result<Self> {
+        Ok(Self { base: Arc::new(BaseSpec::new(base, self.base.shelf.clone())?), ..self.clone() })
     }
 
     /// Resolves the paths in requests by `files`, and so keeps them to its folder.

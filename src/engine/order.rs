@@ -74,6 +74,6 @@ impl Order {
         (spec.concrete, spec.brief) = (self.concrete.clone(), !self.has_reasons);
         spec.id = self.product.clone().map(Into::into).or(spec.id);
         self.prices.iter().try_for_each(|list| spec.set_prices(list))?;
-        Ok(self.base.typed_job(spec)?.limited_to(&self.allowance).design()?.into())
+        Ok(self.base.shelf.design(self.base.typed_job(spec)?.limited_to(&self.allowance))?.into())
     }
 }

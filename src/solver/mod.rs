@@ -62,18 +62,18 @@ pub(crate) fn solve_below(
     settings: &Settings,
     rival: Option<f64>,
 ) -> Result<Outcome> {
-    Ok(solve_cheapest(std::slice::from_ref(problem), settings, rival)?.1)
+    Ok(solve_cheapest(&[problem], settings, rival)?.1)
 }
 
 /// As [`solve_below`], for the least of several problems. Gives the index of the one that holds
 /// the solution, if there is one.
 pub(crate) fn solve_cheapest(
-    problems: &[Problem],
+    problems: &[&Problem],
     settings: &Settings,
     rival: Option<f64>,
 ) -> Result<(usize, Outcome)> {
     settings.validate()?;
-    problems.iter().try_for_each(Problem::validate)?;
+    problems.iter().try_for_each(|problem| problem.validate())?;
     let cutoff = rival.map_or(f64::INFINITY, |cost| cost - incumbent::gap_at(cost, settings.gap));
     with_simd!(simd => search_all(simd, problems, settings, cutoff))
 }
@@ -101,7 +101,7 @@ pub fn least_norm(problem: &Problem, norm: &Norm) -> Result<Option<Nearest>> {
 /// Searches every problem locally before it proves any, so that each proof has the best cut-off.
 fn search_all<S: Simd>(
     simd: S,
-    problems: &[Problem],
+    problems: &[&Problem],
     settings: &Settings,
     mut cutoff: f64,
 ) -> Result<(usize, Outcome)> {

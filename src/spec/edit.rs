@@ -116,9 +116,7 @@ impl Job {
 
     /// The same job with a material's price in its own `per`. None if a spec could not say that.
     pub(crate) fn with_price(mut self, id: &str, price: f64) -> Option<Self> {
-        let material = self.plant.materials.iter_mut().find(|material| material.id == id)?;
-        material.price = materials::PRICES.contains(&price).then(|| price / material.kg_priced)?;
-        Some(self)
+        self.plant.set_price(id, price).map(|()| self)
     }
 
     pub(crate) fn with_most_co2(mut self, kg: f64) -> Self {

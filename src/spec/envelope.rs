@@ -6,7 +6,7 @@ use crate::concrete::envelope::{Band, Curve};
 use crate::error::{Error, Result, ensure, ensure_at_most, within};
 use crate::units::Units;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, PartialEq, Default)]
 pub struct Envelope {
     /// A well-known envelope, and the reach of a band to each side of an ideal curve.
     curve: Option<(Curve, f64)>,

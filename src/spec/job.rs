@@ -35,7 +35,7 @@ pub struct Batching {
 }
 
 /// What a recipe that the plant makes today shows to be castable.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Practice {
     pub water: f64,
     /// That water over what the tables demand for the recipe.
@@ -122,6 +122,11 @@ impl Job {
         if let Some(book) = spec.open_book() {
             plant.assumptions.extend(book.update(&mut plant.materials)?);
         }
+        Self::of_plant(spec, plant, model)
+    }
+
+    /// With a plant in place of the spec's materials.
+    pub(crate) fn of_plant(spec: Spec, plant: Plant, model: &Model) -> Result<Self> {
         let in_psi = spec.concrete.class.is_some_and(|class| class.spelling() == Spelling::Psi);
         let mut job = Self {
             needs: Requirements::new(&spec, &plant)?,
@@ -222,6 +227,27 @@ impl Job {
         &self.model
     }
 
+    /// Whether it has the limits of another job. It takes that one's prices, unless a limit is on them.
+    pub(crate) fn is_limited_as(&mut self, other: &Self) -> bool {
+        let Self { plant, needs, objective, model, recipe, practice, least_blend, trusted, .. } =
+            other;
+        let is_asked_alike = self.needs == *needs
+            && self.model.is(model)
+            && (self.objective.goal(), self.trusted) == (objective.goal(), *trusted)
+            && (&self.recipe, &self.practice) == (recipe, practice)
+            && (self.least_blend, self.plant.works_co2) == (*least_blend, plant.works_co2);
+        if is_asked_alike && !self.has_budget() {
+            let pairs = self.plant.materials.iter_mut().zip(&plant.materials);
+            pairs.for_each(|(own, theirs)| own.price = theirs.price);
+        }
+        is_asked_alike && self.plant.materials == plant.materials
+    }
+
+    /// Whether it has a limit on the cost, which moves with the prices.
+    pub(crate) fn has_budget(&self) -> bool {
+        self.needs.limits.iter().any(|limit| limit.quantity == Quantity::Cost)
+    }
+
     /// A copy to change and solve beside this one: no reasons, no ticket.
     pub(crate) fn variant(&self) -> Self {
         let mut job = Self { batch: None, ..self.clone() };
@@ -294,7 +320,7 @@ impl Job {
 
     /// Its materials as its model sees them.
     pub(crate) fn stock(&self) -> Arc<Stock> {
-        self.plant.as_seen_by(&self.model, self.is_textbook())
+        self.plant.as_seen_by(&self.model, self.is_textbook()).stock.clone()
     }
 
     /// The works that it is for, if its model knows several.
@@ -313,10 +339,14 @@ impl Job {
         // By Abrams' law, a lean mix loses more of its strength to a litre of water than a rich one.
         let per_litre =
             ((1.15 + (34.0 / self.needs.class_strength().max(8.0)).ln()) / 170.0).max(0.004);
-        let (placing, works) = (&self.placing(USUAL_SIZE), self.works());
+        let placing = self.placing(USUAL_SIZE);
+        let works =
+            self.model.layer().and_then(|layer| layer.works_called(self.needs.works.as_deref()));
         let outlook =
             Outlook { age, equivalent_age, placing, works, per_litre, trusted: self.trusted };
-        self.model.response(&self.stock(), cements, conditions, &outlook)
+        self.plant
+            .as_seen_by(&self.model, self.is_textbook())
+            .response(cements, conditions, &outlook)
     }
 
     pub(crate) fn strength_targets(&self) -> Vec<StrengthTarget> {

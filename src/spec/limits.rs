@@ -150,7 +150,7 @@ impl Quantity {
 }
 
 /// An entry of the spec's `[limits]`, in SI.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct UserLimit {
     pub quantity: Quantity,
     pub bounds: [Option<f64>; 2],

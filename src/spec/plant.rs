@@ -9,7 +9,7 @@ use super::schema::Spec;
 use crate::concrete::{Kind, Material};
 use crate::error::{Error, Result};
 use crate::model::Model;
-use crate::model::response::Stock;
+use crate::model::response::View;
 use crate::units::{Dimension, Units};
 
 /// The sets of cements that one design may have to try.
@@ -17,9 +17,6 @@ pub const MOST_BLENDS: usize = 400;
 
 /// A design with its reasons uses this many models at most.
 const MOST_SEEN: usize = 4;
-
-/// By the model, and by whether the job goes by the textbook.
-type Seen = (Model, bool, Arc<Stock>);
 
 /// What a plant has in stock.
 #[derive(Clone, Debug)]
@@ -36,16 +33,21 @@ pub struct Plant {
     /// The materials whose codes the price list lacks.
     pub unlisted: Vec<String>,
     /// How the latest models saw these materials. Copies share it, as no price or limit changes that.
-    seen: Arc<Mutex<Vec<Seen>>>,
+    seen: Arc<Mutex<Vec<Arc<View>>>>,
 }
 
 impl Plant {
     pub fn new(spec: &Spec) -> Result<Self> {
+        Self::for_any_job(spec)?.with(&spec.concrete.with)
+    }
+
+    /// With all its optional materials withheld.
+    pub fn for_any_job(spec: &Spec) -> Result<Self> {
         let is_built_in = spec.materials.is_none();
         let stated = spec.origin.material_units.or(spec.units).filter(|_| !is_built_in);
         let (units, mut assumptions) = (stated.unwrap_or(Units::Si), Vec::new());
         let specs = spec.materials.as_ref().unwrap_or_else(|| sample_plant());
-        let mut plant = Self {
+        Ok(Self {
             materials: materials::validate(specs, units, &mut assumptions)?,
             assumptions,
             currency: spec.currency.clone().or(is_built_in.then(|| "EUR".to_owned())),
@@ -59,30 +61,45 @@ impl Plant {
             is_sample: is_built_in || spec.origin.sample_prices,
             unlisted: spec.origin.unlisted.clone(),
             seen: Arc::default(),
-        };
-        for id in &spec.concrete.with {
-            let index = plant.index_of("concrete.with", id)?;
-            plant.materials[index].is_withheld = false;
-        }
-        Ok(plant)
+        })
     }
 
-    pub fn as_seen_by(&self, model: &Model, is_textbook: bool) -> Arc<Stock> {
-        let seen = || self.seen.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((.., stock)) =
-            seen().iter().find(|(own, textbook, _)| own.is(model) && *textbook == is_textbook)
-        {
-            return stock.clone();
+    /// The same with these optional materials allowed.
+    pub fn with(mut self, optional: &[String]) -> Result<Self> {
+        for id in optional {
+            let index = self.index_of("concrete.with", id)?;
+            self.materials[index].is_withheld = false;
         }
-        let (stock, mut seen) = (Arc::new(model.stock(&self.materials, is_textbook)), seen());
-        seen.insert(0, (model.clone(), is_textbook, stock.clone()));
+        Ok(self)
+    }
+
+    pub fn as_seen_by(&self, model: &Model, is_textbook: bool) -> Arc<View> {
+        let seen = || self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_it = |view: &&Arc<View>| view.model.is(model) && view.is_textbook == is_textbook;
+        if let Some(view) = seen().iter().find(is_it) {
+            return view.clone();
+        }
+        let (view, mut seen) = (Arc::new(View::new(model, &self.materials, is_textbook)), seen());
+        seen.insert(0, view.clone());
         seen.truncate(MOST_SEEN);
-        stock
+        view
+    }
+
+    /// Takes over how models saw the same materials.
+    pub fn see_as(&mut self, other: &Self) {
+        self.seen = other.seen.clone();
     }
 
     pub fn add(&mut self, material: Material) {
         self.materials.push(material);
         self.seen = Arc::default();
+    }
+
+    /// Sets a material's price in its own `per`. None if a spec could not say that.
+    pub fn set_price(&mut self, id: &str, price: f64) -> Option<()> {
+        let material = self.materials.iter_mut().find(|material| material.id == id)?;
+        material.price = materials::PRICES.contains(&price).then(|| price / material.kg_priced)?;
+        Some(())
     }
 
     /// The most cements in a recipe, up to `wanted`, at which the sets to try stay few enough.

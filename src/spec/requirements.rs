@@ -24,7 +24,7 @@ const LARGEST_IN_SELF_COMPACTING: f64 = 22.4;
 const MOST_CEMENTS: usize = 4;
 const MOST_ROUTES: usize = 1000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Requirements {
     pub standard: Arc<Standard>,
     /// Raised to the exposures' least class.

@@ -65,7 +65,7 @@ impl fmt::Display for Assurance {
 
 spelled!(Assurance, "The % of results that must reach the class, or \"trial\".", "95", "trial");
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct StrengthNeeds {
     /// Days.
     pub age: f64,
@@ -76,7 +76,7 @@ pub struct StrengthNeeds {
     pub second: Option<SecondNeed>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SecondNeed {
     /// Days, and °C if the concrete is not cured at 20.
     pub age: f64,

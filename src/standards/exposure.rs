@@ -9,7 +9,7 @@ use crate::error::{Result, ensure, ensure_at_most, within};
 const MOST_WAYS: usize = 100;
 
 /// The least and the most of some additions together, in % of the binder, counting what a blended cement holds.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ShareCap {
     pub of: Vec<Ingredient>,
@@ -29,7 +29,7 @@ impl ShareCap {
 pub type AirBySize = Vec<(f64, f64)>;
 
 /// One way to meet a class: limits that hold from a cover up, for some combinations.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Way {
     /// mm.
@@ -42,7 +42,7 @@ pub struct Way {
 }
 
 /// A way that is open to a job, for one combination.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Route {
     /// Empty for any binder.
     pub combination: String,
@@ -50,7 +50,7 @@ pub struct Route {
     pub way: Way,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Exposure {
     pub water_cement: Option<f64>,

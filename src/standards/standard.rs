@@ -124,6 +124,13 @@ pub fn by_size(table: &[(f64, f64)], size: f64) -> Option<f64> {
     table.iter().rfind(|entry| entry.0 <= size * 1.02).or(table.first()).map(|entry| entry.1)
 }
 
+/// A file may change between two readings, so each reading is a standard of its own.
+impl PartialEq for Standard {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
 impl Standard {
     pub fn shipped_names() -> Vec<&'static str> {
         SHIPPED.iter().map(|each| each.name.as_str()).collect()

@@ -8,6 +8,7 @@ use rand_distr::{Normal, Triangular, Uniform};
 use super::cases::{Base, Stock, number};
 use super::figures::{COST, Column, Figure, Findings, Key, Role, Unit};
 use super::plan::{Outline, Plan, Sink, in_batches};
+use crate::design::Shelf;
 use crate::error::{Error, Result, ensure, within};
 use crate::lanes::dot;
 use crate::model::evaluate::ErrorSpread;
@@ -150,11 +151,12 @@ impl Plan for Risk {
     fn run(&self, sink: Sink<'_>) -> io::Result<Findings> {
         // Before rounding on both sides, so that an unchanged recipe has no regret.
         let today = self.job.recipe.clone().or_else(|| Some(self.job.optimum()?.kg));
+        let shelf = Shelf::default();
         let solve = |sample: usize| {
             let (job, prices) = self.market(sample);
-            let design = job.design();
-            let optimum = design.iter().find_map(|design| Some(design.proof.as_ref()?.optimum));
             let kept = today.as_ref().map(|kg| dot(&job.unit_costs(), kg));
+            let design = shelf.design(job);
+            let optimum = design.iter().find_map(|design| Some(design.proof.as_ref()?.optimum));
             let regret = kept.zip(optimum).map(|(kept, best)| {
                 if self.job.recipe.is_some() { kept - best } else { (kept - best).max(0.0) }
             });

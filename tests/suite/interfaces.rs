@@ -59,7 +59,8 @@ fn through_command_line(scratch: &Scratch, case: &Case, format: Format, is_fit: 
     let out = scratch.write("works/out", EARLIER);
     let mut command =
         scratch.command(&Vec::from_iter(case.command.name().split(' ').chain(["-o", "out"])));
-    command.args((format == Format::Batch).then_some("--template=batch.txt"));
+    let has_template = format == Format::Batch && case.command.formats().contains(&format);
+    command.args(has_template.then_some("--template=batch.txt"));
     command.args(case.arguments.clone().unwrap_or(vec!["spec.json".to_owned()]));
     let run = finish(command.arg(format!("--format={format}")).current_dir(scratch.path("works")));
     let content = match fs::read(out).unwrap() {

@@ -15,11 +15,7 @@ use crate::model::response::OwnResults;
 use crate::spec::Side;
 use crate::units::{Units, rounded};
 
-/// Its size and air are those of the candidate with the largest aggregate.
-pub fn without_recipe(formulations: &[Formulation<'_>], status: Verdict) -> Design {
-    let candidates = formulations.iter().rev().map(|each| &each.candidate);
-    let largest = candidates.max_by(|a, b| a.size().total_cmp(&b.size()));
-    let candidate = largest.unwrap_or(&formulations[0].candidate);
+pub fn without_recipe(candidate: &Candidate<'_>, status: Verdict) -> Design {
     Design { air: candidate.job.target_air(candidate.size()), ..of_job(candidate, status, None) }
 }
 

@@ -72,13 +72,16 @@ pub struct Checked {
 }
 
 impl Outcome {
+    /// By the formulation of its recipe, or without one by that of the largest aggregate.
+    ///
     /// # Errors
     /// The job asks for a batch that cannot be made.
-    pub fn into_design(self, formulations: &[Formulation<'_>]) -> Result<Design> {
-        let without_recipe = |status: Verdict| assembly::without_recipe(formulations, status);
+    pub fn into_design(self, formulation: &Formulation<'_>) -> Result<Design> {
+        let without_recipe =
+            |status: Verdict| assembly::without_recipe(&formulation.candidate, status);
         match self {
-            Self::Designed(designed) => designed.into_design(formulations),
-            Self::Checked(checked) => checked.into_design(&formulations[0]),
+            Self::Designed(designed) => designed.into_design(formulation),
+            Self::Checked(checked) => checked.into_design(formulation),
             Self::Refused(refusal) => Ok(Design {
                 conflict: refusal.conflict.iter().map(|limit| limit.name.clone()).collect(),
                 conflict_is_irreducible: Some(refusal.is_irreducible),
@@ -99,8 +102,8 @@ impl Outcome {
 }
 
 impl Designed {
-    fn into_design(self, formulations: &[Formulation<'_>]) -> Result<Design> {
-        let (chosen, kg) = (&formulations[self.optimum.chosen], &self.rounded.kg);
+    fn into_design(self, chosen: &Formulation<'_>) -> Result<Design> {
+        let kg = &self.rounded.kg;
         let mut design = Design {
             limits: assembly::limit_states(chosen, kg, Some(&self.optimum.kg)),
             proof: Some(self.proof),

@@ -41,11 +41,12 @@ pub fn classical(job: &Job) -> Option<Alternative> {
 }
 
 pub fn margin(
+    job: &Job,
     candidate: &Candidate<'_>,
     optimum: &Optimum,
     trial: Option<&Design>,
 ) -> Option<MarginCost> {
-    let (job, strength) = (candidate.job, &candidate.strengths[0]);
+    let strength = &candidate.strengths[0];
     let optimum_at = |mean: f64| {
         let job = job.edited(&[SpecEdit::Bound(BoundKey::MeanStrength, mean)]);
         job.optimum().map(|optimum| optimum.objective)
@@ -70,8 +71,7 @@ pub fn margin(
 }
 
 /// What the plant's results have not tested of a recipe, and what the doubt about each costs.
-pub fn untested(candidate: &Candidate<'_>, optimum: &Optimum) -> Vec<Untested> {
-    let job = candidate.job;
+pub fn untested(job: &Job, candidate: &Candidate<'_>, optimum: &Optimum) -> Vec<Untested> {
     let mut listed: Vec<Untested> = Vec::new();
     for strength in candidate.strengths.iter() {
         for thing in strength.response.untested(&optimum.kg) {

@@ -1,5 +1,7 @@
 //! How near its target a job's stock can bring the blend. Only the limits on the aggregates alone count.
 
+use std::sync::Arc;
+
 use super::affine::{Affine, Distance};
 use super::blend::most_distance;
 use super::candidate::{Candidate, Common};
@@ -14,14 +16,13 @@ use crate::spec::{Job, Quantity, Side};
 const USUAL_SOLIDS: f64 = 715.0;
 
 /// At any largest size. It may stop at any distance that needs no allowance.
-pub fn least_distance(job: &Job) -> f64 {
-    let (mut common, mut choices, mut least) = (Common::new(job), Choice::all(job), f64::INFINITY);
-    choices.dedup_by_key(|choice| choice.aggregates.size);
+pub fn least_distance(job: &Job, common: &Arc<Common>) -> f64 {
+    let mut least = f64::INFINITY;
     let bins =
         job.needs.own_bound(Quantity::Bins, Side::Max).map_or(usize::MAX, |most| most as usize);
-    for choice in choices {
+    for choice in Choice::one_of_each_size(job) {
         if most_distance(least) > 1.0 {
-            let (problem, distance) = blending(&common.candidate(choice));
+            let (problem, distance) = blending(&common.candidate(job, choice));
             search_bins(problem, &distance, bins, Vec::new(), &mut least);
         }
     }

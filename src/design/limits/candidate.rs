@@ -50,6 +50,7 @@ pub struct Hinge {
 pub struct Candidate<'a> {
     pub job: &'a Job,
     pub cements: Vec<usize>,
+    pub most_cements: usize,
     pub aggregates: Aggregates,
     pub entrainer: Option<usize>,
     routes: Routes,
@@ -61,34 +62,33 @@ pub struct Candidate<'a> {
     pub hinges: Vec<Hinge>,
     pub water: WaterDemand,
     pub placing: Placing,
-    pub stock: Arc<Stock>,
-    /// The least distance that any blend of the job's stock can have, once it is asked for.
-    least_blend: Arc<OnceLock<f64>>,
-    pub strengths: Arc<[StrengthCondition]>,
+    common: Arc<Common>,
+    pub strengths: Vec<StrengthCondition>,
 }
 
-/// What the candidates of one job share, and so is worked out once.
-pub struct Common<'a> {
-    job: &'a Job,
+/// What the candidates of one job share, and so is worked out once. No price changes it.
+pub struct Common {
     targets: Vec<StrengthTarget>,
-    least_blend: Arc<OnceLock<f64>>,
+    /// The least distance that any blend of the job's stock can have, once it is asked for.
+    least_blend: OnceLock<f64>,
     stock: Arc<Stock>,
-    /// By the cements and the conditions, which the aggregates often leave as they are.
-    strengths: Vec<(Vec<usize>, Conditions, Arc<[StrengthCondition]>)>,
 }
 
-impl<'a> Common<'a> {
-    pub fn new(job: &'a Job) -> Self {
-        let (targets, stock) = (job.strength_targets(), job.stock());
-        let least_blend = Arc::new(job.least_blend.map_or_else(OnceLock::new, OnceLock::from));
-        Self { job, targets, least_blend, stock, strengths: Vec::new() }
+impl Common {
+    pub fn new(job: &Job) -> Arc<Self> {
+        let least_blend = job.least_blend.map_or_else(OnceLock::new, OnceLock::from);
+        Arc::new(Self { targets: job.strength_targets(), least_blend, stock: job.stock() })
     }
 
-    pub fn candidate(
-        &mut self,
-        Choice { cements, aggregates, entrainer, usable, routes }: Choice,
+    pub fn least_blend(&self) -> Option<f64> {
+        self.least_blend.get().copied()
+    }
+
+    pub fn candidate<'a>(
+        self: &Arc<Self>,
+        job: &'a Job,
+        Choice { cements, most_cements, aggregates, entrainer, usable, routes }: Choice,
     ) -> Candidate<'a> {
-        let job = self.job;
         let (needs, materials) = (&job.needs, job.materials());
         let entrains_air =
             entrainer.is_some() || cements.iter().any(|&index| materials[index].entrains_air());
@@ -109,16 +109,17 @@ impl<'a> Common<'a> {
         let placing = Placing { entrained_air, ..job.placing(aggregates.size) };
         let mut candidate = Candidate {
             placing: placing.of_materials(cements.iter().map(|&index| &materials[index])),
-            stock: self.stock.clone(),
-            least_blend: self.least_blend.clone(),
+            common: self.clone(),
             job,
             strengths: self.strengths(
+                job,
                 &cements,
                 conditions,
                 routes::raised_class(job, &routes).map(|raised| raised.0),
             ),
             routes,
             cements,
+            most_cements,
             aggregates,
             entrainer,
             usable_indices: (0..usable.len()).filter(|&index| usable[index]).collect(),
@@ -148,43 +149,24 @@ impl<'a> Common<'a> {
 
     /// `raised` is a class in place of the job's.
     fn strengths(
-        &mut self,
+        &self,
+        job: &Job,
         cements: &[usize],
         conditions: Conditions,
         raised: Option<StrengthClass>,
-    ) -> Arc<[StrengthCondition]> {
-        if let Some(known) = self.strengths.iter().rfind(|each| {
-            each.1 == conditions
-                && each.0 == cements
-                && each.2[0].target.class == raised.or(self.job.needs.class)
-        }) {
-            return known.2.clone();
-        }
-        let model = &self.job.model;
-        let of_raised = raised.map(|class| self.job.targets_for(Some(class)));
-        let strengths =
-            Arc::from_iter(of_raised.as_ref().unwrap_or(&self.targets).iter().map(|&target| {
-                let response =
-                    self.job.response(cements, &conditions, target.age, target.equivalent_age);
-                StrengthCondition::new(
-                    target,
-                    response,
-                    target.class.map(|class| class.on(model.specimen())),
-                )
-            }));
-        self.strengths.push((cements.to_vec(), conditions, strengths.clone()));
-        strengths
+    ) -> Vec<StrengthCondition> {
+        let of_raised = raised.map(|class| job.targets_for(Some(class)));
+        Vec::from_iter(of_raised.as_ref().unwrap_or(&self.targets).iter().map(|&target| {
+            let response = job.response(cements, &conditions, target.age, target.equivalent_age);
+            let characteristic = target.class.map(|class| class.on(job.model.specimen()));
+            StrengthCondition::new(target, response, characteristic)
+        }))
     }
 }
 
 impl<'a> Candidate<'a> {
-    pub fn all(job: &'a Job) -> Vec<Self> {
-        let mut common = Common::new(job);
-        Choice::all(job).into_iter().map(|choice| common.candidate(choice)).collect()
-    }
-
     pub fn of_recipe(job: &'a Job, kg: &[f64]) -> Self {
-        Common::new(job).candidate(Choice::of_recipe(job, kg))
+        Common::new(job).candidate(job, Choice::of_recipe(job, kg))
     }
 
     /// The route that it takes under each exposure that has any, after that exposure's index.
@@ -281,7 +263,7 @@ impl<'a> Candidate<'a> {
     }
 
     pub fn water_layer(&self) -> &WaterLayer {
-        &self.stock.water
+        &self.common.stock.water
     }
 
     /// The slump in mm to expect of a recipe, and the range of 90 % of its batches. None for concrete
@@ -311,8 +293,13 @@ impl<'a> Candidate<'a> {
 
     /// The least distance that any blend of the job's stock can have from its target, by `find` if it is
     /// the first candidate to ask.
-    pub fn least_blend(&self, find: impl FnOnce() -> f64) -> f64 {
-        *self.least_blend.get_or_init(find)
+    pub fn least_blend(&self, find: impl FnOnce(&Job, &Arc<Common>) -> f64) -> f64 {
+        *self.common.least_blend.get_or_init(|| find(self.job, &self.common))
+    }
+
+    /// Whether a recipe of it may hold several cements.
+    pub fn blends_cements(&self) -> bool {
+        self.cements.len().min(self.most_cements) > 1
     }
 
     pub fn cement_types(&self) -> impl Iterator<Item = &'a CementType> {

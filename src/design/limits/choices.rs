@@ -23,6 +23,8 @@ pub struct Aggregates {
 pub struct Choice {
     /// A blend is judged by the weakest of its cements.
     pub cements: Vec<usize>,
+    /// How many of them one recipe may hold.
+    pub most_cements: usize,
     pub aggregates: Aggregates,
     pub entrainer: Option<usize>,
     /// For each material, whether the recipe may hold it.
@@ -79,12 +81,33 @@ impl Aggregates {
 
 impl Choice {
     /// Every choice that a design of the job may make. There is always at least one.
+    ///
+    /// Cements that neither a rule nor the model tells apart are in one choice, whose search picks among them.
     pub fn all(job: &Job) -> Vec<Self> {
-        let (materials, aggregates) = (job.materials(), Aggregates::all(job));
-        let mut choices = Vec::new();
-        for (position, &aggregate) in aggregates.iter().enumerate() {
-            for cements in cement_sets(job) {
-                for entrainer in entrainers(job, &cements) {
+        Self::of_sets(
+            job,
+            &cement_sets(job, &|one, other| are_alike(job, one, other)),
+            Aggregates::all(job),
+        )
+    }
+
+    /// The same with each cement in choices of its own.
+    pub fn all_apart(job: &Job) -> Vec<Self> {
+        Self::of_sets(job, &cement_sets(job, &|_, _| false), Aggregates::all(job))
+    }
+
+    pub fn one_of_each_size(job: &Job) -> Vec<Self> {
+        let sets = cement_sets(job, &|one, other| are_alike(job, one, other));
+        let mut choices = Self::of_sets(job, &sets[..1], Aggregates::all(job));
+        choices.dedup_by_key(|choice| choice.aggregates.size);
+        choices
+    }
+
+    fn of_sets(job: &Job, cement_sets: &[Vec<usize>], aggregates: Vec<Aggregates>) -> Vec<Self> {
+        let (materials, mut choices) = (job.materials(), Vec::new());
+        for (position, aggregate) in aggregates.into_iter().enumerate() {
+            for cements in cement_sets {
+                for entrainer in entrainers(job, cements) {
                     let usable =
                         materials.iter().enumerate().map(|(index, material)| match material.kind {
                             Kind::Cement => cements.contains(&index),
@@ -99,6 +122,7 @@ impl Choice {
                     let usable = Vec::from_iter(usable);
                     choices.extend(routes::all(job, &usable).into_iter().map(|routes| Self {
                         cements: cements.clone(),
+                        most_cements: job.needs.cements,
                         aggregates: aggregate,
                         entrainer,
                         usable: usable.clone(),
@@ -108,6 +132,18 @@ impl Choice {
             }
         }
         choices
+    }
+
+    /// Without the cements in whose place a recipe has a like one.
+    pub fn settled_by(mut self, job: &Job, kg: &[f64]) -> Self {
+        let all = std::mem::take(&mut self.cements);
+        for &index in &all {
+            let mut rivals = all.iter().filter(|&&other| other < index || kg[other] > 0.0);
+            self.usable[index] =
+                kg[index] > 0.0 || !rivals.any(|&other| are_alike(job, index, other));
+            self.cements.extend(self.usable[index].then_some(index));
+        }
+        self
     }
 
     /// The choice that a recipe has made.
@@ -138,12 +174,27 @@ impl Choice {
         let entrainer = used(Kind::AirEntrainer).find(is_enough);
         let (cements, usable) =
             (Vec::from_iter(used(Kind::Cement)), Vec::from_iter(kg.iter().map(|&kg| kg > 0.0)));
-        Self { cements, aggregates, entrainer, usable, routes: routes::of_recipe(job, kg) }
+        Self {
+            most_cements: cements.len(),
+            cements,
+            aggregates,
+            entrainer,
+            usable,
+            routes: routes::of_recipe(job, kg),
+        }
     }
 }
 
-/// Each set of at most `concrete.cements` cements that holds all those with a `min`, single ones first.
-fn cement_sets(job: &Job) -> Vec<Vec<usize>> {
+fn are_alike(job: &Job, one: usize, other: usize) -> bool {
+    let [this, that] = [one, other].map(|index| &job.materials()[index]);
+    this.cement_type().zip(that.cement_type()).is_some_and(|(own, theirs)| own.is_ruled_as(theirs))
+        && !(this.is_forced() || that.is_forced())
+        && this.water_demand.is_some() == that.water_demand.is_some()
+        && job.stock().takes_as_one(one, other)
+}
+
+/// Each set of at most `concrete.cements` sorts of cement that holds all those with a `min`, single sorts first.
+fn cement_sets(job: &Job, are_alike: &dyn Fn(usize, usize) -> bool) -> Vec<Vec<usize>> {
     let materials = job.materials();
     let mut stock = Vec::from_iter(
         job.plant.of_kind(Kind::Cement).filter(|&index| !materials[index].is_removed()),
@@ -151,21 +202,29 @@ fn cement_sets(job: &Job) -> Vec<Vec<usize>> {
     if stock.is_empty() {
         stock.extend(job.plant.of_kind(Kind::Cement));
     }
-    let mut sets: Vec<Vec<usize>> = vec![Vec::new()];
-    for &cement in &stock {
-        let open = sets.iter().filter(|set| set.len() < job.needs.cements);
-        let grown = Vec::from_iter(open.map(|set| [set, &[cement][..]].concat()));
-        if materials[cement].is_forced() {
+    // Each set with its number of sorts.
+    let mut sets: Vec<(usize, Vec<usize>)> = vec![(0, Vec::new())];
+    while let Some(&first) = stock.first() {
+        let sort = Vec::from_iter(
+            stock.extract_if(.., |other| *other == first || are_alike(first, *other)),
+        );
+        let open = sets.iter().filter(|(sorts, _)| *sorts < job.needs.cements);
+        let grown =
+            Vec::from_iter(open.map(|(sorts, set)| (sorts + 1, [&set[..], &sort].concat())));
+        if materials[first].is_forced() {
             sets.clear();
         }
         sets.extend(grown);
     }
+    sets.sort_by_key(|(sorts, _)| *sorts);
+    let mut sets = Vec::from_iter(sets.into_iter().map(|(_, set)| set));
+    sets.iter_mut().for_each(|set| set.sort_unstable());
     // A cement that entrains air does so only at its full strength.
     let entrains = |&index: &usize| materials[index].entrains_air();
     let is_uniform = |set: &Vec<usize>| set.iter().all(entrains) || !set.iter().any(entrains);
     let are_all_forced = |set: &Vec<usize>| set.iter().all(|&index| materials[index].is_forced());
     sets.retain(|set| !set.is_empty() && (is_uniform(set) || are_all_forced(set)));
-    sets.sort_by_key(Vec::len);
+
     sets
 }
 

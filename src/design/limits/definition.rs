@@ -77,6 +77,9 @@ impl<'a> Bound<'a> {
     }
 }
 
+/// The least and the most of a limit.
+pub type Ends = [Option<f64>; 2];
+
 /// What a limit measures of a recipe.
 #[derive(Clone, Debug)]
 pub enum Expression {
@@ -119,6 +122,10 @@ impl<'a> Limit<'a> {
 
     pub fn sides(&self) -> impl Iterator<Item = (Side, &Bound<'a>)> {
         Side::BOTH.into_iter().filter_map(|side| Some((side, self.bound(side)?)))
+    }
+
+    pub fn ends(&self) -> Ends {
+        self.bounds.each_ref().map(|bound| bound.as_ref().map(|bound| bound.value))
     }
 
     /// Keeps the stricter of two bounds, and on a tie the one that came first.
@@ -164,9 +171,7 @@ impl<'a> Limit<'a> {
         if matches!(self.expression, Expression::Apart(..)) {
             return None;
         }
-        let is_near =
-            |bound: &Bound<'_>| (value - bound.value).abs() <= 2e-4 * bound.value.abs() + 1e-6;
-        self.sides().find(|(_, bound)| is_near(bound)).map(|(side, _)| side)
+        self.sides().find(|(_, bound)| is_at(value, bound.value)).map(|(side, _)| side)
     }
 
     pub fn is_equality(&self) -> bool {
@@ -184,4 +189,9 @@ impl<'a> Limit<'a> {
         };
         self.sides().find(|(side, bound)| !holds(*side, bound)).map(|(side, _)| side)
     }
+}
+
+/// Whether an optimum with this value sits on a bound.
+pub fn is_at(value: f64, bound: f64) -> bool {
+    (value - bound).abs() <= 2e-4 * bound.abs() + 1e-6
 }

@@ -75,7 +75,7 @@ fn dose<'a>(candidate: &Candidate<'a>, index: usize) -> Option<Limit<'a>> {
 fn least<'a>(candidate: &Candidate<'a>, index: usize) -> Option<Limit<'a>> {
     let (material, key) = (&candidate.job.materials()[index], BoundKey::Least(index));
     let advised = || {
-        let kg = least_worth_weighing(material, candidate.cements.len())
+        let kg = least_worth_weighing(material, candidate.blends_cements())
             .filter(|_| candidate.job.needs.advice && !material.is_forced())?;
         let today = candidate.job.recipe.as_ref().filter(|_| candidate.job.is_revision());
         let kg =
@@ -97,10 +97,10 @@ fn least<'a>(candidate: &Candidate<'a>, index: usize) -> Option<Limit<'a>> {
 }
 
 /// In kg/m³. Less than this is lost in a plant's weighing, and not worth a silo or a bin.
-fn least_worth_weighing(material: &Material, cements: usize) -> Option<f64> {
+fn least_worth_weighing(material: &Material, blends_cements: bool) -> Option<f64> {
     match (material.kind, &material.properties) {
         (Kind::Sand | Kind::Coarse, _) => Some(75.0),
-        (Kind::Cement, _) if cements == 1 => None,
+        (Kind::Cement, _) if !blends_cements => None,
         // A sixth of the largest dose, on 300 kg of binder.
         (_, Properties::Reducer { max_dose, .. }) => Some(crate::units::rounded(max_dose / 2.0, 2)),
         (kind, _) => kind.powder().map(|powder| powder.least),

@@ -22,7 +22,7 @@ pub use affine::{Affine, Fraction};
 pub use best_blend::least_distance;
 pub use candidate::{Bend, Candidate, Common};
 pub use choices::Choice;
-pub use definition::{Bound, Expression, Limit, LimitKind};
+pub use definition::{Bound, Ends, Expression, Limit, LimitKind, is_at};
 pub use id::{LimitId, Provision};
 pub use strength::StrengthCondition;
 
@@ -41,9 +41,9 @@ pub fn all<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
     let mut limits = Vec::with_capacity(USUAL_COUNT);
     limits.extend(equations(candidate));
     limits.extend(strengths(candidate));
-    let blend = candidate.has_blend_advice().then(|| {
-        blend::most_distance(candidate.least_blend(|| best_blend::least_distance(candidate.job)))
-    });
+    let blend = candidate
+        .has_blend_advice()
+        .then(|| blend::most_distance(candidate.least_blend(least_distance)));
     limits.extend(named::all(candidate, blend));
     limits.extend(rules::air(candidate));
     limits.extend(rules::share_caps(candidate));

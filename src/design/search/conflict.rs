@@ -1,8 +1,8 @@
 //! Finds limits that clash, none of which can be left out.
 
-use super::feasibility::{feasibility, is_infeasible};
-use super::formulation::Formulation;
-use crate::design::limits::{Bound, Limit, LimitId, LimitKind};
+use super::candidates::Formulations;
+use super::feasibility::feasibility;
+use crate::design::limits::{Limit, LimitId, LimitKind};
 use crate::solver::Status;
 use crate::spec::Side;
 
@@ -24,9 +24,10 @@ pub struct Conflict<'a> {
 ///
 /// Limits are dropped for as long as the rest still clash. Those that a user can do least about go
 /// first, so that the ones left are the ones worth naming.
-pub fn irreducible<'a>(formulations: &[Formulation<'a>]) -> Conflict<'a> {
+pub fn irreducible<'a>(formulations: &Formulations<'a>) -> Conflict<'a> {
     let is_crossed = |limit: &&Limit<'_>| matches!(&limit.bounds, [Some(min), Some(max)] if min.value > max.value);
-    let crossed = formulations[0].limits.iter().filter(is_crossed).find(|limit| {
+    let first = formulations.get(0);
+    let crossed = first.limits.iter().filter(is_crossed).find(|limit| {
         formulations
             .iter()
             .all(|each| each.limits.iter().filter(is_crossed).any(|own| own.id == limit.id))
@@ -36,22 +37,20 @@ pub fn irreducible<'a>(formulations: &[Formulation<'a>]) -> Conflict<'a> {
     }
 
     // Discrete choices make every proof dearer, and are seldom to blame.
-    let mut kept = formulations.to_vec();
-    if formulations.iter().flat_map(|each| &each.limits).any(Limit::is_discrete) {
-        kept.iter_mut().for_each(|each| each.limits.retain(|limit| !limit.is_discrete()));
-        if !is_infeasible(&kept) {
-            kept = formulations.to_vec();
-        }
+    let (mut trials, ranks) = Trial::all(formulations);
+    let mut at_first = Vec::from_iter(ranks.iter().map(|rank| !rank.is_discrete));
+    if at_first.contains(&false)
+        && trials.iter_mut().any(|each| each.status(&at_first) != Status::Infeasible)
+    {
+        at_first.fill(true);
     }
-
-    let (mut trials, ranks) = Trial::all(kept);
-    let mut members = Vec::from_iter(0..ranks.len());
-    members.sort_by_key(|&member| ranks[member]);
+    let mut members = Vec::from_iter((0..ranks.len()).filter(|&member| at_first[member]));
+    members.sort_by_key(|&member| (ranks[member].kind, ranks[member].has_key));
     // What is needed to rule out some candidates is needed to rule out all. So among many, only
     // those are asked that an earlier conflict let through.
     let mut asked = if trials.len() <= FEW_CANDIDATES { trials.len() } else { 1 };
     let (is_kept, is_irreducible) = loop {
-        let mut is_kept = vec![true; members.len()];
+        let mut is_kept = at_first.clone();
         let is_irreducible = drop_needless(&mut trials[..asked], &mut is_kept, &members);
         let through =
             trials[asked..].iter_mut().position(|each| each.status(&is_kept) != Status::Infeasible);
@@ -63,10 +62,16 @@ pub fn irreducible<'a>(formulations: &[Formulation<'a>]) -> Conflict<'a> {
     trials.sort_by_key(|trial| trial.owner);
 
     let mut conflict: Vec<(usize, Limit<'a>)> = Vec::new();
-    for mut trial in trials {
-        trial.keep(&is_kept);
-        let Trial { owner, formulation, .. } = trial;
-        for limit in formulation.limits.into_iter().filter(|limit| limit.sides().next().is_some()) {
+    for Trial { owner, members, .. } in trials {
+        for (limit, own) in formulations.get(owner).limits.iter().zip(members) {
+            let bounds = [0, 1].map(|side| {
+                limit.bounds[side]
+                    .filter(|_| own[side].is_some_and(|member| is_kept[member as usize]))
+            });
+            if bounds.iter().all(Option::is_none) {
+                continue;
+            }
+            let limit = Limit { bounds, ..limit.clone() };
             let Some((_, known)) = conflict.iter_mut().find(|(_, known)| known.id == limit.id)
             else {
                 conflict.push((owner, limit));
@@ -85,60 +90,64 @@ pub fn irreducible<'a>(formulations: &[Formulation<'a>]) -> Conflict<'a> {
     Conflict { limits: conflict, is_irreducible }
 }
 
-/// A formulation whose bounds can be dropped and put back.
-struct Trial<'a> {
-    owner: usize,
-    formulation: Formulation<'a>,
-    /// For each bound: its member, its limit, its side, and itself.
-    bounds: Vec<(usize, usize, Side, Bound<'a>)>,
-    /// The members among them that it was last proven infeasible with.
-    clashing: Option<Vec<usize>>,
+/// What a member is. A user can do least about those of the first kinds, and those without a key.
+struct Rank {
+    kind: LimitKind,
+    has_key: bool,
+    is_discrete: bool,
 }
 
-impl<'a> Trial<'a> {
-    /// Also numbers the members, and gives for each how much a user can do about it.
-    fn all(formulations: Vec<Formulation<'a>>) -> (Vec<Self>, Vec<(LimitKind, bool)>) {
-        let (mut members, mut ranks, mut trials) = (Vec::<Member>::new(), Vec::new(), Vec::new());
-        for (owner, formulation) in formulations.into_iter().enumerate() {
-            let (mut bounds, mut last) = (Vec::new(), 0);
-            for (index, limit) in formulation.limits.iter().enumerate() {
-                for (side, bound) in limit.sides() {
-                    // Formulations list their limits in much the same order.
-                    let mut order = (last..members.len()).chain(0..last);
-                    let known =
-                        order.find(|&at| members[at].1 == side && members[at].0 == limit.id);
-                    last = known.unwrap_or_else(|| {
-                        members.push((limit.id.clone(), side));
-                        ranks.push((bound.kind, bound.key.is_some()));
-                        members.len() - 1
+/// A formulation whose bounds can be dropped and put back.
+struct Trial<'f, 'a> {
+    formulations: &'f Formulations<'a>,
+    owner: usize,
+    /// For each side of each of its limits.
+    members: Vec<[Option<u32>; 2]>,
+    /// The members among them that it was last proven infeasible with.
+    clashing: Option<Vec<u32>>,
+}
+
+impl<'f, 'a> Trial<'f, 'a> {
+    /// Also numbers the members.
+    fn all(formulations: &'f Formulations<'a>) -> (Vec<Self>, Vec<Rank>) {
+        let (mut known, mut ranks, mut trials) = (Vec::<Member>::new(), Vec::new(), Vec::new());
+        for (owner, formulation) in formulations.iter().enumerate() {
+            let mut last = 0;
+            let mut number = |limit: &Limit<'_>, side: Side| {
+                let bound = limit.bound(side)?;
+                // Formulations list their limits in much the same order.
+                let mut order = (last..known.len()).chain(0..last);
+                last = order
+                    .find(|&at| known[at].1 == side && known[at].0 == limit.id)
+                    .unwrap_or_else(|| {
+                        known.push((limit.id.clone(), side));
+                        ranks.push(Rank {
+                            kind: bound.kind,
+                            has_key: bound.key.is_some(),
+                            is_discrete: limit.is_discrete(),
+                        });
+                        known.len() - 1
                     });
-                    bounds.push((last, index, side, *bound));
-                }
-            }
-            trials.push(Self { owner, formulation, bounds, clashing: None });
+                Some(last as u32)
+            };
+            let members =
+                formulation.limits.iter().map(|limit| Side::BOTH.map(|side| number(limit, side)));
+            trials.push(Self { formulations, owner, members: members.collect(), clashing: None });
         }
         (trials, ranks)
     }
 
-    fn keep(&mut self, is_kept: &[bool]) {
-        for &(member, limit, side, bound) in &self.bounds {
-            self.formulation.limits[limit].bounds[side as usize] = is_kept[member].then_some(bound);
-        }
-    }
-
     fn status(&mut self, is_kept: &[bool]) -> Status {
-        if self
-            .clashing
-            .as_ref()
-            .is_some_and(|members| members.iter().all(|&member| is_kept[member]))
-        {
+        let keeps = |member: &u32| is_kept[*member as usize];
+        if self.clashing.as_ref().is_some_and(|members| members.iter().all(keeps)) {
             return Status::Infeasible;
         }
-        self.keep(is_kept);
-        let status = feasibility(&self.formulation);
+        let status = feasibility(&self.formulations.get(self.owner), &|index, limit| {
+            [0, 1].map(|side| self.members[index][side].filter(keeps).and(limit.ends()[side]))
+        });
         if status == Status::Infeasible {
-            let members = self.bounds.iter().map(|&(member, ..)| member);
-            self.clashing = Some(members.filter(|&member| is_kept[member]).collect());
+            self.clashing =
+                Some(self.members.iter().flatten().flatten().copied().filter(keeps).collect());
         }
         status
     }
@@ -146,7 +155,7 @@ impl<'a> Trial<'a> {
 
 /// Drops all of `members` if the rest still clash, and otherwise tries each half. Returns whether
 /// each one that stays is proven to be needed.
-fn drop_needless(trials: &mut [Trial<'_>], is_kept: &mut [bool], members: &[usize]) -> bool {
+fn drop_needless(trials: &mut [Trial<'_, '_>], is_kept: &mut [bool], members: &[usize]) -> bool {
     members.iter().for_each(|&member| is_kept[member] = false);
     let mut statuses = trials.iter_mut().map(|trial| trial.status(is_kept)).enumerate();
     let Some((position, status)) = statuses.find(|&(_, status)| status != Status::Infeasible)

@@ -1,14 +1,16 @@
 //! A candidate's limits as a problem for the solver, and their values at a recipe.
 
 use crate::concrete::ChangeGroup;
-use crate::design::limits::{self, Affine, Bend, Candidate, Expression, Limit};
+use crate::design::limits::{self, Affine, Bend, Candidate, Ends, Expression, Limit};
 use crate::lanes::dot;
 use crate::model::response::Demand;
 use crate::solver::{Group, NetworkConstraint, Problem, Row, Variable};
-use crate::spec::{Goal, Job, Side};
+use crate::spec::{Goal, Side};
 
 /// In kg. Nearer than this is noise.
 pub const AT_THE_BEND: f64 = 1e-7;
+
+pub type EndsOf<'a> = &'a dyn Fn(usize, &Limit<'_>) -> Ends;
 
 #[derive(Clone)]
 pub struct Formulation<'a> {
@@ -21,11 +23,6 @@ pub struct Formulation<'a> {
 impl<'a> Formulation<'a> {
     pub fn new(candidate: Candidate<'a>) -> Self {
         Self { limits: limits::all(&candidate), costs: candidate.job.unit_costs(), candidate }
-    }
-
-    /// One for each candidate of a job.
-    pub fn all(job: &'a Job) -> Vec<Self> {
-        Candidate::all(job).into_iter().map(Self::new).collect()
     }
 
     /// At a [point](Candidate::point).
@@ -90,12 +87,17 @@ impl<'a> Formulation<'a> {
 
     /// Without names, which only an exported problem needs.
     pub fn problem(&self) -> Problem {
-        self.build(&|_| String::new())
+        self.problem_within(&|_, limit| limit.ends())
+    }
+
+    /// With other ends for its limits, which come with their indices.
+    pub fn problem_within(&self, ends_of: EndsOf<'_>) -> Problem {
+        self.build(&|_| String::new(), ends_of)
     }
 
     pub fn named_problem(&self) -> Problem {
         let job = self.candidate.job;
-        let mut problem = self.build(&|limit| limit.id.name(job));
+        let mut problem = self.build(&|limit| limit.id.name(job), &|_, limit| limit.ends());
         let hinges = ["above", "below"].into_iter().flat_map(|side| {
             (1..=self.candidate.hinges.len()).map(move |number| format!("{side} bend {number}"))
         });
@@ -110,7 +112,7 @@ impl<'a> Formulation<'a> {
         problem
     }
 
-    fn build(&self, name_of: &dyn Fn(&Limit<'_>) -> String) -> Problem {
+    fn build(&self, name_of: &dyn Fn(&Limit<'_>) -> String, ends_of: EndsOf<'_>) -> Problem {
         let variables =
             self.candidate.job.materials().iter().enumerate().map(|(index, material)| {
                 let max = if self.candidate.may_use(index) { material.density } else { 0.0 };
@@ -123,9 +125,22 @@ impl<'a> Formulation<'a> {
             ..Problem::default()
         };
         self.add_hinges(&mut problem);
-        for limit in &self.limits {
-            for (side, bound) in limit.sides() {
-                self.add_bound(&mut problem, &name_of(limit), limit, side, bound.value);
+        let Candidate { cements, most_cements, .. } = &self.candidate;
+        if cements.len() > *most_cements {
+            let (name, variables) = (String::new(), cements.clone());
+            problem.groups.push(Group { name, variables, at_most: *most_cements });
+        }
+        for (index, limit) in self.limits.iter().enumerate() {
+            let ends = ends_of(index, limit);
+            for (side, end) in Side::BOTH.into_iter().zip(ends) {
+                let Some(end) = end else { continue };
+                self.add_bound(
+                    &mut problem,
+                    &name_of(limit),
+                    limit,
+                    (side, ends[0] == ends[1]),
+                    end,
+                );
             }
         }
         problem
@@ -165,13 +180,13 @@ impl<'a> Formulation<'a> {
         problem: &mut Problem,
         name: &str,
         limit: &Limit<'_>,
-        side: Side,
+        (side, is_equality): (Side, bool),
         bound: f64,
     ) {
         match limit.expression {
-            Expression::Fraction(_) if limit.is_equality() && side == Side::Max => {}
+            Expression::Fraction(_) if is_equality && side == Side::Max => {}
             Expression::Fraction(ref fraction) => {
-                let sides = if limit.is_equality() { &Side::BOTH[..] } else { &[side] };
+                let sides = if is_equality { &Side::BOTH[..] } else { &[side] };
                 fraction
                     .excesses(bound)
                     .for_each(|(excess, _)| add_row(problem, name, excess, sides));

@@ -24,13 +24,13 @@ pub const DESIGN: Definition = Definition {
     request_schema: SchemaGenerator::subschema_for::<Spec>,
     answer_schema: SchemaGenerator::subschema_for::<Design>,
     example: "id = 7\nbrief = true\nconcrete = { class = 'C25/30', exposure = ['XC2'] }",
-    run: |call| answer(call, Job::design),
+    run: |call| answer(call, |job| call.base.shelf.design(job)),
 };
 
 pub const CHECK: Definition = Definition {
     example: "concrete.class = 'C20/25'
         recipe = { cem_i = 320, water = 175, sand = 760, gravel_8 = 300, gravel_16 = 790 }",
-    run: |call| answer(call, Job::check),
+    run: |call| answer(call, |job| job.check()),
     ..DESIGN
 };
 
@@ -39,17 +39,17 @@ pub const ADJUST: Definition = Definition {
     flags: crate::engine::flags::measured,
     example: "concrete.class = 'C20/25'\nmeasured.slump = 80
         recipe = { cem_i = 320, water = 175, sand = 760, gravel_8 = 300, gravel_16 = 790 }",
-    run: |call| answer(call, Job::adjust),
+    run: |call| answer(call, |job| job.adjust()),
     ..DESIGN
 };
 
-fn answer(call: &Call<'_>, work: fn(&Job) -> Result<Design>) -> Result<Box<dyn Content>> {
+fn answer(call: &Call<'_>, work: impl Fn(Job) -> Result<Design>) -> Result<Box<dyn Content>> {
     let mut keys = Cow::Borrowed(call.keys);
     if call.format == Some(Submittal) {
         keys.to_mut().set("brief", false.into())?;
     }
     let job = call.base.job(&keys, call.model)?.limited_to(&call.allowance);
-    Ok(Box::new(work(&job).map_err(|error| keys.locate(error))?))
+    Ok(Box::new(work(job).map_err(|error| keys.locate(error))?))
 }
 
 impl Content for Design {

@@ -24,13 +24,14 @@ const JITTER: f64 = 1e-12;
 const TONNE: f64 = 1000.0;
 
 /// What a job asks of a model, whatever its candidate.
-#[derive(Clone, Copy, Debug)]
-pub struct Outlook<'a> {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outlook {
     /// In days, and the days at 20 °C that this is worth.
     pub age: f64,
     pub equivalent_age: f64,
-    pub placing: &'a Placing,
-    pub works: Option<&'a str>,
+    pub placing: Placing,
+    /// By its place among the model's.
+    pub works: Option<usize>,
     /// What a litre of water takes from ln strength, at the job's class.
     pub per_litre: f64,
     /// An untested thing whose uncertainty is set aside, to see what it costs.
@@ -57,7 +58,7 @@ impl Model {
         shared: &Arc<Stock>,
         cements: &[usize],
         conditions: &Conditions,
-        outlook: &Outlook<'_>,
+        outlook: &Outlook,
     ) -> Response {
         let (stock, age) = (&shared.materials[..], outlook.equivalent_age);
         let own = Vec::from_iter(cements.iter().filter_map(|&index| stock[index].known));
@@ -93,7 +94,7 @@ impl Model {
         };
 
         let circumstances = Circumstances {
-            works: self.layer().and_then(|layer| layer.works_called(outlook.works)),
+            works: outlook.works,
             warmth: outlook.placing.temperature - STANDARD_TEMPERATURE,
             heat: AgeScale::gained(outlook.age, age),
             entrained_air: conditions.extra_air,
@@ -102,21 +103,25 @@ impl Model {
             Axis { coordinates: self.common_coordinates(circumstances), ..Axis::default() };
         if !is_classical {
             constant.coordinates.extend(Coordinate::of_powder(first).map(|cement| (cement, 1.0)));
-            let thirst = shared
-                .water
-                .is_local()
-                .then(|| shared.water.constant_features(outlook.placing, outlook.works));
+            let thirst = shared.water.is_local().then(|| {
+                shared.water.constant_features(
+                    &outlook.placing,
+                    outlook.works.map(|index| self.works()[index].as_str()),
+                )
+            });
             constant.thirst = thirst.unwrap_or_default();
         }
         axes.push(constant);
+        let of_cement = self.cement_factor(grades, age);
         Response {
             model: self.clone(),
             age,
             conditions: *conditions,
-            correction: self.layer().map(|layer| correction(layer, shared, &axes, outlook)),
+            correction: self.layer().map(|layer| correction(layer, shared, &axes, outlook).into()),
             inputs: axes.into_iter().filter_map(|axis| axis.input).collect(),
-            kernel,
-            factor: self.air_factor(conditions) * self.cement_factor(grades, age),
+            kernel: kernel.into(),
+            factor: self.air_factor(conditions) * of_cement,
+            of_cement,
             of_works: self
                 .layer()
                 .zip(circumstances.works)
@@ -134,7 +139,7 @@ impl Model {
         air::strength_factor(conditions.extra_air.max(measured))
     }
 
-    fn presumption(&self, part: Known, stock: &[Stocked], outlook: &Outlook<'_>) -> f64 {
+    fn presumption(&self, part: Known, stock: &[Stocked], outlook: &Outlook) -> f64 {
         let is_trusted = trusted_kind(stock, outlook) == Some(part.source.ingredient);
         self.layer().filter(|_| !is_trusted).map_or(0.0, |layer| layer.presumption(part.source))
     }
@@ -146,7 +151,7 @@ impl Model {
         stock: &[Stocked],
         cements: &[usize],
         first: Known,
-        outlook: &Outlook<'_>,
+        outlook: &Outlook,
     ) -> Vec<Axis> {
         let (age, curve) = (outlook.equivalent_age, self.formula().curve());
         let sum =
@@ -217,7 +222,7 @@ impl Model {
     }
 
     /// One for each set of materials whose masses the layers read alike.
-    fn mass_axes(&self, stock: &[Stocked], cements: &[usize], outlook: &Outlook<'_>) -> Vec<Axis> {
+    fn mass_axes(&self, stock: &[Stocked], cements: &[usize], outlook: &Outlook) -> Vec<Axis> {
         let mut axes: Vec<Axis> = Vec::new();
         for (index, material) in stock.iter().enumerate() {
             let usable =
@@ -267,19 +272,14 @@ fn network_axes(net: &Net, stock: &[Stocked], is_refinement: bool) -> Vec<Axis> 
     inputs.map(|input| Axis { input: Some(input), ..Axis::default() }).collect()
 }
 
-fn trusted_kind(stock: &[Stocked], outlook: &Outlook<'_>) -> Option<Ingredient> {
+fn trusted_kind(stock: &[Stocked], outlook: &Outlook) -> Option<Ingredient> {
     let Untested::Material(index) = outlook.trusted? else { return None };
     Some(stock[index].known?.source.ingredient)
 }
 
 /// The layers along some axes, of which the last is the constant. A plant adds water until the slump is
 /// right, so the uncertainty of the water joins that of the strength.
-fn correction(
-    layer: &PlantLayer,
-    stock: &Stock,
-    axes: &[Axis],
-    outlook: &Outlook<'_>,
-) -> Correction {
+fn correction(layer: &PlantLayer, stock: &Stock, axes: &[Axis], outlook: &Outlook) -> Correction {
     let trusted = trusted_kind(&stock.materials, outlook);
     let prior = |term: Term| {
         let is_trusted = trusted.is_some_and(|kind| term.is_of_untested(kind))

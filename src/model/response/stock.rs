@@ -141,6 +141,11 @@ impl Model {
 }
 
 impl Stock {
+    /// Whether the model gives two materials the same strength.
+    pub fn takes_as_one(&self, one: usize, other: usize) -> bool {
+        self.materials[one].known == self.materials[other].known
+    }
+
     pub(in crate::model) fn recipe(&self, kg: &[f64]) -> Recipe {
         let weighed = self.materials.iter().zip(kg).filter(|(_, kg)| **kg > 0.0);
         let mut mix = Mix::default();

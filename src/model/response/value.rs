@@ -61,13 +61,14 @@ pub struct Response {
     pub(super) conditions: Conditions,
     pub(super) stock: Arc<Stock>,
     /// The formula's own, and then any that only the layers read.
-    pub(super) inputs: Vec<Input>,
-    pub(super) kernel: Kernel,
+    pub(super) inputs: Arc<[Input]>,
+    pub(super) kernel: Arc<Kernel>,
     /// For the air, and for the cement where the formula does not hold it.
     pub(super) factor: f64,
+    pub(super) of_cement: f64,
     /// The strength at its works, over that midway between them all.
     pub(super) of_works: f64,
-    pub(super) correction: Option<Correction>,
+    pub(super) correction: Option<Arc<Correction>>,
 }
 
 /// The formula at this age.
@@ -128,6 +129,16 @@ impl Reading {
 }
 
 impl Response {
+    /// The same with another amount of entrapped air, which changes only a factor.
+    pub fn with_air(&self, air: f64) -> Self {
+        let conditions = Conditions { air, ..self.conditions };
+        Self {
+            conditions,
+            factor: self.model.air_factor(&conditions) * self.of_cement,
+            ..self.clone()
+        }
+    }
+
     pub fn value(&self, level: Level, kg: &[f64]) -> f64 {
         let reading = self.read(kg);
         let mean = self.mean(&reading);
@@ -180,7 +191,7 @@ impl Response {
     pub fn demand(&self, level: Level, least: f64) -> Demand {
         let (least, (z, std_dev)) = (least.max(1e-6), self.assurance(level));
         let needed = |factor: f64| self.model.unscaled(least / (self.factor * factor));
-        let (layers, skip, offset) = match &self.kernel {
+        let (layers, skip, offset) = match &*self.kernel {
             Kernel::Network { layers, skip, offset } => (layers, skip, offset),
             Kernel::Classical(coefficients) => {
                 let reading = self.read_inputs(&[1.0], &[]);
@@ -200,7 +211,9 @@ impl Response {
         };
         let (mut linear, mut doubt) =
             (Vec::from_iter(skip.iter().copied().chain([*offset])), Vec::new());
-        if let Some(Correction { shift, bend, presumption, rows, top_rows }) = &self.correction {
+        if let Some(Correction { shift, bend, presumption, rows, top_rows }) =
+            self.correction.as_deref()
+        {
             let top = self.top(least + z * std_dev);
             for (weight, part) in [(1.0, shift), (top, bend), (-z / Z_95, presumption)] {
                 add_scaled(&mut linear, rate * weight, part);
@@ -226,7 +239,7 @@ impl Response {
         Demand::Network(NetworkConstraint {
             name: String::new(),
             min: threshold - constant,
-            inputs: self.inputs.clone(),
+            inputs: self.inputs.to_vec(),
             layers: layers.clone(),
             skip: linear,
             doubt,
@@ -345,7 +358,7 @@ impl Response {
     }
 
     fn read_inputs(&self, inputs: &[f64], kg: &[f64]) -> Reading {
-        let strength = match &self.kernel {
+        let strength = match &*self.kernel {
             Kernel::Network { layers, skip, offset } => {
                 let output = network::output(layers, skip, &inputs[..skip.len()]) + offset;
                 self.model
@@ -358,7 +371,9 @@ impl Response {
             }
         };
         let mut reading = Reading { strength: self.model.rescaled(strength), ..Reading::default() };
-        if let Some(Correction { shift, bend, presumption, rows, top_rows }) = &self.correction {
+        if let Some(Correction { shift, bend, presumption, rows, top_rows }) =
+            self.correction.as_deref()
+        {
             [reading.shift, reading.bend, reading.presumption] =
                 [shift, bend, presumption].map(|part| dot(part, inputs));
             for (index, row) in rows.iter().enumerate() {

@@ -28,7 +28,7 @@ impl Options {
 
     pub fn engine(&self, context: &Context) -> Result<Engine> {
         let Some(base) = self.base(context)? else { return Ok(context.engine.clone()) };
-        Ok(Engine::new(base)?.with_time_limit(context.time_limit))
+        context.engine.on(base)
     }
 
     pub fn document(&self, context: &Context, body: &str) -> Result<Document> {

@@ -3,20 +3,20 @@
 use super::attempt::attempt;
 use crate::design::answer::Remedy;
 use crate::design::limits::{Bound, Limit};
-use crate::design::search::Formulation;
-use crate::design::search::conflict::Member;
-use crate::design::search::feasibility::is_infeasible;
+use crate::design::search::Formulations;
+use crate::design::search::feasibility::feasibility;
+use crate::solver::Status;
 use crate::spec::{Side, SpecEdit};
 use crate::units::{Dimension, Units, rounded};
 
 /// The least loosening of a bound that the spec can move, in steps that a person would type.
 pub fn loosened(
-    formulations: &[Formulation<'_>],
+    formulations: &Formulations<'_>,
     limit: &Limit<'_>,
     side: Side,
     bound: &Bound<'_>,
 ) -> Option<Remedy> {
-    let (job, key) = (formulations[0].candidate.job, bound.key?);
+    let (job, key) = (formulations.job, bound.key?);
     let units = job.labels.display_units;
     let (decimals, farthest): (usize, f64) = match limit.dimension {
         Dimension::Ratio => (2, 10.0),
@@ -29,13 +29,16 @@ pub fn loosened(
         _ => (0, if limit.dimension == Dimension::Count { 100.0 } else { 3000.0 }),
     };
     let step = limit.dimension.size(units) / 10_f64.powi(decimals as i32);
-    let member: Member = (limit.id.clone(), side);
-    let mut trial = formulations.to_vec();
-    let mut clashes_at = |count: f64| {
-        rebound(&mut trial, &member, |bound| {
-            bound.iter_mut().for_each(|bound| bound.value = count * step)
-        });
-        is_infeasible(&trial)
+    let clashes_at = |count: f64| {
+        let moved = |_, own: &Limit<'_>| {
+            let mut ends = own.ends();
+            ends[side as usize]
+                .iter_mut()
+                .filter(|_| own.id == limit.id)
+                .for_each(|end| *end = count * step);
+            ends
+        };
+        formulations.iter().all(|each| feasibility(&each, &moved) == Status::Infeasible)
     };
     let (mut clashing, mut free) = match side {
         Side::Min => ((bound.value / step).ceil(), 0.0),
@@ -63,16 +66,4 @@ pub fn loosened(
         );
         attempt(job, words, &[SpecEdit::Bound(key, value)])
     })
-}
-
-/// Sets one side of a limit in every formulation that has the limit.
-fn rebound<'a>(
-    formulations: &mut [Formulation<'a>],
-    (id, side): &Member,
-    change: impl Fn(&mut Option<Bound<'a>>),
-) {
-    let limits = formulations.iter_mut().flat_map(|formulation| &mut formulation.limits);
-    limits
-        .filter(|limit| limit.id == *id)
-        .for_each(|limit| change(&mut limit.bounds[*side as usize]));
 }

@@ -1,11 +1,11 @@
 //! Adds typical materials of the kinds that the plant lacks.
 
-use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::attempt::attempt;
 use crate::concrete::{Kind, Material};
 use crate::design::answer::Remedy;
+use crate::design::explanation::threads::each;
 use crate::design::limits::{Limit, LimitId, Provision};
 use crate::spec::{Job, SpecEdit};
 use crate::units::rounded;
@@ -22,7 +22,9 @@ struct Offer {
 /// Each alone or, if none is enough, all together.
 pub fn added(job: &Job, conflict: &[Limit<'_>]) -> Vec<Remedy> {
     let offers = offers(job, conflict);
-    let alone: Vec<Remedy> = offers.par_chunks(1).filter_map(|offer| with(job, offer)).collect();
+    let alone = Vec::from_iter(
+        each(&offers, |offer| with(job, std::slice::from_ref(offer))).into_iter().flatten(),
+    );
     if alone.is_empty() && offers.len() > 1 { Vec::from_iter(with(job, &offers)) } else { alone }
 }
 

@@ -4,13 +4,12 @@ mod attempt;
 mod loosening;
 mod materials;
 
-use rayon::prelude::*;
-
 use self::attempt::{attempt, first_success};
+use super::threads::each;
 use crate::concrete::{Kind, StrengthClass};
 use crate::design::answer::{Refusal, Remedy};
 use crate::design::limits::{Candidate, Limit};
-use crate::design::search::{Formulation, feasibility};
+use crate::design::search::{Formulations, feasibility};
 use crate::spec::{Assurance, BoundKey, Job, SpecEdit};
 use crate::units::Dimension;
 
@@ -23,11 +22,11 @@ fn search<'a, R: IntoIterator<Item = Remedy>>(find: impl Fn() -> R + Sync + 'a) 
 
 /// `refusal` has its trial recipe and its highest class.
 pub fn remedies(
-    formulations: &[Formulation<'_>],
+    formulations: &Formulations<'_>,
     conflict: &[Limit<'_>],
     refusal: &Refusal,
 ) -> Vec<Remedy> {
-    let job = formulations[0].candidate.job;
+    let job = formulations.job;
     let one = move |words: String, edit: SpecEdit| attempt(job, words, &[edit]);
     let only = |words: String, edit: SpecEdit| search(move || one(words.clone(), edit.clone()));
     let mut searches = Vec::new();
@@ -64,10 +63,9 @@ pub fn remedies(
             let words = "cast the trial mix, and calibrate on its results".to_owned();
             attempt::offer(job, words, &[SpecEdit::Trial], trial.clone())
         }
-        None => strongest_trial(&formulations[0].candidate),
+        None => strongest_trial(&formulations.get(0).candidate),
     }));
-    let mut remedies: Vec<Remedy> =
-        searches.par_iter().with_max_len(1).flat_map_iter(|search| search()).collect();
+    let mut remedies = each(&searches, |search| search()).concat();
     if remedies.is_empty() && job.needs.strength.assurance != Assurance::Trial {
         // No one change assures the class, but one may give a mix to cast and test.
         let mut as_trials = materials::added(&job.edited(&[SpecEdit::Trial]), conflict);
