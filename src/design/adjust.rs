@@ -12,7 +12,7 @@ use super::rounding;
 use super::search::Formulation;
 use crate::concrete::{Dose, Kind, Properties, air, slump_of_flow};
 use crate::error::{Error, Result, ensure};
-use crate::spec::{Job, Measurements, Quantity, SpecEdit};
+use crate::spec::{Job, Measurements, Practice, Quantity, SpecEdit};
 use crate::units::{Dimension, rounded};
 
 /// kg/m³ of water for each mm of slump, and for each % of entrained air.
@@ -49,6 +49,11 @@ impl Job {
         let met_as_cast = formulation.limits.iter().zip(&checked.limits).filter(|each| each.1.met);
         let met_as_cast = Vec::from_iter(met_as_cast.map(|each| &each.0.id));
         let within_limits = nearest_within_limits(&aim, &by_the_rules, water, &met_as_cast);
+        if measured.slump.or(measured.flow).is_some() {
+            let shown =
+                Practice::of_water(&Candidate::of_recipe(&job, &by_the_rules), &by_the_rules);
+            job.practice = Some(Practice { is_measured: true, ..shown });
+        }
         let Judged { formulation: corrected, mut checked } =
             job.judge(within_limits.as_ref().unwrap_or(&by_the_rules))?;
         let is_moved = checked

@@ -4,7 +4,7 @@
 //! cost has fallen below the share s of what it was, s × the floor is still a floor. A candidate
 //! whose floor is above the best recipe so far is not even formulated.
 
-use super::answer::Design;
+use super::answer::{Design, Outcome as Ending};
 use super::cheapest::{self, Exact};
 use super::search::{Candidates, Optimum, Search};
 use crate::error::Result;
@@ -13,6 +13,8 @@ use crate::spec::Job;
 
 /// A candidate's floor is proven up to this share above the best cost, so that it lasts.
 const HEADROOM: f64 = 0.15;
+/// Where costs will only rise, a floor loses nothing, and need outlast only the rise of the best cost.
+const HEADROOM_FOR_RISES: f64 = 0.03;
 
 /// Every job that it is given must have the limits of the first, or stricter ones.
 #[derive(Default)]
@@ -72,6 +74,15 @@ impl Floors {
         Ok(Search { status: Status::new(best.is_some(), proven), best, bound, nodes })
     }
 
+    /// The same at a job's own costs.
+    fn optimise(&mut self, job: &Job, candidates: &Candidates, headroom: f64) -> Result<Search> {
+        let costs = job.unit_costs();
+        *self = self.at(costs.clone(), candidates.choices.len());
+        self.search(headroom, |index, rival| {
+            solver::solve_below(&candidates.problem(job, index, &costs), &job.settings, rival)
+        })
+    }
+
     /// The brief design, if there is a recipe.
     fn design(
         &mut self,
@@ -79,11 +90,7 @@ impl Floors {
         candidates: &Candidates,
         headroom: f64,
     ) -> Result<Option<Design>> {
-        let costs = job.unit_costs();
-        *self = self.at(costs.clone(), candidates.choices.len());
-        let search = self.search(headroom, |index, rival| {
-            solver::solve_below(&candidates.problem(job, index, &costs), &job.settings, rival)
-        })?;
+        let search = self.optimise(job, candidates, headroom)?;
         let (outcome, formulation) = cheapest::conclude(job, candidates, search);
         Ok(Some(outcome.into_design(&formulation)?).filter(|design| design.cost.is_some()))
     }
@@ -101,9 +108,28 @@ impl Prepared {
         design.map_or_else(|| job.design_among(candidates), Ok)
     }
 
-    /// The brief design of a job with stricter limits or other costs, if it has a recipe.
-    pub fn variant(&self, job: &Job) -> Option<Design> {
+    /// For a job whose costs will only rise, if it has a weighable recipe. Else gives its design, which says why not.
+    pub fn for_rises(job: &Job) -> std::result::Result<Self, Box<Result<Design>>> {
         let job = job.ready();
+        let (mut floors, mut candidates) = (Floors::default(), Candidates::new(&job));
+        let search = floors
+            .optimise(&job, &candidates, HEADROOM_FOR_RISES)
+            .map_err(|error| Box::new(Err(error)))?;
+        let cost = search.best.as_ref().map_or(f64::INFINITY, |best| best.objective);
+        if !matches!(cheapest::conclude(&job, &candidates, search).0, Ending::Designed(_)) {
+            return Err(Box::new(job.design_among(&mut candidates)));
+        }
+        candidates.keep_only(|index| {
+            floors.of_candidates[index] < cost + 0.9 * HEADROOM_FOR_RISES * cost.abs()
+        });
+        Ok(Self { floors, candidates: Some(candidates) })
+    }
+
+    /// The brief design of a job with stricter limits or other costs, if it has a recipe.
+    /// Its blend must stay as good as the first job's.
+    pub fn variant(&self, job: &Job) -> Option<Design> {
+        let mut job = job.ready().into_owned();
+        job.least_blend = job.least_blend.or(self.candidates.as_ref()?.least_blend());
         self.floors.clone().design(&job, &Candidates::new(&job), 0.0).ok().flatten()
     }
 

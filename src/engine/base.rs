@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use crate::design::Shelf;
 use crate::error::Result;
 use crate::model::Model;
-use crate::spec::{Document, Job, Plant, Spec};
+use crate::spec::{Document, Job, Parted, Spec};
 
 #[derive(Debug)]
 pub struct BaseSpec {
@@ -15,8 +15,7 @@ pub struct BaseSpec {
     pub spec: Spec,
     /// None where it is the book's, which may change between requests.
     model: Option<Model>,
-    /// The document without its materials, and those as a plant, unless files can change them.
-    parted: OnceLock<Option<(Document, Plant)>>,
+    parted: OnceLock<Option<Parted>>,
     pub shelf: Arc<Shelf>,
 }
 
@@ -42,7 +41,10 @@ impl BaseSpec {
 
     /// The job of a request's keys, under `model` if one is given. Keys that name a model load it afresh.
     pub fn job(&self, keys: &Document, model: Option<&Model>) -> Result<Job> {
-        if let Some(job) = self.repriced(keys, model) {
+        let parted = self.parted.get_or_init(|| Parted::new(&self.document, &self.spec)).as_ref();
+        if let Some(job) =
+            parted.and_then(|parted| parted.under(keys, model.or(self.model.as_ref())?))
+        {
             return Ok(job);
         }
         let whole = self.under(keys)?;
@@ -50,25 +52,6 @@ impl BaseSpec {
             keys.get("model").is_none() && (self.spec.model.is_some() || whole.book().is_none());
         let model = model.or(self.model.as_ref().filter(|_| is_the_bases));
         model.map_or_else(|| whole.job(), |model| whole.job_with(model))
-    }
-
-    /// The same without reading the materials again, if the keys change no more of them than their prices.
-    /// None also for a fault, which only the whole document can place.
-    fn repriced(&self, keys: &Document, model: Option<&Model>) -> Option<Job> {
-        let (rest, prices) = keys.without_prices()?;
-        let (bare, plant) = self.parted.get_or_init(|| self.part()).as_ref()?;
-        let spec = bare.overlaid(&rest).spec().ok()?;
-        let mut plant = plant.clone().with(&spec.concrete.with).ok()?;
-        prices.into_iter().try_for_each(|(id, price)| plant.set_price(id, price))?;
-        Job::of_plant(spec, plant, model.or(self.model.as_ref())?).ok()
-    }
-
-    fn part(&self) -> Option<(Document, Plant)> {
-        let has_epd = self.spec.materials.as_ref()?.values().any(|material| material.epd.is_some());
-        let reads_files =
-            has_epd || self.document.book().is_some() || self.document.get("prices").is_some();
-        let plant = (!reads_files).then(|| Plant::for_any_job(&self.spec))?.ok()?;
-        Some((self.document.without_materials(), plant))
     }
 
     /// The job of a changed copy of `spec`. Only its materials are still as the document has them.

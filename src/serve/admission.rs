@@ -28,6 +28,9 @@ const EIGHTHS: [usize; 2] = [1, 6];
 /// Bodies up to this size never wait, so that large ones cannot hold up a design.
 const SMALL_BODY: u64 = 64 << 10;
 
+/// Work waits for as long as the time limit, but at least this long.
+const LEAST_PATIENCE: Duration = Duration::from_secs(5);
+
 pub struct Admission {
     turns: [Arc<Semaphore>; 2],
     /// In MiB.
@@ -52,7 +55,7 @@ impl Admission {
             memory: EIGHTHS.map(|share| permits(share * eighth)),
             bodies: permits(eighth),
             eighth,
-            patience,
+            patience: patience.max(LEAST_PATIENCE),
         }
     }
 

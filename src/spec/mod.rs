@@ -33,7 +33,7 @@ use std::ops::RangeInclusive;
 pub use crate::concrete::{CementType, Curve, Rating, Recycled, Shape};
 pub(crate) use allowance::Allowance;
 pub use document::Document;
-pub(crate) use document::FILE_KEYS;
+pub(crate) use document::{FILE_KEYS, Parted};
 pub(crate) use edit::{BoundKey, SpecEdit};
 pub use fresh::MeasuredSpec;
 pub(crate) use fresh::Measurements;

@@ -12,7 +12,7 @@ use crate::design::{Design, Line};
 use crate::error::{Error, Result, ensure_at_most};
 use crate::model::Model;
 use crate::sheet::Cell;
-use crate::spec::{Allowance, ConcreteSpec, Document, FILE_KEYS, Goal, Job, Spec};
+use crate::spec::{Allowance, ConcreteSpec, Document, FILE_KEYS, Goal, Job, Parted, Spec};
 use crate::units::{Dimension, Units, rounded};
 
 /// Dotted spec keys with their values.
@@ -30,6 +30,7 @@ pub struct Base {
     fixed: Option<Model>,
     allowance: Allowance,
     loaded: Arc<Mutex<Loaded>>,
+    parted: Option<Arc<(Parted, Model)>>,
 }
 
 #[derive(Default)]
@@ -41,11 +42,22 @@ struct Loaded {
 impl Base {
     pub fn new(document: Document, fixed: Option<Model>, allowance: &Allowance) -> Self {
         let loaded = Loaded { files: document.files().into_iter().collect(), ..Loaded::default() };
-        Self { document, fixed, allowance: allowance.clone(), loaded: Arc::new(Mutex::new(loaded)) }
+        let (allowance, loaded) = (allowance.clone(), Arc::new(Mutex::new(loaded)));
+        let base = Self { document, fixed, allowance, loaded, parted: None };
+        let part = |spec: Spec| {
+            Some((Parted::new(&base.document, &spec)?, base.model(&spec).ok()?).into())
+        };
+        Self { parted: base.document.spec().ok().and_then(part), ..base }
     }
 
     /// The job with some keys changed. A fault in a change is reported without a file.
     pub fn job<'a>(&self, changes: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Result<Job> {
+        let changes = Vec::from_iter(changes);
+        if let Some(job) =
+            self.parted.as_deref().and_then(|(parted, model)| parted.with(&changes, model))
+        {
+            return Ok(job.limited_to(&self.allowance));
+        }
         let mut document = self.document.clone();
         let job = || -> Result<Job> {
             for (key, value) in changes {

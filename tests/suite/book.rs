@@ -326,3 +326,26 @@ fn an_answer_is_remembered_by_the_headers() {
         60.0
     );
 }
+
+#[test]
+fn the_job_in_a_plants_file_does_not_replace_a_recipes_own() {
+    let works = Works::with_recipes();
+    let job = "[concrete]\nclass = 'C16/20'\nexposure = ['X0']\nslump = 30\ntemperature = 28\n";
+    works.0.write("plant.toml", works.0.read("plant.toml") + job);
+    let checked = works.json("check plant.toml --recipe B");
+    let (job, fresh) = (&checked["job"], &checked["fresh"]);
+    assert_eq!([&job["class"], &job["exposure"][0], &job["consistency"]], ["C30/37", "XC4", "S3"]);
+    assert_eq!(fresh["temperature"], 28.0);
+    assert_eq!(
+        works.json("check plant.toml --recipe B --set concrete.class=C35/45")["job"]["class"],
+        "C35/45"
+    );
+
+    let engine =
+        mixwright::Engine::new(mixwright::Document::read(works.0.path("plant.toml")).unwrap())
+            .unwrap();
+    let class =
+        |request: &str| engine.answer(request).parse::<Value>().unwrap()["job"]["class"].clone();
+    assert_eq!(class("command = 'check'\nrecipe = 'B'"), "C30/37");
+    assert_eq!(class("command = 'check'\nrecipe = 'B'\nconcrete.class = 'C35/45'"), "C35/45");
+}

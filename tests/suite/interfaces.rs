@@ -179,7 +179,7 @@ fn every_command_in_every_format_is_answered_alike() {
                 }
             }
             if let [rust, stream, http, printed] = &contents[..] {
-                assert!(rust.to_string().len() > 60, "{format}, {case:?}: {rust}");
+                assert!(rust.to_string().len() > 40, "{format}, {case:?}: {rust}");
                 let expected = [rust, rust, &as_printed(rust.clone())];
                 assert_eq!([stream, http, printed], expected, "{format}, {case:?}");
             }

@@ -22,6 +22,7 @@ mod lists;
 mod model;
 mod paperwork;
 mod plants;
+mod prepared;
 mod production;
 mod provisions;
 mod quotes;

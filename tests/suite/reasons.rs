@@ -45,7 +45,8 @@ fn prices_agree_with_finite_differences() {
                 (optimum(&design(&spec, &[CLOSELY, &format!("{key}={}", bound + inward * step)]))
                     - base)
                     / step;
-            assert_near(each.price.unwrap(), slope, 0.05 * slope + 1e-4);
+            // Each of the two optima is known only to its gap.
+            assert_near(each.price.unwrap(), slope, 0.05 * slope + 1e-8 * base / step);
             compared += 1;
         }
     }

@@ -208,3 +208,12 @@ fn a_paste_too_dry_to_flow_gives_only_a_trial_recipe() {
     assert!(design.trial.as_ref().unwrap().water_cement > Some(0.33));
     assert_contains(&mixwright::Report::from(&design).to_text(), &["this is a TRIAL recipe"]);
 }
+
+#[test]
+fn an_adjusted_recipe_is_expected_to_have_the_slump_that_it_aims_at() {
+    let mut slab =
+        mixwright::Document::read(crate::common::root().join("specs/yard-slab.toml")).unwrap();
+    slab.set("measured.slump", 70.into()).unwrap();
+    let slump = slab.job().unwrap().adjust().unwrap().fresh.unwrap().slump.unwrap();
+    crate::common::assert_near(slump.predicted, 125.0, 20.0);
+}

@@ -15,6 +15,9 @@ use crate::model::response::OwnResults;
 use crate::spec::Side;
 use crate::units::{Units, rounded};
 
+/// The error on fewer results than this is mostly luck.
+const FEWEST_FOR_AN_ERROR: usize = 6;
+
 pub fn without_recipe(candidate: &Candidate<'_>, status: Verdict) -> Design {
     Design { air: candidate.job.target_air(candidate.size()), ..of_job(candidate, status, None) }
 }
@@ -68,7 +71,9 @@ fn of_job(candidate: &Candidate<'_>, status: Verdict, kg: Option<&[f64]>) -> Des
                 .calibration
                 .as_ref()
                 .map(|each| format!("{} ({} results)", each.data, each.results)),
-            rmse: file.error.as_ref().and_then(|error| error.rmse_28),
+            rmse: file.error.as_ref().and_then(|error| error.rmse_28).filter(|_| {
+                file.calibration.as_ref().is_none_or(|own| own.results >= FEWEST_FOR_AN_ERROR)
+            }),
         },
         job: Summary {
             class: candidate.class(),

@@ -65,6 +65,15 @@ impl Candidates {
             .map_or_else(|| Cow::Owned(write()), |kept| Cow::Borrowed(kept.get_or_init(write)))
     }
 
+    /// Frees the other problems, which are written again if they are asked for.
+    pub fn keep_only(&mut self, is_likely: impl Fn(usize) -> bool) {
+        for (_, problem) in
+            self.problems.iter_mut().enumerate().filter(|(index, _)| !is_likely(*index))
+        {
+            problem.take();
+        }
+    }
+
     /// At these unit costs.
     pub fn problem(&self, job: &Job, index: usize, costs: &[f64]) -> Problem {
         let mut problem = self.kept(job, index).into_owned();

@@ -121,7 +121,7 @@ impl<'a> Formulation<'a> {
         let mut problem = Problem {
             variables: variables.collect(),
             objective: self.costs.clone(),
-            rows: Vec::with_capacity(2 * self.limits.len()),
+            rows: Vec::with_capacity(self.limits.len()),
             ..Problem::default()
         };
         self.add_hinges(&mut problem);

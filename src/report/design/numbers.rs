@@ -65,7 +65,7 @@ impl Sheet<'_> {
         match self.design.job.objective {
             Goal::Cost => self.money(value),
             Goal::Co2 => format!("{} of CO2e", self.show(Dimension::Carbon, value)),
-            Goal::Change => format!("{} % of change", fixed(value, 2)),
+            Goal::Change => format!("{} % of change, summed over the groups,", fixed(value, 2)),
         }
     }
 

@@ -3,7 +3,10 @@
 #[cfg(feature = "serve")]
 mod draft;
 mod overlay;
+mod parted;
 mod revision;
+
+pub use parted::Parted;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -83,6 +86,8 @@ pub struct Document {
     book: Option<Book>,
     /// The keys that were set afterwards, each with what set it.
     overrides: Vec<(String, String)>,
+    /// A request's own keys, if it names a `recipe` over a base.
+    beside_the_code: Option<Arc<Value>>,
 }
 
 /// Where the materials came from, if not from the spec itself.
@@ -106,6 +111,7 @@ impl Default for Document {
             prices: None,
             book: None,
             overrides: Vec::new(),
+            beside_the_code: None,
         }
     }
 }

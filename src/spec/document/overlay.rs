@@ -39,43 +39,6 @@ impl Document {
         ))
     }
 
-    pub(crate) fn without_materials(&self) -> Self {
-        let keys =
-            self.tree.as_object().into_iter().flatten().filter(|(key, _)| *key != "materials");
-        Self {
-            tree: keys
-                .map(|(key, value)| (key.clone(), value.clone()))
-                .collect::<Map<_, _>>()
-                .into(),
-            source: self.source.clone(),
-            files: self.files.clone(),
-            plant: self.plant.clone(),
-            prices: self.prices.clone(),
-            book: self.book.clone(),
-            overrides: self.overrides.clone(),
-        }
-    }
-
-    /// The rest of a request and the prices that it sets, if nothing else in it bears on a plant or a model.
-    pub(crate) fn without_prices(&self) -> Option<(Self, Vec<(&str, f64)>)> {
-        let is_apart = ["units", "currency", "works_co2", "prices", "book", "model"]
-            .iter()
-            .all(|key| self.get(key).is_none());
-        let mut prices = Vec::new();
-        for (id, keys) in self
-            .get("materials")
-            .map_or(Some(None), |all| all.as_object().map(Some))?
-            .into_iter()
-            .flatten()
-        {
-            prices.push((
-                id.as_str(),
-                keys.as_object().filter(|keys| keys.len() == 1)?.get("price")?.as_f64()?,
-            ));
-        }
-        (is_apart && self.book.is_none()).then(|| (self.without_materials(), prices))
-    }
-
     fn has_whole_plant(&self) -> bool {
         self.tree["materials"]
             .as_object()
@@ -108,6 +71,7 @@ impl Document {
                 merged.tree[key] = Value::Null;
             }
         }
+        merged.beside_the_code = sets("recipe").then(|| request.tree.clone().into());
         tree::merge(&mut merged.tree, &request.tree);
         if !is_whole_plant {
             merged.plant = self.plant.clone().map(|plant| PlantFile { is_merged: true, ..plant });

@@ -10,11 +10,40 @@ use crate::error::{Error, Result};
 use crate::record::today;
 use crate::spec::schema::{ConcreteSpec, Spec};
 use crate::standards::Standard;
-use crate::text::{tree, typed, unknown};
+use crate::text::tree::{self, after};
+use crate::text::{typed, unknown};
+
+/// The keys that tell of the day and of the plant, and not of the concrete that was approved.
+const CIRCUMSTANCES: [&str; 7] = [
+    "units",
+    "objective",
+    "concrete.temperature",
+    "concrete.haul",
+    "concrete.works",
+    "concrete.std_dev",
+    "concrete.assurance",
+];
 
 impl Document {
     fn at(&self, key: &str) -> Option<&Value> {
-        key.split('.').try_fold(&self.tree, |tree, part| tree.get(part))
+        at(&self.tree, key)
+    }
+
+    /// Whether a key goes before that of a book's recipe. The job in a file says nothing of a recipe that
+    /// a flag, a study or a request then names, or that would be judged and revised as another concrete.
+    fn insists_on(&self, key: &str) -> bool {
+        let is_set = |key: &str| {
+            self.overrides
+                .iter()
+                .any(|(set, _)| after(key, set).is_some() || after(set, key).is_some())
+        };
+        let is_in = |tree: &Value| at(tree, key).is_some_and(|value| !value.is_null());
+        match &self.beside_the_code {
+            _ if !is_in(&self.tree) => false,
+            _ if is_set(key) || CIRCUMSTANCES.iter().any(|own| after(key, own).is_some()) => true,
+            _ if is_set("recipe") => false,
+            beside => beside.as_deref().is_none_or(is_in),
+        }
     }
 
     /// The spec with a code's revision in force, or else its coming one.
@@ -60,7 +89,7 @@ impl Document {
         job.require_same_units(self).and_then(|()| self.require_same_units(&job))?;
         for (key, mut value) in keys {
             let pair = ALTERNATIVES.iter().find(|pair| pair.contains(&key.as_str()));
-            let is_said = |key: &str| self.at(key).is_some_and(|value| !value.is_null());
+            let is_said = |key: &str| self.insists_on(key);
             let is_gone = key
                 .strip_prefix("materials.")
                 .and_then(|rest| rest.rsplit_once('.'))
@@ -117,4 +146,8 @@ impl Document {
         keys.sort_keys();
         Ok(keys)
     }
+}
+
+fn at<'a>(tree: &'a Value, key: &str) -> Option<&'a Value> {
+    key.split('.').try_fold(tree, |tree, part| tree.get(part))
 }

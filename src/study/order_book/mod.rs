@@ -123,18 +123,18 @@ impl Plan for OrderBook {
         let verdict = |design: &Result<Design>| {
             design.as_ref().map_or(Verdict::Unknown, |design| design.status)
         };
-        let alone = |product: &Product| {
-            let mut prepared = Prepared::default();
-            let design = prepared.design(&product.job);
-            (prepared, Some(design).filter(|alone| !verdict(alone).is_success()))
-        };
-        let (prepared, refusals): (Vec<_>, Vec<Option<Result<Design>>>) =
-            self.products.par_iter().map(alone).unzip();
-        let all = self.products.iter().zip(&prepared).zip(&refusals);
-        let made = all.filter(|(_, refusal)| refusal.is_none());
-        let (products, prepared): (Vec<_>, Vec<_>) = made.map(|(product, _)| product).unzip();
+        let alone =
+            Vec::from_par_iter(self.products.par_iter().map(|own| Prepared::for_rises(&own.job)));
+        let made = self
+            .products
+            .iter()
+            .zip(&alone)
+            .filter_map(|(product, own)| Some((product, own.as_ref().ok()?)));
+        let (products, prepared): (Vec<_>, Vec<_>) = made.unzip();
         let sharing = Sharing { products, prepared: &prepared, scarce: &self.scarce };
         let shared = share(&sharing, sink)?;
+        let refusals =
+            Vec::from_iter(alone.into_iter().map(|own| own.err().map(|refusal| *refusal)));
         // The book is only as good as its worst product, though the rest are still designed.
         let verdicts = refusals.iter().flatten().map(verdict);
         let worst = verdicts.min_by_key(|&verdict| verdict != Verdict::Infeasible);

@@ -136,3 +136,34 @@ fn bodies_and_time_are_limited() {
     let study = json!({ "concrete": { "class": "C25/30" }, "study": { "vary": { "materials.ash.price": range } } });
     assert_contains(&served.call("POST /api/study", study).json(413).to_string(), &["0.05 s"]);
 }
+
+#[test]
+fn training_keeps_the_time_limit() {
+    let scratch = Scratch::new();
+    let served = Served::start(&scratch, &["--time-limit", "0.001"]);
+    let request = json!({ "table": { "text": include_str!("../../../src/model/data/yeh.csv") } });
+    assert_contains(
+        &served.call("POST /api/train", request).json(413).to_string(),
+        &["training", "0.001 s"],
+    );
+}
+
+#[test]
+fn work_beyond_the_memory_is_refused_and_the_rest_waits_its_turn() {
+    let scratch = Scratch::new();
+    let served = Served::start(&scratch, &["--memory", "256"]);
+    scratch.write(
+        "works/large.csv",
+        "cement,water,strength\n".to_owned() + &"300,170,40\n".repeat(1 << 20),
+    );
+    let refusal = served.call("POST /api/calibrate", json!({ "table": ["large.csv"] })).json(413);
+    assert_contains(&refusal.to_string(), &["192", "--memory 512"]);
+
+    // Two of these fill the budget.
+    let study = json!({ "concrete": { "class": "C25/30" }, "study": { "pareto": 5 } });
+    std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| served.call("POST /api/study", &study).json(200));
+        }
+    });
+}

@@ -6,7 +6,7 @@ mod materials;
 
 use self::attempt::{attempt, first_success};
 use super::threads::each;
-use crate::concrete::{Kind, StrengthClass};
+use crate::concrete::{Kind, Specimen, StrengthClass};
 use crate::design::answer::{Refusal, Remedy};
 use crate::design::limits::{Candidate, Limit};
 use crate::design::search::{Formulations, feasibility};
@@ -91,7 +91,11 @@ pub fn remedies(
 /// The highest lower class that has a recipe, even if an exposure's least class rules it out.
 pub fn highest_class(job: &Job) -> Option<StrengthClass> {
     let class = job.needs.class.filter(|_| job.needs.strength.mean.is_none())?;
-    first_success(&class.lower_classes(), |&lower| {
+    let mut classes = class.lower_classes();
+    classes.retain(|lower| {
+        job.needs.rating.is_none_or(|own| own.top(lower.on(Specimen::Cylinder)).is_some())
+    });
+    first_success(&classes, |&lower| {
         let mut weaker = job.variant();
         weaker.needs.class = Some(lower);
         feasibility::has_recipe(&weaker).then_some(lower)
