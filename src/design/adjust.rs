@@ -50,9 +50,8 @@ impl Job {
         let met_as_cast = Vec::from_iter(met_as_cast.map(|each| &each.0.id));
         let within_limits = nearest_within_limits(&aim, &by_the_rules, water, &met_as_cast);
         if measured.slump.or(measured.flow).is_some() {
-            let shown =
-                Practice::of_water(&Candidate::of_recipe(&job, &by_the_rules), &by_the_rules);
-            job.practice = Some(Practice { is_measured: true, ..shown });
+            job.practice =
+                Some(Practice::of_water(&Candidate::of_recipe(&job, &by_the_rules), &by_the_rules));
         }
         let Judged { formulation: corrected, mut checked } =
             job.judge(within_limits.as_ref().unwrap_or(&by_the_rules))?;

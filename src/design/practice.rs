@@ -19,7 +19,7 @@ impl Practice {
         Self {
             water: candidate.mixing_water().value(kg),
             share_of_demand,
-            is_measured: false,
+
             beyond_advice: Vec::new(),
         }
     }

@@ -40,8 +40,6 @@ pub struct Practice {
     pub water: f64,
     /// That water over what the tables demand for the recipe.
     pub share_of_demand: f64,
-    /// Whether a batch has shown the slump of that recipe.
-    pub is_measured: bool,
     /// The advice that it lies outside of, with its own values.
     pub beyond_advice: Vec<(Quantity, Side, f64)>,
 }

@@ -66,7 +66,7 @@ fn like_cements_together_give_the_best_of_them_apart() {
         for id in ids {
             let keys = json!({
                 "kind": "cement",
-                "type": ["CEM I 42.5 R", "CEM II/A-LL 42.5 N"].choose(&mut random).unwrap(),
+                "type": if random.random_bool(0.5) { "CEM I 42.5 R" } else { "CEM II/A-LL 42.5 N" },
                 "density": random.random_range(3000..3150),
                 "price": random.random_range(120..150),
                 "max": if most == 1 { random.random_range(200..500) } else { random.random_range(120..200) },

@@ -41,12 +41,13 @@ fn prices_agree_with_finite_differences() {
             } else {
                 format!("limits.{}.{side}", each.name)
             };
-            let slope =
-                (optimum(&design(&spec, &[CLOSELY, &format!("{key}={}", bound + inward * step)]))
-                    - base)
-                    / step;
-            // Each of the two optima is known only to its gap.
-            assert_near(each.price.unwrap(), slope, 0.05 * slope + 1e-8 * base / step);
+            let rise = |by: f64| {
+                optimum(&design(&spec, &[CLOSELY, &format!("{key}={}", bound + inward * by)]))
+                    - base
+            };
+            // Two steps take out the curvature. Each optimum is known only to its gap.
+            let slope = (4.0 * rise(step) - rise(2.0 * step)) / (2.0 * step);
+            assert_near(each.price.unwrap(), slope, 0.03 * slope + 2e-8 * base / step);
             compared += 1;
         }
     }

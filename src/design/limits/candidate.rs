@@ -281,12 +281,7 @@ impl<'a> Candidate<'a> {
         let demand = self.placing.demand(
             self.job.materials().iter().zip(kg.iter().copied()).filter(|(_, kg)| *kg > 0.0),
         );
-        // Today's recipe is taken to have its slump, unless the plant's own batches say what it has.
-        let practice = self
-            .job
-            .practice
-            .as_ref()
-            .filter(|own| own.is_measured || !self.water_layer().is_local());
+        let practice = self.job.practice.as_ref();
         let demand = practice.map_or(1.0, |own| own.share_of_demand)
             * (demand + self.water_layer().correction(&features));
         let surplus = self.mass_of(Kind::Water).value(kg) - demand;
