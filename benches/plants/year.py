@@ -37,6 +37,7 @@ class Week:
     cost: float
     cost_at_the_start: float  # of the first recipes, at this week's prices
     failing: float
+    failing_at_the_start: float  # what the first recipes would do this week
     slump_squared: float
 
 
@@ -182,11 +183,14 @@ class Works:
         self.write_plant()
         return "study.revise.replace = { sand = 'pit' }"
 
+    def sand_now(self, name: str) -> str:
+        return name if name in self.stock else "pit"
+
     def judge(self, recipes: dict[str, Masses], first: dict[str, Masses], day: int) -> Week:
         laws, products, celsius = self.laws, self.producer.products, self.laws.celsius(day)
 
-        def failing(product: Product) -> float:
-            masses = self.batched(recipes[product.code], product.slump - 10, celsius)
+        def failing(product: Product, recipe: Masses) -> float:
+            masses = self.batched(recipe, product.slump - 10, celsius)
             means = (laws.strength(masses, product.air, day, celsius, age) for age in (28, 1))
             limits = (product.characteristic, product.release)
             return max(NormalDist(mean, laws.std_dev(mean)).cdf(low) for mean, low in zip(means, limits, strict=True))
@@ -195,7 +199,8 @@ class Works:
             (
                 laws.cost(recipes[own.code]),
                 laws.cost(first[own.code]),
-                failing(own),
+                failing(own, recipes[own.code]),
+                failing(own, {self.sand_now(name): kg for name, kg in first[own.code].items()}),
                 (laws.slump(recipes[own.code], celsius) - own.slump) ** 2,
             )
             for own in products
@@ -250,7 +255,8 @@ def summary(plants: list[list[Week]]) -> str:
     return (
         "saves {:.1%} over the year and {:.1%} at its end; ".format(*savings)
         + f"{fmean(week.failing for week in weeks):.1%} fail, {max(months):.1%} in the worst month "
-        + f"({1 + months.index(max(months))} of 13); "
+        + f"({1 + months.index(max(months))} of 13), "
+        + f"and {fmean(week.failing_at_the_start for week in weeks):.1%} would without revising; "
         + f"slump off by {math.sqrt(fmean(week.slump_squared for week in weeks)):.0f} mm"
     )
 

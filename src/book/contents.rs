@@ -150,6 +150,12 @@ impl Contents {
         let mut samples = Records::from(&register).samples;
         for (sample, row) in samples.iter_mut().zip(&register.observations) {
             sample.batched = (are_loads || sample.volume.is_some()) && sample.masses.is_some();
+            // A spreadsheet may save a whole number with a point.
+            let whole = sample
+                .ticket
+                .as_deref()
+                .and_then(|own| own.strip_suffix(".0")?.parse::<u64>().ok());
+            sample.ticket = whole.map(|number| number.to_string()).or(sample.ticket.take());
             // Its flaw says what the air was.
             sample
                 .fresh

@@ -14,7 +14,10 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::lab::{LabRow, LabTable};
 use crate::record::TestedMix;
 use crate::sheet::{Cell, CsvRows};
-use crate::units::rounded;
+use crate::units::{Dimension, Units, rounded};
+
+/// The further columns of a table in US units.
+const IN_PSI: [&str; 3] = ["predicted (psi)", "low (psi)", "high (psi)"];
 
 /// Each thread writes this many rows at a time.
 const PIECE: usize = 1 << 10;
@@ -129,6 +132,7 @@ impl Model {
         let own = table.columns().into_iter().map(|column| Cell::from(column.header));
         let age = table.has_several_ages_in_a_row().then_some("age");
         let added = age.into_iter().chain(["reason", "predicted", "low", "high", "in_domain"]);
+        let added = added.chain(IN_PSI.into_iter().filter(|_| table.units() == Units::Us));
         out.write_all(&CsvRows::of([own.chain(added.map(Cell::from))]))?;
 
         let to_csv = |(rows, recipes): (&[LabRow], &[Option<Recipe>])| {
@@ -184,7 +188,12 @@ impl Model {
             mpa(answer.high),
             answer.in_domain.to_string().into(),
         ];
-        table.cells_of(row).chain(age).chain(added)
+        let psi = |strength: Option<f64>| {
+            Cell::from(strength.map(|mpa| (mpa / Dimension::Strength.size(Units::Us)).round()))
+        };
+        let in_psi = (table.units() == Units::Us)
+            .then(|| [answer.predicted, answer.low, answer.high].map(psi));
+        table.cells_of(row).chain(age).chain(added).chain(in_psi.into_iter().flatten())
     }
 
     /// Refuses a table that lacks the aggregate, if the model needs it.

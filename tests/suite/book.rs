@@ -349,3 +349,24 @@ fn the_job_in_a_plants_file_does_not_replace_a_recipes_own() {
     assert_eq!(class("command = 'check'\nrecipe = 'B'"), "C30/37");
     assert_eq!(class("command = 'check'\nrecipe = 'B'\nconcrete.class = 'C35/45'"), "C35/45");
 }
+
+#[test]
+fn a_result_that_its_own_sample_belies_is_pointed_out() {
+    let added = Works::with_recipes()
+        .add(&format!("{HEADER}1,2026-05-04,A,120,26,3.7\n2,2026-05-04,A,120,26,37\n"));
+    assert_eq!((&added["samples"], added["doubts"].as_array().unwrap().len()), (&json!(2), 1));
+    assert_contains(added["doubts"][0].as_str().unwrap(), &["ticket 1", "3.7 MPa at 28 days"]);
+}
+
+#[test]
+fn control_judges_a_period_and_no_trials() {
+    let works = Works::running();
+    works.add("ticket,date,cem_i,water,sand,gravel_16,cube strength 28 d\nT1,2026-03-10,260,180,800,1080,29\n");
+    let counts = |period: &str| {
+        Vec::from_iter(
+            judgement(&works, &format!("plant.toml {period}")).iter().map(|mix| mix[1].clone()),
+        )
+    };
+    assert_eq!(counts(""), [3 * WEEKS; 2]);
+    assert_eq!(counts("--from 2026-03-09 --until 2026-03-22"), [6; 2]);
+}

@@ -100,6 +100,31 @@ fn the_next_step_of_control_is_the_revision_and_the_first_of_the_path() {
 }
 
 #[test]
+fn a_recipe_that_is_measured_to_be_stiff_is_put_right_though_that_saves_nothing() {
+    let works = Works::with_recipes();
+    let samples = (0..40).map(|ticket| {
+        format!(
+            "{ticket},2026-05-{:02},{},{},{}\n",
+            1 + ticket / 2,
+            ["A", "B"][ticket % 2],
+            45 + ticket % 5 * 5,
+            50 + ticket % 2 * 8 + ticket % 7
+        )
+    });
+    works.add(&format!("ticket,date,mix,slump,cube strength 28 d\n{}", String::from_iter(samples)));
+    works.0.write("revise.toml", "materials = 'plant.toml'\nstudy.revise.least_saving = 100");
+    for row in rows(&works.json("study revise.toml")) {
+        assert!(row["reason"].as_str().unwrap().starts_with("its slump would be"), "{row}");
+        assert!(
+            ["water", "pce"]
+                .iter()
+                .any(|id| number(&row[id]) > 1.02 * number(&row[format!("today.{id}")])),
+            "{row}"
+        );
+    }
+}
+
+#[test]
 fn a_material_is_replaced_throughout() {
     let works = Works::running();
     let spec =

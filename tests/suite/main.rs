@@ -20,6 +20,7 @@ mod lab;
 mod lab_columns;
 mod lists;
 mod model;
+mod papers;
 mod paperwork;
 mod plants;
 mod prepared;

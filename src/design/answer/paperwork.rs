@@ -62,7 +62,7 @@ impl Paperwork {
                 let recycled = aggregate.recycled.map(|kind| format!(", recycled type {kind}"));
                 let size =
                     crate::units::sieve_name(aggregate.grading.size(), job.labels.display_units);
-                format!("{} to {size}{}", aggregate.shape, recycled.unwrap_or_default())
+                format!("{}, up to {size}{}", aggregate.shape, recycled.unwrap_or_default())
             });
             let kind = || material.kind.name().replace('_', " ");
             Provenance {

@@ -38,6 +38,10 @@ pub struct Batch {
     pub water: f64,
     pub slumps: Option<Slumps>,
     pub entrained_air: f64,
+    /// Whether its code had an earlier revision. Its blend then lies where the advice let it go, and would
+    /// move that advice further with each revision.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_revised: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub temperature: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -94,6 +98,11 @@ impl Batches {
                 && mix.total(&[Ingredient::CoarseAggregate, Ingredient::RecycledAggregate]) > 0.0
                 && mix[Ingredient::FineAggregate] > 0.0
         };
+        let mut first = BTreeMap::new();
+        for mix in &table.mixes {
+            let known = first.entry(&mix.code).or_insert(mix.revision);
+            *known = mix.revision.min(*known);
+        }
         let concretes =
             alike.into_iter().filter(|((mix, ..), _)| is_concrete(&table.mixes[*mix].mix));
         let mut batches = Vec::from_iter(concretes.map(|((recipe, works, _), casts)| {
@@ -112,6 +121,7 @@ impl Batches {
                 recipe,
                 works,
                 masses: by_mix[recipe].iter().map(as_cast).collect(),
+                is_revised: table.mixes[recipe].revision > first[&table.mixes[recipe].code],
                 ..Batch::mean_of(&casts)
             }
         }));

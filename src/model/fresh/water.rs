@@ -46,6 +46,8 @@ pub enum WaterTerm {
     Slump,
     Warmth,
     Haul,
+    /// Litres for a point of entrained air.
+    Air,
     Works(usize),
     /// What the formula misses of all recipes with about so much powder and reducer. It keeps many
     /// alike recipes from counting as independent evidence, and no design reads it.
@@ -69,6 +71,7 @@ impl WaterTerm {
             Self::Slump => 0.2,
             Self::Warmth => 0.35,
             Self::Haul => 0.1,
+            Self::Air => 1.2,
             Self::Works(_) => 3.0,
             Self::Alike(_) => RESIDUAL,
         }
@@ -348,7 +351,11 @@ impl PlacedBlend {
         let masses = weighed.iter().map(|&(material, _, kg)| (material, kg));
         let size = largest_size(masses.clone());
         let offsets = BlendTarget::new(size, slump, false).offsets(masses);
-        (slump < SELF_COMPACTING).then_some(Self { size, samples: batch.samples as f64, offsets })
+        (slump < SELF_COMPACTING && !batch.is_revised).then_some(Self {
+            size,
+            samples: batch.samples as f64,
+            offsets,
+        })
     }
 }
 
@@ -361,6 +368,8 @@ fn constant(placing: &Placing, works: Option<usize>, wetter: f64) -> Features<Wa
         (WaterTerm::Warmth, placing.temperature - STANDARD_TEMPERATURE),
         (WaterTerm::Haul, placing.haul),
     ];
+    features
+        .extend((placing.entrained_air > 0.0).then_some((WaterTerm::Air, placing.entrained_air)));
     features.extend(works.map(|index| (WaterTerm::Works(index), 1.0)));
     features
 }

@@ -104,6 +104,7 @@ impl Sheet<'_> {
         let total = |chosen: fn(Kind) -> bool| {
             design.recipe.iter().filter(|line| chosen(line.kind)).map(|line| line.kg).sum::<f64>()
         };
+        let filled = design.recipe.iter().map(|line| line.litres).sum::<f64>() + 10.0 * design.air;
         let or_unknown = |given: Option<String>| {
             Some(given.unwrap_or("not stated for every material".to_owned()))
         };
@@ -116,6 +117,15 @@ impl Sheet<'_> {
                     self.show(Dimension::Density, total(|_| true))
                         + ", with the aggregates saturated surface-dry",
                 ),
+            ),
+            (
+                "Yield",
+                design.yield_litres.filter(|made| (made - filled).abs() > 0.5).map(|made| {
+                    format!(
+                        "{} as batched; the proportions above are scaled to the whole volume",
+                        self.show(Dimension::Share, made)
+                    )
+                }),
             ),
             ("Binder", Some(self.show(Dimension::Content, total(Kind::is_binder)))),
             ("w/c", self.water_cement()),

@@ -5,7 +5,7 @@ use crate::design::{CurvePoint, Paperwork, TestRecord, Verdict};
 use crate::report::chart::{Chart, Marks};
 use crate::report::{Block, Report, Table, capitalised, fixed, known};
 use crate::spec::Assurance;
-use crate::units::{Dimension, age_text};
+use crate::units::{Dimension, Units, age_text};
 
 impl Sheet<'_> {
     pub(super) fn add_strength(&self, report: &mut Report, papers: &Paperwork) {
@@ -113,7 +113,9 @@ impl Sheet<'_> {
     }
 
     fn tests(&self, record: &TestRecord) -> Table {
-        let number = |mpa: f64| Dimension::Strength.number(mpa, self.units);
+        let number = |mpa: f64| {
+            fixed(mpa / Dimension::Strength.size(self.units), usize::from(self.units == Units::Si))
+        };
         let rows = record.tests.iter().zip(1..).map(|(test, place): (_, usize)| {
             vec![
                 place.to_string(),

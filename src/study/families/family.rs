@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::search;
 use super::shared::Shared;
-use crate::concrete::convert;
+use crate::concrete::{Kind, convert};
 use crate::design::Design;
 use crate::error::Result;
 use crate::sheet::Cell;
@@ -16,6 +16,8 @@ use crate::units::{Dimension, rounded};
 
 /// The mean strengths of the table lie so many MPa apart, or 500 psi.
 const TABLE_STEP: f64 = 5.0;
+/// The litres within which its rows keep one water, with their admixtures' own.
+const TABLE_WATER: [f64; 2] = [0.0, 3.0];
 /// The kg of binder that a member may be given to bring its price into order.
 const MOST_ADDED: usize = 60;
 
@@ -182,10 +184,18 @@ fn costing_at_least(mut job: Job, least: f64) -> Result<Design> {
     Ok(design)
 }
 
-/// The family's recipe for each mean strength, at one member's consistency and with no exposure but its air.
+/// The family's recipe for each mean strength, at one member's consistency, with the members' usual water
+/// for that and no exposure but its air.
 fn strength_table(name: &str, job: &Job, members: &[Member]) -> Vec<Vec<Cell>> {
     let means = members.iter().filter_map(|member| member.design.as_ref().ok()?.mean_strength());
     let (low, high) = crate::statistics::range(means);
+    let designs = members.iter().filter_map(|member| member.design.as_ref().ok());
+    let alike = designs
+        .filter(|own| own.job.consistency == job.needs.consistency)
+        .flat_map(|own| &own.recipe);
+    let water = crate::statistics::median(
+        alike.filter(|line| line.kind == Kind::Water).map(|line| line.kg),
+    );
     let step = Dimension::Strength.size(job.labels.display_units);
     let step = if step == 1.0 { TABLE_STEP } else { 500.0 * step };
     let row = |count: i64| {
@@ -193,6 +203,7 @@ fn strength_table(name: &str, job: &Job, members: &[Member]) -> Vec<Vec<Cell>> {
         job.needs.air = job.needs.asked_air(crate::concrete::USUAL_SIZE);
         (job.needs.exposures, job.needs.strength.mean) =
             (Default::default(), Some(convert(mean, job.display_specimen(), job.model.specimen())));
+        *job.needs.own_limit(Quantity::Water) = TABLE_WATER.map(|more| Some(water + more));
         let design = job.cheapest().ok().filter(Design::succeeded)?;
         let figures = [
             design.mean_strength(),
