@@ -178,7 +178,8 @@ class Laws:
         strength = self.level * shape * (1 - self.fall) * (1 - 0.05 * air) * (1 - 0.004 * (celsius - 20))
         strength *= (1 + 0.025 * math.sin(day / 35 + self.phase)) * (self.worth["pit"] if "pit" in masses else 1)
         clinker = cement / powder
-        return strength * {1: (0.1 + 0.32 * clinker) * (0.45 / ratio) ** 0.7, 7: 0.5 + 0.28 * clinker, 28: 1}[age]
+        gain: float = {1: (0.1 + 0.32 * clinker) * (0.45 / ratio) ** 0.7, 7: 0.5 + 0.28 * clinker, 28: 1}[age]
+        return float(strength * gain)
 
     def std_dev(self, mean: float) -> float:
         return math.hypot(0.055 * mean, min(2, 0.06 * mean))

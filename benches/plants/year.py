@@ -21,9 +21,8 @@ from pathlib import Path
 from random import Random
 from statistics import NormalDist, fmean
 
-from producers import AMERICAN, BRITISH, NEW_SAND, PRECAST, Laws, Masses, Producer, Product
-
 from common import Json, mixwright, mixwright_json
+from producers import AMERICAN, BRITISH, NEW_SAND, PRECAST, Laws, Masses, Producer, Product
 
 WEEKS = 52
 SAMPLES_A_WEEK = 15

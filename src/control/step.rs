@@ -9,14 +9,14 @@ use serde::Serialize;
 use super::series::Series;
 use super::trim::Level;
 use crate::concrete::{ChangeGroup, Ingredient, Kind, Material, USUAL_SIZE, air, convert};
-use crate::design::Verdict;
+use crate::design::{Verdict, first_step, most_change};
 use crate::lanes::dot;
 use crate::model::Model;
 use crate::model::train::Training;
 use crate::record::{NamedMass, Register, ingredient_of};
 use crate::spec::{ConcreteSpec, Job, Plant, Spec};
 use crate::statistics::mean;
-use crate::study::{first_step, most_change};
+
 use crate::text::fold;
 use crate::units::rounded;
 

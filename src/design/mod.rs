@@ -15,6 +15,7 @@ mod record;
 mod rounding;
 mod search;
 mod shelf;
+mod step;
 
 pub(crate) use answer::add_ticket;
 pub use answer::{
@@ -29,6 +30,7 @@ pub use limits::LimitKind;
 pub(crate) use offered::{Materials, Offered};
 pub(crate) use prepared::Prepared;
 pub(crate) use shelf::Shelf;
+pub(crate) use step::{NOTABLE_SAVING, USUAL_CHANGE, first_step, most_change};
 
 use crate::error::Result;
 use crate::solver::Problem;

@@ -14,7 +14,7 @@ mod products;
 mod revise;
 mod risk;
 mod silos;
-mod step;
+
 mod sweep;
 mod writing;
 
@@ -34,7 +34,7 @@ pub use plan::{Sink, StudyRow};
 #[cfg(feature = "serve")]
 pub(crate) use products::MOST_PRODUCTS;
 pub(crate) use products::Product;
-pub(crate) use step::{first_step, most_change};
+
 pub(crate) use writing::{OnProgress, StudyJson};
 
 use crate::error::{Error, Result};
@@ -94,7 +94,7 @@ impl Study {
             base.set("recipe", Value::Null)?;
         }
         if study.revise.is_some() && !spec.limits.contains_key("change") {
-            base.set("limits.change.max", step::USUAL_CHANGE.into())?;
+            base.set("limits.change.max", crate::design::USUAL_CHANGE.into())?;
         }
         base.set("brief", true.into())?;
         let base = &cases::Base::new(base, model, allowance);

@@ -7,9 +7,9 @@ use std::io;
 use super::cases::{Base, Stock, number};
 use super::figures::{CARBON, CONTENT, COST, Column, Figure, Findings, Role, Unit};
 use super::plan::{Outline, Plan, Sink, StudyRow};
-use super::step::{NOTABLE_SAVING, first_step};
+
 use crate::concrete::air;
-use crate::design::{Design, Verdict};
+use crate::design::{Design, NOTABLE_SAVING, Verdict, first_step};
 use crate::error::{Result, ensure, within};
 use crate::sheet::Cell;
 use crate::spec::{Goal, Job, Quantity, Side};

@@ -6,9 +6,9 @@ use super::cases::{Base, Stock, number, text};
 use super::figures::{CARBON, CONTENT, COST, Column, Figure, Findings, Role, Unit};
 use super::plan::{Outline, Plan, Sink, StudyRow, in_batches};
 use super::products::{self, Product};
-use super::step::NOTABLE_SAVING;
+
 use crate::concrete::ChangeGroup;
-use crate::design::{Candidate, Design, Verdict};
+use crate::design::{Candidate, Design, NOTABLE_SAVING, Verdict};
 use crate::error::{Result, ensure, within};
 use crate::lanes::dot;
 use crate::model::response::Untested;

@@ -10,7 +10,7 @@ use crate::common::{
 };
 use crate::register::normal;
 
-const RECIPE: &str = "recipe = { cem_i = 300, ash = 60, water = 168, sand = 760, gravel_8 = 320, gravel_16 = 745, pce = 2.4 }";
+const RECIPE: &str = "recipe = { cem_i = 300, ash = 60, water = 168, sand = 760, gravel_8 = 320, gravel_16 = 734, pce = 2.4 }";
 
 /// A page's words, with a space for each tag.
 fn words_of(html: &str) -> String {
@@ -39,7 +39,7 @@ fn the_record_on_a_submittal_equals_the_register() {
             };
             let late = (10.0 * factor * normal(&mut random, level, 3.0)).round() / 10.0;
             let (day, early) = (days_ago(340 - 5 * number), format!("{:.1}", 0.7 * level));
-            table += &format!("{},{day},300,60,168,760,320,745,2.4,{early},{late}\n", 500 + number);
+            table += &format!("{},{day},300,60,168,760,320,734,2.4,{early},{late}\n", 500 + number);
             tests.push((format!("{day} {} 7 days {early} {late:.1} ", 500 + number), late));
         }
         works.add(&table);
@@ -246,7 +246,7 @@ fn carbon_comes_from_a_declaration_with_haulage_and_the_works_and_is_rated() {
         format!("materials = 'plant.toml'\nworks_co2 = 4\nconcrete.class = 'C20/25'\n{RECIPE}"),
     );
     let checked = works.json("check job.toml");
-    let others = 60.0 * 0.02 + 168.0 * 0.0003 + 760.0 * 0.003 + 1065.0 * 0.0075 + 2.4 * 1.88;
+    let others = 60.0 * 0.02 + 168.0 * 0.0003 + 760.0 * 0.003 + 1054.0 * 0.0075 + 2.4 * 1.88;
     let number = |value: &Value| value.as_f64().unwrap();
     assert_near(
         number(&checked["carbon"]["total"]),

@@ -1,6 +1,6 @@
 //! One small step from today's recipe, which a revision, a path and production control all take alike.
 
-use crate::design::Design;
+use super::answer::Design;
 use crate::lanes::dot;
 use crate::spec::{Job, Quantity, Side};
 
