@@ -126,7 +126,7 @@ class Works:
             writer = csv.DictWriter(file, list({header: 0 for row in rows.values() for header in row}))
             writer.writeheader()
             writer.writerows(rows.values())
-        added = mixwright_json("book", "add", self.plant, self.folder / "week.csv")
+        added = mixwright_json("book", "add", self.plant, self.folder / "week.csv", "--moisture", 0)
         assert added["taken"] and not added["left_out"], added
 
     def start_rich(self) -> None:

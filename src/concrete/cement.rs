@@ -156,6 +156,12 @@ impl CementType {
         self.group.start.starts_with("type")
     }
 
+    /// The most that may replace its clinker, if it is an ASTM blend whose name leaves out its share.
+    pub(crate) fn unstated_share(&self) -> Option<f64> {
+        (self.is_astm() && self.family == Blended && self.stated.is_empty())
+            .then_some(self.replaced[1])
+    }
+
     /// Whether both name one type, however they are spelled and whatever their strength classes.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         let agree =

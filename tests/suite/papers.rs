@@ -229,6 +229,28 @@ fn class_c_ash_needs_a_test_against_sulfates() {
 }
 
 #[test]
+fn a_blended_cement_counts_as_it_is_made() {
+    let job = "concrete = { class = '4500 psi', exposure = 'F3', assurance = 'trial' }";
+    let with = |name: &str| {
+        let others =
+            ["cem_i_sr", "cem_ii", "ash", "ggbs"].map(|id| format!("materials.{id}.max=0"));
+        let own = format!("materials.cem_i.type={name}");
+        design(job, &Vec::from_iter(others.iter().chain([&own]).map(String::as_str)))
+    };
+    let ternary = with("IT(S25)(P15)");
+    for (name, share) in [("F3.slag", 25.0), ("F3.fly_ash", 15.0)] {
+        assert_near(limit(&ternary, name).value.unwrap(), share, 1e-6);
+    }
+    // F3 allows 50 % of slag and 25 % of pozzolan.
+    assert!(
+        with("GU").succeeded()
+            && with("Type 1P(20)").succeeded()
+            && !with("Type 1S(60)").succeeded()
+    );
+    assert_contains(&with("Type 1P").notes.concat(), &["the 40 % that it may hold"]);
+}
+
+#[test]
 fn carbon_comes_from_a_declaration_with_haulage_and_the_works_and_is_rated() {
     let works = Works::empty();
     let impacts = json!({

@@ -60,12 +60,18 @@ pub fn notes_on_job(candidate: &Candidate<'_>, has_recipe: bool) -> Vec<String> 
         .exposures
         .iter()
         .filter_map(|(name, exposure)| Some(format!("{name} {}.", exposure.note.as_ref()?)));
+    let has_caps = needs.exposures.iter().any(|(_, exposure)| !exposure.shares.is_empty());
+    let of_blends = job.materials().iter().filter(|each| has_caps && !each.is_removed()).filter_map(|each| {
+    let most = 100.0 * each.cement_type()?.unstated_share()?;
+    Some(format!("The type of {} states no share, so the limits on additions count the {most:.0} % that it may hold. State it, as in `Type IP(20)`.", each.id))
+});
     let works = job.works().filter(|_| needs.works.is_none());
     let works = works
         .map(|name| format!("The job names no works, so it is designed for the weakest, {name}."));
     raised
         .into_iter()
         .chain(combinations)
+        .chain(of_blends)
         .chain(works)
         .chain(of_exposures)
         .chain(job.model.specimen_note().map(str::to_owned))

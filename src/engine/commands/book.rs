@@ -16,8 +16,9 @@ use crate::engine::definition::{Call, Definition, Subject};
 use crate::engine::flags;
 use crate::engine::format::Format::{self, Batch, Csv, Html, Json, Table, View, Xlsx};
 use crate::engine::table_keys::{PlantKey, TableKeys, TableRequest};
+use crate::engine::tables::TableFile;
 use crate::erp::BatchRecipe;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 #[cfg(feature = "report")]
 use crate::report::Report;
 use crate::sheet::{CsvRows, Sheet};
@@ -83,6 +84,8 @@ pub const ADD: Definition = Definition {
         let mut keys = call.keys.clone();
         let options: AddOptions = keys.take_keys_of()?;
         let source = TableRequest::new(&Call { keys: &keys, ..call.clone() })?.source;
+        let is_table = !matches!(source.table, TableFile::Book);
+        ensure!(is_table, "table", "expected a CSV file or a workbook; `book export` writes both");
         let book = book_of(source.plant.as_ref().unwrap_or(&keys))?;
         listed(call, book.add(source.contents()?, &source.materials()?, &options)?)
     })
