@@ -173,8 +173,9 @@ impl StepSearch {
                 sum = f64::max(sum + sign * self.points[member].value - allowance, 0.0);
                 (most, end) = if sum > most { (sum, place + 1) } else { (most, end) };
             }
-            if let Some(mut stretch) =
-                self.best_start(group, members, starts(end), end).filter(|_| end < members.len())
+            if let Some(mut stretch) = self
+                .best_start(group, members, starts(end), end)
+                .filter(|_| end + FEWEST_POINTS <= members.len())
             {
                 stretch.explained -= EVIDENCE_OF_AN_END * self.variance;
                 best = if stretch.explained > best.explained { stretch } else { best };

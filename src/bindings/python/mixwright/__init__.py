@@ -47,7 +47,7 @@ Overrides = Mapping[str, Any] | None
 ModelChoice = Model | PathLike | None
 _PREDICTION = ["line", "age", "measured", "predicted", "low", "high", "in_domain", "reason"]
 _TRAINING = ("training", ("name", "data", "credit", "cement_class", "method", "seed"))
-_CONTROL = ("control", ("standard", "class", "class_age", "production", "std_dev", "overlapping"))
+_CONTROL = ("control", ("standard", "class", "class_age", "production", "std_dev", "overlapping", "from", "until"))
 # A command's options that are not about reading its table, with their group in a request.
 _OWN_OPTIONS = {"train": _TRAINING, "calibrate": _TRAINING, "control": _CONTROL}
 
