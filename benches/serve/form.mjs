@@ -1,9 +1,10 @@
 // The time from a change in the form to the new recipe on the screen.
 
 import { App, launch } from "../../tests/app/harness.js";
+import { Server } from "../../tests/app/server.js";
 
-const browser = await launch();
-const app = await App.open(browser, { width: 1360, height: 850 });
+const [server, browser] = [await Server.start(), await launch()];
+const app = await App.open(browser, server, { width: 1360, height: 850 });
 try {
   await app.sees(".figures", "EUR");
   const times = await app.field("Strength class slider").evaluate(async (slider) => {
@@ -32,5 +33,5 @@ try {
   );
 } finally {
   await app.close();
-  await browser.close();
+  await Promise.all([browser.close(), server.close()]);
 }

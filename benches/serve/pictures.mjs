@@ -1,35 +1,35 @@
 // Takes the manual's pictures of the app.
 
-import fs from "node:fs";
 import path from "node:path";
-import { App, ROOT, launch } from "../../tests/app/harness.js";
+import { App, launch } from "../../tests/app/harness.js";
+import { ROOT, Server } from "../../tests/app/server.js";
+import { register, withBook } from "../../tests/app/works.js";
 
-const browser = await launch();
-const app = await App.open(browser, { width: 1360, height: 850 });
+const [server, browser] = [await Server.start(), await launch()];
+const app = await App.open(browser, server, { width: 1360, height: 850 });
 
-async function take(name) {
-  for (const button of await app.page.locator(".notice button").all()) await button.click();
-  await app.page.locator(".result:not([aria-busy]):not(.stale) .report").first().waitFor();
+async function take(screen, name, shown) {
+  await app.go(screen);
+  await app.page.locator(shown).first().waitFor();
+  await app.settled();
+  for (const button of await app.page.locator(".notice [aria-label=Close]").all()) await button.click();
   await app.page.screenshot({ path: path.join(ROOT, "docs", `${name}.png`) });
 }
 
 try {
-  await app.sees(".figures", "EUR");
   await app.field("XC4").uncheck();
   await app.field("XC1").check();
   await app.field("Name").fill("Ground floor walls");
   await app.save("job");
-  await take("app");
+  await take("Design", "app", ".figures");
+  await take("Trials", "trials", ".report");
 
-  await app.go("Trials");
-  await app.sees(".report", "T1");
-  await take("trials");
-
-  await app.go("Control");
-  await app.upload("register.csv", fs.readFileSync(path.join(ROOT, "examples/register.csv")));
-  await app.sees("figure:has(svg)", "CUSUM");
-  await take("control");
+  withBook(register({ fall: 0.15 }))(server);
+  await take("Samples", "samples", ".due");
+  await take("Control", "control", "figure svg");
+  await app.page.setViewportSize({ width: 1360, height: 640 });
+  await take("Today", "today", ".headline");
 } finally {
   await app.close();
-  await browser.close();
+  await Promise.all([browser.close(), server.close()]);
 }

@@ -58,6 +58,12 @@ impl Book {
         &self.path
     }
 
+    /// A number that changes with each entry.
+    #[cfg(feature = "serve")]
+    pub fn token(&self) -> Result<i64> {
+        Store::token_at(&self.path)
+    }
+
     fn state(&self) -> Result<&State> {
         self.state.get_or_init(|| self.look()).as_deref().map_err(Clone::clone)
     }

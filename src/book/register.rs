@@ -58,7 +58,8 @@ pub fn records(history: &History, recipes: &[Recipe], samples: Vec<SampleRecord>
         consistency: recipe.consistency,
         volume: recipe.volume,
     });
-    Records { specimen: None, materials: newest.collect(), recipes: recipes.collect(), samples }
+    let (materials, recipes) = (newest.collect(), recipes.collect());
+    Records { materials, recipes, samples, ..Records::default() }
 }
 
 pub fn register_in(store: &Store) -> Result<Register> {

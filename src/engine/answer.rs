@@ -96,9 +96,10 @@ impl Answer {
             #[cfg(feature = "report")]
             Format::View => {
                 let json = self.cases().is_none().then(|| self.render(Format::Json)).transpose()?;
+                let calm = self.design().map(crate::report::Report::for_screen);
                 output.json(&View {
                     answer: json.and_then(|json| serde_json::from_slice(&json).ok()),
-                    html: self.content.report()?.to_fragment(),
+                    html: calm.map_or_else(|| self.content.report(), Ok)?.to_fragment(),
                     headline: self.design().map(Design::headline).unwrap_or_default(),
                 })
             }

@@ -102,8 +102,12 @@ impl TableSource {
 
     /// How each column is read, every open question, and the rows that a fit would leave out.
     pub fn reading(&self) -> Result<Reading> {
+        self.reading_for(Purpose::Results)
+    }
+
+    pub(super) fn reading_for(&self, purpose: Purpose) -> Result<Reading> {
         let Some(register) = self.records()? else {
-            return self.read_with(Reading::of_files, Purpose::Results, false);
+            return self.read_with(Reading::of_files, purpose, false);
         };
         let Usable { source, results, fresh, mixes, left_out, notes, .. } = register.usable();
         let (rows, specimen) = (register.observations.len(), register.specimen);

@@ -17,6 +17,7 @@ use super::sample::{Fresh, Observation, SampleId, StrengthTest};
 use crate::concrete::{Consistency, Ingredient, Makeup, Material, Specimen};
 use crate::error::{Error, Result, ensure, within};
 use crate::text::unknown;
+use crate::units::Units;
 
 /// kg/m³ by the id of each material.
 pub type Masses = IndexMap<String, f64>;
@@ -43,6 +44,9 @@ pub struct Records {
     /// What the strengths were measured on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) specimen: Option<Specimen>,
+    /// Those that the laboratory reports in. The figures here are SI all the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) units: Option<Units>,
     /// The materials by id, apart from the plant's own and plain ingredients such as `water`.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub(crate) materials: IndexMap<String, MaterialRecord>,
@@ -181,6 +185,7 @@ impl Records {
         let mut register = Register {
             source: "the records".to_owned(),
             specimen: self.specimen,
+            units: self.units.unwrap_or_default(),
             ..Register::default()
         };
         let plain = Ingredient::ALL.map(|each| NamedMass::new(None, each, 0.0));
@@ -377,7 +382,8 @@ impl From<&Register> for Records {
                 ..SampleRecord::default()
             }
         }));
-        Self { specimen: register.specimen, materials, recipes, samples }
+        let units = Some(register.units).filter(|&units| units != Units::Si);
+        Self { specimen: register.specimen, units, materials, recipes, samples }
     }
 }
 

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use axum::Router;
 use axum::routing::get;
 use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, SchemaGenerator};
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use super::api::ask::Options;
@@ -36,8 +37,9 @@ struct Writer {
 
 impl Writer {
     fn new() -> Self {
-        let settings =
-            SchemaSettings::draft2020_12().with(|own| own.definitions_path = SCHEMAS.into());
+        let settings = SchemaSettings::draft2020_12()
+            .with(|own| own.definitions_path = SCHEMAS.into())
+            .with_transform(RecursiveTransform(without_null_default));
         let output = settings.clone().for_serialize().into_generator();
         // The mark is taken off again wherever a name means one thing both ways.
         let input = settings.with(|own| own.definitions_path = format!("{SCHEMAS}/input").into());
@@ -140,10 +142,7 @@ impl Writer {
     }
 
     fn other_paths(&mut self) -> Value {
-        let in_path = |name: &str, schema: Value| json!([{ "name": name, "in": "path", "required": true, "schema": schema }]);
-        let name = json!({ "type": "string", "minLength": 1, "examples": ["plant.toml"] });
-        let name = in_path("name", name);
-        let id = in_path("id", json!({ "type": "integer", "minimum": 1 }));
+        let id = json!([{ "name": "id", "in": "path", "required": true, "schema": { "type": "integer", "minimum": 1 } }]);
         let spec = body(JSON, self.input.subschema_for::<Spec>().into());
         let binary = json!({ "type": "string", "format": "binary" });
 
@@ -154,8 +153,8 @@ impl Writer {
         let save =
             self.giving::<Saved>("putSpec", "Save a spec's keys, keeping its comments", "200");
         let result = self.answer_of(Command::Study);
-        let bytes = json!({ "description": "Its content. The ETag is its version.", "content": { BYTES: {} } });
-        let this = json!({ "description": "This document.", "content": { JSON: { "schema": { "type": "object" } } } });
+        let bytes = json!({ "description": "Its content.", "content": { BYTES: {} } });
+        let this = json!({ "description": "This document.", "content": { JSON: { "schema": { "type": "object", "additionalProperties": true } } } });
         json!({
             "/api/openapi.json": { "get": operation("openapi", "Describe the API", "200", this) },
             "/api/choices": { "get": self.giving::<Choices>("choices", "List classes and limits", "200") },
@@ -172,22 +171,48 @@ impl Writer {
             },
             "/api/files": { "get": self.giving::<Listing>("listFiles", "List the folder", "200") },
             "/api/files/{name}": {
-                "parameters": name,
-                "get": operation("getFile", "Fetch a file", "200", bytes),
+                "parameters": file_parameters(),
+                "get": with_etag(operation("getFile", "Fetch a file", "200", bytes)),
                 "put": self.taking::<Replacing>(upload, body(BYTES, binary)),
             },
             "/api/specs/{name}": {
-                "parameters": name,
-                "get": self.giving::<SpecFile>("getSpec", "Read a spec's keys", "200"),
+                "parameters": file_parameters(),
+                "get": with_etag(self.giving::<SpecFile>("getSpec", "Read a spec's keys", "200")),
                 "put": self.taking::<Replacing>(save, spec),
             },
         })
     }
 }
 
+/// A key that is left out has no value, and null need not be one that it takes.
+fn without_null_default(schema: &mut Schema) {
+    if schema.get("default").is_some_and(Value::is_null) {
+        schema.remove("default");
+    }
+}
+
+/// The parameters of a file's path.
+fn file_parameters() -> Value {
+    let header = |name: &str, about: &str| json!({ "name": name, "in": "header", "description": about, "schema": { "type": "string" } });
+    let name = json!({ "type": "string", "minLength": 1, "examples": ["plant.toml"] });
+    json!([
+        { "name": "name", "in": "path", "required": true, "schema": name },
+        header("If-Match", "The ETag that the file must have, or `*` for any."),
+        header("If-None-Match", "An ETag that the file must not have, or `*` for a file that must be new."),
+    ])
+}
+
+/// An operation that reads a file.
+fn with_etag(mut operation: Value) -> Value {
+    let tag = json!({ "description": "Its version, in quotes.", "schema": { "type": "string" } });
+    operation["responses"]["200"]["headers"] = json!({ "ETag": tag });
+    operation["responses"]["304"] = json!({ "description": "It is as `If-None-Match` has it." });
+    operation
+}
+
 fn operation(id: &str, summary: &str, status: &str, response: Value) -> Value {
     let refusal = json!({
-        "description": "400: not JSON. 401: no token. 403: another site, or a path out of the folder. 404: no such file or study. 409: the file has changed, or the study still runs. 413: past a limit of size or time. 422: a key is at fault, or the format needs a recipe. 429: too many studies.",
+        "description": "400: not JSON. 401: no token. 403: another site, or a path out of the folder. 404: no such file or study. 409: the file has changed, or the study still runs. 412: `If-Match` or `If-None-Match` does not hold. 413: past a limit of size, memory or time. 422: a key is at fault, or the format needs a recipe. 429: too many studies, or no memory came free in time.",
         "content": { JSON: { "schema": { "$ref": format!("#{SCHEMAS}/Error") } } },
     });
     json!({ "operationId": id, "summary": summary, "responses": { status: response, "4XX": refusal } })

@@ -59,7 +59,7 @@ struct RowPrice {
 pub struct ListedPrice {
     /// For one `per`.
     price: f64,
-    /// The list's unit, or else the material's own.
+    /// The material's own unit, which the prices in its studies are in too.
     per: Option<PriceUnit>,
     /// The ERP's own name for the unit that it is stocked in.
     stock_unit: Option<String>,
@@ -67,16 +67,12 @@ pub struct ListedPrice {
 
 #[cfg(feature = "serve")]
 impl ListedPrice {
-    pub fn of(material: &MaterialSpec) -> Option<Self> {
-        let Listing { price, per, unit_name, stock } = material.listing.clone();
-        // What the material says of its stock outweighs the unit of a price, and `t` is no ERP's word.
-        let own = material
-            .stock_unit
-            .clone()
-            .filter(|name| per.is_none() || stock_unit::named(name).is_ok());
-        let of_price = unit_name.filter(|name| per.is_none_or(|per| per.name() != name));
-        let stock_unit = stock.map(|(_, name)| name).or(own).or(of_price);
-        Some(Self { price: price?, per: per.or(material.per), stock_unit })
+    pub fn of(spec: &MaterialSpec, material: &crate::concrete::Material) -> Option<Self> {
+        let price = crate::units::rounded(material.price * material.kg_priced, 8);
+        let unit = &material.stock_unit;
+        let is_own = !unit.is_stated && unit.name == spec.per.unwrap_or(PriceUnit::Tonne).name();
+        let stock_unit = Some(unit.name.clone()).filter(|_| !is_own);
+        spec.listing.price.map(|_| Self { price, per: spec.per, stock_unit })
     }
 }
 

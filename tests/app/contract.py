@@ -5,8 +5,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
+import openapi_spec_validator
 import requests
 import schemathesis
 
@@ -15,7 +17,7 @@ BINARY = os.environ.get("MIXWRIGHT", ROOT / "target/debug/mixwright")
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
-def real_requests(address, document):
+def real_requests(address: str, document: dict) -> Iterator[tuple[str, dict, str]]:
     """Made-up requests seldom get a recipe, so these fill the answers' schemas."""
     for entry in requests.get(f"{address}/api/files").json()["files"]:
         if entry["kind"] in ("job", "study"):
@@ -31,10 +33,12 @@ def real_requests(address, document):
             yield path.removeprefix("/api/"), body["example"], "."
 
 
-def check(address, scratch):
+def check(address: str, scratch: str) -> None:
     url = f"{address}/api/openapi.json"
     schema, count = schemathesis.openapi.from_url(url), 0
-    for command, body, folder in real_requests(address, requests.get(url).json()):
+    document = requests.get(url).json()
+    openapi_spec_validator.validate(document)
+    for command, body, folder in real_requests(address, document):
         for form in ("json", "view"):
             reply = requests.post(f"{address}/api/{command}", json=body, params={"folder": folder, "format": form})
             assert reply.status_code == 200, (command, body, reply.text)

@@ -1,9 +1,10 @@
 //! The commands on a laboratory table, and a model's card.
 
-use schemars::SchemaGenerator;
-use serde::Serialize;
+use schemars::{JsonSchema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::book::Both;
 use crate::control::Control;
 use crate::engine::content::{Content, Output};
 use crate::engine::definition::{Call, Definition, Subject};
@@ -12,26 +13,57 @@ use crate::engine::flags;
 use crate::engine::format::Format::{self, Csv, Html, Json, Table, View};
 use crate::engine::table_keys::{ModelKeys, TableKeys, TableRequest};
 use crate::error::Result;
-use crate::lab::{LabTable, Reading};
+use crate::lab::{LabTable, Purpose, Reading};
 use crate::model::{Model, RowPrediction};
 #[cfg(feature = "report")]
 use crate::report::Report;
 
+crate::text::named! {
+    /// What a table is read for.
+    ReadingPurpose, "purpose" {
+        /// A model, which needs masses.
+        Calibration = "calibration",
+        /// Production control.
+        Control = "control",
+        /// The plant's book, which takes whatever it holds.
+        Book = "book",
+    }
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+struct ReadingOptions {
+    /// Ask what calibration, control or book would ask [default: calibration]
+    #[cfg_attr(feature = "cli", arg(long))]
+    purpose: Option<ReadingPurpose>,
+}
+
 pub const TABLE: Definition = Definition {
     subject: Subject::Table,
     #[cfg(feature = "cli")]
-    flags: Vec::new,
+    flags: flags::at_top::<ReadingOptions>,
     formats: &[Table, Json, Html, View],
     is_quick: false,
-    request_schema: SchemaGenerator::subschema_for::<TableKeys>,
+    request_schema: SchemaGenerator::subschema_for::<Both<TableKeys, ReadingOptions>>,
     answer_schema: SchemaGenerator::subschema_for::<Reading>,
     example: r#"table.text = "class,cement,water,sand,gravel,cube strength\nC25/30,320,175,760,1090,41.5""#,
-    run: |call| Found::new(call, TableRequest::new(call)?.source.reading()?).boxed(),
+    run: |call| {
+        let mut keys = call.keys.clone();
+        let purpose = match keys.take_keys_of::<ReadingOptions>()?.purpose {
+            None | Some(ReadingPurpose::Calibration) => Purpose::Results,
+            Some(ReadingPurpose::Control) => Purpose::Control,
+            Some(ReadingPurpose::Book) => Purpose::Records,
+        };
+        let source = TableRequest::new(&Call { keys: &keys, ..call.clone() })?.source;
+        Found::new(call, source.reading_for(purpose)?).boxed()
+    },
 };
 
 pub const EVALUATE: Definition = Definition {
     #[cfg(feature = "cli")]
     flags: flags::model,
+    request_schema: SchemaGenerator::subschema_for::<TableKeys>,
     answer_schema: SchemaGenerator::subschema_for::<Map<String, Value>>,
     run: |call| {
         let request = TableRequest::new(call)?;
@@ -99,7 +131,7 @@ pub const CONTROL: Definition = Definition {
         let shortfall = (!control.conforms).then_some(cause);
         Found { shortfall, ..Found::new(call, control) }.boxed()
     },
-    ..TABLE
+    ..EVALUATE
 };
 
 pub const MODEL: Definition = Definition {

@@ -11,6 +11,7 @@ use super::samples::{self, NO_STRENGTH};
 use crate::concrete::Ingredient::Cement;
 use crate::concrete::Specimen;
 use crate::error::Result;
+use crate::lab::Purpose;
 use crate::lab::header::Role;
 
 use crate::lab::options::Answers;
@@ -78,9 +79,11 @@ impl Reading {
         if !reading.questions.is_empty() || !tables.iter().any(LabTable::has_tests) {
             return reading;
         }
+        let is_for_a_model = first.context.purpose == Purpose::Results;
         let register = samples::register(tables);
         if tables.iter().any(|table| table.has_masses() || !table.context.recipes.is_empty()) {
-            let (usable, questions) = usable(tables, &register);
+            let (usable, mut questions) = usable(tables, &register);
+            questions.retain(|_| is_for_a_model);
             (reading.results, reading.fresh, reading.mixes) =
                 (usable.results.len(), usable.fresh.len(), usable.mixes.len());
             (reading.left_out, reading.notes, reading.questions) =
@@ -92,7 +95,7 @@ impl Reading {
         reading.results = samples.iter().map(|sample| sample.tests.len()).sum();
         reading.mixes =
             BTreeSet::from_iter(samples.iter().map(|sample| (&sample.code, &sample.class))).len();
-        reading.notes.push(format!("No column gives the mass of cement or water, which control does not need. To calibrate, give each code's masses with {recipes}."));
+        reading.notes.extend(is_for_a_model.then(|| format!("No column gives the mass of cement or water, which control does not need. To calibrate, give each code's masses with {recipes}.")));
         let mut seen = BTreeSet::new();
         reading.questions.extend(samples.iter().find_map(|sample| {
             let text = sample.class.as_deref().filter(|text| seen.insert(*text))?;

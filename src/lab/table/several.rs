@@ -318,6 +318,15 @@ impl LabTable {
             table.filter_rows(Condition::read(&text)?, &all_rows)?;
         }
         table.mapping.judge(&table.grid, &table.kept, &table.options, context);
+        if !table.options.filters.is_empty() {
+            let (filters, out) =
+                (table.options.filters.join(" and "), all_rows.len() - table.kept.len());
+            let note = format!(
+                "Only rows where {filters} count, which leaves out {out} of {}.",
+                all_rows.len()
+            );
+            table.mapping.notes.insert(0, note);
+        }
         let tests = table.kept.len() * table.mapping.tests.len();
         ensure_at_most("rows, counted once for each age", tests, MOST_TESTS)?;
         let columns = table.mapping.columns.iter().enumerate();

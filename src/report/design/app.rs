@@ -1,14 +1,20 @@
-//! What the app shows of a design beside its report: the headline figures, and the ticket alone.
+//! What the app shows of a design beside its sheet: the headline figures, a calmer report, and the ticket alone.
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Sheet;
-use crate::design::Design;
+use super::{Sheet, refusal};
+use crate::design::{Design, Verdict};
 use crate::report::{Block, Report, fixed};
 use crate::spec::Assurance;
 use crate::units::{Dimension, Units};
+
+/// The facts that a screen shows beside the recipe, in their order there.
+const LEADING: [&str; 8] =
+    ["Result", "Slump", "Strength", "", "Change", "Saving", "Untested", "Next"];
+/// The sections that a screen leaves open.
+const OPEN: [&str; 2] = ["Corrections", "Limits not met"];
 
 /// A design at a glance, in the units of its report.
 #[derive(Default, Serialize, JsonSchema)]
@@ -31,8 +37,6 @@ impl Design {
         let trial = sheet.cheaper_trial().map(|trial| {
             ("Trial recipe", trial.cost.map(|cost| sheet.cost(cost)), sheet.money_unit())
         });
-        let content = |kg: f64| fixed(kg / Dimension::Content.size(sheet.units), 0);
-        let binder = self.recipe.iter().filter(|line| line.kind.is_binder()).map(|line| line.kg);
         let strength = self.strength.predicted.map(|mean| {
             let shown = sheet.on_display_specimen(mean) / Dimension::Strength.size(sheet.units);
             fixed(shown, usize::from(sheet.units == Units::Si))
@@ -53,7 +57,6 @@ impl Design {
             ("Slump", slump, Dimension::Length.symbol(sheet.units).to_owned()),
             ("Strength", strength, specimens),
             ("w/c", self.water_cement.map(|ratio| fixed(ratio, 2)), "by mass".to_owned()),
-            ("Binder", self.cost.map(|_| content(binder.sum())), sheet.content_unit().to_owned()),
             (
                 "CO2e",
                 self.co2.map(|kg| fixed(kg / Dimension::Carbon.size(sheet.units), 0)),
@@ -70,7 +73,52 @@ impl Design {
     }
 }
 
+impl Sheet<'_> {
+    fn proof_in_a_line(&self) -> Option<(String, String)> {
+        let bound =
+            self.objective(self.design.proof.as_ref().filter(|_| self.is_designed())?.bound);
+        let claim = if self.design.status == Verdict::Optimal { "" } else { "not finished, but " };
+        Some(("Proof".to_owned(), format!("{claim}no recipe for this job is below {bound}")))
+    }
+}
+
 impl Report {
+    /// The recipe, its slump, its strength and the next step, with all else behind folds.
+    pub(crate) fn for_screen(design: &Design) -> Self {
+        let (sheet, mut report) = (Sheet::new(design), Self::from(design));
+        if design.recipe.is_empty() {
+            for block in report.sections.iter_mut().flat_map(|section| &mut section.blocks) {
+                let Block::Remedies(remedies) = block else { continue };
+                for ((text, _), remedy) in remedies.iter_mut().zip(&design.remedies) {
+                    *text = refusal::remedy(&sheet, remedy, "");
+                }
+            }
+            return report;
+        }
+        for mut section in std::mem::take(&mut report.sections) {
+            match (section.heading.as_str(), &mut section.blocks[..]) {
+                (_, [Block::Signatures(_)]) => {}
+                ("", [Block::Table(_), Block::Facts(facts)]) => {
+                    let place = |name: &str| LEADING.iter().position(|own| *own == name);
+                    let others =
+                        Vec::from_iter(facts.extract_if(.., |(name, _)| place(name).is_none()));
+                    facts.sort_by_key(|(name, _)| place(name));
+                    facts.extend(sheet.proof_in_a_line());
+                    report.sections.push(section);
+                    report.add_folded("Conformity, proof and model", [Block::Facts(others)], false);
+                }
+                ("", [Block::Charts(_)]) => report.add_folded("Charts", section.blocks, false),
+                (heading, _) => {
+                    section.is_folded = !heading.is_empty() && !OPEN.contains(&heading);
+                    report.sections.push(section);
+                }
+            }
+        }
+        // The sort is stable, so it only moves the folds to the end.
+        report.sections.sort_by_key(|section| section.is_folded);
+        report
+    }
+
     /// What the mixer's operator needs, and so no price.
     pub(crate) fn ticket(design: &Design) -> Self {
         let sheet = Sheet::new(design);

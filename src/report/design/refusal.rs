@@ -25,7 +25,8 @@ pub fn add(sheet: &Sheet<'_>, report: &mut Report) {
     let rows = design.limits.iter().map(row).collect();
     report.add(heading, [Block::Table(Table::new(&["Limit", "Allowed", "Source"], rows))]);
 
-    let remedies = design.remedies.iter().map(|each| (remedy(sheet, each), each.set.clone()));
+    let remedies =
+        design.remedies.iter().map(|each| (remedy(sheet, each, &keys_of(each)), each.set.clone()));
     report.add("Each of these gives a recipe", [Block::Remedies(remedies.collect())]);
     let notes = sheet.notes().into_iter().chain([format!("Model: {}.", sheet.model())]);
     report.add("Notes", [Block::List(notes.collect())]);
@@ -61,9 +62,12 @@ fn verdict(sheet: &Sheet<'_>) -> String {
     }
 }
 
-fn remedy(sheet: &Sheet<'_>, remedy: &Remedy) -> String {
+fn keys_of(remedy: &Remedy) -> String {
     let keys = remedy.set.iter().filter(|(_, value)| !value.is_object());
-    let keys = String::from_iter(keys.map(|(key, value)| format!(" ({key} = {value})")));
+    String::from_iter(keys.map(|(key, value)| format!(" ({key} = {value})")))
+}
+
+pub fn remedy(sheet: &Sheet<'_>, remedy: &Remedy, keys: &str) -> String {
     let mut text = format!("{}{keys}: {}.", capitalised(&remedy.change), sheet.money(remedy.cost));
     if remedy.is_outright_mean {
         let lines = Vec::from_iter(

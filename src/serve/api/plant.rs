@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::ask::Options;
 use super::body;
+use crate::concrete::Makeup;
 use crate::report::Report;
 use crate::serve::context::{Context, Queue};
 use crate::serve::fault::Fault;
@@ -21,6 +22,8 @@ use crate::spec::ListedPrice;
 pub struct PlantView {
     /// By material id, the keys that would give it the price of the spec's price list.
     listed: IndexMap<String, ListedPrice>,
+    /// By material id, what it is taken to be, from its keys and its name.
+    makeups: IndexMap<String, Makeup>,
     /// The grading curves and what was assumed, as a part of a page.
     html: String,
 }
@@ -35,10 +38,16 @@ pub async fn read(
         let request = options.document(context, &text)?;
         let base = options.base(context)?.unwrap_or_default();
         let document = base.overlaid(&request);
-        let html = Report::of_plant(&document.plant()?).to_fragment();
-        let materials = document.spec()?.materials.into_iter().flatten();
-        let listed = materials.filter_map(|(id, material)| Some((id, ListedPrice::of(&material)?)));
-        Ok(json(&PlantView { listed: listed.collect(), html }))
+        let (plant, specs) = (document.plant()?, document.spec()?.materials.unwrap_or_default());
+        let materials = || plant.materials.iter().map(|material| (material.id.clone(), material));
+        let listed = materials().filter_map(|(id, material)| {
+            ListedPrice::of(specs.get(&id)?, material).map(|price| (id, price))
+        });
+        Ok(json(&PlantView {
+            listed: listed.collect(),
+            makeups: materials().map(|(id, material)| (id, material.makeup())).collect(),
+            html: Report::of_plant(&plant).to_fragment(),
+        }))
     };
     context.work(Queue::Quick, work).await
 }

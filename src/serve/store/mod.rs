@@ -2,6 +2,7 @@
 //! content that its caller has seen.
 
 mod listing;
+mod precondition;
 mod rewrite;
 
 use std::fs::{self, File};
@@ -15,6 +16,7 @@ use sha2::{Digest, Sha256};
 
 pub use listing::Listing;
 use listing::{SPEC_ENDINGS, TABLE_ENDINGS, has_ending};
+pub use precondition::{Precondition, tag_of};
 
 use super::fault::Fault;
 use crate::error::{Error, ErrorKind};
@@ -110,8 +112,13 @@ impl Store {
         Ok((keys, version_of(&bytes)))
     }
 
-    /// Puts `bytes` in the place of the file's `version`, or of no file. Returns the new version.
-    pub fn write(&self, name: &str, bytes: &[u8], version: Option<&str>) -> Result<String, Fault> {
+    /// Puts `bytes` in the place of the content that is `expected`. Returns the new version.
+    pub fn write(
+        &self,
+        name: &str,
+        bytes: &[u8],
+        expected: &Precondition,
+    ) -> Result<String, Fault> {
         let path = self.path(name)?;
         let cannot = |error: io::Error| {
             Error::new(ErrorKind::Io, format!("cannot write the file: {}", error.kind()))
@@ -122,10 +129,10 @@ impl Store {
         let _saving = self.saving.lock().unwrap_or_else(PoisonError::into_inner);
         let found = content(&path)?.map(|bytes| version_of(&bytes));
         let written = version_of(bytes);
-        if found.as_ref() == Some(&written) {
+        if found.as_ref() == Some(&written) && !expected.excludes(&written) {
             return Ok(written);
         }
-        require_version(name, found.as_deref(), version)?;
+        expected.allow_save(name, found.as_deref())?;
         let placed =
             if found.is_some() { draft.persist(&path) } else { draft.persist_noclobber(&path) };
         placed.map_err(|error| cannot(error.into()))?;
@@ -137,7 +144,7 @@ impl Store {
         &self,
         name: &str,
         keys: &Value,
-        version: Option<&str>,
+        expected: &Precondition,
     ) -> Result<String, Fault> {
         let path = self.path(name)?;
         if !has_ending(&path, &SPEC_ENDINGS) {
@@ -146,29 +153,19 @@ impl Store {
         Document::parse_with(&keys.to_string(), &self.files.beside(&self.files.path(name)?))?
             .spec()?;
         let old = content(&path)?;
-        require_version(name, old.as_deref().map(version_of).as_deref(), version)?;
+        expected.allow_save(name, old.as_deref().map(version_of).as_deref())?;
         let old = decoded(&old.unwrap_or_default()).map_err(|error| error.in_file(name))?;
         let text = if has_ending(&path, &["json"]) || old.trim_start().starts_with('{') {
             format!("{keys:#}\n")
         } else {
             rewrite::with_keys(&old, keys).map_err(|error| error.in_file(name))?
         };
-        self.write(name, text.as_bytes(), version)
+        self.write(name, text.as_bytes(), expected)
     }
 }
 
 fn content(path: &Path) -> Result<Option<Vec<u8>>, Fault> {
     Ok(path.is_file().then(|| read_bytes(path, LARGEST_FILE as u64)).transpose()?)
-}
-
-fn require_version(name: &str, found: Option<&str>, expected: Option<&str>) -> Result<(), Fault> {
-    let change = match (found, expected) {
-        _ if found == expected => return Ok(()),
-        (_, None) => "exists already",
-        (None, _) => "was removed or renamed since it was read",
-        _ => "was changed elsewhere since it was read",
-    };
-    Err(Fault::new(StatusCode::CONFLICT, format!("`{name}` {change}")))
 }
 
 /// The content on the disk under a hidden name, from where one rename puts it in place whole.

@@ -21,18 +21,19 @@ fn edit(served: &Served, name: &str, change: impl FnOnce(&mut Value)) -> Reply {
 
 #[test]
 fn only_an_empty_folder_gets_the_samples() {
+    let listed = |scratch: &Scratch| -> Value {
+        let listing = Served::start(scratch, &[]).call("GET /api/files", "").json(200);
+        let files = listing["files"].as_array().unwrap().iter();
+        files.map(|file| json!([file["name"], file["kind"]])).collect()
+    };
     let scratch = Scratch::new();
-    let listed = Served::start(&scratch, &[]).call("GET /api/files", "").json(200);
-    let expected = json!([{ "name": "first-job.toml", "kind": "job" }, { "name": "plant.toml", "kind": "plant" }]);
-    assert_eq!(listed["files"], expected);
+    assert_eq!(listed(&scratch), json!([["first-job.toml", "job"], ["plant.toml", "plant"]]));
     assert_eq!(scratch.run(&["design", "works/first-job.toml"]).code, 0);
 
     let scratch = Scratch::new();
     scratch.write("works/lab/results.csv", "");
     scratch.write("works/model.json", mixwright::Model::builtin().to_json());
-    let listed = Served::start(&scratch, &[]).call("GET /api/files", "").json(200);
-    let expected = json!([{ "name": "model.json", "kind": "model" }, { "name": "lab/results.csv", "kind": "table" }]);
-    assert_eq!(listed["files"], expected);
+    assert_eq!(listed(&scratch), json!([["model.json", "model"], ["lab/results.csv", "table"]]));
 }
 
 #[test]
@@ -136,6 +137,56 @@ fn a_change_made_elsewhere_is_never_written_over() {
     let winner = statuses.iter().position(|&status| status == 200).unwrap();
     assert_eq!(scratch.read("works/lab/a b.csv"), winner.to_string());
     assert_eq!(std::fs::read_dir(scratch.path("works/lab")).unwrap().count(), 1);
+}
+
+#[test]
+fn preconditions_follow_rfc_9110() {
+    let scratch = Scratch::new();
+    let served = Served::start(&scratch, &[]);
+    for kind in ["files", "specs"] {
+        let path = format!("/api/{kind}/new-{kind}.json");
+        let call = |method: &str, header: &str, name: &str| {
+            let body =
+                if method == "PUT" { json!({ "name": name }).to_string() } else { String::new() };
+            served.call_with(&format!("{method} {path}"), &[header], body.as_bytes())
+        };
+        call("PUT", "If-Match: *", "first").json(412);
+        let tag = call("PUT", "If-None-Match: *", "first").json(200)["version"].to_string();
+        for (method, header, status) in [
+            ("PUT", "If-None-Match: *".to_owned(), 412),
+            ("GET", format!("If-None-Match: {tag}"), 304),
+            ("GET", format!("If-None-Match: \"old\", W/{tag}"), 304),
+            ("GET", "If-None-Match: \"old\"".to_owned(), 200),
+            ("GET", format!("If-Match: {tag}"), 200),
+            ("GET", "If-Match: \"old\"".to_owned(), 412),
+        ] {
+            let reply = call(method, &header, "first");
+            assert_eq!(reply.status, status, "{method} {header}");
+            assert_eq!(reply.head.contains(&format!("etag: {tag}")), status < 400, "{header}");
+        }
+        call("PUT", &format!("If-Match: W/{tag}"), "second").json(412);
+        call("PUT", &format!("If-Match: \"old\", {tag}"), "second").json(200);
+        call("PUT", &format!("If-Match: {tag}"), "third").json(412);
+        assert_contains(&scratch.read(&format!("works/new-{kind}.json")), &["second"]);
+        call("PUT", "If-Match: *", "third").json(200);
+    }
+}
+
+#[test]
+fn a_books_stamp_changes_with_its_entries_alone() {
+    let scratch = Scratch::new();
+    let served = Served::start(&scratch, &[]);
+    edit(&served, "plant.toml", |keys| keys["book"] = "plant.db".into()).json(200);
+    let stamp = || served.call("GET /api/files", "").json(200)["files"][1]["book_stamp"].take();
+    let empty = stamp();
+    let text = "ticket,cem_i,water,sand,gravel_16,cube strength\n1,300,170,760,1080,41";
+    served
+        .call("POST /api/book/add", json!({ "plant": "plant.toml", "table": { "text": text } }))
+        .json(200);
+    let written = stamp();
+    // This stores the calibration in the book's file.
+    served.call("POST /api/design?base=first-job.toml", "{}").json(200);
+    assert!(empty.is_string() && written != empty && stamp() == written);
 }
 
 #[test]

@@ -1,30 +1,26 @@
 // The form of a job: what the concrete must be, what to minimise, and its limits.
 
-import { card, fold, grid, h, hint, removeButton, row } from "../dom.js";
-import { workspace } from "../workspace.js";
-import { chips, fields, fileChoice, itemsOf, labelled, picker, segments, select, slider, text } from "./controls.js";
-import { inWords } from "./labels.js";
+import { notify } from "../parts/dialogs.js";
+import { dropAlternativesOf } from "../state/edits.js";
+import { folder } from "../state/folder.js";
+import { tableOf, textOf, valueAt } from "../state/tree.js";
+import { card, fold, grid, hint, removeButton, row } from "../widgets.js";
+import { adder, chips, fields, fileChoice, labelled, placeOf, segments, select, slider, text } from "./controls.js";
+import { inWords, materialName } from "./labels.js";
 import { choicesOf, field, fieldsAt, keysAt } from "./schema.js";
+import { namesOf } from "./typing.js";
+import { hasUnpinnedStudy, setJobUnits } from "./units.js";
 
-/** @import { Keys } from "../api.js" */
-/** @import { Choice } from "./controls.js" */
+/** @import { StandardChoices } from "mixwright" */
+/** @import { Form } from "../state/draft.js" */
+/** @import { Path, Value } from "../state/tree.js" */
+/** @import { Options } from "./controls.js" */
 
 /** The keys of `[concrete]` that are always in view. */
-const FIRST = [
-  "class",
-  "standard",
-  "exposure",
-  "consistency",
-  "slump",
-  "max_aggregate",
-  "std_dev",
-  "use",
-  "with",
-  "assurance",
-];
+const FIRST = "class standard exposure consistency slump max_aggregate std_dev use with assurance".split(" ");
 /** The tables of a spec that have a form of their own. */
-const LAID_OUT = ["concrete", "objective", "limits", "materials", "recipe", "measured", "study"];
-const BINDERS = ["cement", "fly_ash", "slag", "silica_fume"];
+const LAID_OUT = ["concrete", "objective", "limits", "materials", "recipe", "known_mix", "measured", "study"];
+const BINDERS = ["cement", "fly_ash", "slag", "silica_fume", "pozzolan", "calcined_clay", "metakaolin"];
 
 /**
  * @param {number} to
@@ -35,195 +31,172 @@ function stepsTo(to, step) {
 }
 
 /** The standard that the job names, or that its class implies. An annex has none. */
-function standardOf(/** @type {Keys} */ concrete) {
-  const implied = /^c/i.test(concrete.class ?? "C") ? "EN" : /^m/i.test(concrete.class) ? "IS" : "ACI";
+export function jobStandard() {
+  const [strength, named] = ["class", "standard"].map((key) => textOf(folder.job.get(["concrete", key])));
+  const implied = /^(c|$)/i.test(strength) ? "EN" : /^m/i.test(strength) ? "IS" : "ACI";
   const letters = (/** @type {string} */ name) => name.replace(/\W/g, "").toLowerCase();
-  const name = letters(String(concrete.standard ?? implied));
-  /** @type {Keys[]} */
-  const standards = /\.(toml|json)$/.test(concrete.standard) ? [] : workspace.choices.standards;
+  const name = letters(named || implied);
+  const standards = /\.(toml|json)$/.test(named) ? [] : folder.choices.standards;
   return standards.find((own) => letters(own.name).startsWith(name) || name.startsWith(letters(own.name)));
 }
 
-function standardField() {
-  const { job } = workspace;
-  const before = standardOf(job.keys.concrete ?? {});
-  const after = () => {
-    const now = standardOf(job.keys.concrete ?? {});
-    if (now && now !== before) {
-      const kept = itemsOf(job.get(["concrete", "exposure"])).filter((name) => now.exposures.includes(name));
-      job.set(["concrete", "exposure"], kept.length > 0 ? kept : undefined);
-      if (!now.classes.includes(job.get(["concrete", "class"]))) job.set(["concrete", "class"], now.usual_class);
-    }
-    workspace.rebuild();
-  };
-  const names = workspace.choices.standards.map((/** @type {Keys} */ own) => own.name);
-  const placeholder = job.get(["concrete", "standard"]) ? "By the class" : `${before?.name}, by the class`;
-  return fileChoice(["concrete", "standard"], "annex", { placeholder, after }, names);
-}
-
-/** A consistency and a slump exclude each other, so setting one empties the other's control. */
-function wetnessFields() {
-  const made = ["consistency", "slump"].map((key) => {
-    const after = (/** @type {unknown} */ value) => {
-      for (const other of value === undefined ? [] : workspace.dropAlternativesOf(key)) {
-        const own = made.find((each) => each?.dataset.key === `concrete.${other}`);
-        const control = own?.querySelector("input") ?? own?.querySelector("select");
-        if (control) control.value = "";
-      }
-    };
-    return field(workspace.job, ["concrete", key], {
-      after,
-      placeholder: key === "slump" ? "" : "S3, or by the slump",
-    });
-  });
-  return made;
+/**
+ * Gives the job a standard's classes, and the units that its classes are in.
+ * @param {StandardChoices} standard
+ */
+function follow({ name, classes, exposures, usual_class }) {
+  const { job } = folder;
+  const kept = namesOf(job.get(["concrete", "exposure"])).filter((own) => exposures.includes(own));
+  job.set(["concrete", "exposure"], kept.length > 0 ? kept : undefined);
+  if (!classes.includes(textOf(job.get(["concrete", "class"])))) job.set(["concrete", "class"], usual_class);
+  if (usual_class.endsWith("psi") && job.units !== "us" && !hasUnpinnedStudy()) {
+    setJobUnits("us");
+    notify(`${name} brings US units. The switch at the top takes them back.`);
+  }
 }
 
 /**
- * A class such as "4500 psi" implies another standard, whose exposures the form must then offer.
- * @param {Keys | undefined} standard
+ * @param {Form} form
+ * @param {Options} options
  */
-function classField(standard) {
-  const { job } = workspace;
-  const path = ["concrete", "class"];
-  const control = standard ? slider(job, path, standard.classes, { isText: true }) : text(job, path, { isText: true });
-  control.addEventListener("change", () => {
-    if (standardOf(job.keys.concrete ?? {}) !== standard) workspace.rebuild();
-  });
-  return control;
+export function standardField(form, options) {
+  const names = folder.choices.standards.map((own) => own.name);
+  return fileChoice(form, ["concrete", "standard"], "annex", options, names);
+}
+
+/**
+ * A field of the job that empties the one that it excludes.
+ * @param {Path} path
+ * @param {Options} [options]
+ */
+export function alternativeField(path, options) {
+  const after = (/** @type {Value} */ value) => value !== undefined && dropAlternativesOf(path);
+  return field(folder.job, path, { after, ...options });
 }
 
 export function concreteCard() {
-  const { job } = workspace;
-  const standard = standardOf(job.keys.concrete ?? {});
-  const optional = workspace.materials.filter(([, material]) => material.optional);
-  const names = optional.map(([id, material]) => /** @type {Choice} */ ([id, material.name ?? id]));
+  const [{ job }, standard] = [folder, jobStandard()];
+  const optional = folder.materials.filter(({ keys }) => keys.optional).map(({ id, name }) => [id, name]);
+  const after = () => {
+    const now = jobStandard();
+    if (now && now !== standard) follow(now);
+  };
+  const placeholder = job.get(["concrete", "standard"]) ? "By the class" : `${standard?.name}, by the class`;
   return card(
     "Concrete",
     fields(
       text(job, ["name"], { isText: true }),
-      standardField(),
-      classField(standard),
+      standardField(job, { placeholder, after }),
+      slider(job, ["concrete", "class"], standard?.classes ?? [], { isText: true }),
       standard ? chips(job, ["concrete", "exposure"], standard.exposures) : field(job, ["concrete", "exposure"]),
-      wetnessFields(),
-      field(job, ["concrete", "max_aggregate"], { placeholder: "any" }),
-      field(job, ["concrete", "std_dev"], { placeholder: "no record" }),
-      field(job, ["concrete", "use"]),
-      (names.length > 0 || job.get(["concrete", "with"])) && chips(job, ["concrete", "with"], names),
+      alternativeField(["concrete", "consistency"], { placeholder: "S3, or by the slump" }),
+      alternativeField(["concrete", "slump"], { label: "Or slump" }),
+      ["max_aggregate", "std_dev", "use"].map((key) => field(job, ["concrete", key])),
+      (optional.length > 0 || "with" in tableOf(job.keys.concrete)) && chips(job, ["concrete", "with"], optional),
     ),
   );
 }
 
-export function modelField() {
-  /** @type {Choice[]} */
-  const formulas = [
-    ["bolomey", "Bolomey's formula"],
-    ["feret", "Féret's formula"],
-  ];
-  return fileChoice(["model"], "model", { label: "Strength model", placeholder: "Built in" }, formulas);
-}
-
-function assuranceFields() {
-  const { job } = workspace;
-  const path = ["concrete", "assurance"];
-  const isTrial = String(job.get(path)).toLowerCase() === "trial";
-  const pick = (/** @type {string} */ kind) => {
-    job.set(path, kind === "trial" ? kind : undefined);
-    workspace.rebuild();
-  };
-  const kinds = labelled(
-    ["assured"],
-    { label: "Recipe" },
-    segments("Recipe", ["assured", "trial"], isTrial ? "trial" : "assured", pick),
-  );
-  const options = { label: "Results that reach the class", units: ["%", "%"], placeholder: "95", start: 5 };
-  return [kinds, !isTrial && slider(job, path, [70, 75, 80, 85, 90, 95, 96, 97, 98, 99], options)];
-}
-
 export function aimCard() {
-  const { job } = workspace;
+  const { job } = folder;
   const goals = choicesOf(keysAt(["objective"]).minimise).filter(([goal]) => goal !== "cost");
-  const key = job.get(["objective", "minimize"]) ? "minimize" : "minimise";
+  const goal = job.get(["objective", "minimize"]) ? "minimize" : "minimise";
+  const formulas = Object.entries({ bolomey: "Bolomey's formula", feret: "Féret's formula" });
+  const assurance = ["concrete", "assurance"];
+  const kind = textOf(job.get(assurance)).toLowerCase() === "trial" ? "trial" : "assured";
+  const kinds = segments("Recipe", ["assured", "trial"], kind, (own) =>
+    job.set(assurance, own === "trial" ? own : undefined),
+  );
   return card(
     "Aim",
     fields(
-      modelField(),
-      select(job, ["objective", key], goals, { label: "Minimise", placeholder: "Cost" }),
-      assuranceFields(),
-      slider(job, ["objective", "carbon_price"], stepsTo(300, 5), { placeholder: "0" }),
+      fileChoice(job, ["model"], "model", { placeholder: folder.bookHolder ? "From the book" : "Built in" }, formulas),
+      select(job, ["objective", goal], goals, { label: "Minimise", placeholder: "Cost" }),
+      labelled(["assured"], { label: "Recipe", isGroup: true }, kinds),
+      kind === "assured" && slider(job, assurance, [70, 75, 80, 85, 90, 95, 96, 97, 98, 99], { start: 5 }),
+      slider(job, ["objective", "carbon_price"], stepsTo(300, 5)),
     ),
   );
 }
 
 /** The binders' prices, to try what a change would do. They are the plant's, and are saved with it. */
 export function priceFold() {
-  const { plant, job } = workspace;
-  const binders = workspace.materials.filter(([, own]) => BINDERS.includes(own.kind) && own.price > 0);
-  const priceSlider = (/** @type {[string, Keys]} */ [id, material]) => {
-    const usual = Number(plant.saved.materials?.[id]?.price || material.price);
-    const steps = stepsTo(2.5 * usual, 10 ** Math.floor(Math.log10(usual / 20))).slice(1);
-    return slider(plant, ["materials", id, "price"], steps, { label: material.name ?? id, keep: 2 });
-  };
-  if (binders.length === 0 || job.keys.prices) return undefined;
-  return fold(
-    "Binder prices",
-    0,
-    fields(binders.map(priceSlider)),
-    hint("These change the plant, until you save or discard it."),
+  const { plant, job } = folder;
+  const binders = folder.materials.filter(({ keys }) => BINDERS.includes(textOf(keys.kind)));
+  const sliders = binders.map(({ id, name, keys }) => {
+    const path = ["materials", id, "price"];
+    const usual = [valueAt(plant.saved, path), keys.price, 100].map(Number).find((price) => price > 0) ?? 100;
+    return slider(plant, path, stepsTo(2.5 * usual, 10 ** Math.floor(Math.log10(usual / 20))).slice(1), {
+      label: name,
+      keep: 2,
+    });
+  });
+  const caution = hint("These change the plant, until you save or discard it.");
+  return binders.length > 0 && !job.keys.prices && fold("Binder prices", 0, fields(sliders), caution);
+}
+
+/**
+ * A field for each material, and for anything else that a table of them names.
+ * @param {Form} form
+ * @param {Path} path
+ * @param {(id: string) => Options} [options]
+ */
+export function materialFields(form, path, options = () => ({})) {
+  const controls = materialIds(form.get(path)).map((id) =>
+    text(form, [...path, id], { label: materialName(id), ...options(id) }),
   );
+  return placeOf(path, fields(controls));
+}
+
+/**
+ * The plant's, and those that a table by material still has, so that they can be taken out of it.
+ * @param {Value} table
+ */
+export function materialIds(table) {
+  return [...new Set([...folder.materials.map(({ id }) => id), ...Object.keys(tableOf(table))])];
 }
 
 function limitsFold() {
-  const { job } = workspace;
-  /** @type {Keys[]} */
-  const known = workspace.choices.limits;
-  const names = Object.keys(job.keys.limits ?? {});
-  const change = (/** @type {string} */ name, /** @type {Keys | undefined} */ bounds) => {
-    job.set(["limits", name], bounds);
-    workspace.rebuild();
-  };
+  const [{ job }, known] = [folder, folder.choices.limits];
+  const names = Object.keys(tableOf(job.keys.limits));
   const limitRow = (/** @type {string} */ name) => {
-    const { label = name, units } = known.find((limit) => limit.name === name) ?? {};
-    const bound = (/** @type {string} */ side) =>
-      text(job, ["limits", name, side], { label: `${label}, ${side}`, units, inTable: true, keep: 2 });
-    const title = h("div", { "data-key": `limits.${name}` }, inWords(label));
-    return row(
-      title,
-      bound("min"),
-      bound("max"),
-      removeButton(label, () => change(name, undefined)),
-    );
+    const { label = name } = known.find((limit) => limit.name === name) ?? {};
+    const bounds = ["min", "max"].map((side) => text(job, ["limits", name, side], { inTable: true, keep: 2 }));
+    const remove = removeButton(label, () => job.set(["limits", name], undefined));
+    return row([placeOf(["limits", name], inWords(label)), ...bounds, remove], { key: name });
   };
-  const unused = known.filter((limit) => !names.includes(limit.name));
-  /** @type {Choice[]} */
-  const choices = [
-    ["", "Add a limit…"],
-    ...unused.map((limit) => /** @type {Choice} */ ([limit.name, inWords(limit.label)])),
-  ];
-  const adder = labelled(
-    ["new-limit"],
-    { label: "Add a limit", inTable: true },
-    picker(choices, "", (name) => change(name, {})),
-  );
+  const unused = known
+    .filter((limit) => !names.includes(limit.name))
+    .map((limit) => [limit.name, inWords(limit.label)]);
   return fold(
     "Your own limits",
     names.length,
     names.length > 0 && grid(["Quantity", "Least", "Most", ""], names.map(limitRow)),
-    adder,
+    adder("Add a limit", unused, (name) => job.set(["limits", name], {})),
   );
 }
 
 /** The rest of the spec, each table folded away. */
 export function folds() {
-  const { job } = workspace;
+  const { job } = folder;
   const count = (/** @type {string} */ table) =>
-    Object.keys(job.keys[table] ?? {}).filter((key) => !FIRST.includes(key)).length;
+    Object.keys(tableOf(job.keys[table])).filter((key) => table !== "concrete" || !FIRST.includes(key)).length;
   const tables = Object.keys(keysAt([])).filter(
     (key) => !LAID_OUT.includes(key) && Object.keys(keysAt([key])).length > 0,
   );
+  const knownMass = (/** @type {string} */ id) => ({
+    label: `${materialName(id)} in it`,
+    placeholder: job.get(["known_mix", "recipe"]) ? "" : textOf(job.get(["recipe", id])),
+  });
   return [
     limitsFold(),
     fold("More requirements", count("concrete"), fields(fieldsAt(job, ["concrete"], FIRST))),
-    ...tables.map((table) => fold(inWords(table), count(table), fields(fieldsAt(job, [table])))),
+    fold(
+      "A mix whose strength you know",
+      count("known_mix"),
+      fields(fieldsAt(job, ["known_mix"])),
+      materialFields(job, ["known_mix", "recipe"], knownMass),
+    ),
+    tables.map((table) => fold(inWords(table), count(table), fields(fieldsAt(job, [table])))),
   ];
 }

@@ -1,28 +1,37 @@
 // The keys of one material that the plant's table has no column for.
 
-import { button, card, grid, h, hint, removeButton, row } from "../dom.js";
-import { askText } from "../parts/dialogs.js";
-import { workspace } from "../workspace.js";
-import { fields, labelled, segments, text, typed } from "./controls.js";
+import { askText, notify } from "../parts/dialogs.js";
+import { undoable } from "../state/edits.js";
+import { folder } from "../state/folder.js";
+import { tableOf, textOf } from "../state/tree.js";
+import { h } from "../view.js";
+import { button, card, grid, hint, removeButton, row } from "../widgets.js";
+import { fields, labelled, placeOf, segments, text } from "./controls.js";
 import { UNITS } from "./labels.js";
 import { field, keysAt } from "./schema.js";
+import { typed } from "./typing.js";
 
-/** @import { Keys } from "../api.js" */
+/** @import { Table } from "../state/tree.js" */
 
 const AGGREGATES = ["sand", "coarse"];
 /** The keys that have a control elsewhere. */
 const LAID_OUT = ["kind", "name", "code", "density", "price", "per", "co2", "size", "passing"];
 
-/**
- * A key's description starts with the kinds that it is for, unless it is for all.
- * @type {Record<string, string[]>}
- */
-const KINDS_BY_LEAD = {
-  Cement: ["cement"],
-  Aggregate: AGGREGATES,
-  "Water reducer": ["water_reducer"],
-  "Air entrainer or other": ["air_entrainer", "other"],
-  Other: ["other"],
+/** @type {Record<string, string[]>} The keys that only some kinds have. */
+const KINDS = {
+  type: ["cement", "fly_ash"],
+  sulfate_resisting: ["cement", "fly_ash"],
+  strength_class: ["cement"],
+  strength: ["cement"],
+  shape: AGGREGATES,
+  recycled: AGGREGATES,
+  absorption: AGGREGATES,
+  moisture: AGGREGATES,
+  max_dose: ["water_reducer"],
+  water_reduction: ["water_reducer"],
+  solids: ["water_reducer", "air_entrainer", "other", "water"],
+  dose: ["air_entrainer", "other"],
+  kg: ["other"],
 };
 
 /** @type {Record<string, Record<string, string[]>>} The sieves of a new analysis. */
@@ -34,108 +43,90 @@ const SIEVES = {
   },
 };
 
-/** @type {WeakMap<Keys, string[]>} Each analysis's rows of sieves, those without a value included. */
-const shownSieves = new WeakMap();
-/** @type {WeakMap<Keys, Keys>} What the other way of giving a grading held. */
-const setAside = new WeakMap();
+/** @type {Map<string, string[]>} By plant and material, the rows of sieves, those without a value included. */
+const shownSieves = new Map();
 
 /**
  * A browser lists whole numbers first among the keys, so the rows go by how much passes.
- * @param {Keys} material
+ * @param {string} id
+ * @param {Table} material
  */
-function sievesOf(material) {
-  const { passing } = material;
-  const measured = Object.keys(passing).sort(
-    (a, b) => parseFloat(passing[a]) - parseFloat(passing[b]) || Number(a) - Number(b),
-  );
-  const usual = SIEVES[workspace.plantUnits][material.kind] ?? [];
-  const sieves = shownSieves.get(passing) ?? (measured.length > 0 ? measured : [...usual]);
-  shownSieves.set(passing, sieves);
+function sievesOf(id, material) {
+  const [place, passing] = [`${folder.plant.name} ${id}`, tableOf(material.passing)];
+  const share = (/** @type {string} */ sieve) => parseFloat(textOf(passing[sieve]));
+  const measured = Object.keys(passing).sort((a, b) => share(a) - share(b) || Number(a) - Number(b));
+  const known = shownSieves.get(place);
+  if (known && measured.every((sieve) => known.includes(sieve))) return known;
+  const sieves = measured.length > 0 ? measured : [...(SIEVES[folder.plantUnits][textOf(material.kind)] ?? [])];
+  shownSieves.set(place, sieves);
   return sieves;
 }
 
 /**
  * @param {string} id
- * @param {Keys} material
+ * @param {Table} material
  */
 function sieveTable(id, material) {
-  const sieves = sievesOf(material);
+  const sieves = sievesOf(id, material);
   const sieveRow = (/** @type {string} */ sieve) => {
     const path = ["materials", id, "passing", sieve];
     const name = Number.isNaN(Number(sieve)) ? sieve : `${sieve} mm`;
     const remove = () => {
       sieves.splice(sieves.indexOf(sieve), 1);
-      workspace.plant.set(path, undefined, 3);
-      workspace.rebuild();
+      folder.plant.set(path, undefined, 3);
     };
-    const share = text(workspace.plant, path, {
-      label: `Passing ${name}`,
-      units: UNITS.PERCENT,
-      inTable: true,
-      keep: 3,
-    });
-    return row(name, share, removeButton(name, remove));
+    const share = text(folder.plant, path, { label: `Passing ${name}`, units: UNITS.PERCENT, inTable: true, keep: 3 });
+    return row([name, share, removeButton(name, remove)], { key: sieve });
   };
   const add = async () => {
     const sieve = await askText("Add a sieve", "Its opening, such as 5.6, No. 4 or 3/8 in", "", "Add");
     if (sieve && !sieves.includes(sieve)) sieves.push(sieve);
-    workspace.rebuild();
   };
-  const table = grid(["Sieve", "Passing", ""], sieves.map(sieveRow));
-  return h("div", { class: "wide sieves", "data-key": `materials.${id}.passing` }, table, button("Add a sieve", add));
+  const table = h(
+    "div",
+    { class: "sieves" },
+    grid(["Sieve", "Passing", ""], sieves.map(sieveRow)),
+    button("Add a sieve", add),
+  );
+  return placeOf(["materials", id, "passing"], table);
 }
 
 /**
  * @param {string} id
- * @param {Keys} material
- */
-function sizeFields(id, material) {
-  const end = (/** @type {string} */ label, /** @type {number} */ index) =>
-    text(workspace.plant, ["materials", id, "size", index], {
-      label,
-      units: UNITS.LENGTH,
-      read: (own) => typed(own) ?? "",
-    });
-  const ends = material.size && fields(["Smallest sieve d", "Largest sieve D"].map(end));
-  return h("div", { class: "wide", "data-key": `materials.${id}.size` }, ends || hint("A typical grading is assumed."));
-}
-
-/**
- * @param {string} id
- * @param {Keys} material
+ * @param {Table} material
  */
 function gradingFields(id, material) {
+  const { plant } = folder;
   const way = material.passing ? "passing" : material.size ? "size" : "typical";
   const pick = (/** @type {string} */ picked) => {
-    /** @type {Keys} */
-    const aside = { passing: {}, size: ["", ""], ...setAside.get(material), [way]: material[way] };
-    setAside.set(material, aside);
-    delete material[way];
-    if (aside[picked]) material[picked] = aside[picked];
-    workspace.rebuild();
+    const at = (/** @type {string} */ key) => ["materials", id, key];
+    const saved = tableOf(tableOf(plant.saved.materials)[id])[picked];
+    const undo = undoable(() => {
+      plant.set(at(way), undefined, 2);
+      if (picked !== "typical") plant.set(at(picked), structuredClone(saved) ?? (picked === "size" ? ["", ""] : {}));
+    });
+    if (way !== "typical") notify("The other grading is removed.", { undo });
   };
+  const end = (/** @type {string} */ label, /** @type {number} */ index) =>
+    text(plant, ["materials", id, "size", index], { label, read: (own) => typed(own) ?? "" });
   const ways = segments("Grading", [["passing", "Sieve analysis"], ["size", "Size d/D"], "typical"], way, pick);
+  const size =
+    way === "size" ? fields(["Smallest sieve d", "Largest sieve D"].map(end)) : hint("A typical grading is assumed.");
   return [
-    labelled(["grading"], { label: "Grading", wide: true }, ways),
-    way === "passing" ? sieveTable(id, material) : sizeFields(id, material),
+    labelled(["grading"], { label: "Grading", wide: true, isGroup: true }, ways),
+    way === "passing" ? sieveTable(id, material) : placeOf(["materials", id, "size"], size),
   ];
 }
 
-/**
- * @param {string} id
- * @param {Keys} material
- */
-export function materialCard(id, material) {
-  const schemas = keysAt(["materials", id]);
-  const kindsOf = (/** @type {string} */ key) => KINDS_BY_LEAD[schemas[key].description?.split(":")[0]];
-  const keys = Object.keys(schemas).filter((key) => !LAID_OUT.includes(key));
+/** @param {typeof folder.materials[number]} material */
+export function materialCard({ id, name, keys }) {
+  const kind = textOf(keys.kind);
+  const all = Object.keys(keysAt(["materials", id])).filter((key) => !LAID_OUT.includes(key));
   // A key that is set stays in view, so that it can be taken away.
-  const own = keys.filter((key) => kindsOf(key) && (kindsOf(key).includes(material.kind) || key in material));
-  const common = keys.filter((key) => !kindsOf(key));
-  const control = (/** @type {string} */ key) => field(workspace.plant, ["materials", id, key], { keep: 2 });
-  const hasGrading = AGGREGATES.includes(material.kind) || material.passing || material.size;
-  return card(
-    material.name ?? id,
-    fields(hasGrading && gradingFields(id, material), own.map(control), common.map(control)),
+  const own = all.filter((key) => KINDS[key] && (KINDS[key].includes(kind) || key in keys));
+  const controls = [...own, ...all.filter((key) => !KINDS[key])].map((key) =>
+    field(folder.plant, ["materials", id, key], { keep: 2 }),
   );
+  const hasGrading = AGGREGATES.includes(kind) || "passing" in keys || "size" in keys;
+  return card(name, fields(hasGrading && gradingFields(id, keys), controls));
 }

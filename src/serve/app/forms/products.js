@@ -1,25 +1,27 @@
-// A list of products, typed in or kept in a table of the folder.
+// A list of products: typed in, kept in a table of the folder, or the book's.
 
-import { button, grid, h, removeButton, row } from "../dom.js";
+import { confirm } from "../parts/dialogs.js";
 import { uploader } from "../parts/uploads.js";
-import { workspace } from "../workspace.js";
-import { fields, fileChoice, itemsOf, labelled, segments, text } from "./controls.js";
-import { UNITS } from "./labels.js";
+import { folder } from "../state/folder.js";
+import { listOf, tableOf, textOf } from "../state/tree.js";
+import { h } from "../view.js";
+import { button, counted, grid, hint, removeButton, row } from "../widgets.js";
+import { fields, fileChoice, placeOf, segments, text } from "./controls.js";
+import { UNITS, valueInWords } from "./labels.js";
+import { namesOf, typedList } from "./typing.js";
 
-/** @import { Keys } from "../api.js" */
-/** @import { Path } from "../draft.js" */
+/** @import { Form } from "../state/draft.js" */
+/** @import { Path, Table, Value } from "../state/tree.js" */
 /** @import { Options } from "./controls.js" */
 
-/** @type {Options} */
-const LIST = { read: (own) => (own.trim() ? itemsOf(own) : undefined) };
-
-/** @type {Options} In a catalogue, several stand for a product of each. The comma of "4,000 psi" parts nothing. */
-const ONE_OR_MORE = {
-  read: (own) => {
-    const items = own.split(/;|,(?!\d)/).flatMap((item) => item.trim() || []);
-    return items.length > 1 ? items : items[0];
-  },
+/** @type {Options} The word "none" is an empty list, where an empty box is as in the job. */
+const LIST = {
+  read: (own) => (/^\s*none\s*$/i.test(own) ? [] : own.trim() ? namesOf(own) : undefined),
+  show: (value) => namesOf(value).join(", ") || "none",
 };
+
+/** @type {Options} Several stand for a product of each. */
+const ONE_OR_MORE = { read: (own) => (typedList(own).length > 1 ? typedList(own) : typedList(own)[0]) };
 
 /** @type {Record<string, Options>} */
 const COLUMNS = {
@@ -27,93 +29,107 @@ const COLUMNS = {
   class: { label: "Class", ...ONE_OR_MORE },
   exposure: { label: "Exposure", ...LIST },
   consistency: { label: "Consistency", ...ONE_OR_MORE },
-  slump: { label: "or slump", units: UNITS.LENGTH },
+  slump: { label: "or slump" },
   use: { label: "Use", ...LIST },
-  max_aggregate: { label: "Aggregate", units: UNITS.LENGTH },
+  max_aggregate: { label: "Aggregate" },
   volume: { label: "Volume", units: UNITS.VOLUME },
+  family: { label: "Family", isText: true },
 };
 
-/** @type {Map<string, unknown>} What the other source of a list held, by job and key. */
-const setAside = new Map();
+/** @type {Record<string, string>} */
+const SOURCES = { book: "The book's", typed: "Typed here", table: "From a table" };
 
-/** A first product, like the job's own concrete. */
+/**
+ * A first product, like the job's own concrete.
+ * @returns {Table}
+ */
 export function firstProduct() {
-  const { name, concrete = {} } = workspace.job.keys;
-  const own = ["class", "exposure", "consistency", "slump"]
-    .filter((key) => key in concrete)
-    .map((key) => [key, structuredClone(concrete[key])]);
+  const { name, concrete } = structuredClone(folder.job.keys);
+  const own = Object.entries(tableOf(concrete)).filter(([key]) =>
+    ["class", "exposure", "consistency", "slump"].includes(key),
+  );
   return { name: name ?? "Product 1", ...Object.fromEntries(own) };
 }
 
 /**
- * A table of the folder, or a new one that is dropped here.
+ * @param {Form} form
  * @param {Path} path
  * @param {string} label
  */
-export function tableFields(path, label) {
-  const { job } = workspace;
-  const use = (/** @type {string} */ name) => {
-    job.set(path, job.pathTo(name));
-    workspace.rebuild();
-  };
-  const after = (/** @type {unknown} */ value) => job.set(path, value ?? "");
+function tableFields(form, path, label) {
+  const after = (/** @type {Value} */ value) => form.set(path, value ?? "");
   return [
-    fields(fileChoice(path, "table", { label, placeholder: "Choose…", wide: true, after })),
-    uploader("Drop a table here, or choose one", use),
+    fields(fileChoice(form, path, "table", { label, placeholder: "Choose…", wide: true, after })),
+    uploader("Drop a table here, or choose one", (name) => form.set(path, form.pathTo(name))),
   ];
 }
 
-/** @param {Path} path */
-function productTable(path) {
-  const { job } = workspace;
-  /** @type {Keys[]} */
-  const products = job.get(path);
-  const productRow = (/** @type {Keys} */ product, /** @type {number} */ index) => {
-    const cells = Object.entries(COLUMNS).map(([key, options]) => {
-      const own = product.concrete?.[key] === undefined ? [key] : ["concrete", key];
-      return text(job, [...path, index, ...own], {
-        ...options,
-        label: `${options.label} ${index + 1}`,
+/**
+ * @param {Form} form
+ * @param {Path} path
+ * @param {string[]} columns
+ */
+function productTable(form, path, columns) {
+  const products = listOf(form.get(path)).map(tableOf);
+  const productRow = (/** @type {Table} */ product, /** @type {number} */ index) => {
+    const cells = columns.map((key) => {
+      const own = tableOf(product.concrete)[key] === undefined ? [key] : ["concrete", key];
+      const isReplaced = (key === "consistency" && product.slump) || (key === "slump" && product.consistency);
+      const inherited = isReplaced ? undefined : form.get(["concrete", key]);
+      return text(form, [...path, index, ...own], {
+        ...COLUMNS[key],
+        label: `${COLUMNS[key].label} ${index + 1}`,
+        placeholder: inherited === undefined ? "" : valueInWords(inherited),
         inTable: true,
         keep: path.length + 1,
       });
     });
-    const remove = removeButton(`product ${index + 1}`, () => [products.splice(index, 1), workspace.rebuild()]);
-    return row(h("div", { "data-key": [...path, index].join(".") }, cells[0]), ...cells.slice(1), remove);
+    const remove = removeButton(`product ${index + 1}`, () => form.set([...path, index], undefined));
+    return row([placeOf([...path, index], cells[0]), ...cells.slice(1), remove]);
   };
   const add = () => {
-    products.push({ ...structuredClone(products.at(-1) ?? firstProduct()), name: `Product ${products.length + 1}` });
-    workspace.rebuild();
+    const last = products.at(-1) ?? { ...firstProduct(), volume: 1000 };
+    form.set([...path, products.length], { ...structuredClone(last), name: `Product ${products.length + 1}` });
   };
-  const headers = [...Object.values(COLUMNS).map((column) => column.label ?? ""), ""];
+  const headers = [...columns.map((key) => textOf(COLUMNS[key].label)), ""];
   return [
-    h("div", { class: "products", "data-key": path.join(".") }, grid(headers, products.map(productRow))),
+    placeOf(path, h("div", { class: "products" }, grid(headers, products.map(productRow)))),
     button("Add a product", add),
   ];
 }
 
-/** @param {Path} path */
-export function productFields(path) {
-  const { job } = workspace;
-  const isTyped = Array.isArray(job.get(path));
-  const swap = () => {
-    const place = [job.name, ...path].join();
-    const other = setAside.get(place) ?? (isTyped ? "" : [firstProduct()]);
-    setAside.set(place, job.get(path));
-    job.set(path, other);
-    workspace.rebuild();
+/** @param {Form} form */
+function inheritance(form) {
+  const concrete = tableOf(form.get(["concrete"]));
+  const said = Object.keys(COLUMNS).flatMap((key) => (key in concrete ? valueInWords(concrete[key]) : []));
+  const remedy = concrete.exposure ? " For a product with no exposure, write “none”." : "";
+  return said.length > 0 && hint(`What a product leaves empty is as in the job: ${said.join(", ")}.${remedy}`);
+}
+
+/**
+ * @param {Form} form
+ * @param {Path} path
+ * @param {{ sources: string[], label?: string, families?: boolean, book?: string }} options `book` is how the key names that.
+ */
+export function productFields(form, path, { sources, label = "Table of products", families, book }) {
+  const value = form.get(path);
+  const source = Array.isArray(value) ? "typed" : typeof value === "string" && value !== "book" ? "table" : "book";
+  const swap = async (/** @type {string} */ picked) => {
+    const loss = `The list of ${counted(listOf(value).length, "product")} that is typed here will be removed.`;
+    if (source === "typed" && !(await confirm("Remove the typed products?", loss, "Remove them"))) return;
+    form.set(
+      path,
+      picked === "typed" ? [{ ...firstProduct(), volume: 1000 }] : picked === "table" ? "" : book,
+      path.length,
+    );
   };
-  const source = segments(
-    "Products",
-    [
-      ["typed", "Typed here"],
-      ["table", "From a table"],
-    ],
-    isTyped ? "typed" : "table",
-    swap,
-  );
+  const columns = Object.keys(COLUMNS).filter((key) => families || key !== "family");
+  const choices = sources.map((own) => [own, SOURCES[own]]);
   return [
-    labelled(["source"], { label: "Products", inTable: true }, source),
-    ...(isTyped ? productTable(path) : tableFields(path, "Table of products")),
+    segments("Products", choices, source, swap),
+    source === "typed" && productTable(form, path, columns),
+    source === "table" && tableFields(form, path, label),
+    source === "book" && placeOf(path, hint("The recipes in force, each with its yearly volume.")),
+    inheritance(form),
   ];
 }

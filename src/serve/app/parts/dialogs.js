@@ -1,59 +1,102 @@
-// Questions, notices, printable sheets and downloads.
+// Questions and notices.
 
-import { Fault } from "../api.js";
-import { button, fill, fixture, h } from "../dom.js";
-import { workspace } from "../workspace.js";
+import { text } from "../forms/controls.js";
+import { faultInWords, placeFault } from "../forms/faults.js";
+import { asFault } from "../state/api.js";
+import { Draft } from "../state/draft.js";
+import { textOf } from "../state/tree.js";
+import { h, redraw } from "../view.js";
+import { actions, button } from "../widgets.js";
 
-/** @import { Child } from "../dom.js" */
+/** @import { Fault } from "../state/api.js" */
+/** @import { Child, Part } from "../view.js" */
 
-const NOTICE_MILLISECONDS = 7000;
+const NOTICE_MILLISECONDS = 9000;
+
+/** @type {Set<() => Part>} */
+const open = new Set();
+let opened = 0;
+/** @type {{ message: string, undo?: () => unknown, isFault?: boolean } | undefined} */
+let notice;
 
 /**
- * Asks, and gives the answer's label, or undefined if the user cancels. Enter gives the first answer.
+ * Shows something until it is closed, and gives what it was closed with.
  * @param {string} title
- * @param {Child[]} content
- * @param {string[]} answers
+ * @param {(close: (answer?: string) => void) => Child} content
+ * @param {string} [look]
  * @returns {Promise<string | undefined>}
  */
-export function ask(title, content, answers) {
-  const buttons = answers.map((answer, index) =>
-    h("button", { value: answer, class: index === 0 ? "primary" : "" }, answer),
-  );
-  const actions = h(
-    "div",
-    { class: "actions" },
-    buttons,
-    button("Cancel", () => dialog.close()),
-  );
-  /** @type {HTMLDialogElement} */
-  const dialog = h(
-    "dialog",
-    { "aria-label": title },
-    h("form", { method: "dialog" }, h("h2", {}, title), content, actions),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
+export function showDialog(title, content, look) {
   return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue || undefined);
-    });
+    const id = `dialog-${++opened}`;
+    const end = (/** @type {string} */ answer) => [open.delete(dialog), resolve(answer || undefined)];
+    const close = (answer = "") => {
+      // Closing it gives the focus back, which removing it would not.
+      /** @type {HTMLDialogElement | null} */ (document.getElementById(id))?.close();
+      end(answer);
+    };
+    const dialog = () =>
+      h(
+        "dialog",
+        { id, key: id, class: look, "aria-label": title, mounted: (own) => own.showModal(), onclose: () => end("") },
+        content(close),
+      );
+    open.add(dialog);
+    redraw();
   });
 }
 
 /**
- * A labelled box for a dialog.
- * @param {string} label
- * @param {string} value
+ * Asks, and gives the answer's label, or undefined if the user cancels. Enter gives the first answer.
+ * @param {string} title
+ * @param {() => Child} content
+ * @param {string[]} answers
+ * @param {(answer: string) => unknown} [work] Does what was answered. The dialog stays open to show its fault.
  */
-export function question(label, value) {
-  const input = h("input", { type: "text", value, required: true, autocomplete: "off", onfocus: () => input.select() });
-  const element = h(
-    "div",
-    { class: "field" },
-    h("label", {}, h("span", { class: "label" }, label), h("span", { class: "box" }, input)),
-  );
-  return { input, element };
+export function ask(title, content, answers, work) {
+  /** @type {Fault | undefined} */
+  let fault;
+  return showDialog(title, (close) => {
+    const submit = async (/** @type {SubmitEvent} */ event) => {
+      const answer = event.submitter?.textContent ?? answers[0];
+      try {
+        await work?.(answer);
+        close(answer);
+      } catch (error) {
+        fault = asFault(error);
+      }
+    };
+    const parts = content();
+    const unplaced = !placeFault(parts, fault) && fault && h("p", { class: "fault" }, faultInWords(fault));
+    const buttons = answers.map((answer, index) => h("button", { class: index === 0 && "primary" }, answer));
+    return h(
+      "form",
+      { onsubmit: submit },
+      h("h2", {}, title),
+      parts,
+      unplaced,
+      actions(buttons, button("Cancel", close)),
+    );
+  });
+}
+
+/**
+ * @param {string} title
+ * @param {string} caution
+ * @param {string} answer
+ */
+export function confirm(title, caution, answer) {
+  return ask(title, () => h("p", {}, caution), [answer]);
+}
+
+/**
+ * A box of a dialog that must be filled.
+ * @param {Draft} form
+ * @param {string} key
+ * @param {string} label
+ */
+export function required(form, key, label) {
+  return text(form, [key], { label, isText: true, input: { required: true, onfocus: (_, own) => own.select() } });
 }
 
 /**
@@ -63,73 +106,43 @@ export function question(label, value) {
  * @param {string} answer
  */
 export async function askText(title, label, value, answer) {
-  const { input, element } = question(label, value);
-  return (await ask(title, [element], [answer])) && input.value.trim();
+  const form = new Draft({ keys: { text: value } });
+  return (await ask(title, () => required(form, "text", label), [answer])) && textOf(form.keys.text);
 }
 
 /**
- * Says something for a while. A fault stays until it is closed.
+ * Says something for a while. A fault stays until it is closed, or something else is said.
  * @param {string} message
- * @param {{ undo?: () => void, isFault?: boolean }} [options]
+ * @param {{ undo?: () => unknown, isFault?: boolean }} [options]
  */
-export function notify(message, { undo, isFault } = {}) {
-  const close = () => notice.remove();
-  const undoing = undo && button("Undo", () => [undo(), close()]);
-  /** @type {HTMLElement} */
-  const notice = h(
+export function notify(message, options = {}) {
+  const own = (notice = { message, ...options });
+  const expire = () => {
+    if (notice === own) notice = undefined;
+    redraw();
+  };
+  if (!options.isFault) setTimeout(expire, NOTICE_MILLISECONDS);
+  redraw();
+}
+
+/** @param {unknown} error */
+export function tell(error) {
+  notify(faultInWords(asFault(error)), { isFault: true });
+}
+
+export function overlays() {
+  const { message, undo, isFault } = notice ?? {};
+  const close = () => (notice = undefined);
+  const undoing = undo && button("Undo", () => close() ?? undo(), { key: message });
+  const said = h(
     "div",
     { class: isFault ? "notice bad" : "notice" },
     h("span", {}, message),
     undoing,
     button("×", close, { "aria-label": "Close" }),
   );
-  fill(fixture("#notices"), notice);
-  // Undoing after a later change would take that back too.
-  if (undo) workspace.addEventListener("change", close, { once: true });
-  if (!isFault) setTimeout(close, NOTICE_MILLISECONDS);
-}
-
-/**
- * Makes an action tell the server's refusal, where no field could.
- * @template {unknown[]} Arguments
- * @param {(...given: Arguments) => Promise<unknown>} action
- */
-export function telling(action) {
-  return (/** @type {Arguments} */ ...given) =>
-    action(...given).catch((fault) => {
-      if (!(fault instanceof Fault)) throw fault;
-      notify(fault.message, { isFault: true });
-    });
-}
-
-/**
- * @param {Blob} content
- * @param {string} name
- */
-export function download(content, name) {
-  const href = URL.createObjectURL(content);
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-/**
- * Shows a page as it will be printed.
- * @param {string} title
- * @param {Blob} page
- * @param {string} name Of its download.
- */
-export async function showSheet(title, page, name) {
-  const frame = h("iframe", { title, sandbox: "allow-same-origin allow-modals", srcdoc: await page.text() });
-  const actions = h(
-    "div",
-    { class: "actions" },
-    h("h2", {}, title),
-    button("Print", () => frame.contentWindow?.print(), { class: "primary" }),
-    button("Download", () => download(page, name)),
-    button("Close", () => dialog.close()),
-  );
-  /** @type {HTMLDialogElement} */
-  const dialog = h("dialog", { class: "sheet", "aria-label": title, onclose: () => dialog.remove() }, actions, frame);
-  document.body.append(dialog);
-  dialog.showModal();
+  return [
+    h("div", { id: "notices", key: "notices", role: "status" }, notice && said),
+    [...open].map((dialog) => dialog()),
+  ];
 }

@@ -1,139 +1,129 @@
 // How a table was read, with the means to correct it.
 
-import { button, grid, h, hint, row } from "../dom.js";
 import { picker } from "../forms/controls.js";
-import { answer } from "../forms/lab.js";
-import { inWords } from "../forms/labels.js";
-import { workspace } from "../workspace.js";
+import { materialName, withoutKeys } from "../forms/labels.js";
+import { answer, answerInWords } from "../forms/source.js";
+import { following } from "../state/answers.js";
+import { answerTo } from "../state/api.js";
+import { ofReading } from "../state/requests.js";
+import { addressOf } from "../state/route.js";
+import { h } from "../view.js";
+import { actions, button, counted, grid, hint, list, row } from "../widgets.js";
+import { verdict } from "./report.js";
+import { result } from "./result.js";
 
-/** @import { Keys } from "../api.js" */
-/** @import { Choice } from "../forms/controls.js" */
+/** @import { ColumnUse, LeftOut, Question, Reading } from "mixwright" */
+/** @import { Fault, Request } from "../state/api.js" */
+/** @import { Child } from "../view.js" */
 
 /** More answers than this to one question are offered as a list. */
 const MOST_BUTTONS = 4;
 const MOST_LINES = 100;
 
-/** @param {string} name Of a role, or the id of a material. */
-function nameInWords(name) {
-  return workspace.materials.find(([id]) => id === name)?.[1].name ?? inWords(name);
+/**
+ * The reader ends with how a program would answer, and here that is a button or a field.
+ * @param {string} text
+ */
+function doubtOf(text) {
+  const doubt = text
+    .replace(/ \w+="[^]*$| the option `\w+`$/, "")
+    .replace(/name it(:| with)$/, "name it below")
+    .replace(/;[^;]* (with|use)$|,? (or )?(with|use)$/, "");
+  return withoutKeys(doubt.charAt(0).toUpperCase() + doubt.slice(1) + (/[.?]$/.test(doubt) ? "" : "."));
 }
 
-/** @param {Keys} question */
+/** @param {Question} question */
 function questionBox({ text, choices }) {
-  /** @type {(choice: Keys) => string} */
-  const words = ({ option, value }) =>
-    option === "column"
-      ? value.replace(/=([^=]*)$/, (/** @type {string} */ _, /** @type {string} */ name) => `: ${nameInWords(name)}`)
-      : inWords(value);
-  const give = (/** @type {Keys} */ choice) => answer(choice.option, choice.value);
-  const list = () => {
-    const listed = choices.map((/** @type {Keys} */ choice, /** @type {number} */ index) => [
-      String(index),
-      words(choice),
-    ]);
-    const element = picker([["", "Choose…"], ...listed], "", (index) => give(choices[index]));
-    element.setAttribute("aria-label", "Answer");
-    return element;
-  };
-  const buttons = () => choices.map((/** @type {Keys} */ choice) => button(words(choice), () => give(choice)));
-  return h(
-    "div",
-    { class: "warning question" },
-    h("p", {}, choices.length > 0 ? text.replace(/ with column="[^"]*NAME"$/, ".") : text),
-    h("div", { class: "actions" }, choices.length > MOST_BUTTONS ? list() : buttons()),
-  );
+  const listed = choices.map((choice, index) => [String(index), answerInWords(choice)]);
+  const answers =
+    choices.length > MOST_BUTTONS
+      ? picker("Answer", [["", "Choose…"], ...listed], "", (index) => answer(choices[Number(index)]))
+      : choices.map((choice) => button(answerInWords(choice), () => answer(choice)));
+  return h("div", { class: "warning question" }, h("p", {}, doubtOf(text)), actions(answers));
 }
 
-/** @param {Keys} reading */
+/** @param {Reading} reading */
 function columnTable({ columns, names, questions }) {
-  const choices = names.map((/** @type {string} */ name) => /** @type {Choice} */ ([name, nameInWords(name)]));
-  const columnRow = (/** @type {Keys} */ { header, used_as, name, examples = [] }, /** @type {number} */ index) => {
+  const choices = names.map((name) => [name, materialName(name)]);
+  const columnRow = (
+    /** @type {ColumnUse} */ { header, used_as, name, examples = [] },
+    /** @type {number} */ index,
+  ) => {
     // A header still finds its column when next month's file has one more. A number does not.
-    const isUnique = columns.filter((/** @type {Keys} */ other) => other.header === header).length === 1;
+    const isUnique = columns.filter((other) => other.header === header).length === 1;
     const subject = isUnique && /^[^=]*[^\d\s=][^=]*$/.test(header) ? header : index + 1;
-    const role = picker(choices, name, (picked) => answer("column", `${subject}=${picked}`));
-    role.setAttribute("aria-label", `What ${header || `column ${index + 1}`} holds`);
-    const element = row(
-      h("strong", {}, header || `Column ${index + 1}`),
-      examples.join(" · "),
-      h("div", { class: "field" }, role),
-      used_as?.replaceAll("_", " ") ?? "not used",
+    const title = header || `Column ${index + 1}`;
+    const role = picker(`What ${title} holds`, choices, name, (picked) =>
+      answer({ option: "column", value: `${subject}=${picked}` }),
     );
-    element.classList.toggle("unused", !used_as);
-    element.classList.toggle(
-      "open",
-      questions.some((/** @type {Keys} */ question) => question.columns.includes(index + 1)),
-    );
-    return element;
+    const isOpen = questions.some((question) => question.columns.includes(index + 1));
+    const use = used_as ? withoutKeys(used_as).replaceAll("_", " ") : "not used";
+    const cells = [h("strong", {}, title), examples.join(" · "), h("div", { class: "field" }, role), use];
+    return row(cells, { key: index, class: isOpen ? "open" : !used_as && "unused" });
   };
-  return h("div", { class: "columns" }, grid(["Column", "First values", "Holds", "Read as"], columns.map(columnRow)));
+  const table = grid(["Column", "First values", "Holds", "Read as"], columns.map(columnRow));
+  return columns.length > 0 && h("div", { class: "columns" }, table);
 }
 
 /**
  * @param {string} title
- * @param {Keys[]} lines
+ * @param {LeftOut[]} lines
+ * @param {(line: LeftOut) => Child} [tool]
  */
-function leftOut(title, lines) {
-  const lineRow = (/** @type {Keys} */ { line, reason, suspect }) =>
-    row(
-      String(line),
-      reason,
-      suspect &&
-        button("Put back", () => answer("keep", String(line)), {
-          class: "quiet",
-          "aria-label": `Put back line ${line}`,
-        }),
-    );
+export function leftOut(title, lines, tool) {
+  const rows = lines
+    .slice(0, MOST_LINES)
+    .map((own) => row([own.ticket ?? String(own.line), withoutKeys(own.reason), tool?.(own)]));
   const more = lines.length > MOST_LINES && hint(`These are the first ${MOST_LINES}.`);
-  return (
-    lines.length > 0 &&
+  const table = grid([lines[0]?.ticket ? "Ticket" : "Line", "Why", ""], rows);
+  return lines.length > 0 && h("section", {}, h("h2", {}, `${title}: ${lines.length}`), table, more);
+}
+
+/** @param {LeftOut} suspect */
+function putBack({ line, ticket }) {
+  if (ticket) return h("a", { href: addressOf("samples", { ticket }) }, "Decide");
+  const keep = () => answer({ option: "keep", value: String(line) });
+  return button("Put back", keep, { class: "quiet", "aria-label": `Put back line ${line}` });
+}
+
+/** @param {Reading} reading */
+export function readingView(reading) {
+  const { source, kind, rows, results, mixes, questions, left_out, notes } = reading;
+  const found =
+    results > 0 ? `, with ${counted(results, "result")} of ${counted(mixes, "mix", "mixes")}` : ` of ${kind}`;
+  const [suspects, others] = [true, false].map((is) => left_out.filter((line) => Boolean(line.suspect) === is));
+  return h(
+    "article",
+    { class: "report", key: "reading" },
     h(
-      "section",
+      "header",
       {},
-      h("h2", {}, `${title}: ${lines.length}`),
-      grid(["Line", "Why", ""], lines.slice(0, MOST_LINES).map(lineRow)),
-      more,
-    )
+      h("h1", {}, source),
+      verdict(questions.length > 0 ? "open" : "read"),
+      h("p", {}, counted(rows, "row") + found),
+    ),
+    questions.map(questionBox),
+    columnTable(reading),
+    leftOut("Suspect results, left out", suspects, putBack),
+    leftOut("Rows without a result", others),
+    notes.length > 0 && h("section", {}, h("h2", {}, "Notes"), list(notes.map(withoutKeys))),
   );
 }
 
+export const reading = following((/** @type {Request<"table">} */ request) => answerTo(request));
+
 /**
- * @param {string} name
- * @param {Keys} reading
+ * A table that leaves something open is better shown with its questions than refused.
+ * @param {Fault | undefined} fault
+ * @param {string} table
+ * @param {"calibration" | "control"} purpose
  */
-export function readingView(name, reading) {
-  const { rows, results, mixes, questions, left_out, notes } = reading;
-  const isOpen = questions.length > 0;
-  const verdict = h(
-    "span",
-    { class: isOpen ? "verdict doubtful" : "verdict good" },
-    isOpen ? "Needs your answer" : "Read",
-  );
-  const counts = isOpen ? `${rows} rows` : `${rows} rows, with ${results} results of ${mixes} mixes`;
-  return h(
-    "article",
-    { class: "report" },
-    h("header", {}, h("h1", {}, name), verdict, h("p", {}, counts)),
-    questions.map(questionBox),
-    columnTable(reading),
-    leftOut(
-      "Suspect results, left out",
-      left_out.filter((/** @type {Keys} */ line) => line.suspect),
-    ),
-    leftOut(
-      "Rows without a result",
-      left_out.filter((/** @type {Keys} */ line) => !line.suspect),
-    ),
-    notes.length > 0 &&
-      h(
-        "section",
-        {},
-        h("h2", {}, "Notes"),
-        h(
-          "ul",
-          {},
-          notes.map((/** @type {string} */ note) => h("li", {}, note)),
-        ),
-      ),
+export function questionsFor(fault, table, purpose) {
+  const read = table && fault?.status === 422 && !fault.key ? reading(ofReading(table, purpose)) : undefined;
+  return (
+    Boolean(read?.value?.questions.length) &&
+    read &&
+    !read.fault &&
+    result(read, [], (own) => ({ content: readingView(own) }))
   );
 }

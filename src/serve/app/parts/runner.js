@@ -1,106 +1,121 @@
 // Runs a study in the background of the server, with progress, cancelling and downloads.
 
-import { Fault, call, json } from "../api.js";
-import { button, fill, h } from "../dom.js";
-import { workspace } from "../workspace.js";
-import { Panel, downloadMenu, inFormat } from "./panel.js";
+import { inBackground } from "../state/answers.js";
+import { asFault, refusal } from "../state/api.js";
+import { folder } from "../state/folder.js";
+import { h, redraw } from "../view.js";
+import { button, counted } from "../widgets.js";
+import { approveButton } from "./entries.js";
+import { FOR_PRODUCTION, downloadMenu } from "./papers.js";
+import { report } from "./report.js";
+import { result } from "./result.js";
 
-/** @import { Request } from "./panel.js" */
-
-const POLL_MILLISECONDS = 120;
+/** @import { StudyStatus, View } from "mixwright" */
+/** @import { Kind } from "../forms/studies.js" */
+/** @import { Fault, Request } from "../state/api.js" */
+/** @import { Child } from "../view.js" */
 
 /** It outlives its screen, so a study goes on while the user looks at another. */
 export class Runner {
-  panel = new Panel(h("div"));
-  controls = h("div", { class: "run" });
-  /** @type {number | undefined} The study that is running. */
-  id = undefined;
-  /** What the result in view was asked with. */
-  answered = "";
+  /** @type {{ asked: string, view: View } | undefined} */
+  #done;
+  /** @type {{ asked: string, fault: Fault } | undefined} */
+  #failed;
+  /** @type {{ status?: StudyStatus } | undefined} */
+  #running;
+  #wasCancelled = false;
 
-  /** @param {string} label Of its button. */
-  constructor(label) {
-    this.label = label;
-    this.showIdle();
-    addEventListener("pagehide", () => this.cancel());
-  }
-
-  request() {
-    return workspace.request("batch", "measured");
-  }
-
-  showIdle(note = "") {
-    const hadFocus = this.controls.contains(document.activeElement);
-    const start = button(this.label, () => this.run(), { class: "primary" });
-    fill(this.controls, start, h("span", { class: "hint", role: "status" }, note));
-    if (hadFocus) start.focus();
-  }
-
-  /** Greys a result that the form has moved on from. */
-  refresh() {
-    const isStale = this.answered !== "" && this.answered !== JSON.stringify(this.request());
-    this.panel.clear();
-    this.panel.markStale(isStale);
-    if (this.id === undefined) this.showIdle(isStale ? "The form has changed since this result." : "");
-  }
-
-  async run() {
-    const request = this.request();
-    try {
-      const result = await this.inBackground(request, "view");
-      if (!result) return;
-      const fetchFile = async (/** @type {string} */ format) => (await this.inBackground(request, format))?.blob();
-      this.panel.show(await result.json(), [
-        downloadMenu(["xlsx", "csv", "json", "html", "bom", "odoo", "erpnext"], fetchFile, "-study"),
-      ]);
-      this.answered = JSON.stringify(request);
-      this.refresh();
-      this.controls.scrollIntoView({ behavior: "smooth" });
-    } catch (fault) {
-      this.panel.fail(fault);
-    }
+  /** @param {() => Request<"study">} makeRequest */
+  constructor(makeRequest) {
+    this.makeRequest = makeRequest;
   }
 
   /**
-   * Gives the result, or undefined if the study was cancelled.
-   * @param {Request} request
+   * @param {Request<"study">} request
    * @param {string} format
    */
-  async inBackground(request, format) {
-    this.cancel();
-    let status = await json("POST", "studies", inFormat(request, format));
-    const { id } = status;
-    this.cancel();
-    this.id = id;
-    const bar = h("progress", { value: 0, "aria-label": "Progress" });
-    const cancel = button("Cancel", () => [this.cancel(), this.showIdle("Cancelled.")]);
-    fill(this.controls, cancel, bar, h("span", { class: "hint" }, `${status.cases.toLocaleString("en")} cases`));
-    cancel.focus();
+  async #fetch(request, format) {
+    /** @type {{ status?: StudyStatus }} */
+    const own = {};
+    [this.#running, this.#wasCancelled] = [own, false];
     try {
-      for (let pause = 15; status.state === "running"; pause = POLL_MILLISECONDS) {
-        await new Promise((resolve) => setTimeout(resolve, pause));
-        if (this.id !== id) return undefined;
-        status = await json("GET", `studies/${id}`);
-        bar.value = status.progress;
-      }
-      return new Response(await (await call("GET", `studies/${id}/result`)).blob());
-    } catch (fault) {
-      if (this.id === id) throw fault;
+      return await inBackground(request, format, (status) => {
+        own.status = status;
+        redraw();
+        return this.#running === own;
+      });
     } finally {
-      if (this.id === id) {
-        this.cancel();
-        this.showIdle();
-      }
+      if (this.#running === own) this.#running = undefined;
     }
   }
 
-  /** Stops the study, or frees its result. */
-  cancel() {
-    // A server that is gone, or has forgotten the study, has nothing left to stop.
-    const ignore = (/** @type {unknown} */ fault) => {
-      if (!(fault instanceof Fault)) throw fault;
-    };
-    if (this.id !== undefined) call("DELETE", `studies/${this.id}`).catch(ignore);
-    this.id = undefined;
+  async run() {
+    const request = this.makeRequest();
+    const asked = JSON.stringify(request);
+    this.#failed = undefined;
+    try {
+      const text = await (await this.#fetch(request, "view"))?.text();
+      if (text) this.#done = { asked, view: JSON.parse(text) };
+    } catch (error) {
+      this.#failed = { asked, fault: asFault(error) };
+    }
+    redraw();
+  }
+
+  get #isOutdated() {
+    return this.#done !== undefined && this.#done.asked !== JSON.stringify(this.makeRequest());
+  }
+
+  /**
+   * A download solves the study again, and must be of what is in view.
+   * @param {Request<"study">} request
+   * @param {string} format
+   */
+  async #download(request, format) {
+    await folder.look();
+    if (this.#isOutdated) throw refusal("This result is out of date. Run the study again.");
+    return this.#fetch(request, format);
+  }
+
+  /** @param {string} label */
+  #controls(label) {
+    const { status } = this.#running ?? {};
+    const cancel = () => ([this.#running, this.#wasCancelled] = [undefined, true]);
+    const note = this.#wasCancelled
+      ? "Cancelled."
+      : this.#isOutdated && "Out of date: the form or a file has changed since this result.";
+    return h(
+      "div",
+      { class: "run" },
+      button(label, () => void (this.#running ?? this.run()), {
+        class: "primary",
+        "aria-disabled": this.#running && "true",
+      }),
+      this.#running && [
+        h("progress", { value: status?.progress ?? 0, "aria-label": "Progress" }),
+        button("Cancel", cancel),
+      ],
+      h("span", { class: "hint", role: "status" }, this.#running ? status && counted(status.cases, "case") : note),
+    );
+  }
+
+  /**
+   * @param {Kind} kind
+   * @param {Child} form
+   * @param {string} stem Of its downloads' names.
+   */
+  view(kind, form, stem) {
+    const request = this.makeRequest();
+    const fault = this.#failed?.asked === JSON.stringify(request) ? this.#failed.fault : undefined;
+    const answer = { value: this.#done?.view, fault, isBusy: Boolean(this.#running), isOutdated: this.#isOutdated };
+    const formats = ["xlsx", "csv", "json", "html", ...FOR_PRODUCTION];
+    const outcome = result(answer, form, (view) => ({
+      content: report(view),
+      tools: [
+        downloadMenu(request, formats, stem, (...asked) => this.#download(...asked)),
+        kind.hasRecipes && approveButton(this.makeRequest),
+      ],
+    }));
+    return h("div", { class: "outcome" }, this.#controls(kind.run ?? "Run the study"), outcome);
   }
 }

@@ -1,68 +1,60 @@
 // Putting a user's file into the folder.
 
-import { isConflict, json, pathOf, versionOf } from "../api.js";
-import { h } from "../dom.js";
-import { workspace } from "../workspace.js";
-import { ask, telling } from "./dialogs.js";
+import { asFault, operate, replacing, versionOf } from "../state/api.js";
+import { folder } from "../state/folder.js";
+import { h } from "../view.js";
+import { ask } from "./dialogs.js";
 
 const TABLES = ".csv,.tsv,.txt,.xlsx,.xlsm,.xlsb,.xls,.ods";
 
 /**
- * Writes a new file, or asks what to do about one of that name. Gives the name that it got, if any.
+ * Gives the name that it got, if any. A file that is there with the same content is no obstacle.
  * @param {string} name
- * @param {(name: string, version?: string) => Promise<unknown>} write
- * @returns {Promise<string | undefined>}
+ * @param {Blob} body
+ * @param {boolean} [mayReplace] Whether to ask about another of this name, and not simply keep both.
  */
-export async function writeNew(name, write) {
-  let written = name;
-  try {
-    await write(name);
-  } catch (fault) {
-    if (!isConflict(fault)) throw fault;
-    const [version] = await Promise.all([versionOf(name), workspace.list()]);
-    const answer = await ask(
-      `${name} exists already`,
-      [h("p", {}, "The folder has a different file of this name.")],
-      ["Keep both", "Replace it"],
-    );
-    if (!answer) return undefined;
+export async function upload(name, body, mayReplace) {
+  const put = (/** @type {string} */ at, headers = {}) => operate("PUT /api/files/{name}", { at, body, headers });
+  const saved = await put(name).catch(async (error) => {
+    if (!asFault(error).isConflict) throw error;
+    const [version] = await Promise.all([versionOf(name), folder.look()]);
+    const advice = () => h("p", {}, "The folder has a different file of this name.");
+    const answer = mayReplace ? await ask(`${name} exists already`, advice, ["Keep both", "Replace it"]) : "Keep both";
     const dot = name.lastIndexOf(".");
-    if (answer === "Keep both") written = workspace.freeName(name.slice(0, dot), name.slice(dot + 1));
-    await write(written, answer === "Keep both" ? undefined : version);
-  }
-  await workspace.list();
-  return written;
+    if (answer === "Keep both") return put(folder.freeName(name.slice(0, dot), name.slice(dot + 1)));
+    return answer ? put(name, replacing(version)) : undefined;
+  });
+  await folder.look();
+  return saved?.name;
 }
 
 /**
  * A place to drop a table, or to choose one.
  * @param {string} label
  * @param {(name: string) => unknown} onSaved Gets its name in the folder.
- * @param {"drop" | "button"} [look]
+ * @param {"drop" | "button"} [look] A button's file replaces none, since what it does may yet be cancelled.
  */
 export function uploader(label, onSaved, look = "drop") {
-  const take = telling(async (/** @type {File | undefined} */ file) => {
-    if (!file) return;
-    const name = await writeNew(file.name, (own, version) =>
-      json("PUT", pathOf("files", own), { body: file, query: { version } }),
-    );
-    input.value = "";
+  const take = async (/** @type {File | undefined} */ file) => {
+    const name = file && (await upload(file.name, file, look === "drop"));
     if (name) await onSaved(name);
+  };
+  const input = h("input", {
+    type: "file",
+    accept: TABLES,
+    class: "spoken",
+    onchange: (_, own) => take(own.files?.[0]).finally(() => (own.value = "")),
   });
-  const input = h("input", { type: "file", accept: TABLES, class: "spoken", onchange: () => take(input.files?.[0]) });
-  const element = h(
+  return h(
     "label",
-    { class: look },
+    {
+      class: look,
+      ondragover: (_, own) => own.toggleAttribute("data-over", true),
+      ondragleave: (_, own) => own.removeAttribute("data-over"),
+      ondrop: (event, own) => own.removeAttribute("data-over") ?? take(event.dataTransfer?.files[0]),
+    },
     input,
     h("span", {}, label),
     look === "drop" && h("small", {}, "CSV or a workbook. It is saved in the folder."),
   );
-  for (const name of ["dragover", "dragleave", "drop"]) {
-    element.addEventListener(name, (event) => {
-      event.preventDefault();
-      element.classList.toggle("over", name === "dragover");
-    });
-  }
-  element.addEventListener("drop", (event) => take(event.dataTransfer?.files[0]));
-  return element;
 }

@@ -1,22 +1,34 @@
-// Production control: conformity, drift and the next safe step, from the register of results.
+// Production control: conformity, drift and the next safe step, from the book or a register.
 
-import { json } from "../api.js";
-import { card, h, split } from "../dom.js";
 import { fields, picker, select, text } from "../forms/controls.js";
-import { settings, tableCards, tableName, tableRequest } from "../forms/lab.js";
-import { choicesOf, keysOf } from "../forms/schema.js";
-import { Panel, downloadMenu, fetchAs, inFormat, sheetButton } from "../parts/panel.js";
-import { readingView } from "../parts/reading.js";
+import { choicesOf, keysAt } from "../forms/schema.js";
+import { readingCards, sourceCard, tableName } from "../forms/source.js";
+import { downloadMenu, sheetButton } from "../parts/papers.js";
+import { questionsFor } from "../parts/reading.js";
+import { report } from "../parts/report.js";
+import { result } from "../parts/result.js";
+import { following } from "../state/answers.js";
+import { fileOf, viewOf } from "../state/api.js";
+import { folder } from "../state/folder.js";
+import { ofResults } from "../state/requests.js";
+import { sourceSettings } from "../state/settings.js";
+import { textOf } from "../state/tree.js";
+import { card, invitation, split } from "../widgets.js";
 
-/** @import { Choice } from "../forms/controls.js" */
+/** @import { Control } from "mixwright" */
+/** @import { Request } from "../state/api.js" */
+
+const control = following((/** @type {Request<"control">} */ request) => viewOf(request));
 
 function judgingCard() {
-  const [own, schemas] = [settings(), keysOf("ControlOptions")];
+  const [own, schemas] = [sourceSettings(tableName()), keysAt([], "ControlOptions")];
   const at = (/** @type {string} */ key) => ["control", key];
+  const jobs = textOf(folder.job.get(["concrete", "standard"]));
+  const standards = [...folder.choices.standards.map(({ name }) => name), ...folder.named("annex")];
   return card(
     "Judging",
     fields(
-      select(own, at("standard"), choicesOf(schemas.standard), { placeholder: "By each class" }),
+      select(own, at("standard"), standards, { placeholder: jobs ? `${jobs}, as the job` : "By each class" }),
       select(own, at("production"), choicesOf(schemas.production), { placeholder: "By the count" }),
       text(own, at("class"), { label: "Class, if none is given", isText: true }),
       text(own, at("class_age"), { label: "Age of the classes", units: ["days", "days"], placeholder: "28" }),
@@ -27,41 +39,45 @@ function judgingCard() {
 }
 
 /**
- * A list of the report's sections, which is long.
- * @param {Panel} panel
+ * Conforming takes at least one mix that is judged.
+ * @param {Control} judged
  */
-function sectionPicker(panel) {
-  const headings = [...panel.body.querySelectorAll("h2")];
-  const choices = headings.map((heading, index) => /** @type {Choice} */ ([String(index), heading.textContent ?? ""]));
-  const element = picker([["", "Go to…"], ...choices], "", (index) => headings[Number(index)].scrollIntoView());
-  element.setAttribute("aria-label", "Go to a section");
-  return element;
+function statusOf({ conforms, mixes }) {
+  if (mixes.some((mix) => mix.conforms === false)) return "nonconforming";
+  return !conforms ? "open" : mixes.some((mix) => mix.conforms) ? "conforming" : "";
+}
+
+/**
+ * Leads to a mix's part of the report, which is long.
+ * @param {Control} judged
+ */
+function mixPicker({ mixes }) {
+  const goTo = (/** @type {string} */ code) =>
+    [...document.querySelectorAll(".report h2")]
+      .find(({ textContent }) => textContent.split(/[,:]? /).includes(code))
+      ?.scrollIntoView();
+  return (
+    mixes.length > 1 &&
+    picker("Go to a mix", [["", "Go to a mix…"], ...new Set(mixes.map((mix) => mix.code))], "", goTo)
+  );
 }
 
 export function controlScreen() {
-  const [first, ...others] = tableCards();
-  const form = h("div", {}, first, Boolean(tableName()) && judgingCard(), others);
-  const panel = new Panel(form);
-  const load = async () => {
-    const [name, request] = [tableName(), tableRequest("control")];
-    if (!name) {
-      const advice =
-        "Drop in the register of results. It needs a date, a mix code, a class and a strength; masses are optional.";
-      return () => panel.invite("See whether production conforms", advice);
-    }
-    try {
-      const view = await json("POST", "control", inFormat(request, "view"));
-      const as = (/** @type {string} */ format) => fetchAs("control", request, format);
-      return () => {
-        panel.show(view, [sheetButton("Control report", () => as("html")), downloadMenu(["json"], as, "-control")]);
-        panel.tools.prepend(sectionPicker(panel));
-      };
-    } catch (fault) {
-      // A table that leaves something open is better shown with its questions than refused.
-      const reading = await json("POST", "table", tableRequest());
-      if (reading.questions.length === 0) throw fault;
-      return () => panel.present(readingView(name, reading));
-    }
-  };
-  return { element: split(form, panel.element), refresh: panel.keepUp(load) };
+  const table = tableName();
+  const advice =
+    "Drop in the register of results. It needs a date, a mix code, a class and a strength; masses are optional.";
+  if (!table && !folder.bookHolder) return split(sourceCard(), invitation("See whether production conforms", advice));
+  const [form, request] = [[sourceCard(), judgingCard(), readingCards()], ofResults("control", table)];
+  const judged = control(request);
+  const questions = questionsFor(judged.fault, table, "control");
+  if (questions) return split(form, questions);
+  const outcome = result(judged, form, (view) => ({
+    content: report(view, statusOf(view.answer)),
+    tools: [
+      mixPicker(view.answer),
+      sheetButton("Control report", folder.name, () => fileOf(request, "html")),
+      downloadMenu(request, ["json"], "control"),
+    ],
+  }));
+  return split(form, outcome);
 }

@@ -1,82 +1,87 @@
-// Results: drop in a table, correct how it is read, and calibrate the model to it.
+// Results: drop in a table, correct how it is read, and let the book or a model learn from it.
 
-import { json, pathOf } from "../api.js";
-import { button, h, split } from "../dom.js";
 import { segments } from "../forms/controls.js";
-import { tableCards, tableName, tableRequest } from "../forms/lab.js";
-import { askText, notify, telling } from "../parts/dialogs.js";
-import { Panel, fetchAs, sheetButton } from "../parts/panel.js";
-import { readingView } from "../parts/reading.js";
-import { writeNew } from "../parts/uploads.js";
-import { workspace } from "../workspace.js";
+import { withoutKeys } from "../forms/labels.js";
+import { readingCards, sourceCard, tableName } from "../forms/source.js";
+import { ask, askText, notify } from "../parts/dialogs.js";
+import { addToBook, addedInWords, announce } from "../parts/entries.js";
+import { jobStem, sheetButton } from "../parts/papers.js";
+import { leftOut, questionsFor, reading, readingView } from "../parts/reading.js";
+import { report } from "../parts/report.js";
+import { result } from "../parts/result.js";
+import { save } from "../parts/saving.js";
+import { upload } from "../parts/uploads.js";
+import { following } from "../state/answers.js";
+import { fileOf, viewOf } from "../state/api.js";
+import { folder } from "../state/folder.js";
+import { adding, ofReading, ofResults, rowsOf } from "../state/requests.js";
+import { choose, chosen, go } from "../state/route.js";
+import { textOf } from "../state/tree.js";
+import { h } from "../view.js";
+import { button, invitation, list, split } from "../widgets.js";
 
-/** @import { Request } from "../parts/panel.js" */
+/** @import { Reading } from "mixwright" */
+/** @import { Request } from "../state/api.js" */
+/** @import { Child } from "../view.js" */
 
-let tab = "columns";
-
-/** @param {string} picked */
-function showTab(picked) {
-  tab = picked;
-  workspace.rebuild();
-}
+const calibration = following((/** @type {Request<"calibrate">} */ request) => viewOf(request));
 
 /**
- * Saves the calibrated model, and makes it the job's.
- * @param {Request} request
+ * Saves the model beside any earlier one, and makes it the job's on the disk too.
+ * @param {Request<"calibrate">} request
  */
-async function useModel({ body, query }) {
-  const { job } = workspace;
-  const current = workspace.named("model").find((name) => name === job.resolve(job.keys.model ?? ""));
-  const typed = await askText("Save the model", "File name", current ?? "plant-model.json", "Save and use");
-  if (!typed) return;
+async function useModel(request) {
+  const { job } = folder;
+  const typed = await askText("Save the model", "File name", folder.freeName("plant-model", "json"), "Save and use");
+  if (!typed || (!job.version && !(await save(job)))) return;
   const stem = typed.replace(/\.json$/i, "");
-  const model = await fetchAs("calibrate", { body: { ...body, training: { name: stem } }, query }, "model");
-  const saved = await writeNew(`${stem}.json`, (name, version) =>
-    json("PUT", pathOf("files", name), { body: model, query: { version } }),
-  );
-  if (!saved) return;
-  notify(`${job.name} now designs with ${saved}.`, { undo: workspace.apply({ model: job.pathTo(saved) }) });
-  location.hash = "design";
+  const name = await upload(`${stem}.json`, await fileOf(adding(request, { training: { name: stem } }), "model"));
+  const old = textOf(job.keys.model) || undefined;
+  await folder.saveKey(job, "model", name && job.pathTo(name));
+  notify(`${job.name} now designs with ${name}.`, { undo: () => folder.saveKey(job, "model", old) });
+  go("design");
+}
+
+/** @param {string} table */
+async function addTable(table) {
+  const added = await addToBook(rowsOf(table));
+  if (!added) return;
+  const caution = folder.job.keys.model
+    ? "\nThe open job names a model of its own, and so does not learn from the book."
+    : "";
+  await announce(addedInWords(added) + caution, added.entry);
+  const content = () =>
+    h("div", { class: "report" }, leftOut("Not used", added.left_out), list(added.notes.map(withoutKeys)));
+  if (added.left_out.length > 0) await ask(addedInWords(added), content, []);
 }
 
 export function resultsScreen() {
-  const form = h("div", {}, tableCards());
-  const panel = new Panel(form);
-  const tabs = () =>
-    segments(
-      "Step",
-      [
-        ["columns", "How it is read"],
-        ["calibration", "Calibration"],
-      ],
-      tab,
-      showTab,
-    );
-  const load = async () => {
-    const [name, request] = [tableName(), tableRequest()];
-    if (!name) {
-      return () =>
-        panel.invite(
-          "Teach the model your materials",
-          "Drop in the plant's test results, as you keep them. A few are enough to start, and each one makes the assured recipe leaner.",
-        );
-    }
-    const reading = await json("POST", "table", request);
-    if (reading.questions.length > 0) return () => panel.present(readingView(name, reading));
-    if (tab === "columns") {
-      return () =>
-        panel.present(readingView(name, reading), [
-          tabs(),
-          button("Calibrate", () => showTab("calibration"), { class: "primary" }),
-        ]);
-    }
-    const view = await json("POST", "calibrate", { ...request, query: { format: "view" } }).catch((fault) => {
-      tab = "columns";
-      throw fault;
+  const [table, form] = [tableName(), [sourceCard(), readingCards()]];
+  const advice =
+    "Drop in the plant's test results, recipes, batch weights or certificates, as you keep them. A few results are enough to start.";
+  if (!table && !folder.bookHolder) return split(form, invitation("Teach the model your materials", advice));
+  const step = chosen("step") === "calibration" ? "calibration" : "columns";
+  const steps = segments("Step", [["columns", "How it is read"], "calibration"], step, (own) => choose({ step: own }));
+  const adder = table && button("Add to the book", () => addTable(table), { class: "primary" });
+  const withSteps = (/** @type {Child} */ shown) => split(form, [h("div", { class: "steps" }, steps), shown]);
+  if (step === "columns") {
+    const show = (/** @type {Reading} */ own) => ({
+      content: readingView(own),
+      tools: own.questions.length === 0 && adder,
     });
-    const use = button("Use this model", () => telling(useModel)(request), { class: "primary" });
-    return () =>
-      panel.show(view, [tabs(), sheetButton("Calibration report", () => fetchAs("calibrate", request, "html")), use]);
-  };
-  return { element: split(form, panel.element), refresh: panel.keepUp(load) };
+    return withSteps(result(reading(ofReading(table, "book")), form, show));
+  }
+  const request = ofResults("calibrate", table);
+  const calibrated = calibration(request);
+  const outcome =
+    questionsFor(calibrated.fault, table, "calibration") ||
+    result(calibrated, form, (view) => ({
+      content: report(view),
+      tools: [
+        sheetButton("Calibration report", jobStem(), () => fileOf(request, "html")),
+        !folder.bookHolder && button("Use this model", () => useModel(request)),
+        adder,
+      ],
+    }));
+  return withSteps(outcome);
 }

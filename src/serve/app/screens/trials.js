@@ -1,64 +1,57 @@
-// Trials: the batches to cast next, and the sheet that takes their results back to calibration.
+// Trials: the batches to cast next, and their way into the book.
 
-import { button, card, h, hint, split } from "../dom.js";
-import { Draft } from "../draft.js";
 import { fields, select, text } from "../forms/controls.js";
 import { aimCard, concreteCard, folds } from "../forms/job.js";
 import { UNITS } from "../forms/labels.js";
-import { download, telling } from "../parts/dialogs.js";
-import { Panel, fetchAs, fileName, sheetButton } from "../parts/panel.js";
-import { workspace } from "../workspace.js";
+import { announce, hasSavedPlant } from "../parts/entries.js";
+import { download, jobStem, sheetButton } from "../parts/papers.js";
+import { report } from "../parts/report.js";
+import { result } from "../parts/result.js";
+import { following } from "../state/answers.js";
+import { answerTo, fileOf, viewOf } from "../state/api.js";
+import { hasProducts, ofTrials } from "../state/requests.js";
+import { go } from "../state/route.js";
+import { trialSettings } from "../state/settings.js";
+import { button, card, hint, split } from "../widgets.js";
 
-/** They are the request's, and no keys of a job's file. */
-const options = new Draft({ name: "", keys: {} });
+/** @import { Request } from "../state/api.js" */
 
-/** The kinds of study whose products or cases trials can serve. */
-const WITH_PRODUCTS = ["catalogue", "order_book", "audit", "vary", "scenarios"];
-
-function hasProducts() {
-  return WITH_PRODUCTS.some((kind) => kind in (workspace.job.keys.study ?? {}));
-}
+const trials = following((/** @type {Request<"trials">} */ request) => viewOf(request));
 
 function optionsCard() {
-  const at = (/** @type {string} */ key) => ["trials", key];
+  const [own, at] = [trialSettings(), (/** @type {string} */ key) => ["trials", key]];
+  const scope = { label: "For", placeholder: "All the products of its study", wide: true };
+  const sheet = { label: "On the sheet", placeholder: "The batches that save most", wide: true };
   return card(
     "Trials",
     fields(
-      hasProducts() &&
-        select(options, ["alone"], [["true", "This job alone"]], {
-          label: "For",
-          placeholder: "All the products of its study",
-          wide: true,
-        }),
-      text(options, at("count"), { label: "Batches", placeholder: "3" }),
-      text(options, at("litres"), { label: "Size of a batch", units: ["L", "L"], placeholder: "30" }),
-      text(options, at("yearly_volume"), { label: "Volume in a year", units: UNITS.VOLUME }),
-      text(options, at("batch_cost"), { label: "Cost of a trial" }),
-      select(options, at("curve"), [["true", "The three-point curve"]], {
-        label: "On the sheet",
-        placeholder: "The batches that save most",
-        wide: true,
-      }),
+      hasProducts() && select(own, ["alone"], [["true", "This job alone"]], scope),
+      text(own, at("count"), { label: "Batches", placeholder: "3" }),
+      text(own, at("litres"), { label: "Size of a batch", units: ["L", "L"], placeholder: "30" }),
+      text(own, at("yearly_volume"), { label: "Volume in a year", units: UNITS.VOLUME }),
+      text(own, at("batch_cost"), { label: "Cost of a trial" }),
+      select(own, at("curve"), [["true", "The three-point curve"]], sheet),
     ),
-    hint("Fill in the sheet's strengths, and drop it into Results."),
+    hint("Enter the batches in the book on the day that you cast them. They then wait in Samples for their results."),
   );
 }
 
-function request() {
-  const isAlone = options.keys.alone || !hasProducts();
-  const { body, query } = workspace.request("recipe", "measured", "batch", ...(isAlone ? ["study"] : []));
-  return { body: { ...body, trials: structuredClone(options.keys.trials) }, query };
+async function enter() {
+  if (!(await hasSavedPlant())) return;
+  await answerTo(ofTrials(true));
+  await announce("The batches are in the book, as cast today.", null);
+  go("samples");
 }
 
 export function trialsScreen() {
-  const form = h("div", {}, optionsCard(), concreteCard(), aimCard(), folds());
-  const panel = new Panel(form);
-  const refresh = panel.follow("trials", request, (_, asked) => {
-    const sheet = async () => download(await fetchAs("trials", asked, "csv"), fileName("-trials.csv"));
-    return [
-      sheetButton("Weighing sheet", () => fetchAs("trials", asked, "html")),
-      button("Sheet for the results", telling(sheet), { class: "primary" }),
-    ];
-  });
-  return { element: split(form, panel.element), refresh };
+  const [form, request] = [[optionsCard(), concreteCard(), aimCard(), folds()], ofTrials()];
+  const outcome = result(trials(request), form, (view) => ({
+    content: report(view, "", "Next"),
+    tools: view.answer.batches.length + view.answer.curve.length > 0 && [
+      sheetButton("Weighing sheet", jobStem(), () => fileOf(request, "html")),
+      button("Sheet for the results", async () => download(await fileOf(request, "csv"), `${jobStem()}-trials.csv`)),
+      button("Enter in the book", enter, { class: "primary" }),
+    ],
+  }));
+  return split(form, outcome);
 }
