@@ -55,6 +55,32 @@ test("samples and results are entered by keyboard alone", running("samples"), as
   assert.deepEqual([sample(server, "2002").date, sample(server, "2003")], [daysAgo(9), undefined]);
 });
 
+test("a mistyped ticket is refused, and a mistyped strength is doubted", running("samples"), async (app, server) => {
+  await app.field("Strengths of 1028 at 28 days").focus();
+  await type(app, ["4.3"]);
+  await app.sees(".doubts", "4.3 MPa at 28 days");
+  await app.field("Ticket 1").focus();
+  await type(app, ["1007", "", "", "", "", "", "7", "37"], ["10O6", "", "", "", "", "", "7", "30"]);
+  await app.sees(".fault", "no ticket 10O6");
+  assert.deepEqual([sample(server, "1007").tests.length, sample(server, "10O6")], [1, undefined]);
+  await app.sees(".doubts", "ticket 1028");
+});
+
+test("no screen shows a flag, a key or an id, even behind its folds", running("", { fall: 0.15 }), async (app) => {
+  await app.settled();
+  for (const screen of await app.page.locator("nav a").allInnerTexts()) {
+    await app.go(screen);
+    if (["Revise", "Silos"].includes(screen)) await app.page.locator(".run button").click();
+    await app.settled();
+    const text = await app.page.locator("main").evaluate((main) => {
+      for (const fold of main.querySelectorAll("details")) fold.open = true;
+      for (const part of main.querySelectorAll("section")) part.style.contentVisibility = "visible";
+      return main.innerText;
+    });
+    assert.equal(/.*(`|--[a-z]|[a-z]_[a-z\d]|\b(pce|[0-9a-f]{12})\b).*/.exec(text)?.[0], undefined, screen);
+  }
+});
+
 test(
   "pasted rows go in together, and a result that differs from the book's needs a reason",
   running("samples"),

@@ -91,7 +91,9 @@ export function concreteCard() {
       standard ? chips(job, ["concrete", "exposure"], standard.exposures) : field(job, ["concrete", "exposure"]),
       alternativeField(["concrete", "consistency"], { placeholder: "S3, or by the slump" }),
       alternativeField(["concrete", "slump"], { label: "Or slump" }),
-      ["max_aggregate", "std_dev", "use"].map((key) => field(job, ["concrete", key])),
+      field(job, ["concrete", "max_aggregate"]),
+      field(job, ["concrete", "std_dev"], folder.bookHolder && { placeholder: "from results" }),
+      field(job, ["concrete", "use"]),
       (optional.length > 0 || "with" in tableOf(job.keys.concrete)) && chips(job, ["concrete", "with"], optional),
     ),
   );

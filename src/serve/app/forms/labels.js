@@ -17,6 +17,7 @@ const DENSITY = ["kg/m³", "lb/ft³"];
 const HEAT = ["°C", "°F"];
 const PER_VOLUME = ["/m³", "/yd³"];
 const PERCENT = ["%", "%"];
+const OF_BINDER = ["% of binder", "% of binder"];
 const DAYS = ["days", "days"];
 /** @type {Units} */
 const NONE = [];
@@ -87,8 +88,8 @@ const KEYS = {
   "material.optional": ["Only where a job asks", NONE, "No"],
   "material.absorption": ["Absorption", PERCENT],
   "material.moisture": ["Moisture today", PERCENT],
-  "material.max_dose": ["Largest dose, of binder", PERCENT],
-  "material.dose": ["Dose, of binder", PERCENT],
+  "material.max_dose": ["Largest dose", OF_BINDER],
+  "material.dose": ["Dose", OF_BINDER],
   "material.water_reduction": ["Water saved at that dose", PERCENT],
   "material.solids": ["Solids", PERCENT],
   "material.chloride": ["Chloride", PERCENT],
@@ -99,7 +100,7 @@ const KEYS = {
   works_co2: ["CO2e of the works", ["kg/m³", "kg/yd³"]],
 };
 
-const KINDS = /^(fly_ash|silica_fume|calcined_clay|water_reducer|air_entrainer|\w+_aggregate)$/;
+const TERMS = /^(fly_ash|silica_fume|calcined_clay|water_reduc(er|tion)|air_entrainer|\w+_aggregate)$/;
 
 /** @type {Record<string, string>} */
 const WORDS = {
@@ -171,16 +172,25 @@ export function valueInWords(value) {
   return typeof value === "boolean" ? (value ? "yes" : "no") : String(value ?? "not set");
 }
 
+/** @param {string} text That names a model with its hash. */
+export function withoutHash(text) {
+  return text.replace(/(\S+) [0-9a-f]{12}\b/g, (_, /** @type {string} */ model) =>
+    model === "builtin" ? "built in" : model,
+  );
+}
+
 /**
  * The engine quotes keys, options and ids as a file has them, and a screen has words for those.
  * @param {string} text
  */
 export function withoutKeys(text) {
   const isMaterial = (/** @type {string} */ word) => folder.materials.some(({ id }) => id === word);
-  if (text.split(", ").every(isMaterial)) return text.split(", ").map(materialName).join(", ");
+  const items = text.split(", ").map((item) => item.split(/(?= [+-][\d.]+$)/));
+  if (items.every(([id]) => isMaterial(id)))
+    return items.map(([id, change = ""]) => materialName(id) + change).join(", ");
   if (/^(limits|concrete|materials|grading)(\.\w+)+$/.test(text)) return `Your own: ${nameOf(text)}`;
-  return text
-    .replace(/(\S+) [0-9a-f]{12}\b/g, (_, /** @type {string} */ model) => (model === "builtin" ? "built in" : model))
+  return withoutHash(text)
+    .replace("`book samples --line` shows it", "Samples finds it")
     .replace(/this key is missing/g, "this is missing")
     .replace(/ ?Give your own in a spec: see `mixwright init`\./, "")
     .replace(/`([^`]+)`/g, (_, /** @type {string} */ word) => {
@@ -188,6 +198,6 @@ export function withoutKeys(text) {
       return isMaterial(word) ? materialName(word) : `“${isKey ? nameOf(word) : word}”`;
     })
     .replace(/\b[a-z]+(_[a-z\d]+)+\b/g, (word) =>
-      isMaterial(word) ? materialName(word) : KINDS.test(word) ? word.replace("_", " ") : word,
+      isMaterial(word) ? materialName(word) : TERMS.test(word) ? word.replace("_", " ") : word,
     );
 }

@@ -62,11 +62,12 @@ function answersCard() {
 export function sourceCard() {
   const [label, tables] = ["Results from", folder.named("table")];
   const first = ["", folder.bookHolder ? "The book" : "Choose…"];
-  const choice = picker(label, [first, ...tables], tableName(), (table) => choose({ table }));
+  const show = (/** @type {string} */ table) => choose({ table, step: undefined });
+  const choice = picker(label, [first, ...tables], tableName(), show);
   return card(
     "Results",
     (tables.length > 0 || Boolean(folder.bookHolder)) && fields(labelled(["source"], { label, wide: true }, choice)),
-    uploader("Drop a file here, or choose one", (table) => choose({ table, step: undefined })),
+    uploader("Drop a file here, or choose one", show),
   );
 }
 

@@ -7,7 +7,7 @@ import { laboratoryUnits, latestSamples } from "../state/book.js";
 import { Draft } from "../state/draft.js";
 import { textOf } from "../state/tree.js";
 import { h } from "../view.js";
-import { hint } from "../widgets.js";
+import { hint, removeButton } from "../widgets.js";
 import { ask } from "./dialogs.js";
 import { addToBook, addedInWords, announce } from "./entries.js";
 
@@ -16,6 +16,8 @@ import { addToBook, addedInWords, announce } from "./entries.js";
 
 /** @type {Promise<unknown>} */
 let lastEntry = Promise.resolve();
+/** @type {Set<string>} What the book doubts of the entries. A notice would be gone with the next one. */
+const doubts = new Set();
 
 /**
  * Gives the focus to a box in the row below or above.
@@ -81,10 +83,11 @@ export function strengthsIn(entry) {
 /**
  * Enters samples, or their results. Entries go in one after another, while the user types on.
  * @param {SampleRecordInput[]} samples
- * @param {string} [what] What was entered, for the notice.
+ * @param {{ what?: string, check?: () => unknown }} options What was entered, for the notice; and what may refuse it in its turn.
  */
-export function enterSamples(samples, what) {
+export function enterSamples(samples, { what, check }) {
   const enter = async () => {
+    await check?.();
     const isUnsaid = !latestSamples().value?.specimen && samples.some((sample) => sample.tests?.length);
     const [form, kinds] = [new Draft(), Object.entries({ cube: "Cubes", cylinder: "Cylinders" })];
     const content = () => [
@@ -98,9 +101,21 @@ export function enterSamples(samples, what) {
     const specimen = textOf(form.keys.specimen) || undefined;
     const added = await addToBook({ records: { specimen, units: laboratoryUnits(), samples } });
     if (added) await announce(what && added.entry ? `Entered ${what}.` : addedInWords(added), added.entry);
+    for (const doubt of added?.doubts ?? []) doubts.add(doubt);
     return Boolean(added);
   };
   const done = lastEntry.then(enter, enter);
   lastEntry = done;
   return done;
+}
+
+export function doubtsOfEntries() {
+  const banner = (/** @type {string} */ doubt) =>
+    h(
+      "div",
+      { class: "banner", key: doubt },
+      doubt,
+      removeButton("this doubt", () => doubts.delete(doubt)),
+    );
+  return h("div", { class: "doubts", role: "alert" }, [...doubts].map(banner));
 }

@@ -75,7 +75,7 @@ export function ask(title, content, answers, work) {
       h("h2", {}, title),
       parts,
       unplaced,
-      actions(buttons, button("Cancel", close)),
+      actions(buttons, button(answers.length > 0 ? "Cancel" : "Close", close)),
     );
   });
 }

@@ -37,7 +37,8 @@ function dueRow({ sample, ticket, works, mix, date, age, day, days_late }) {
       if (specimens.length === 0 || own.isSent) return;
       Object.assign(own, { isSent: true, fault: undefined });
       const record = { id: sample, ticket, works, date: textOf(date), tests: [{ age: tested, specimens }] };
-      if (await enterSamples([record], `${own.typed.strengths} for ${ticket ?? mix} at ${tested} days`)) own.typed = {};
+      const what = `${own.typed.strengths} for ${ticket ?? mix} at ${tested} days`;
+      if (await enterSamples([record], { what })) own.typed = {};
     } catch (error) {
       const fault = asFault(error);
       own.fault = faultInWords(refusal(fault.reason));

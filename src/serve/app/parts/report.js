@@ -1,7 +1,7 @@
 // A report as the server laid it out, with every value escaped there.
 
 import { reveal } from "../forms/faults.js";
-import { nameOf, valueInWords, withoutKeys } from "../forms/labels.js";
+import { nameOf, valueInWords, withoutHash, withoutKeys } from "../forms/labels.js";
 import { apply, editsOf } from "../state/edits.js";
 import { folder } from "../state/folder.js";
 import { h } from "../view.js";
@@ -90,6 +90,7 @@ export function report(view, status = "", without = undefined) {
       if (prose.childElementCount === 0) prose.textContent = withoutKeys(prose.textContent);
     for (const table of content.querySelectorAll(".table:has(.wide)")) table.setAttribute("tabindex", "0");
     const [header, ...sections] = content.children;
+    for (const line of header.children) line.textContent = withoutHash(line.textContent);
     const [title, subtitle] = [...header.children].map(partOf);
     const kept = sections.filter((section) => !without || section.querySelector("h2")?.textContent !== without);
     const figures = h("div", { class: "figures" }, view.figures?.map(figure));

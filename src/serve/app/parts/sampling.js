@@ -3,8 +3,9 @@
 import { faultInWords } from "../forms/faults.js";
 import { UNITS } from "../forms/labels.js";
 import { inSi, today, typedDay } from "../forms/typing.js";
-import { asFault, refusal } from "../state/api.js";
+import { answerTo, asFault, refusal } from "../state/api.js";
 import { laboratoryUnits, recipesInForce } from "../state/book.js";
+import { ofBook } from "../state/requests.js";
 import { h } from "../view.js";
 import { actions, button, card, grid, hint, removeButton, row } from "../widgets.js";
 import { cell, enterSamples, moveFrom, numberIn, strengthsIn } from "./cells.js";
@@ -80,6 +81,15 @@ function recordOf({ typed }) {
 }
 
 /**
+ * A row that says nothing of its concrete must join a sample, or else its ticket is mistyped.
+ * @param {SampleRecordInput} record
+ */
+async function requireSample({ ticket, mix, class: strength }) {
+  if (mix || strength || (await answerTo(ofBook("book/samples", { ticket }))).samples.length > 0) return;
+  throw refusal(`The book has no ticket ${ticket}. A new sample needs its mix or its class.`);
+}
+
+/**
  * Enters some rows together, or none of them.
  * @param {Row[]} batch
  * @param {() => void} [onRead] Runs once they are understood.
@@ -90,7 +100,13 @@ async function enter(batch, onRead) {
     const records = batch.map((own) => recordOf((at = own)));
     onRead?.();
     for (const own of batch) Object.assign(own, { isSent: true, fault: undefined });
-    if (await enterSamples(records)) rows = rows.filter((own) => !batch.includes(own));
+    const check = async () => {
+      for (const [index, record] of records.entries()) {
+        at = batch[index];
+        if (records.findIndex(({ ticket }) => ticket === record.ticket) === index) await requireSample(record);
+      }
+    };
+    if (await enterSamples(records, { check })) rows = rows.filter((own) => !batch.includes(own));
   } catch (error) {
     const fault = asFault(error);
     const [, index, key] = /samples\[(\d+)\].*?(\w+)$/.exec(fault.key) ?? [];
@@ -147,7 +163,9 @@ export function samplingCard() {
   const waiting = rows.filter((own) => isFilled(own) && !own.isSent);
   return card(
     "New samples",
-    hint("Tab moves along a row, and Enter puts it in the book. Rows from a spreadsheet can be pasted."),
+    hint(
+      "Tab moves along a row, and Enter puts it in the book. A ticket that the book has needs only what is new. Rows from a spreadsheet can be pasted.",
+    ),
     h("div", { class: "sampling" }, grid([...headers, ""], rows.flatMap(sampleRow))),
     h("datalist", { id: "codes" }, codes),
     waiting.length > 0 &&

@@ -30,6 +30,9 @@ function judgingCard() {
     fields(
       select(own, at("standard"), standards, { placeholder: jobs ? `${jobs}, as the job` : "By each class" }),
       select(own, at("production"), choicesOf(schemas.production), { placeholder: "By the count" }),
+      ["from", "until"].map((key) =>
+        text(own, at(key), { label: `Cast ${key}`, isText: true, input: { type: "date" } }),
+      ),
       text(own, at("class"), { label: "Class, if none is given", isText: true }),
       text(own, at("class_age"), { label: "Age of the classes", units: ["days", "days"], placeholder: "28" }),
       text(own, at("std_dev"), { label: "Known deviation", units: ["MPa", "MPa"] }),

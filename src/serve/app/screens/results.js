@@ -50,9 +50,10 @@ async function addTable(table) {
     ? "\nThe open job names a model of its own, and so does not learn from the book."
     : "";
   await announce(addedInWords(added) + caution, added.entry);
+  const { doubts, left_out, notes } = added;
   const content = () =>
-    h("div", { class: "report" }, leftOut("Not used", added.left_out), list(added.notes.map(withoutKeys)));
-  if (added.left_out.length > 0) await ask(addedInWords(added), content, []);
+    h("div", { class: "report" }, list([...doubts, ...notes].map(withoutKeys)), leftOut("Not used", left_out));
+  if (doubts.length + left_out.length > 0) await ask(addedInWords(added), content, []);
 }
 
 export function resultsScreen() {
@@ -60,8 +61,13 @@ export function resultsScreen() {
   const advice =
     "Drop in the plant's test results, recipes, batch weights or certificates, as you keep them. A few results are enough to start.";
   if (!table && !folder.bookHolder) return split(form, invitation("Teach the model your materials", advice));
-  const step = chosen("step") === "calibration" ? "calibration" : "columns";
-  const steps = segments("Step", [["columns", "How it is read"], "calibration"], step, (own) => choose({ step: own }));
+  const step = chosen("step") || (table ? "columns" : "calibration");
+  const steps = segments(
+    "Step",
+    [["columns", table ? "How it is read" : "Results left out"], "calibration"],
+    step,
+    (own) => choose({ step: own }),
+  );
   const adder = table && button("Add to the book", () => addTable(table), { class: "primary" });
   const withSteps = (/** @type {Child} */ shown) => split(form, [h("div", { class: "steps" }, steps), shown]);
   if (step === "columns") {

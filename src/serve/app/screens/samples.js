@@ -3,7 +3,7 @@
 import { segments, text } from "../forms/controls.js";
 import { UNITS } from "../forms/labels.js";
 import { shown } from "../forms/typing.js";
-import { strengthsIn } from "../parts/cells.js";
+import { doubtsOfEntries, strengthsIn } from "../parts/cells.js";
 import { ask, required } from "../parts/dialogs.js";
 import { dueCard } from "../parts/due.js";
 import { announce, askSigner, signer, withoutBook } from "../parts/entries.js";
@@ -99,16 +99,21 @@ function sampleTable({ samples, decisions }) {
 export function samplesScreen() {
   if (!folder.bookHolder) return withoutBook();
   const [ticket, mix] = ["ticket", "mix"].map((name) => chosen(name).trim() || undefined);
-  const found = ticket || mix ? foundSamples({ ticket, mix }) : latestSamples();
+  const line = Number(/^line (\d+)$/i.exec(ticket ?? "")?.[1]);
+  const found = ticket || mix ? foundSamples(line ? { line } : { ticket, mix }) : latestSamples();
   const latest = card(
     "Latest samples",
     actions(
-      hint("Click a result to correct or void it."),
+      hint("Click a result to correct or void it. Where a report names a line, look for “line 93”."),
       searchBox("ticket", "Find a ticket"),
       searchBox("mix", "Find a mix"),
     ),
     result(found, [], (samples) => ({ content: sampleTable(samples) })),
   );
   // A link to one sample leads straight to it.
-  return page(samplingCard(), h("div", { class: ticket ? "order turned" : "order" }, dueCard(), latest));
+  return page(
+    doubtsOfEntries(),
+    samplingCard(),
+    h("div", { class: ticket ? "order turned" : "order" }, dueCard(), latest),
+  );
 }

@@ -73,7 +73,7 @@ function production({ mixes, drifts, suspects, questions }) {
   ];
   const doubts =
     suspects.length > 0
-      ? [h("a", { href: "#results" }, `${counted(suspects.length, "result is", "results are")} suspect.`)]
+      ? [h("a", { href: "#results?step=columns" }, `${counted(suspects.length, "result is", "results are")} suspect.`)]
       : [];
   const names =
     failing

@@ -39,7 +39,7 @@ function optionsCard() {
 async function enter() {
   if (!(await hasSavedPlant())) return;
   await answerTo(ofTrials(true));
-  await announce("The batches are in the book, as cast today.", null);
+  await announce("The batches are in the book, as cast today. Enter each one's ticket with its slump and air.", null);
   go("samples");
 }
 

@@ -84,6 +84,7 @@ export function ofRecipe(command) {
 export function ofBookRecipe(code) {
   return request("check", {
     ...withPlant(folder.settings),
+    name: code,
     recipe: code,
     ...(folder.plantUnits === "us" && { units: "us" }),
   });
