@@ -37,8 +37,8 @@ pub struct Drift {
     pub results: usize,
     /// The codes of their mixes.
     pub mixes: Vec<String>,
-    /// For each of them, the kg/m³ of cement to add. Zero for a mix that still has a surplus, and
-    /// empty unless it is a fall that goes on.
+    /// For each of them, the kg/m³ of cement to add. Zero for a mix that still has a surplus or was
+    /// put right since, and empty unless it is a fall that goes on.
     pub corrections: Vec<f64>,
     /// The mixes as indices.
     #[serde(skip)]

@@ -167,6 +167,7 @@ fn warn(
         strength,
         specimens: &[],
         is_trusted: true,
+        revised: series.entries.last().and_then(|last| last.revised),
     });
     let mut entries = Vec::from_iter(series.entries.iter().copied().chain(foretold));
     entries.sort_by_key(|entry| entry.date);

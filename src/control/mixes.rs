@@ -19,6 +19,8 @@ use crate::record::days_between;
 
 /// A signal belongs to a shared change if their starts are at most so many days apart.
 const SAME_CHANGE: f64 = 60.0;
+/// The days by which a chart may date a revision's own effect too late.
+const DATED_LATE: f64 = 14.0;
 const FEWEST_FOR_SCATTER: usize = 15;
 /// A mix that failed within so many of its latest results is not trimmed.
 const CLEAN_RECORD: usize = 35;
@@ -95,6 +97,13 @@ pub struct Surroundings<'a> {
     pub family: Option<(&'a Family, Option<&'a CriterionVerdict>)>,
     pub drifts: Vec<&'a Drift>,
     pub gains: &'a Gains<'a>,
+    /// When it was last revised, if it passes `check` as it now is.
+    pub put_right: Option<Date>,
+}
+
+/// Whether a revision has caused a change of level or has answered it, and so leaves nothing to correct.
+pub fn answers(revised: Option<Date>, start: Option<Date>) -> bool {
+    revised.zip(start).is_some_and(|(revised, start)| days_between(revised, start) <= DATED_LATE)
 }
 
 fn all_pass(verdicts: &[CriterionVerdict]) -> Option<bool> {
@@ -155,7 +164,7 @@ impl MixControl {
             mix.level = Level::new(requirement, &present, &foretold);
             mix.surplus = mix.level.map(|level| level.surplus);
         }
-        mix.explain_signals(series, &around.drifts);
+        mix.explain_signals(series, around);
         mix
     }
 
@@ -177,8 +186,8 @@ impl MixControl {
             && self.forecasts.iter().all(|forecast| forecast.warning.is_none())
     }
 
-    fn explain_signals(&mut self, series: &Series<'_>, drifts: &[&Drift]) {
-        let mean = self.statistics.mean.unwrap_or(1.0);
+    fn explain_signals(&mut self, series: &Series<'_>, around: &Surroundings<'_>) {
+        let (mean, drifts) = (self.statistics.mean.unwrap_or(1.0), &around.drifts);
 
         let most_added = if self.has_a_surplus() { 0.0 } else { f64::INFINITY };
         let is_of_level = |signal: &Signal| signal.chart == ChartKind::Mean && signal.lasted;
@@ -212,6 +221,7 @@ impl MixControl {
                     .find(|entry| entry.date >= drift.start && drift.start.is_some());
                 signal.start_line = first.map_or(signal.start_line, |entry| entry.line);
             }
+            is_past |= answers(around.put_right, signal.start);
             let lacking = match (signal.chart, signal.direction) {
                 (ChartKind::Mean, _) => Some(-signal.size),
                 // The margin over the class is about twice the standard deviation.

@@ -43,7 +43,7 @@ use crate::spec::Spec;
 use crate::standards::Standard;
 use conformity::Requirement;
 use forecast::Gains;
-use mixes::Surroundings;
+use mixes::{Surroundings, answers};
 use series::{Series, Sorted};
 use step::Steps;
 
@@ -184,6 +184,9 @@ impl Control {
                 family.memberships.iter().map(|(mix, verdict)| (*mix, (family, verdict.as_ref()))),
             );
         }
+        // The first job may calibrate on all cores, so the jobs are made one by one.
+        let steps = Steps::new(whole, plant, class_age);
+        let put_right = Vec::from_iter(series.iter().map(|own| steps.put_right_on(own)));
         let mix = |(index, own): (usize, &Series<'_>)| {
             let around = Surroundings {
                 requirement: requirements[index].as_ref(),
@@ -193,12 +196,11 @@ impl Control {
                     .filter(|drift| drift.members.binary_search(&index).is_ok())
                     .collect(),
                 gains: &gains,
+                put_right: put_right[index],
             };
             MixControl::new(own, &around)
         };
         let mut mixes: Vec<MixControl> = series.par_iter().enumerate().map(mix).collect();
-        // The first job may calibrate on all cores, so the jobs are made one by one.
-        let steps = Steps::new(whole, plant, class_age);
         let spare = mixes.iter_mut().zip(&series).filter(|(mix, _)| mix.has_a_surplus());
         let jobs =
             Vec::from_iter(spare.filter_map(|(mix, own)| Some((mix, own, steps.job_of(own)?))));
@@ -206,11 +208,13 @@ impl Control {
             mix.next_step = mix.level.and_then(|level| steps.next(own, level, &job));
         });
         mixes.iter_mut().for_each(MixControl::keep_cuts_within_the_step);
-        // A mix that has fallen and still has a surplus needs no more cement.
+        // A mix that has fallen needs no more cement if it still has a surplus, or was put right since.
         for drift in &mut drifts {
             let corrections = drift.corrections.iter_mut().zip(&drift.members);
             corrections
-                .filter(|each| mixes[*each.1].has_a_surplus())
+                .filter(|each| {
+                    mixes[*each.1].has_a_surplus() || answers(put_right[*each.1], drift.start)
+                })
                 .for_each(|each| *each.0 = 0.0);
         }
         Ok(Self {

@@ -27,6 +27,8 @@ pub struct Sampled<'a> {
     pub specimens: &'a [f64],
     /// False for a result far from its mix's, which conformity counts and the charts do not.
     pub is_trusted: bool,
+    /// The day from which its recipe was in force, if the mix has dated revisions.
+    pub revised: Option<Date>,
 }
 
 /// One sample's strength at an earlier age, with its result if that has come.
@@ -120,7 +122,16 @@ pub fn sort<'a>(
                 .filter(|_| !register.keeps(sample, test));
             if doubt.as_ref().is_none_or(|doubt| doubt.counted) {
                 let (strength, specimens) = (standard(test), &result.specimens[..]);
-                own.entries.push(Sampled { sample, line, date, strength, specimens, is_trusted });
+                let revised = register.revisions.in_force(&own.code, date).and_then(|own| own.from);
+                own.entries.push(Sampled {
+                    sample,
+                    line,
+                    date,
+                    strength,
+                    specimens,
+                    is_trusted,
+                    revised,
+                });
                 later = is_trusted.then_some(strength);
             }
             doubts.extend(doubt);

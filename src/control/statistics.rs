@@ -1,5 +1,6 @@
 //! The mean and the scatter of some results.
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -43,6 +44,22 @@ impl Statistics {
 
 pub fn strengths(entries: &[Sampled<'_>]) -> Vec<f64> {
     entries.iter().map(|entry| entry.strength).collect()
+}
+
+/// About the mean of each revision, since a planned change of the recipe is no scatter. Where revisions
+/// have too few results to show any, about the mean of all.
+pub fn std_dev_within_revisions(entries: &[Sampled<'_>]) -> Option<f64> {
+    let mut revisions = IndexMap::<_, Vec<f64>>::new();
+    entries
+        .iter()
+        .for_each(|entry| revisions.entry(entry.revised).or_default().push(entry.strength));
+    let freedom = entries.len() - revisions.len();
+    match freedom >= revisions.len().max(1) {
+        true => {
+            Some((revisions.values().map(|own| squares(own)).sum::<f64>() / freedom as f64).sqrt())
+        }
+        false => std_dev(&strengths(entries)),
+    }
 }
 
 /// The differences of consecutive values, without their signs.

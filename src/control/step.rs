@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use indexmap::IndexMap;
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -13,7 +14,7 @@ use crate::design::{Verdict, first_step, most_change};
 use crate::lanes::dot;
 use crate::model::Model;
 use crate::model::train::Training;
-use crate::record::{NamedMass, Register, ingredient_of};
+use crate::record::{NamedMass, Register, ingredient_of, today};
 use crate::spec::{ConcreteSpec, Job, Plant, Spec};
 use crate::statistics::mean;
 
@@ -104,6 +105,14 @@ impl<'a> Steps<'a> {
             fit_densities(&mut job)?;
         }
         Some((job, is_priced))
+    }
+
+    /// The day on which a mix was last revised, if `check` passes it as it now is.
+    pub fn put_right_on(&self, series: &Series<'_>) -> Option<Date> {
+        let revisions = &self.register.revisions;
+        revisions.of(&series.code).get(1)?;
+        let day = revisions.in_force(&series.code, Some(today()))?.from?;
+        (self.job_of(series)?.0.judged().ok()?.status == Verdict::Pass).then_some(day)
     }
 
     /// The plant's materials at a mix's masses. If it has any other, then only its own, with typical ones

@@ -30,7 +30,7 @@ pub use limits::LimitKind;
 pub(crate) use offered::{Materials, Offered};
 pub(crate) use prepared::Prepared;
 pub(crate) use shelf::Shelf;
-pub(crate) use step::{NOTABLE_SAVING, USUAL_CHANGE, first_step, most_change};
+pub(crate) use step::{NOTABLE_SAVING, USUAL_CHANGE, first_step, most_change, step};
 
 use crate::error::Result;
 use crate::solver::Problem;

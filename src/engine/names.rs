@@ -1,10 +1,12 @@
 //! The classes and standards that an order can name. They are data, so any other goes by its name.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use crate::concrete::Specimen::{Cube, Cylinder};
 use crate::concrete::Spelling::{European, Indian, Psi};
 use crate::concrete::StrengthClass;
+use crate::standards::Standard;
 use crate::units::MPA_PER_PSI;
 
 /// An exposure class. One of your own annex is `ExposureClass::from("RC25")`.
@@ -14,6 +16,16 @@ pub struct ExposureClass(pub(super) Cow<'static, str>);
 /// A standard. Your own annex goes by its path, as `StandardName::from("harbour.toml")`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StandardName(pub(super) Cow<'static, str>);
+
+impl ExposureClass {
+    /// The built-in standard that has a designated concrete of this name, such as `RC28/35`.
+    pub fn designated_by(&self) -> Option<&'static str> {
+        let has_it = |standard: Arc<Standard>| {
+            standard.exposure(&self.0).is_ok_and(|(_, own)| own.designated)
+        };
+        Standard::shipped_names().into_iter().find(|name| Standard::named(name).is_some_and(has_it))
+    }
+}
 
 impl From<&str> for ExposureClass {
     fn from(name: &str) -> Self {

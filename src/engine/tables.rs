@@ -123,7 +123,8 @@ impl TableSource {
 
     /// Adapts a model to the table's results.
     pub fn calibrate(&self, model: &Model, training: &Training) -> Result<Calibrated> {
-        model.calibrate(self.results(model.needs_aggregate())?, training)
+        let calibrated = model.calibrate(self.results(model.needs_aggregate())?, training)?;
+        Ok(calibrated.at_plant(&self.materials()?))
     }
 
     /// Fits a model to the table's results. `progress` gets the share that is done.

@@ -127,11 +127,15 @@ impl Quantity {
 
     fn bound(self, side: Side, amount: Option<&Amount>, units: Units) -> Result<Option<f64>> {
         let ((_, name, _, (dimension, most), sides), key) = (TABLE[self as usize], self.key(side));
-        // A bare mass is in pounds in a US spec, whatever it is of.
-        let is_bare_carbon =
-            dimension == Dimension::Carbon && amount.and_then(Amount::bare).is_some();
-        let read_as = if is_bare_carbon { Dimension::Content } else { dimension };
-        let Some(value) = measured(&key, amount, (read_as, units), 0.0..=most)? else {
+        // Its reports give kilograms and its other bare masses are pounds, so neither can be assumed.
+        let is_unclear = (dimension, units) == (Dimension::Carbon, Units::Us);
+        if let Some(bare) = amount.and_then(Amount::bare).filter(|_| is_unclear) {
+            let cause = format!(
+                "in a US spec this needs its unit: \"{bare} kg/yd3\" as in the report, or \"{bare} lb/yd3\""
+            );
+            return Err(Error::invalid(key, cause));
+        }
+        let Some(value) = measured(&key, amount, (dimension, units), 0.0..=most)? else {
             return Ok(None);
         };
         ensure!(sides.contains(&side), key, "`{name}` takes only a `{}`", sides[0].key());

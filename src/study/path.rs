@@ -9,7 +9,7 @@ use super::figures::{CARBON, CONTENT, COST, Column, Figure, Findings, Role, Unit
 use super::plan::{Outline, Plan, Sink, StudyRow};
 
 use crate::concrete::air;
-use crate::design::{Design, NOTABLE_SAVING, Verdict, first_step};
+use crate::design::{self, Design, NOTABLE_SAVING, Verdict, first_step};
 use crate::error::{Result, ensure, within};
 use crate::sheet::Cell;
 use crate::spec::{Goal, Job, Quantity, Side};
@@ -57,7 +57,7 @@ impl Path {
                     .with_known_mix(job.materials(), kg, mean, last.strength.age, results, None)
                     .ok()?;
             }
-            let design = job.cheapest().ok().filter(Design::succeeded)?;
+            let design = design::step(&job).ok().filter(Design::succeeded)?;
             Some((cost - design.cost?, Step { results, job, design }))
         };
         let options = Vec::from_iter(WAITS.into_iter().filter_map(after));
@@ -137,8 +137,6 @@ impl Plan for Path {
             (job, last) = (step.job, step.design);
             job.recipe = Some(job.masses_of(&last));
         }
-        let mut free = job.variant();
-        free.needs.limits.retain(|limit| limit.quantity != Quantity::Change);
         let figures = [
             Figure::plain("class", last.job.class),
             Figure::plain("steps", steps),
@@ -147,7 +145,7 @@ impl Plan for Path {
             Figure::new("cost_at_the_end", last.cost, COST),
             Figure::new(
                 "cheapest_with_any_change",
-                free.cheapest().ok().and_then(|design| design.cost),
+                job.with_any_change().cheapest().ok().and_then(|design| design.cost),
                 COST,
             ),
         ];

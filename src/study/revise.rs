@@ -8,12 +8,12 @@ use super::plan::{Outline, Plan, Sink, StudyRow, in_batches};
 use super::products::{self, Product};
 
 use crate::concrete::ChangeGroup;
-use crate::design::{Candidate, Design, NOTABLE_SAVING, Verdict};
+use crate::design::{Candidate, Design, NOTABLE_SAVING, Verdict, step};
 use crate::error::{Result, ensure, within};
 use crate::lanes::dot;
 use crate::model::response::Untested;
 use crate::sheet::Cell;
-use crate::spec::{Job, Objective, Quantity, ReviseSpec};
+use crate::spec::{Job, Objective, ReviseSpec};
 use crate::units::{Dimension, rounded};
 
 const KEY: &str = "study.revise";
@@ -94,7 +94,7 @@ impl Revise {
             product.job.recipe.as_deref().unwrap_or_default(),
             self.with_replacements(&product.job),
         );
-        let (checked, designed) = (product.job.judged(), job.cheapest());
+        let (checked, designed) = (product.job.judged(), step(&job));
         let verdict = checked.as_ref().ok().map(|checked| checked.status);
         let prices = Vec::from_iter(job.materials().iter().map(|material| material.price));
         let (cost_today, volume) = (dot(&prices, today), product.volume);
@@ -189,8 +189,7 @@ fn untested(job: &Job, kg: &[f64]) -> String {
 }
 
 fn why_stuck(job: &Job) -> String {
-    let mut nearest = job.variant();
-    nearest.needs.limits.retain(|limit| limit.quantity != Quantity::Change);
+    let mut nearest = job.with_any_change();
     nearest.objective = Objective::Change;
     match nearest.cheapest().ok().and_then(|design| design.revised) {
         Some(revised) => {

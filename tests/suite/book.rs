@@ -238,6 +238,14 @@ fn trials_wait_in_the_book_for_their_results() {
 }
 
 #[test]
+fn trials_that_reach_their_slump_leave_the_water_demand_as_it_was() {
+    let works = Works::empty();
+    works.json("trials plant.toml --class C30/37 --count 2 --book");
+    works.add("ticket,slump,cube strength 28 d\nT1,125,52\nT2,125,47\n");
+    assert_near(works.json("calibrate plant.toml")["water_demand"].as_f64().unwrap(), 1.0, 0.01);
+}
+
+#[test]
 fn batch_weights_are_held_against_their_recipe() {
     let works = Works::with_recipes();
     works.add(
@@ -369,4 +377,61 @@ fn control_judges_a_period_and_no_trials() {
     };
     assert_eq!(counts(""), [3 * WEEKS; 2]);
     assert_eq!(counts("--from 2026-03-09 --until 2026-03-22"), [6; 2]);
+}
+
+/// A hundred samples of A on as many days, at the mean that each has.
+fn add_days(works: &Works, mean: impl Fn(i64) -> f64) {
+    let rows = (0..100_i64).map(|day| {
+        let strength = mean(day) + [-3.0, 0.0, 3.0, 1.5, -1.5][day as usize % 5];
+        format!("{day},{},A,{strength}\n", date(2026, 3, 1) + day.days())
+    });
+    works.add(&format!("ticket,date,mix,cube strength 28 d\n{}", String::from_iter(rows)));
+}
+
+fn revise_a(works: &Works, from: &str, cement: u32) {
+    let sand = 990 - 5 * cement / 6;
+    works.add(&format!(
+        "mix,valid from,cem_i,ash,water,sand,gravel_8,gravel_16,pce\nA,{from},{cement},60,168,{sand},320,770,2.4\n"
+    ));
+}
+
+#[test]
+fn a_planned_cut_is_no_scatter_and_asks_for_no_cement_back() {
+    let works = Works::with_recipes();
+    revise_a(&works, "2026-04-20", 265);
+    add_days(&works, |day| if day < 50 { 52.0 } else { 37.0 });
+    let control = works.json("control plant.toml --production continuous");
+    let mix = &control["mixes"][0];
+    // About the mean of both recipes the deviation is over 7 MPa, and C25/30 would need over 40.
+    assert_eq!(mix["conforms"], true);
+    let signals = mix["signals"].as_array().unwrap();
+    assert!(
+        !signals.is_empty() && signals.iter().all(|signal| signal["correction"].is_null()),
+        "{mix}"
+    );
+}
+
+#[test]
+fn a_fall_asks_for_cement_until_a_revision_has_answered_it() {
+    let works = Works::with_recipes();
+    add_days(&works, |day| if day < 70 { 42.0 } else { 33.0 });
+    let correction =
+        || works.json("control plant.toml")["drifts"][0]["corrections"][0].as_f64().unwrap();
+    revise_a(&works, "2026-06-10", 302);
+    assert!(correction() > 20.0);
+    revise_a(&works, "2026-06-11", 370);
+    assert_eq!(correction(), 0.0);
+}
+
+#[test]
+fn added_water_without_a_moisture_is_asked_about() {
+    let works = Works::with_recipes();
+    works.0.write(
+        "loads.csv",
+        "ticket,date,mix,cem_i,ash,added water,sand,gravel_8,gravel_16,pce\n1,2026-05-04,A,300,60,138,770,320,770,2.4\n",
+    );
+    assert_contains(
+        &works.run("book add plant.toml loads.csv").err,
+        &["added water", "--moisture"],
+    );
 }

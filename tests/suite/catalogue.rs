@@ -137,12 +137,27 @@ fn a_material_is_replaced_throughout() {
 }
 
 #[test]
-fn a_path_goes_down_in_small_steps_and_begins_with_the_revision() {
+fn a_path_goes_down_in_small_steps_and_adds_no_water_to_take_it_out_again() {
     let path = study(&format!("{RICH}\nstudy.path = 4"));
     let costs = Vec::from_iter(rows(&path).iter().map(|row| number(&row["cost"])));
     assert!(costs.len() > 2 && costs.is_sorted_by(|a, b| a > b), "{costs:?}");
     assert!(rows(&path)[1..].iter().all(|row| number(&row["change"]) <= 4.0));
-    assert_eq!(Some(costs[1]), design(RICH, &["limits.change.max=4"]).cost);
+    // The cheapest recipe within the limit spends its surplus on water, which the optimum has less of.
+    assert!(
+        kg(&design(RICH, &["limits.change.max=4"]), "water") > 172.0
+            && kg(&design(RICH, &[]), "water") < 168.0
+    );
+    assert!(rows(&path).iter().all(|row| number(&row["water"]) <= 171.0), "{path}");
+}
+
+#[test]
+fn a_trial_recipe_in_the_book_is_assured_when_it_is_designed_again() {
+    let works = Works::running();
+    works.json("book approve plant.toml --class C35/45 --assurance trial --code T --from 2026-07-01 --by QC");
+    works.0.write("all.toml", "materials = 'plant.toml'\nstudy.catalogue.products = 'book'");
+    let catalogue = works.json("study all.toml");
+    assert_eq!(catalogue["summary"]["with_a_recipe"], 3);
+    assert!(rows(&catalogue).iter().all(|row| number(&row["chance"]) >= 95.0), "{catalogue}");
 }
 
 #[test]

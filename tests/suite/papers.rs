@@ -57,6 +57,8 @@ fn the_record_on_a_submittal_equals_the_register() {
             &page,
             &Vec::from_iter(tests.iter().map(|test| test.0.as_str()).chain([&*summary])),
         );
+        let low = tests.iter().filter(|test| test.1 < 15.0).count();
+        assert_eq!(page.matches("under the specified strength").count(), low);
     }
 }
 
@@ -217,6 +219,37 @@ fn bs_8500_goes_by_cover_and_combination_and_refuses_what_it_lacks() {
         &document(job, &["concrete.exposure=XS3"]).job().unwrap_err().to_string(),
         &["XS3", "not known"],
     );
+}
+
+#[test]
+fn a_combination_of_bs_8500_is_taken_near_its_least_share() {
+    let job = "concrete = { class = 'C28/35', standard = 'BS 8500', exposure = 'XD3', cover = 45, assurance = 'trial' }";
+    for (cheap, shares) in [("ash", 36.0..=40.1), ("ggbs", 66.0..=70.1)] {
+        let other = if cheap == "ash" { "ggbs" } else { "ash" };
+        let design = design(
+            job,
+            &[&format!("materials.{cheap}.price=20"), &format!("materials.{other}.max=0")],
+        );
+        let share = 100.0 * kg(&design, cheap) / (kg(&design, cheap) + kg(&design, "cem_i"));
+        assert!(shares.contains(&share), "{cheap}: {share}");
+    }
+}
+
+#[test]
+fn a_designated_concrete_is_enough_to_design_and_unverified_cement_is_named() {
+    let design = Scratch::new().run(&["design", "RC28/35", "--format", "json"]).json();
+    assert_eq!([&design["job"]["class"], &design["job"]["standard"]], ["C28/35", "BS 8500:2006"]);
+    // Its 280 kg are for 20 mm, and the sample plant's stone is of 16.
+    assert_contains(&design["notes"].to_string(), &["raised to 300 kg/m³ by unverified figures"]);
+}
+
+#[test]
+fn a_us_limit_on_carbon_says_its_unit() {
+    let job = "units = 'us'\nconcrete.class = '3000 psi'";
+    let bare = document(job, &["limits.co2.max=250"]).job().unwrap_err().to_string();
+    assert_contains(&bare, &["limits.co2.max", "250 kg/yd3", "250 lb/yd3"]);
+    let limited = design(job, &["limits.co2.max=250 kg/yd3"]);
+    assert_near(limit(&limited, "co2").max.unwrap(), 250.0 / 0.764_555, 0.01);
 }
 
 #[test]

@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, arg};
 use mixwright::engine::Subject;
-use mixwright::{Command, Document, Format, Request, TableFile, TableOptions, TableSource};
+use mixwright::{
+    Command, Document, ExposureClass, Format, Request, StrengthClass, TableFile, TableOptions,
+    TableSource,
+};
 use serde_json::{Number, Value};
 
 /// More than any spec may hold, so that the library is the one to refuse it.
@@ -89,7 +92,7 @@ pub fn augment(arguments: clap::Command, command: Command) -> clap::Command {
         .args(command.formats().contains(&Format::Batch).then_some(template));
     match command.subject() {
         Subject::Spec => arguments
-            .arg(arg!(spec: <SPEC_OR_CLASS> "A spec in TOML or JSON (- for standard input), or a class such as C30/37, \"4000 psi\" or M30"))
+            .arg(arg!(spec: <SPEC_OR_CLASS> "A spec in TOML or JSON (- for standard input), or a class such as C30/37, \"4000 psi\", M30 or RC28/35"))
             .arg(arg!(--set <"KEY=VALUE"> ... "Override any spec key, such as materials.cem_i.price=160; repeatable"))
             .args((command == Command::Design).then(|| {
                 arg!(--"emit-problem" <FILE> "Also write the problems as they are solved, a JSON line for each candidate")
@@ -162,6 +165,17 @@ fn spec(target: &str) -> Result<Document> {
         return Ok(Document::read(target)?);
     }
     let mut document = Document::default();
-    document.set_by_flag("concrete.class", target.into(), "the command line")?;
+    let mut set =
+        |key: &str, value: &str| document.set_by_flag(key, value.into(), "the command line");
+    match target
+        .parse::<StrengthClass>()
+        .err()
+        .and_then(|_| ExposureClass::from(target).designated_by())
+    {
+        Some(standard) => {
+            set("concrete.standard", standard).and(set("concrete.exposure", target))?
+        }
+        None => set("concrete.class", target)?,
+    }
     Ok(document)
 }

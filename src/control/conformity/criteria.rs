@@ -5,9 +5,9 @@ use jiff::ToSpan;
 use super::verdict::{Criterion, CriterionVerdict, OpenGroup, Tally};
 use crate::concrete::{Specimen, StrengthClass};
 use crate::control::series::Sampled;
-use crate::control::statistics::strengths;
+use crate::control::statistics::{std_dev_within_revisions, strengths};
 use crate::standards::{ConformityRules, CriterionRule, Production, Standard, by_class, highest};
-use crate::statistics::{mean, std_dev};
+use crate::statistics::mean;
 
 /// A standard deviation stands while that of the last period is within these shares of it.
 const STILL_VALID: std::ops::RangeInclusive<f64> = 0.63..=1.37;
@@ -125,7 +125,8 @@ impl Requirement<'_> {
 
     /// The standard deviation for a criterion on groups.
     fn sigma_of(&self, run: &[Sampled<'_>]) -> f64 {
-        let own = std_dev(&strengths(run)).filter(|_| run.len() >= self.rules.own_std_dev_from);
+        let own =
+            std_dev_within_revisions(run).filter(|_| run.len() >= self.rules.own_std_dev_from);
         self.established
             .or(own)
             .unwrap_or(self.standard.target().usual_std_dev(self.class, self.specimen))
@@ -210,10 +211,10 @@ impl Requirement<'_> {
 
     /// The results after the initial ones, a period at a time. A last, short period reaches back.
     fn judge_periods(&self, rule: &CriterionRule, run: &[Sampled<'_>], tally: &mut Tally) {
-        let (initial, values) = (self.initial_results(run), strengths(run));
+        let initial = self.initial_results(run);
         let Some(stages) = self.rules.continuous.filter(|_| initial < run.len()) else { return };
         let before = |end: usize, count: usize| {
-            std_dev(&values[end.saturating_sub(count)..end]).unwrap_or(0.0)
+            std_dev_within_revisions(&run[end.saturating_sub(count)..end]).unwrap_or(0.0)
         };
         let mut sigma = match initial {
             0 => self

@@ -61,10 +61,13 @@ pub fn notes_on_job(candidate: &Candidate<'_>, has_recipe: bool) -> Vec<String> 
         .iter()
         .filter_map(|(name, exposure)| Some(format!("{name} {}.", exposure.note.as_ref()?)));
     let has_caps = needs.exposures.iter().any(|(_, exposure)| !exposure.shares.is_empty());
-    let of_blends = job.materials().iter().filter(|each| has_caps && !each.is_removed()).filter_map(|each| {
-    let most = 100.0 * each.cement_type()?.unstated_share()?;
-    Some(format!("The type of {} states no share, so the limits on additions count the {most:.0} % that it may hold. State it, as in `Type IP(20)`.", each.id))
-});
+    let in_stock = job.materials().iter().filter(|each| has_caps && !each.is_removed());
+    let of_blends = in_stock.filter_map(|each| {
+        let (id, most) = (&each.id, 100.0 * each.cement_type()?.unstated_share()?);
+        Some(format!(
+            "The type of {id} states no share, so the limits on additions count the {most:.0} % that it may hold. State it, as in `Type IP(20)`."
+        ))
+    });
     let works = job.works().filter(|_| needs.works.is_none());
     let works = works
         .map(|name| format!("The job names no works, so it is designed for the weakest, {name}."));
@@ -83,6 +86,7 @@ pub fn notes_on_recipe(formulation: &Formulation<'_>, kg: &[f64]) -> Vec<String>
     let assumptions = candidate.job.plant.assumptions.iter().filter(|(index, _)| kg[*index] > 0.0);
     let mut notes = Vec::from_iter(assumptions.map(|(_, note)| note.clone()));
     notes.extend(overruled_limits(formulation));
+    notes.extend(raised_cement(formulation));
     let job = candidate.job;
     let states_chloride =
         job.materials().iter().zip(kg).any(|(each, &kg)| kg > 0.0 && each.chloride.is_some());
@@ -108,6 +112,21 @@ pub fn notes_on_recipe(formulation: &Formulation<'_>, kg: &[f64]) -> Vec<String>
         }
     }
     notes
+}
+
+/// What a standard adds for small aggregate may have another source than its table.
+fn raised_cement(formulation: &Formulation<'_>) -> Option<String> {
+    let job = formulation.candidate.job;
+    let (_, source) = job.needs.standard.cement_by_size_up_to.as_ref()?;
+    let limit = formulation
+        .limits
+        .iter()
+        .find(|limit| limit.id == LimitId::Named(Quantity::EquivalentCement))?;
+    let least = limit.bound(Side::Min).filter(|least| least.source.text(job) == *source)?;
+    Some(format!(
+        "The least cement is raised to {} by {source}.",
+        job.show(Dimension::Content, least.value)
+    ))
 }
 
 /// The spec's limits that are looser than a rule, and so do nothing.

@@ -1,12 +1,16 @@
 //! Our defaults for a mix that can be placed. They are judgement from ready-mix practice, not a
 //! standard. An optimiser sits on a band's edge, so both edges must be castable.
 
+use indexmap::IndexMap;
+
 use super::affine::Affine;
 use super::candidate::Candidate;
 use super::definition::{Bound, Limit, LimitKind};
 use super::id::{LimitId, Provision};
 use super::provisions::most_recycled;
-use crate::concrete::{CementFamily, Consistency, Ingredient, Kind, Material, Recycled};
+use crate::concrete::{
+    CementFamily, Consistency, Ingredient, Kind, Material, PowderKind, Recycled,
+};
 use crate::spec::Quantity;
 use crate::spec::Side::{self, Max, Min};
 use crate::units::Dimension;
@@ -39,6 +43,8 @@ const MOST_BINDER_WITHOUT_FUME: f64 = 580.0;
 /// Additions weaken the surface against frost and salt.
 const MOST_ADDITIONS_IN_FROST: f64 = 30.0;
 const MOST_ADDITIONS_TO_A_BLEND: f64 = 20.0;
+/// Where a standard asks for more additions than we advise, the advice lies so many points over its least share.
+const OVER_A_LEAST_SHARE: f64 = 4.0;
 const MOST_SILICA_FUME: f64 = 11.0;
 /// % of the coarse aggregate, where no standard says.
 const MOST_RECYCLED: f64 = 30.0;
@@ -155,10 +161,7 @@ fn self_compacting(class: Consistency) -> Vec<(Quantity, [f64; 2])> {
 
 fn additions(candidate: &Candidate<'_>) -> Vec<Advice> {
     let needs = &candidate.job.needs;
-    // A standard that asks for a share of additions has weighed them itself.
-    let of_routes = candidate.routes().flat_map(|(_, route)| &route.shares);
-    let mut shares = needs.exposures.iter().flat_map(|(_, own)| &own.shares).chain(of_routes);
-    let is_advised = !shares.any(|share| share.min > Some(0.0));
+    let (asked_share, asked_load) = asked_additions(candidate);
     let is_blended = candidate.family() == CementFamily::Blended;
     let has_slow_additions = candidate
         .may_use_any(|each| each.kind.powder().is_some_and(|powder| powder.carried.is_some()));
@@ -174,8 +177,8 @@ fn additions(candidate: &Candidate<'_>) -> Vec<Advice> {
         (Quantity::BlendAdditions, to_a_blend, is_blended && has_additions),
         (
             Quantity::Additions,
-            if is_self_compacting { 1.5 } else { 1.0 },
-            has_slow_additions && is_advised,
+            asked_load.max(if is_self_compacting { 1.5 } else { 1.0 }),
+            has_slow_additions,
         ),
         (Quantity::SilicaFumeCement, MOST_SILICA_FUME, candidate.has(Kind::SilicaFume)),
     ];
@@ -183,13 +186,34 @@ fn additions(candidate: &Candidate<'_>) -> Vec<Advice> {
     let mut advice = Vec::from_iter(
         caps.map(|(quantity, most, _)| (quantity, Max, most, "advice on additions")),
     );
-    if needs.is_in_frost() && has_additions && is_advised {
+    if needs.is_in_frost() && has_additions {
         advice.push((
             Quantity::AdditionShare,
             Max,
-            MOST_ADDITIONS_IN_FROST,
+            asked_share.max(MOST_ADDITIONS_IN_FROST),
             "advice on additions in frost",
         ));
     }
     advice
+}
+
+/// A little over the additions that the standard asks for: as % of the binder, and over what the cement carries.
+fn asked_additions(candidate: &Candidate<'_>) -> (f64, f64) {
+    let of_routes = candidate.routes().flat_map(|(_, route)| &route.shares);
+    let shares =
+        candidate.job.needs.exposures.iter().flat_map(|(_, own)| &own.shares).chain(of_routes);
+    let mut asked = IndexMap::<&[Ingredient], f64>::new();
+    for (of, least) in
+        shares.filter_map(|share| Some((&share.of[..], share.min.filter(|&least| least > 0.0)?)))
+    {
+        let share = asked.entry(of).or_default();
+        *share = share.max(least + OVER_A_LEAST_SHARE);
+    }
+    let (total, column) =
+        (asked.values().sum::<f64>(), usize::from(candidate.family() != CementFamily::Portland));
+    let load = |(of, share): (&&[Ingredient], &f64)| {
+        let carried = of.iter().filter_map(|&each| Some(PowderKind::of(each)?.carried?[column]));
+        share / carried.fold(f64::INFINITY, f64::min)
+    };
+    (total, asked.iter().map(load).sum::<f64>() / (100.0 - total).max(1.0))
 }

@@ -48,9 +48,13 @@ impl LabTable {
                 self.mapping.titles(&columns)
             );
             asked = Some((doubt, &[COLUMNS, "0"][..]));
-        } else if is_open && self.has_too_little_water() {
+        } else if is_open
+            && (is_added && self.mapping.has(Role::CastDate) || self.has_too_little_water())
+        {
+            let sign =
+                if is_added { "has no moisture beside it" } else { "is too little for the slumps" };
             let doubt = format!(
-                "{title} is too little for the slumps, so it may be only what was added to wet sand; give the sand's moisture in %, or 0 if it is the effective water, with"
+                "{title} {sign}, so it may be only what was added to wet sand; give the sand's moisture in %, or 0 if it is the effective water, with"
             );
             asked = Some((doubt, &["3", "4", "5", "6", "0"]));
         }

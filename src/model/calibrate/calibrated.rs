@@ -8,12 +8,12 @@ use super::findings::{Gain, Worth};
 use super::fit::{LayerFit, fit_layer};
 use super::options::Training;
 use crate::concrete::bolomey::Bolomey;
-use crate::concrete::{MATURE_AGE, Specimen, TestResult};
+use crate::concrete::{MATURE_AGE, Material, Specimen, TestResult};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::estimate::Z_95;
 use crate::model::file::{Calibration, ModelFile, Record};
+use crate::model::fresh::Batches;
 use crate::model::fresh::air::MeasuredAir;
-use crate::model::fresh::{Batches, WaterLayer};
 use crate::model::held_out::Tested;
 use crate::model::loaded::Model;
 use crate::model::strength::{Recipe, Term, scatter_base};
@@ -69,7 +69,8 @@ pub struct Calibrated {
     pub entrapped_air: Option<f64>,
     /// The dose of the table's entrainer, in % of the binder, that makes 1 % of air.
     pub entrainer_dose: Option<f64>,
-    /// The factor on the water demand of typical materials, from measured slumps and flows.
+    /// The factor on the formula's water demand that measured slumps and flows show. It is for the plant's
+    /// materials if those are known, and else for typical ones.
     pub water_demand: Option<f64>,
     /// Bolomey's coefficients for 150 mm cubes, from the results at 28 days.
     pub bolomey: Option<Bolomey>,
@@ -223,8 +224,15 @@ impl Model {
 }
 
 impl Calibrated {
+    /// With its water set against what these materials would need by the formula.
+    pub(crate) fn at_plant(self, materials: &[Material]) -> Self {
+        let excess = self.model.stock(materials, false).water.excess;
+        let factor =
+            |[excess, water]: [f64; 2]| rounded(water / (water - excess).max(0.5 * water), 3);
+        Self { water_demand: excess.map(factor), ..self }
+    }
+
     fn of_fresh(model: Model) -> Self {
-        let excess = WaterLayer::new(&model.file().fresh, &[], &[], false).excess;
         Self {
             results: 0,
             mixes: 0,
@@ -247,12 +255,12 @@ impl Calibrated {
                 .entrainer
                 .as_ref()
                 .map(|each| each.dose_for_one_percent),
-            water_demand: excess
-                .map(|[excess, water]| rounded(water / (water - excess).max(0.5 * water), 3)),
+            water_demand: None,
             bolomey: None,
             model,
             table: Usable::default(),
         }
+        .at_plant(&[])
     }
 }
 

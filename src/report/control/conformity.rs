@@ -29,14 +29,17 @@ impl Sheet<'_> {
         let open =
             self.control.mixes.iter().filter_map(|mix| Some((mix, mix.open_group.as_ref()?)));
         Block::List(first_of(open.map(|(mix, group)| {
-let [mean, limit, needed] = [group.mean, group.limit, group.needed].map(|mpa| self.stress(mpa));
-let (name, unit, size) = (name_and_class(mix), self.unit(), group.results + group.lacking);
-let outlook = match group.is_heading_to_fail {
-true => format!("It is heading to fail: the rest must average {needed} {unit}."),
-false => "It is on course.".to_owned(),
-};
-format!("{name}: a group is open, with {} of {size} results and a mean of {mean} against {limit} {unit}. {outlook}", group.results)
-})))
+            let [mean, limit, needed] = [group.mean, group.limit, group.needed].map(|mpa| self.stress(mpa));
+            let (name, unit, results) = (name_and_class(mix), self.unit(), group.results);
+            let size = results + group.lacking;
+            let outlook = match group.is_heading_to_fail {
+                true => format!("It is heading to fail: the rest must average {needed} {unit}."),
+                false => "It is on course.".to_owned(),
+            };
+            format!(
+                "{name}: a group is open, with {results} of {size} results and a mean of {mean} against {limit} {unit}. {outlook}"
+            )
+        })))
     }
 
     pub(super) fn verdicts(&self, mix: &MixControl) -> Block {
@@ -66,10 +69,10 @@ format!("{name}: a group is open, with {} of {size} results and a mean of {mean}
                 family.class.to_string(),
                 self.stress(family.statistics.mean),
                 self.stress(family.statistics.std_dev),
-                if family.is_stage_open {
-                    "open".to_owned()
-                } else {
-                    yes_or_no(Some(family.conforms))
+                match (family.is_stage_open, family.declared) {
+                    (true, _) => "open".to_owned(),
+                    (_, true) => yes_or_no(Some(family.conforms)),
+                    (_, false) => if family.conforms { "would" } else { "would not" }.to_owned(),
                 },
             ]
         });

@@ -107,6 +107,11 @@ impl<'a> Sheet<'a> {
     }
 
     fn job(&self) -> String {
+        let works = self.design.job.works.as_ref().map(|works| format!(", {works}"));
+        self.concrete() + &works.unwrap_or_default()
+    }
+
+    fn concrete(&self) -> String {
         let job = &self.design.job;
         let parts = [
             job.class.map(|class| class.to_string()).unwrap_or_default(),
@@ -118,7 +123,6 @@ impl<'a> Sheet<'a> {
                 .map(|cover| format!("cover {}", self.show(Dimension::Length, cover)))
                 .unwrap_or_default(),
             job.standard.clone(),
-            job.works.clone().unwrap_or_default(),
         ];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
     }

@@ -16,7 +16,7 @@ impl Report {
         let papers = design.paperwork.as_ref().filter(|_| design.status != Verdict::Fail)?;
         let sheet = Sheet::new(design);
         let title = design.name.clone().unwrap_or("Concrete mix submittal".to_owned());
-        let mut report = Self::new(title, sheet.job());
+        let mut report = Self::new(title, sheet.concrete());
         report.add("", [Block::Facts(sheet.parties(papers))]);
         report.add("Materials and proportions", [Block::Table(sheet.proportions(papers))]);
         report.add("Fresh concrete", [Block::Facts(sheet.fresh(papers))]);

@@ -76,11 +76,9 @@ impl Sheet<'_> {
                 if mean >= required { "meets" } else { "DOES NOT MEET" }
             )
         });
-        // A recipe that is unproven has less than the margin that would assure it.
-        let aim = strength.required.min(strength.predicted.unwrap_or(f64::INFINITY));
-        let margin = record
-            .required
-            .map(|required| self.on_display_specimen(aim) - self.on_display_specimen(required));
+        let margin = strength.predicted.zip(record.required).map(|(mean, required)| {
+            self.on_display_specimen(mean) - self.on_display_specimen(required)
+        });
         known([
             ("Specified", design.job.class.map(|class| format!("{class}, {on}"))),
             (
@@ -116,6 +114,7 @@ impl Sheet<'_> {
         let number = |mpa: f64| {
             fixed(mpa / Dimension::Strength.size(self.units), usize::from(self.units == Units::Si))
         };
+        let specified = self.design.job.class.map(|class| class.on(self.design.strength.specimen));
         let rows = record.tests.iter().zip(1..).map(|(test, place): (_, usize)| {
             vec![
                 place.to_string(),
@@ -124,7 +123,13 @@ impl Sheet<'_> {
                 test.early.map(|(age, _)| age_text(age)).unwrap_or_default(),
                 test.early.map(|(_, strength)| number(strength)).unwrap_or_default(),
                 number(test.strength),
-                test.void.as_ref().map(|reason| format!("VOID: {reason}")).unwrap_or_default(),
+                match &test.void {
+                    Some(reason) => format!("VOID: {reason}"),
+                    None if Some(test.strength) < specified => {
+                        "under the specified strength".to_owned()
+                    }
+                    None => String::new(),
+                },
             ]
         });
         let unit = Dimension::Strength.symbol(self.units);

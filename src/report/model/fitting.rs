@@ -150,7 +150,7 @@ fn changes(calibrated: &Calibrated) -> Block {
         "Water demand",
         calibrated.water_demand.map(|by| {
             format!(
-                "× {by} of that of typical materials, for the materials in the measured batches"
+                "× {by} on the formula, for the plant's materials or, without those, typical ones"
             )
         }),
     );

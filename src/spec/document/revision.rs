@@ -8,6 +8,7 @@ use super::{ALTERNATIVES, Document};
 use crate::book::Recipe;
 use crate::error::{Error, Result};
 use crate::record::today;
+use crate::spec::Assurance;
 use crate::spec::schema::{ConcreteSpec, Spec};
 use crate::standards::Standard;
 use crate::text::tree::{self, after};
@@ -87,7 +88,12 @@ impl Document {
                 .map_err(|cause| Error::invalid(key, cause))?;
         }
         job.require_same_units(self).and_then(|()| self.require_same_units(&job))?;
-        for (key, mut value) in keys {
+        // Once it is in the book, a trial recipe is to be assured like any other.
+        let is_trial = |(key, value): &(String, Value)| {
+            key == "concrete.assurance"
+                && typed::<Assurance>(value).is_ok_and(|own| own == Assurance::Trial)
+        };
+        for (key, mut value) in keys.into_iter().filter(|own| !is_trial(own)) {
             let pair = ALTERNATIVES.iter().find(|pair| pair.contains(&key.as_str()));
             let is_said = |key: &str| self.insists_on(key);
             let is_gone = key
