@@ -40,6 +40,13 @@ class Week:
     slump_squared: float
 
 
+@dataclass
+class Year:
+    weeks: list[Week]
+    conformity: tuple[int, int]
+    revisions: float  # of a recipe
+
+
 class Works:
     def __init__(self, producer: Producer, seed: int, folder: Path) -> None:
         folder.mkdir(parents=True)
@@ -206,7 +213,7 @@ class Works:
         ]
         return Week(*(fmean(column, [own.volume for own in products]) for column in zip(*each, strict=True)))
 
-    def run(self, has_events: bool) -> list[Week]:
+    def run(self, has_events: bool) -> Year:
         weeks, first, products = [], self.recipes(0), self.producer.products
         for week in range(WEEKS):
             day = 7 * week
@@ -220,10 +227,16 @@ class Works:
             for product in self.random.choices(products, [own.volume for own in products], k=SAMPLES_A_WEEK):
                 self.cast(product, recipes[product.code], day + self.random.randrange(5), product.code)
             weeks.append(self.judge(recipes, first, day + 2))
-        return weeks
+        revisions = mixwright_json("book", "recipes", self.plant, "--all")["recipes"]
+        return Year(weeks, self.conformity(), len(revisions) / len(products) - 1)
+
+    def conformity(self) -> tuple[int, int]:
+        """How many of the year's means of results failed their standard's criterion, and how many there were."""
+        mixes = mixwright_json("control", self.plant, "--production", "continuous")["mixes"]
+        means = [each for mix in mixes for each in mix["verdicts"] if each["criterion"] != "single"]
+        return sum(each["failed"] for each in means), sum(each["comparisons"] for each in means)
 
     def face_an_auditor(self) -> None:
-        assert mixwright_json("control", self.plant, "--from", on(182))["mixes"]
         for product in self.producer.products:
             page = mixwright("check", self.plant, "--recipe", product.code, "--format", "submittal")
             (self.folder / f"{product.code}.html").write_text(page)
@@ -247,21 +260,24 @@ def on(day: int) -> date:
     return FIRST_DAY + timedelta(day)
 
 
-def summary(plants: list[list[Week]]) -> str:
+def summary(years: list[Year]) -> str:
+    plants = [year.weeks for year in years]
+    failed, means = map(sum, zip(*(year.conformity for year in years), strict=True))
     weeks = [week for plant in plants for week in plant]
     months = [fmean(week.failing for plant in plants for week in plant[at : at + 4]) for at in range(0, WEEKS, 4)]
-    savings = (fmean(1 - each.cost / each.cost_at_the_start for each in own) for own in (weeks, last(plants)))
+    savings = (fmean(1 - each.cost / each.cost_at_the_start for each in own) for own in (weeks, last(years)))
     return (
         "saves {:.1%} over the year and {:.1%} at its end; ".format(*savings)
         + f"{fmean(week.failing for week in weeks):.1%} fail, {max(months):.1%} in the worst month "
         + f"({1 + months.index(max(months))} of 13), "
         + f"and {fmean(week.failing_at_the_start for week in weeks):.1%} would without revising; "
-        + f"slump off by {math.sqrt(fmean(week.slump_squared for week in weeks)):.0f} mm"
+        + f"slump off by {math.sqrt(fmean(week.slump_squared for week in weeks)):.0f} mm; "
+        + f"{failed} of {means} means fail; {fmean(year.revisions for year in years):.0f} revisions of a recipe"
     )
 
 
-def last(plants: list[list[Week]]) -> list[Week]:
-    return [plant[-1] for plant in plants]
+def last(years: list[Year]) -> list[Week]:
+    return [year.weeks[-1] for year in years]
 
 
 def follow_the_path(producer: Producer, count: int, folder: Path) -> str:
@@ -271,7 +287,7 @@ def follow_the_path(producer: Producer, count: int, folder: Path) -> str:
         works.start_rich()
         plants.append(works.run(has_events=False))
         informed = Works(producer, seed, folder / f"informed-{seed}").informed_cost()
-        possible += plants[-1][-1].cost_at_the_start - informed
+        possible += plants[-1].weeks[-1].cost_at_the_start - informed
     made = sum(week.cost_at_the_start - week.cost for week in last(plants))
     return f"{summary(plants)}; {made / possible:.0%} of the informed saving"
 

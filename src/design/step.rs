@@ -30,11 +30,13 @@ pub fn step(job: &Job) -> Result<Design> {
         .filter(|_| cheapest.succeeded() && !matches!(job.objective, Objective::Change));
     let Some(today) = today.map(water) else { return Ok(cheapest) };
     let wetter = water(&job.masses_of(&cheapest));
-    if wetter <= today + WATER_STEP {
+    if wetter <= today {
         return Ok(cheapest);
     }
-    let most = job.with_any_change().optimum().map_or(today, |best| water(&best.kg).max(today))
-        + WATER_STEP;
+    let most = job
+        .with_any_change()
+        .optimum()
+        .map_or(today, |best| today.max(water(&best.kg) + WATER_STEP));
     if wetter <= most {
         return Ok(cheapest);
     }

@@ -60,6 +60,19 @@ impl Product {
 
 /// `key` is where the spec names them.
 pub fn read(base: &Base, given: &Value, key: &str) -> Result<Vec<Product>> {
+    let mut products = listed(base, given, key)?;
+    // A model then looks at their materials once for all of them.
+    if let Some((first, others)) = products.split_first_mut() {
+        let (first, plants) =
+            (&first.job.plant, others.iter_mut().map(|other| &mut other.job.plant));
+        plants
+            .filter(|plant| plant.materials == first.materials)
+            .for_each(|plant| plant.see_as(first));
+    }
+    Ok(products)
+}
+
+fn listed(base: &Base, given: &Value, key: &str) -> Result<Vec<Product>> {
     let (rows, file): (Vec<(usize, Map<String, Value>)>, _) = match given {
         Value::Null | Value::Bool(true) => return of_book(base, key),
         Value::String(name) if name == "book" => return of_book(base, key),

@@ -147,7 +147,7 @@ fn a_path_goes_down_in_small_steps_and_adds_no_water_to_take_it_out_again() {
         kg(&design(RICH, &["limits.change.max=4"]), "water") > 172.0
             && kg(&design(RICH, &[]), "water") < 168.0
     );
-    assert!(rows(&path).iter().all(|row| number(&row["water"]) <= 171.0), "{path}");
+    assert!(rows(&path).iter().all(|row| number(&row["water"]) <= 168.0), "{path}");
 }
 
 #[test]
