@@ -28,14 +28,14 @@ class Work:
 
 
 def works(random: np.random.Generator) -> Iterator[Work]:
-    small = inputs.job(11, random) | {"recipe": None}
+    small = inputs.job(11, random) | inputs.NO_RECIPE
     yield Work("brief quotes", small, inputs.quotes(small["materials"], 2000, random))
     # A whole plant in each request leaves an engine nothing to keep.
-    plants = [inputs.job(11, random) | {"recipe": None} for _ in range(600)]
+    plants = [inputs.job(11, random) | inputs.NO_RECIPE for _ in range(600)]
     yield Work("first brief design", {}, [plant | {"brief": True} for plant in plants])
     yield Work("first design with reasons", {}, plants[:300])
     yield Work("refusal", {}, [plant | {"concrete": {"class": "C55/67"}} for plant in plants[:100]])
-    large = [inputs.unlike(100, random) | {"recipe": None} for _ in range(2)]
+    large = [inputs.unlike(100, random) | inputs.NO_RECIPE for _ in range(2)]
     yield Work("100 unlike materials, brief", {}, [plant | {"brief": True} for plant in large])
     yield Work("100 unlike materials, reasons", {}, large)
     yield Work("100 unlike materials, pairs", {}, [large[0] | {"concrete": large[0]["concrete"] | {"cements": 2}}])

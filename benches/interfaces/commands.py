@@ -82,7 +82,7 @@ def through_http(command: str, folder: Path, spec: Json, stack: ExitStack) -> Ca
     connection = http.client.HTTPConnection(address)
 
     def call() -> bytes:
-        connection.request("POST", f"/api/{command}", body, {"Content-Type": "application/json"})
+        connection.request("POST", f"/api/{command.replace(' ', '/')}", body, {"Content-Type": "application/json"})
         response = connection.getresponse()
         if response.status != 200:
             raise SystemExit(response.read().decode())
@@ -131,13 +131,18 @@ def designs(folder: Path, random: np.random.Generator) -> Iterator[Task]:
 
 
 def studies(folder: Path, random: np.random.Generator) -> Iterator[Task]:
-    base = inputs.job(11, random) | {"recipe": None}
+    base = inputs.job(11, random) | inputs.NO_RECIPE
     for scale in (1, 10):
+        recipes = saved(folder, "recipes.csv", inputs.recipes(50 * scale, random))
         sized = [
             ("study", f"sweep of {1000 * scale}", inputs.sweep(1000 * scale)),
             ("study", f"front of {20 * scale}", {"pareto": 20 * scale}),
             ("study", f"risk of {1000 * scale}", inputs.risk(1000 * scale)),
             ("study", f"order book of {200 * scale}", inputs.order_book(200 * scale, random)),
+            ("study", f"revision of {50 * scale}", {"revise": {"recipes": str(recipes)}}),
+            ("study", f"{2 * scale} families", inputs.families(2 * scale, random)),
+            ("study", f"stock for {15 * scale}", inputs.silos("stock", 15 * scale, random)),
+            ("study", f"offers for {15 * scale}", inputs.silos("offers", 15 * scale, random)),
             ("trials", f"for {4 * scale} products", inputs.order_book(4 * scale, random)),
         ]
         for command, name, study in sized:
@@ -154,6 +159,7 @@ def tables(folder: Path, random: np.random.Generator) -> Iterator[Task]:
         mixes = saved(folder, "table.csv", inputs.table(rows, random))
         register = saved(folder, "register.csv", inputs.register(rows, random))
         commands: list[tuple[str, Path, list[object]]] = [
+            ("table", register, []),
             ("predict", mixes, ["--format=csv"]),
             ("evaluate", mixes, []),
             ("train", mixes, ["-o", model]),
@@ -163,10 +169,35 @@ def tables(folder: Path, random: np.random.Generator) -> Iterator[Task]:
         for command, table, flags in commands:
             with ExitStack() as stack:
                 interfaces = requested(command, folder, {}, {"table": str(table)}, stack)
-                interfaces["Python"] = partial(getattr(mixwright, command), table)
+                interfaces["Python"] = partial(getattr(mixwright, {"table": "read_table"}.get(command, command)), table)
                 yield Task(f"{command} {rows}", [command, table, *flags], interfaces)
         if model.exists():
             yield Task(f"model of {rows}, as HTML", ["model", model, "--format=html"])
+
+
+def books(folder: Path, random: np.random.Generator) -> Iterator[Task]:
+    """After the first time, `book add` finds nothing new in its table."""
+    for rows in (1000, 100_000):
+        base = {"book": str(folder / f"{rows}.db"), "concrete": {"class": "C30/37"}}
+        plant = saved(folder, "plant.json", base)
+        process(BINARY, "book", "add", plant, saved(folder, "recipes.csv", inputs.recipes(40, random)))
+        samples = inputs.samples(rows, 40, random)
+        process(BINARY, "book", "add", plant, saved(folder, "samples.csv", samples))
+        day = saved(folder, "day.csv", "\n".join(samples.splitlines()[:30]))
+        commands: list[tuple[str, list[object], Json]] = [
+            ("book add", [day], {"table": str(day)}),
+            ("book due", [], {}),
+            ("book samples", [], {}),
+            ("book recipes", [], {}),
+            ("book export", ["--format=csv"], {}),
+            ("design", [], {}),
+        ]
+        for command, words, request in commands:
+            with ExitStack() as stack:
+                request = request | (base if command == "design" else {"plant": str(plant)})
+                interfaces = requested(command, folder, {}, request, stack)
+                interfaces["Python"] = partial(mixwright.Engine().run, request, command)
+                yield Task(f"{command}, a book of {rows}", [*command.split(), plant, *words], interfaces)
 
 
 def process(*command: object) -> str:
@@ -194,8 +225,8 @@ def main() -> None:
     random = np.random.default_rng(options.seed)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        for tasks in (designs(folder, random), studies(folder, random), tables(folder, random)):
-            for task in (task for task in tasks if options.word in task.name):
+        for tasks in (designs, studies, tables, books):
+            for task in (task for task in tasks(folder, random) if options.word in task.name):
                 kilobytes = int(process("/usr/bin/time", "--format=%M", BINARY, *task.arguments).split()[-1])
                 interfaces: dict[str, Call] = {"command": partial(process, BINARY, *task.arguments), **task.interfaces}
                 times = [f"{interface} {milliseconds(call):.3f} ms" for interface, call in interfaces.items()]

@@ -26,7 +26,9 @@ def gaussian_process(seen: Array, unseen: Array) -> Array:
 
     def kernel(scales: Array) -> Array:
         radial, length, linear, noise = np.exp(scales)
-        return np.asarray(radial * np.exp(-distances / length) + linear * inputs @ inputs.T + noise * np.eye(len(inputs)))
+        return np.asarray(
+            radial * np.exp(-distances / length) + linear * inputs @ inputs.T + noise * np.eye(len(inputs))
+        )
 
     def surprise(scales: Array) -> float:
         own = kernel(scales)[:count, :count]
@@ -59,9 +61,18 @@ def main() -> None:
             for _ in range(DRAWS):
                 seen, unseen = np.split(random.permutation(chosen), [count])
                 (mean, low), truth = ours(seen, unseen, Path(folder)).T, unseen[:, -1]
-                scores.append([rmse(np.log(mean / truth)), rmse(gaussian_process(seen, unseen) - np.log(truth)), np.mean(truth < low)])
+                scores.append(
+                    [
+                        rmse(np.log(mean / truth)),
+                        rmse(gaussian_process(seen, unseen) - np.log(truth)),
+                        np.mean(truth < low),
+                    ]
+                )
             error, rival, under = np.mean(scores, axis=0)
-            print(f"After {count} of {len(chosen)} mixes: error {error:.1%}, the process's {rival:.1%}; {under:.1%} under the interval")
+            print(
+                f"After {count} of {len(chosen)} mixes: error {error:.1%}, the process's {rival:.1%}; "
+                f"{under:.1%} under the interval"
+            )
 
 
 if __name__ == "__main__":

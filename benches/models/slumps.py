@@ -72,7 +72,8 @@ def measure(name: str, laboratories: list[Array], count: int, draws: int) -> Non
     ours, theirs = (np.mean([rmse(each[:, column]) for each in by_draw]) for column in (0, 1))
     pooled = np.vstack(by_draw)
     print(
-        f"{name}, {len(laboratories)} sets after {count} batches: off by {ours:.1f} mm (pooled {rmse(pooled[:, 0]):.1f}), "
+        f"{name}, {len(laboratories)} sets after {count} batches: off by {ours:.1f} mm "
+        f"(pooled {rmse(pooled[:, 0]):.1f}), "
         f"their mean by {theirs:.1f} (pooled {rmse(pooled[:, 1]):.1f}); {pooled[:, 2].mean():.0%} inside the interval; "
         f"{refused} of {refused + len(pooled)} refused"
     )

@@ -58,13 +58,16 @@ def masses(design: Json) -> dict[str, float]:
 
 def sand_share(design: Json) -> float:
     aggregates = [line for line in design["recipe"] if line["kind"] in ("sand", "coarse")]
-    return float(100 * sum(line["kg"] for line in aggregates if line["kind"] == "sand") / sum(line["kg"] for line in aggregates))
+    return float(
+        100 * sum(line["kg"] for line in aggregates if line["kind"] == "sand") / sum(line["kg"] for line in aggregates)
+    )
 
 
 def summary(specs: list[Json], answers: list[Json]) -> str:
     graded = [masses(each) for spec, each in zip(specs, answers, strict=True) if "stone1" in spec["materials"]]
     refused = sum(not each["recipe"] for each in answers)
-    return f"{refused} of {len(specs)} refused; the smallest stone dropped in {sum('stone0' not in kg for kg in graded)} of {len(graded)}"
+    dropped = sum("stone0" not in kg for kg in graded)
+    return f"{refused} of {len(specs)} refused; the smallest stone dropped in {dropped} of {len(graded)}"
 
 
 def main() -> None:
@@ -78,18 +81,33 @@ def main() -> None:
     sand = np.array([sand_share(each) - float(row["sand_pct"]) for row, each in pairs])
     water = np.array([masses(each)["water"] - float(row["water"]) for row, each in pairs])
     for name, off, unit in (("Sand", sand, "points"), ("Water", water, "L")):
-        print(f"{name}: off by {np.abs(off).mean():.1f} {unit} (RMS {rmse(off):.1f}, worst {np.abs(off).max():.1f}, bias {off.mean():+.1f})")
+        print(
+            f"{name}: off by {np.abs(off).mean():.1f} {unit} "
+            f"(RMS {rmse(off):.1f}, worst {np.abs(off).max():.1f}, bias {off.mean():+.1f})"
+        )
     print(summary(specs, answers))
 
     grid = itertools.product(OTHER_STOCKS, (40, 90, 150), (0.45, 0.55, 0.7))
-    specs = [job({"size": stock[0]}, [{"size": each} for each in stock[1:]], slump, ratio) for stock, slump, ratio in grid]
+    specs = [
+        job({"size": stock[0]}, [{"size": each} for each in stock[1:]], slump, ratio) for stock, slump, ratio in grid
+    ]
     print("Other stocks:", summary(specs, designs(specs)))
 
     plant = tomllib.loads((ROOT / "specs" / "sample-plant.toml").read_text())["materials"]
     for strength_class in ("C25/30", "C35/45"):
-        sweep = [{"brief": True, "concrete": {"class": strength_class}, "materials": plant | {"sand": plant["sand"] | {"price": price}}} for price in range(6, 31)]
+        sweep = [
+            {
+                "brief": True,
+                "concrete": {"class": strength_class},
+                "materials": plant | {"sand": plant["sand"] | {"price": price}},
+            }
+            for price in range(6, 31)
+        ]
         shares = np.array([sand_share(each) for each in designs(sweep)])
-        print(f"{strength_class}, sand at 6 to 30 a tonne: {np.ptp(shares):.1f} points in all, {np.abs(np.diff(shares)).max():.1f} in one step")
+        print(
+            f"{strength_class}, sand at 6 to 30 a tonne: {np.ptp(shares):.1f} points in all, "
+            f"{np.abs(np.diff(shares)).max():.1f} in one step"
+        )
 
 
 if __name__ == "__main__":

@@ -32,6 +32,7 @@ const MOST_CONVEX_ROUNDS: usize = 2000;
 /// Local searches that fail make the next wait longer, up to so many rounds.
 const LONGEST_WAIT: usize = 3;
 const LONGEST_IDLE: usize = 12;
+const IDLE_IF_NONE_IS_EXPECTED: usize = 7;
 /// A broken choice is split before any feature if that is sure to gain this share of the room.
 const WORTH_CHOOSING: f64 = 0.005;
 /// A feature is split this share of the way from its middle to the cheapest point.
@@ -47,6 +48,7 @@ pub struct BranchAndBound<'a, S: Simd> {
     /// How many rounds have gone by since the last local search, and how many in a row have failed.
     idle: usize,
     failures: usize,
+    expects_none: bool,
 }
 
 impl<'a, S: Simd> BranchAndBound<'a, S> {
@@ -56,7 +58,7 @@ impl<'a, S: Simd> BranchAndBound<'a, S> {
     pub fn start(
         arena: Arena<'a, S>,
         problem: &'a Problem,
-        gap: f64,
+        settings: &Settings,
         cutoff: f64,
     ) -> crate::error::Result<Option<Self>> {
         let space = Space::new(arena, problem, &presolve(arena, problem));
@@ -66,11 +68,12 @@ impl<'a, S: Simd> BranchAndBound<'a, S> {
             return Ok(None);
         }
         let (mut incumbent, mut local) =
-            (Incumbent::new(arena, choices, gap, cutoff), LocalSearch::new(arena, &node));
-        if !node.nonlinear.are_met() {
+            (Incumbent::new(arena, choices, settings.gap, cutoff), LocalSearch::new(arena, &node));
+        let expects_none = settings.expects_none;
+        if !node.nonlinear.are_met() && !expects_none {
             local.run(&mut node, &mut incumbent);
         }
-        Ok(Some(Self { arena, node, incumbent, local, idle: 0, failures: 0 }))
+        Ok(Some(Self { arena, node, incumbent, local, idle: 0, failures: 0, expects_none }))
     }
 
     /// Searches until nothing can cost less than the incumbent's cut-off, or the budget is spent.
@@ -192,6 +195,9 @@ impl<'a, S: Simd> BranchAndBound<'a, S> {
     #[inline(always)]
     fn is_time_to_search(&mut self) -> bool {
         self.idle += 1;
+        if self.expects_none {
+            return self.idle >= IDLE_IF_NONE_IS_EXPECTED;
+        }
         let is_due = self.idle > (self.failures / 2).min(LONGEST_WAIT);
         is_due && (self.idle >= LONGEST_IDLE || self.local.is_promising(&self.node))
     }

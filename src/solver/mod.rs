@@ -110,7 +110,7 @@ fn search_all<S: Simd>(
     let mut searches = bumpalo::collections::Vec::with_capacity_in(problems.len(), &bump);
     for (index, problem) in problems.iter().enumerate() {
         if let Some(search) =
-            BranchAndBound::start(Arena { simd, bump: &bump }, problem, settings.gap, cutoff)?
+            BranchAndBound::start(Arena { simd, bump: &bump }, problem, settings, cutoff)?
         {
             cutoff = search.incumbent.cutoff;
             searches.push((index, search));

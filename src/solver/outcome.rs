@@ -24,6 +24,8 @@ pub struct Settings {
     pub cancel: Option<Arc<AtomicBool>>,
     /// Whether any solution will do, so that only a search without one ends in a proof.
     pub(crate) stops_at_first: bool,
+    /// Whether there is likely no solution, so that local searches are mostly wasted.
+    pub(crate) expects_none: bool,
 }
 
 impl Default for Settings {
@@ -35,6 +37,7 @@ impl Default for Settings {
             deadline: None,
             cancel: None,
             stops_at_first: false,
+            expects_none: false,
         }
     }
 }

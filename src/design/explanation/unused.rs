@@ -49,7 +49,7 @@ pub fn unused(job: &Job, candidates: &Candidates, optimum: &Optimum) -> Vec<Unus
                 && let Some(mut near) = near(&problem, job, optimum, index)
             {
                 entry.raise(&mut near, job, optimum.objective);
-                entry.is_proven = true;
+                (entry.is_proven, entry.settings.expects_none) = (true, true);
             }
             entry.raise(&mut problem, job, optimum.objective);
         }

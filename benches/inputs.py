@@ -8,6 +8,7 @@ from common import ROOT, YEH, Json, yeh
 CLASSES = ("C16/20", "C20/25", "C25/30", "C30/37", "C35/45")
 CEMENTS = ("CEM I 42.5 R", "CEM I 52.5 N", "CEM II/A-LL 42.5 N", "CEM II/B-S 42.5 N", "CEM III/A 42.5 N")
 STONES = ([2, 5], [2, 8], [4, 8], [4, 16], [8, 16], [5, 11], [11, 16])
+NO_RECIPE: Json = {"recipe": None}
 
 
 def job(materials: int, random: np.random.Generator) -> Json:
@@ -101,3 +102,38 @@ def order_book(count: int, random: np.random.Generator) -> Json:
         for _ in range(count)
     ]
     return {"order_book": {"products": products, "supply": {"ash": 20 * count, "ggbs": 10 * count}}}
+
+
+def families(count: int, random: np.random.Generator) -> Json:
+    """Each has eight products."""
+    products = [
+        {"name": f"F{index}", "family": f"F{index}", "class": CLASSES[1:], "consistency": ["S2", "S3"]}
+        | {"volume": random.uniform(50, 950), "exposure": random.choice(["X0", "XC1"])}
+        for index in range(count)
+    ]
+    return {"catalogue": {"products": products}}
+
+
+def silos(kind: str, count: int, random: np.random.Generator) -> Json:
+    """For a study of the kind `stock` or `offers`."""
+    return {kind: {"silos": 2, "bins": 3, "products": order_book(count, random)["order_book"]["products"]}}
+
+
+def recipes(count: int, random: np.random.Generator) -> str:
+    """Rich recipes for the sample plant, as CSV."""
+    lines = ["mix,valid from,volume,class,exposure,consistency,cem_i,ash,water,sand,gravel_8,gravel_16,pce"]
+    for mix in range(count):
+        cement = round(290 + 25 * (mix % 5) + random.uniform(0, 20))
+        masses = f"{cement},50,168,{round(715 - 0.85 * (cement - 340))},330,770,2.4"
+        lines.append(f"M{mix},2026-01-01,{random.integers(500, 9000)},{CLASSES[mix % 5]},XC1,S3,{masses}")
+    return "\n".join(lines)
+
+
+def samples(rows: int, mixes: int, random: np.random.Generator) -> str:
+    """A year's cubes of those recipes, as CSV."""
+    days = np.datetime64("2026-01-01") + np.arange(rows) * 365 // rows
+    lines = ["ticket,date,mix,slump,7 day cube strength,28 day cube strength"]
+    for ticket, (day, mix) in enumerate(zip(days, random.integers(mixes, size=rows), strict=True)):
+        strength = 42 + 4 * (mix % 5) + random.normal(0, 3)
+        lines.append(f"{ticket},{day},M{mix},{random.normal(125, 15):.0f},{0.7 * strength:.1f},{strength:.1f}")
+    return "\n".join(lines)
