@@ -30,6 +30,7 @@ pub use families::Family;
 pub use forecast::Forecast;
 pub use mixes::{AtWorks, MixControl};
 pub use options::ControlOptions;
+pub use series::Doubt;
 pub use signals::{ChartKind, Direction, Signal};
 pub use statistics::Statistics;
 pub use step::NextStep;
@@ -38,7 +39,7 @@ pub use works::Works;
 
 use crate::concrete::{MATURE_AGE, Spelling};
 use crate::error::{Error, ErrorKind, Result, within};
-use crate::record::{ColumnUse, LeftOut, Register, Suspicion};
+use crate::record::{ColumnUse, LeftOut, Register};
 use crate::spec::Spec;
 use crate::standards::Standard;
 use conformity::Requirement;
@@ -48,20 +49,6 @@ use series::{Series, Sorted};
 use step::Steps;
 
 const MOST_MISTYPED: usize = 10;
-
-/// A suspect result at the age of its class.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Doubt {
-    /// Its line in the file.
-    pub line: usize,
-    /// What is suspect about it.
-    pub kind: Suspicion,
-    /// The same in words.
-    pub reason: String,
-    /// Whether conformity and the statistics count it all the same. The charts never do.
-    pub counted: bool,
-}
 
 /// What a register shows.
 ///

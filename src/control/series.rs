@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::Doubt;
 use super::options::ControlOptions;
 use crate::concrete::{Specimen, Spelling, StrengthClass};
 use crate::error::{Error, ErrorKind, Result};
@@ -15,6 +16,20 @@ use crate::record::{
 };
 use crate::standards::{ConformityRules, Standard};
 use crate::units::{Dimension, Units};
+
+/// A suspect result at the age of its class.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Doubt {
+    /// Its line in the file.
+    pub line: usize,
+    /// What is suspect about it.
+    pub kind: Suspicion,
+    /// The same in words.
+    pub reason: String,
+    /// Whether conformity and the statistics count it all the same. The charts never do.
+    pub counted: bool,
+}
 
 /// One sample's strength at the age of its class, as it was measured.
 #[derive(Clone, Copy, Debug)]

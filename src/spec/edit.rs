@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
+use super::assurance::Assurance;
 use super::job::Job;
 use super::limits::{Quantity, Side};
 use super::materials;
-use super::strength::Assurance;
 use crate::concrete::{Consistency, StrengthClass};
 use crate::text::typed;
 use crate::units::{Dimension, Units, rounded};

@@ -1,29 +1,11 @@
 //! What was measured on a fresh batch, for `adjust`.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::measured;
+use super::schema::MeasuredSpec;
 use crate::error::{Result, ensure};
-use crate::text::number;
 use crate::units::{Amount, Dimension, Units};
 
-/// What was measured on a batch of the spec's `recipe`.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, default)]
-pub struct MeasuredSpec {
-    /// mm.
-    pub slump: Option<Amount>,
-    /// In place of `slump`, on the flow table: mm.
-    pub flow: Option<Amount>,
-    /// % of the volume.
-    #[serde(deserialize_with = "number")]
-    pub air: Option<f64>,
-    /// Of the fresh concrete: kg/m³.
-    pub density: Option<Amount>,
-}
-
-/// The same in SI.
+/// A [`MeasuredSpec`] in SI.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Measurements {
     pub slump: Option<f64>,

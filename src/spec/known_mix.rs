@@ -1,39 +1,12 @@
 //! A recipe whose strength the plant knows, typed into the spec in place of a table of results.
 
-use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::plant::Plant;
+use super::schema::KnownMixSpec;
 use super::{measured, recipe};
 use crate::concrete::{MATURE_AGE, Specimen, air, convert};
 use crate::error::{Error, Result, ensure, within};
 use crate::model::Model;
-use crate::text::number;
-use crate::units::{Amount, Dimension, Units, days};
-
-/// A recipe whose mean strength is known. The model is calibrated to it.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, default)]
-pub struct KnownMixSpec {
-    /// kg/m³ by material id. The default is the spec's own `recipe`.
-    pub recipe: Option<IndexMap<String, Amount>>,
-    /// The mean of its results: MPa.
-    pub mean: Option<Amount>,
-    /// What they were measured on. The default is the specimen of the job's standard, where it has one.
-    pub specimen: Option<Specimen>,
-    /// How many results the mean is of. The default is 1.
-    #[serde(deserialize_with = "number")]
-    pub results: Option<f64>,
-    /// Their standard deviation: MPa.
-    pub std_dev: Option<Amount>,
-    /// Days. The default is 28.
-    #[serde(deserialize_with = "days")]
-    pub age: Option<f64>,
-    /// Its air, in % of the volume. The default is none entrained.
-    #[serde(deserialize_with = "number")]
-    pub air: Option<f64>,
-}
+use crate::units::{Dimension, Units};
 
 impl KnownMixSpec {
     /// `own` is the spec's recipe, and `usual` the specimen of its standard.

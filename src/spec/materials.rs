@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::carbon::Carbon;
 use super::measured;
-use super::recipe::percent_of_binder;
+use super::percent_of_binder;
 use super::schema::{MaterialSpec, PriceUnit, RecycledSpec};
 use super::solids::Solids;
 use crate::concrete::{

@@ -1,6 +1,7 @@
 //! From TOML or JSON to a validated job, with errors that point at the line.
 
 mod allowance;
+mod assurance;
 mod carbon;
 mod document;
 mod edit;
@@ -32,14 +33,13 @@ use std::ops::RangeInclusive;
 
 pub use crate::concrete::{CementType, Curve, Rating, Recycled, Shape};
 pub(crate) use allowance::Allowance;
+pub use assurance::Assurance;
 pub use document::Document;
 pub(crate) use document::{FILE_KEYS, Parted};
 pub(crate) use edit::{BoundKey, SpecEdit};
-pub use fresh::MeasuredSpec;
 pub(crate) use fresh::Measurements;
 pub use job::Job;
 pub(crate) use job::{Batching, Practice};
-pub use known_mix::KnownMixSpec;
 pub(crate) use limits::{Quantity, Side, UserLimit};
 pub(crate) use materials::sample_plant;
 pub(crate) use objective::Objective;
@@ -49,16 +49,14 @@ pub use price_list::PriceList;
 #[cfg(feature = "serve")]
 pub(crate) use price_table::ListedPrice;
 pub use schema::{
-    BatchSpec, ConcreteSpec, Goal, GradingSpec, LimitSpec, MaterialSpec, ObjectiveSpec, PriceUnit,
-    RecycledSpec, SecondStrength, SolverSpec, Spec,
+    BatchSpec, ConcreteSpec, Goal, GradingSpec, KnownMixSpec, LimitSpec, MaterialSpec,
+    MeasuredSpec, ObjectiveSpec, PriceUnit, RecycledSpec, SecondStrength, SolverSpec, Spec, Use,
 };
-pub use strength::Assurance;
 pub(crate) use strength::StrengthTarget;
 pub use study::{
     CatalogueSpec, OrderBookSpec, PriceRange, ReviseSpec, RiskSpec, StockSpec, StudySpec,
 };
 pub use submittal::SubmittalSpec;
-pub use uses::Use;
 
 use crate::error::{Error, Result, ensure};
 use crate::units::{Amount, Dimension, Units};
@@ -81,4 +79,10 @@ pub(crate) fn measured(
         dimension.show(max, units)
     );
     Ok(Some(value))
+}
+
+/// A dose in % of the binder's mass, from that or from a volume for a mass of binder.
+fn percent_of_binder(dose: &Amount, density: f64) -> std::result::Result<f64, String> {
+    let by_volume = |_| dose.si(Dimension::Dose, Units::Si).map(|litres| litres * density / 1000.0);
+    dose.si(Dimension::Percent, Units::Si).or_else(by_volume)
 }

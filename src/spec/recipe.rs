@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use super::percent_of_binder;
 use super::plant::Plant;
 use crate::concrete::{Dose, Kind, Material, Properties};
 use crate::error::{Error, Result, ensure};
@@ -9,12 +10,6 @@ use crate::units::{Amount, Dimension, KG_PER_LB, M3_PER_YD3, Units};
 
 const MOST_KG: f64 = 10_000.0;
 const KG_PER_SACK: f64 = 94.0 * KG_PER_LB;
-
-/// A dose in % of the binder's mass, from that or from a volume for a mass of binder.
-pub fn percent_of_binder(dose: &Amount, density: f64) -> std::result::Result<f64, String> {
-    let by_volume = |_| dose.si(Dimension::Dose, Units::Si).map(|litres| litres * density / 1000.0);
-    dose.si(Dimension::Percent, Units::Si).or_else(by_volume)
-}
 
 /// kg/m³ of each material. A US unit without a volume of concrete is for a cubic yard.
 pub fn masses(

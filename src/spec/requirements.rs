@@ -6,13 +6,13 @@ use super::envelope::Envelope;
 use super::limits::{Quantity, Side, UserLimit};
 use super::measured;
 use super::plant::{MOST_BLENDS, Plant};
+use super::schema::Use;
 use super::schema::{ConcreteSpec, Spec};
 use super::strength::StrengthNeeds;
-use super::uses::Use;
 use crate::concrete::maturity::STANDARD_TEMPERATURE;
 use crate::concrete::{Consistency, Kind, Material, Rating, Specimen, StrengthClass, Wetness, air};
 use crate::error::{Error, Result, ensure, ensure_at_most, within};
-use crate::standards::{Exposure, Standard, by_size};
+use crate::standards::{Exposure, FinesRule, Standard, by_size, covers};
 use crate::units::{Amount, Dimension, Units};
 
 /// Air is aimed this far above a standard's minimum, and may lie this far from its target.
@@ -183,6 +183,21 @@ impl Requirements {
     pub fn class_strength(&self) -> f64 {
         let by_mean = || self.strength.mean.unwrap_or_default() - 8.0;
         self.class.map_or_else(by_mean, |class| class.on(Specimen::Cylinder))
+    }
+
+    /// The standard's limit on fines for this concrete.
+    pub fn fines_rule(&self) -> Option<&FinesRule> {
+        // Self-compacting concrete lives on its fines, and has rules of its own.
+        let mut rules =
+            self.standard.fines.iter().filter(|_| !self.consistency.is_self_compacting());
+        rules.find(|rule| {
+            let is_strong_enough = rule
+                .from_class
+                .is_none_or(|least| self.class_strength() >= least.on(Specimen::Cylinder));
+            is_strong_enough
+                && (rule.exposures.is_empty()
+                    || self.exposures.iter().any(|(name, _)| covers(&rule.exposures, name)))
+        })
     }
 
     /// From C55/67 on, as EN 206 has it.

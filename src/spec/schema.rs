@@ -5,10 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::strength::Assurance;
-use super::uses::Use;
+use super::assurance::Assurance;
 use crate::concrete::envelope::Curve;
-use crate::concrete::{Consistency, Kind, MaterialType, Recycled, Shape, StrengthClass};
+use crate::concrete::{Consistency, Kind, MaterialType, Recycled, Shape, Specimen, StrengthClass};
 use crate::text::{named, number, numbers, one_or_many, text_or_number};
 use crate::units::{Amount, KG_PER_LB, LITRES_PER_GALLON, Units, days};
 
@@ -64,9 +63,9 @@ pub struct Spec {
     #[schemars(extend("type" = ["object", "string", "null"]))]
     pub recipe: Option<IndexMap<String, Amount>>,
     /// A recipe whose mean strength is known, to calibrate the model to.
-    pub known_mix: Option<super::KnownMixSpec>,
+    pub known_mix: Option<KnownMixSpec>,
     /// What was measured on a batch of `recipe`, for `adjust`.
-    pub measured: super::MeasuredSpec,
+    pub measured: MeasuredSpec,
     /// The heading of the page for the client.
     pub submittal: super::SubmittalSpec,
     /// A batch to weigh out.
@@ -403,4 +402,58 @@ pub struct Listing {
     pub(super) unit_name: Option<String>,
     /// The unit of its stock with that unit's name, if the list has a column for it.
     pub(super) stock: Option<(PriceUnit, String)>,
+}
+
+/// What was measured on a batch of the spec's `recipe`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct MeasuredSpec {
+    /// mm.
+    pub slump: Option<Amount>,
+    /// In place of `slump`, on the flow table: mm.
+    pub flow: Option<Amount>,
+    /// % of the volume.
+    #[serde(deserialize_with = "number")]
+    pub air: Option<f64>,
+    /// Of the fresh concrete: kg/m³.
+    pub density: Option<Amount>,
+}
+
+/// A recipe whose mean strength is known. The model is calibrated to it.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct KnownMixSpec {
+    /// kg/m³ by material id. The default is the spec's own `recipe`.
+    pub recipe: Option<IndexMap<String, Amount>>,
+    /// The mean of its results: MPa.
+    pub mean: Option<Amount>,
+    /// What they were measured on. The default is the specimen of the job's standard, where it has one.
+    pub specimen: Option<Specimen>,
+    /// How many results the mean is of. The default is 1.
+    #[serde(deserialize_with = "number")]
+    pub results: Option<f64>,
+    /// Their standard deviation: MPa.
+    pub std_dev: Option<Amount>,
+    /// Days. The default is 28.
+    #[serde(deserialize_with = "days")]
+    pub age: Option<f64>,
+    /// Its air, in % of the volume. The default is none entrained.
+    #[serde(deserialize_with = "number")]
+    pub air: Option<f64>,
+}
+
+named! {
+    /// What a concrete is for.
+    Use, "use" {
+        /// Enough fine mortar to be pumped.
+        Pump = "pump",
+        /// Little water and paste, for a floor that is trowelled.
+        Floor = "floor",
+        /// A bored pile, cast in the dry.
+        Pile = "pile",
+        /// Dense, and low in shrinkage.
+        Watertight = "watertight",
+        /// Low in heat.
+        Mass = "mass",
+    }
 }

@@ -1,6 +1,6 @@
 //! How much of an admixture, or of wash water, is not water.
 
-use super::recipe::percent_of_binder;
+use super::percent_of_binder;
 use super::schema::{MaterialSpec, PriceUnit};
 use crate::concrete::Kind;
 use crate::error::{Result, within};

@@ -6,25 +6,10 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::limits::{Quantity, Side};
+use super::schema::Use;
 use crate::concrete::Consistency;
 use crate::standards::by_size;
-use crate::text::{Source, named};
-
-named! {
-    /// What a concrete is for.
-    Use, "use" {
-        /// Enough fine mortar to be pumped.
-        Pump = "pump",
-        /// Little water and paste, for a floor that is trowelled.
-        Floor = "floor",
-        /// A bored pile, cast in the dry.
-        Pile = "pile",
-        /// Dense, and low in shrinkage.
-        Watertight = "watertight",
-        /// Low in heat.
-        Mass = "mass",
-    }
-}
+use crate::text::Source;
 
 /// By the name of a quantity: pairs of a largest aggregate in mm and the bound from that size up.
 type Bounds = IndexMap<String, Vec<(f64, f64)>>;

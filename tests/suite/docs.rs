@@ -207,18 +207,7 @@ fn each_module_uses_only_those_above_it_on_the_architecture_page() {
 
 #[test]
 fn no_files_use_each_other_in_a_circle() {
-    let page = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
-    let excepted = page.lines().find(|line| line.starts_with("The exceptions are")).unwrap_or("");
-    let untidy = Vec::from_iter(excepted.split('`').skip(1).step_by(2));
     let crates = ["src", "src/bin/mixwright"].map(|folder| Files::read(&root().join(folder)));
     let circles = Vec::from_iter(crates.iter().flat_map(Files::circles));
-    let is_in = |circle: &[String], module: &str| {
-        circle.iter().all(|file| file.split("::").next() == Some(module))
-    };
-    let new = circles.iter().filter(|circle| !untidy.iter().any(|module| is_in(circle, module)));
-    // The modules of `spec` that read documents and prices are free of them.
-    let is_tidy =
-        |file: &String| file.starts_with("spec::document") || file.starts_with("spec::price");
-    assert!(!circles.iter().flatten().any(is_tidy), "{circles:?}");
-    assert_eq!(Vec::from_iter(new), Vec::<&Vec<String>>::new());
+    assert_eq!(circles, Vec::<Vec<String>>::new());
 }

@@ -1,18 +1,21 @@
 //! The answer to a job. It serialises to the JSON that every interface prints: SI, for one m³.
 
 mod assembly;
+mod limit_states;
 mod outcome;
 mod paperwork;
 mod parts;
 mod remarks;
 mod test_record;
 mod ticket;
+mod verdict;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-pub(super) use assembly::{limit_state, limit_states, lines, strength};
+pub(super) use assembly::{lines, strength};
+pub(super) use limit_states::{limit_state, limit_states};
 pub(super) use outcome::{Checked, Designed, Explanation, Outcome, Refusal, ShadowPrice};
 pub(crate) use paperwork::Paperwork;
 pub use parts::{
@@ -23,53 +26,9 @@ pub use parts::{
 #[cfg(feature = "report")]
 pub(crate) use test_record::{CurvePoint, TestRecord};
 pub(crate) use ticket::add_ticket;
+pub use verdict::Verdict;
 
 use crate::concrete::StrengthClass;
-use crate::solver::Status;
-
-/// How a design or a check ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    /// A recipe, and a proof that none is cheaper by more than the gap.
-    Optimal,
-    /// A recipe that is not proven cheapest.
-    Feasible,
-    /// A proof that no recipe meets the limits.
-    Infeasible,
-    /// No recipe was found, and none was ruled out.
-    Unknown,
-    /// The checked recipe meets every rule.
-    Pass,
-    /// The checked recipe breaks a rule, misses its yield or lies outside the model's domain.
-    Fail,
-    /// The checked recipe meets every rule and, by our best estimate, the standard's target, but
-    /// too little is known to assure its class.
-    Unproven,
-}
-
-impl Verdict {
-    /// Whether there is a recipe that meets the rules.
-    pub fn is_success(self) -> bool {
-        matches!(self, Self::Optimal | Self::Feasible | Self::Pass)
-    }
-
-    /// Its name in JSON.
-    pub fn name(self) -> &'static str {
-        ["optimal", "feasible", "infeasible", "unknown", "pass", "fail", "unproven"][self as usize]
-    }
-}
-
-impl From<Status> for Verdict {
-    fn from(status: Status) -> Self {
-        match status {
-            Status::Optimal => Self::Optimal,
-            Status::Feasible => Self::Feasible,
-            Status::Infeasible => Self::Infeasible,
-            Status::Unknown => Self::Unknown,
-        }
-    }
-}
 
 /// A designed or checked recipe, or the reasons why there is none.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -216,6 +175,21 @@ impl Design {
                 )
             }
             _ => String::new(),
+        }
+    }
+}
+
+impl From<Design> for Alternative {
+    fn from(design: Design) -> Self {
+        let Design { status, recipe, cost, water_cement, air, strength, job, .. } = design;
+        Self {
+            status,
+            recipe,
+            cost,
+            water_cement,
+            air,
+            aggregate_size: job.aggregate_size,
+            strength,
         }
     }
 }

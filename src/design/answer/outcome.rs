@@ -1,6 +1,7 @@
 //! How a job ended. Each ending holds only what it has, and becomes a [`Design`] at the very end.
 
 use super::assembly;
+use super::limit_states::limit_states;
 use super::paperwork::Paperwork;
 use super::parts::{Alternative, LimitState, Proof, Reasons, Remedy, Revised};
 use super::ticket::add_ticket;
@@ -105,7 +106,7 @@ impl Designed {
     fn into_design(self, chosen: &Formulation<'_>) -> Result<Design> {
         let kg = &self.rounded.kg;
         let mut design = Design {
-            limits: assembly::limit_states(chosen, kg, Some(&self.optimum.kg)),
+            limits: limit_states(chosen, kg, Some(&self.optimum.kg)),
             proof: Some(self.proof),
             ..assembly::with_recipe(chosen, self.status.into(), kg)
         };

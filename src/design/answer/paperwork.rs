@@ -1,6 +1,6 @@
 //! What a submittal needs beyond the design itself. None of it depends on a price.
 
-use super::assembly::limit_state;
+use super::limit_states::limit_state;
 use super::parts::LimitState;
 use super::test_record::{CurvePoint, TestRecord, three_point_curve};
 use crate::design::limits::{Limit, LimitId, LimitKind};

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Design, Verdict};
+use super::verdict::Verdict;
 use crate::concrete::{Coating, Consistency, Kind, Specimen, StrengthClass};
 use crate::design::limits::LimitKind;
 use crate::spec::{Assurance, Goal, Use};
@@ -428,20 +428,5 @@ impl LimitState {
     /// Whether it makes a check fail. Other limits that are not met only warn.
     pub fn fails(&self) -> bool {
         !self.met && matches!(self.kind, LimitKind::Rule | LimitKind::Domain)
-    }
-}
-
-impl From<Design> for Alternative {
-    fn from(design: Design) -> Self {
-        let Design { status, recipe, cost, water_cement, air, strength, job, .. } = design;
-        Self {
-            status,
-            recipe,
-            cost,
-            water_cement,
-            air,
-            aggregate_size: job.aggregate_size,
-            strength,
-        }
     }
 }

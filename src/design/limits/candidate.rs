@@ -6,7 +6,6 @@ use std::sync::{Arc, OnceLock};
 
 use super::affine::Affine;
 use super::choices::{Aggregates, Choice};
-use super::provisions;
 use super::routes::{self, Routes};
 use super::strength::StrengthCondition;
 use super::water::{Unknown, WaterDemand};
@@ -20,6 +19,8 @@ use crate::standards::Route;
 /// The air, in %, that is taken to be entrained where the job states none.
 const UNASKED_AIR: f64 = 3.5;
 
+/// No recipe has more of any powder than this, in kg.
+const MOST_POWDER: f64 = 3400.0;
 /// No recipe has more binder than this, in kg.
 const MOST_BINDER: f64 = 1500.0;
 
@@ -131,7 +132,7 @@ impl Common {
         };
         candidate.hinges = candidate
             .knees()
-            .chain(provisions::hinges(&candidate))
+            .chain(candidate.bends_of_rules())
             .chain(candidate.changes())
             .collect();
         let scale = job.practice.as_ref().map_or(1.0, |practice| practice.share_of_demand);
@@ -251,6 +252,25 @@ impl<'a> Candidate<'a> {
                 reach,
             })
         })
+    }
+
+    /// Those of the standard's rules on fines, and on ash with silica fume.
+    fn bends_of_rules(&self) -> impl Iterator<Item = Hinge> {
+        let cement = || self.mass_of(Kind::Cement);
+        let rising = self.job.needs.fines_rule().filter(|rule| rule.base.is_some());
+        let of_cement = rising.map(|rule| Hinge {
+            bend: Bend::Cement,
+            excess: cement().shifted(-rule.from_cement),
+            reach: [rule.from_cement, MOST_POWDER],
+        });
+        let has_both = self.has(Kind::FlyAsh) && self.has(Kind::SilicaFume);
+        let rule = self.job.needs.standard.additions.as_ref().filter(|_| has_both);
+        let of_ash = rule.and_then(|rule| rule.ash_with_fume.as_ref()).map(|shares| {
+            let load = self.mass_of(Kind::FlyAsh).plus(3.0, &self.mass_of(Kind::SilicaFume));
+            let excess = load.plus(-shares.least_of(self.cement_types()), &cement());
+            Hinge { bend: Bend::Ash, excess, reach: [MOST_POWDER; 2] }
+        });
+        of_cement.into_iter().chain(of_ash)
     }
 
     fn changes(&self) -> impl Iterator<Item = Hinge> {

@@ -1,16 +1,13 @@
 //! The limits from a standard's rules on cements, additions, fines and recycled aggregate.
 
 use super::affine::{Affine, Fraction};
-use super::candidate::{Bend, Candidate, Hinge};
+use super::candidate::{Bend, Candidate};
 use super::definition::{Bound, Expression, Limit, Source};
 use super::id::{LimitId, Provision};
 use crate::concrete::{CementType, Kind, Material, Recycled, Specimen};
 use crate::spec::Side::{Max, Min};
-use crate::standards::{FinesRule, covers};
 use crate::units::Dimension;
 
-/// No recipe has more of any powder than this, in kg.
-const MOST_POWDER: f64 = 3400.0;
 /// In mm. Up to this size, concrete needs more fines.
 const FINE_GRAINED: f64 = 8.2;
 
@@ -21,24 +18,6 @@ pub fn all<'a>(candidate: &Candidate<'a>) -> impl Iterator<Item = Limit<'a>> {
         .chain(additions(candidate))
         .chain(fines(candidate))
         .chain(recycled(candidate))
-}
-
-pub fn hinges(candidate: &Candidate<'_>) -> impl Iterator<Item = Hinge> {
-    let cement = || candidate.mass_of(Kind::Cement);
-    let rising = fines_rule(candidate).filter(|rule| rule.base.is_some());
-    let of_cement = rising.map(|rule| Hinge {
-        bend: Bend::Cement,
-        excess: cement().shifted(-rule.from_cement),
-        reach: [rule.from_cement, MOST_POWDER],
-    });
-    let has_both = candidate.has(Kind::FlyAsh) && candidate.has(Kind::SilicaFume);
-    let rule = candidate.job.needs.standard.additions.as_ref().filter(|_| has_both);
-    let of_ash = rule.and_then(|rule| rule.ash_with_fume.as_ref()).map(|shares| {
-        let load = candidate.mass_of(Kind::FlyAsh).plus(3.0, &candidate.mass_of(Kind::SilicaFume));
-        let excess = load.plus(-shares.least_of(candidate.cement_types()), &cement());
-        Hinge { bend: Bend::Ash, excess, reach: [MOST_POWDER; 2] }
-    });
-    of_cement.into_iter().chain(of_ash)
 }
 
 /// None of a cement that an exposure does not allow.
@@ -126,22 +105,8 @@ fn additions<'a>(candidate: &Candidate<'a>) -> Vec<Limit<'a>> {
         .collect()
 }
 
-fn fines_rule<'a>(candidate: &Candidate<'a>) -> Option<&'a FinesRule> {
-    let needs = &candidate.job.needs;
-    // Self-compacting concrete lives on its fines, and has rules of its own.
-    let mut rules = needs.standard.fines.iter().filter(|_| !needs.consistency.is_self_compacting());
-    rules.find(|rule| {
-        let is_strong_enough = rule
-            .from_class
-            .is_none_or(|least| needs.class_strength() >= least.on(Specimen::Cylinder));
-        is_strong_enough
-            && (rule.exposures.is_empty()
-                || needs.exposures.iter().any(|(name, _)| covers(&rule.exposures, name)))
-    })
-}
-
 fn fines<'a>(candidate: &Candidate<'a>) -> Option<Limit<'a>> {
-    let rule = fines_rule(candidate)?;
+    let rule = candidate.job.needs.fines_rule()?;
     let more = if candidate.size() <= FINE_GRAINED { rule.fine_grained } else { 0.0 };
     let mut allowances = vec![candidate.constant(rule.most + more)];
     if let Some((base, extra_cement)) = rule.base.zip(candidate.unknown_of(Bend::Cement)) {

@@ -7,19 +7,14 @@ mod limits;
 mod numbers;
 mod recipes;
 mod refusal;
+mod sheet;
 mod submittal;
 mod test_record;
 mod ticket;
 
+use self::sheet::Sheet;
 use super::{Block, Report};
-use crate::design::{Design, Reasons, Verdict};
-use crate::units::{Dimension, Units, sieve_name};
-
-/// A design with the means to print its numbers in the job's units.
-struct Sheet<'a> {
-    design: &'a Design,
-    units: Units,
-}
+use crate::design::{Design, Reasons};
 
 impl From<&Design> for Report {
     fn from(design: &Design) -> Self {
@@ -36,11 +31,7 @@ impl From<&Design> for Report {
     }
 }
 
-impl<'a> Sheet<'a> {
-    fn new(design: &'a Design) -> Self {
-        Self { design, units: design.job.units }
-    }
-
+impl Sheet<'_> {
     fn add_recipe(&self, report: &mut Report) {
         let design = self.design;
         let checked = !self.is_designed();
@@ -85,45 +76,5 @@ impl<'a> Sheet<'a> {
         }
         report.add("Notes", [Block::List(notes)]);
         report.add_detail("", [Block::Signatures(vec!["Designed by", "Approved by", "Date"])]);
-    }
-
-    fn notes(&self) -> Vec<String> {
-        let sample = self.design.job.sample_prices.then(|| {
-            "Materials and prices are samples. Give your own in a spec: see `mixwright init`."
-                .to_owned()
-        });
-        self.design.notes.iter().cloned().chain(sample).collect()
-    }
-
-    fn is_designed(&self) -> bool {
-        !matches!(self.design.status, Verdict::Pass | Verdict::Fail | Verdict::Unproven)
-    }
-
-    fn consistency(&self) -> String {
-        let job = &self.design.job;
-        job.slump.map_or(job.consistency.to_string(), |slump| {
-            format!("slump {}", self.show(Dimension::Length, slump))
-        })
-    }
-
-    fn job(&self) -> String {
-        let works = self.design.job.works.as_ref().map(|works| format!(", {works}"));
-        self.concrete() + &works.unwrap_or_default()
-    }
-
-    fn concrete(&self) -> String {
-        let job = &self.design.job;
-        let parts = [
-            job.class.map(|class| class.to_string()).unwrap_or_default(),
-            job.exposure.join(" + "),
-            self.consistency(),
-            Vec::from_iter(job.uses.iter().map(|each| each.name())).join(" + "),
-            format!("aggregate to {}", sieve_name(job.aggregate_size, self.units)),
-            job.cover
-                .map(|cover| format!("cover {}", self.show(Dimension::Length, cover)))
-                .unwrap_or_default(),
-            job.standard.clone(),
-        ];
-        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
     }
 }
