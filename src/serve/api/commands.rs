@@ -129,7 +129,8 @@ pub fn render(answer: &Answer) -> Result<Reply, Error> {
 /// Each study has threads of its own. In a shared pool, a short one would wait for a long one.
 fn solve(study: &Answer, format: Format) -> Result<Vec<u8>, Error> {
     let threads = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
-    let threads = threads.map_err(|error| Error::new(ErrorKind::TooLarge, error))?;
+    let refused = |error| format!("the system refuses a thread for the study: {error}");
+    let threads = threads.map_err(|error| Error::new(ErrorKind::TooLarge, refused(error)))?;
     let mut bytes = Bounded(Vec::new());
     match threads.install(|| study.write(format, &mut bytes)) {
         Err(error) if error.kind() == ErrorKind::Io => Err(Error::new(ErrorKind::TooLarge, error)),
