@@ -143,7 +143,7 @@ fn every_instruction_set_gives_the_same_bits() {
             crate::Document::parse(&format!("concrete.class = '{class}'")).unwrap().job().unwrap();
         for problem in job.problems() {
             let [best, plainest] = [Level::new(), Level::baseline()]
-                .map(|level| dispatch!(level, simd => search_all(simd, std::slice::from_ref(&problem), &Settings::default(), f64::INFINITY)).unwrap());
+                .map(|level| dispatch!(level, simd => search_all(simd, &[&problem], &Settings::default(), f64::INFINITY)).unwrap());
             assert_eq!(best, plainest);
         }
     }

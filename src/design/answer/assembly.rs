@@ -52,7 +52,8 @@ pub fn with_recipe(formulation: &Formulation<'_>, status: Verdict, kg: &[f64]) -
 fn of_job(candidate: &Candidate<'_>, status: Verdict, kg: Option<&[f64]>) -> Design {
     let job = candidate.job;
     let (needs, file) = (&job.needs, job.model.file());
-    let mut strengths = candidate.strengths.iter().map(|each| strength(candidate, each, kg));
+    let mut strengths =
+        candidate.strengths.iter().map(|each| predicted_strength(candidate, each, kg));
     Design {
         format: "mixwright-design/1",
         engine: env!("CARGO_PKG_VERSION"),
@@ -123,7 +124,7 @@ fn of_job(candidate: &Candidate<'_>, status: Verdict, kg: Option<&[f64]>) -> Des
     }
 }
 
-pub fn strength(
+pub fn predicted_strength(
     candidate: &Candidate<'_>,
     condition: &StrengthCondition,
     kg: Option<&[f64]>,

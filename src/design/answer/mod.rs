@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-pub(super) use assembly::{lines, strength};
+pub(super) use assembly::{lines, predicted_strength};
 pub(super) use limit_states::{limit_state, limit_states};
 pub(super) use outcome::{Checked, Designed, Explanation, Outcome, Refusal, ShadowPrice};
 pub(crate) use paperwork::Paperwork;

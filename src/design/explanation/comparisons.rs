@@ -108,7 +108,7 @@ pub fn neighbours(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Neighbour> {
 pub fn ages(candidate: &Candidate<'_>, kg: &[f64]) -> Vec<Strength> {
     let (job, first) = (candidate.job, &candidate.strengths[0]);
     let ([youngest, oldest], main) =
-        (first.response.ages(), answer::strength(candidate, first, Some(kg)));
+        (first.response.ages(), answer::predicted_strength(candidate, first, Some(kg)));
     let at_age = |age: f64| {
         let response = job.response(&candidate.cements, &candidate.conditions, age, age);
         let (predicted, interval) = (Some(response.value(Level::Mean, kg)), response.interval(kg));
