@@ -3,7 +3,7 @@
 use mixwright::Ingredient::{Cement, CoarseAggregate, FineAggregate, FlyAsh, Slag, Water};
 use mixwright::control::ControlOptions;
 use mixwright::lab::{Answers, LabTables, MaterialTest, Reading, Suspicion, TableKind, Usable};
-use mixwright::{Document, LabTable, Model, TableOptions, TableSource};
+use mixwright::{Document, Engine, LabTable, Model, TableOptions, TableSource};
 use rand::seq::SliceRandom;
 use rust_xlsxwriter::{Format, Formula, Workbook, Worksheet};
 use serde_json::{Value, json};
@@ -229,8 +229,11 @@ fn a_formula_without_a_number_is_named() {
     let blank = rewritten(&with("none"), "<v>none</v>", "<v></v>");
     assert_eq!(read(blank, json!({})).unwrap().results[0].mix[FlyAsh], 0.0);
 
-    let lost = reading("date,class,strength\n2026-03-20,C25/30,38\n2026-03-21,C25/30,#N/A");
-    assert_eq!(lost.left_out[0].to_string(), "line 3: `strength` is `#N/A`, not a number");
+    let text = "date,class,strength\n2026-03-20,C25/30,38\n2026-03-21,C25/30,#N/A";
+    let request = json!({ "command": "table", "purpose": "control", "table": { "text": text } });
+    let engine = Engine::new(Document::default()).unwrap();
+    let lost: Value = serde_json::from_str(&engine.answer(&request.to_string())).unwrap();
+    assert_eq!(lost["left_out"][0]["reason"], "`strength` is `#N/A`, not a number");
 }
 
 #[test]

@@ -79,23 +79,20 @@ impl Reading {
         if !reading.questions.is_empty() || !tables.iter().any(LabTable::has_tests) {
             return reading;
         }
-        let is_for_a_model = first.context.purpose == Purpose::Results;
         let register = samples::register(tables);
         if tables.iter().any(|table| table.has_masses() || !table.context.recipes.is_empty()) {
             let (usable, mut questions) = usable(tables, &register);
-            questions.retain(|_| is_for_a_model);
+            questions.retain(|_| first.context.purpose == Purpose::Results);
             (reading.results, reading.fresh, reading.mixes) =
                 (usable.results.len(), usable.fresh.len(), usable.mixes.len());
             (reading.left_out, reading.notes, reading.questions) =
                 (usable.left_out, usable.notes, questions);
             return reading;
         }
-        let (samples, recipes) =
-            (&register.observations, first.options.wording.option("recipes", "TABLE"));
+        let samples = &register.observations;
         reading.results = samples.iter().map(|sample| sample.tests.len()).sum();
         reading.mixes =
             BTreeSet::from_iter(samples.iter().map(|sample| (&sample.code, &sample.class))).len();
-        reading.notes.extend(is_for_a_model.then(|| format!("No column gives the mass of cement or water, which control does not need. To calibrate, give each code's masses with {recipes}.")));
         let mut seen = BTreeSet::new();
         reading.questions.extend(samples.iter().find_map(|sample| {
             let text = sample.class.as_deref().filter(|text| seen.insert(*text))?;

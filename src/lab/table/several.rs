@@ -141,7 +141,7 @@ impl LabTables {
 
     /// The tables, unless they have questions.
     pub(crate) fn certain(self) -> Result<Self> {
-        let (questions, first) = (self.questions(true), &self.0[0]);
+        let (questions, first) = (self.questions(), &self.0[0]);
         // The options are those of the table that the recipes belong to.
         let cause =
             "in a list of recipes, answer by heading the column with the name that is asked for";
@@ -167,13 +167,12 @@ impl LabTables {
     }
 
     /// Those of each table, and then what none of them has.
-    fn questions(&self, needs_masses: bool) -> Vec<Question> {
+    fn questions(&self) -> Vec<Question> {
         let (mut questions, mut offset) = (Vec::new(), 0);
         for table in &self.0 {
             let lacks_masses = !self.has(&[Role::Mass(Cement)]) && table.context.recipes.is_empty();
             let wants_masses =
-                !matches!(table.context.purpose, Purpose::Control | Purpose::Records)
-                    && needs_masses;
+                !matches!(table.context.purpose, Purpose::Control | Purpose::Records);
             let missing = table.missing_masses().filter(|_| {
                 !table.masses.is_empty() || lacks_masses && wants_masses && offset == 0
             });
@@ -246,9 +245,7 @@ impl Reading {
             });
         }
         let tables = tables?;
-        let is_for_control =
-            tables.0.iter().all(|table| table.masses.is_empty()) && tables.has(&[Role::Class]);
-        Ok(Self::of(&tables.0, tables.questions(!is_for_control)))
+        Ok(Self::of(&tables.0, tables.questions()))
     }
 }
 
