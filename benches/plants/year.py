@@ -5,7 +5,8 @@
 path  The plant starts from rich recipes with three results each. Its saving is set against that of a design which
       knows 1000 results of mixes of every kind.
 year  It starts from an empty folder with two rounds of six trials, and meets a new sand in week 18, a cement
-      that loses 10 % in week 30, and a cement that costs 15 % more from week 40.
+      that loses 10 % in week 30, and a cement that costs 15 % more from week 40. Only the sand is announced, in
+      time for three trials.
 
 Either adds its results each week. It revises for the coming temperature every fourth week. In any other week in
 which `control` warns, it revises only what must change. Its operator adds water to a batch that is too stiff.
@@ -25,6 +26,7 @@ from common import Json, mixwright, mixwright_json
 from producers import AMERICAN, BRITISH, NEW_SAND, PRECAST, Laws, Masses, Producer, Product
 
 WEEKS = 52
+NEW_SAND_WEEK = 18
 SAMPLES_A_WEEK = 15
 FIRST_DAY = date(date.today().year - 1, 1, 1)
 
@@ -86,6 +88,9 @@ class Works:
         approved: Json = mixwright_json("book", "approve", spec, "--from", on(day), "--by", "QC", *flags)
         return approved
 
+    def approve_catalogue(self, warm_as_on: int) -> None:
+        self.approve(self.catalogue(), 0, "--set", f"concrete.temperature={self.laws.celsius(warm_as_on):.0f} C")
+
     def approve_recipe(self, product: Product, masses: Masses) -> None:
         recipe = (f"recipe.{name} = '{kg} kg/m3'" for name, kg in masses.items())
         spec = self.spec("recipe.toml", *self.job_keys(product), *recipe)
@@ -144,27 +149,33 @@ class Works:
         for product, recipe in recipes:
             self.approve_recipe(product, recipe)
 
+    def cast_trials(self, day: int, *flags: object) -> None:
+        for batch in mixwright_json("trials", self.catalogue(), *flags)["batches"]:
+            recipe = {line["id"]: line["kg"] for line in batch["recipe"]}
+            product = next(own for own in self.producer.products if own.code == batch["product"])
+            self.cast(product, recipe, day, None)
+
     def start_with_trials(self) -> None:
         for day in (-60, -30):
-            for batch in mixwright_json("trials", self.catalogue(), "--count", 6)["batches"]:
-                recipe = {line["id"]: line["kg"] for line in batch["recipe"]}
-                product = next(own for own in self.producer.products if own.code == batch["product"])
-                self.cast(product, recipe, day, None)
+            self.cast_trials(day, "--count", 6)
+
             self.report(day + 28)
-        self.approve(self.catalogue(), 0)
+        self.approve_catalogue(14)
         made = self.recipes(0)
         for product in self.producer.products:
             if product.code not in made:
                 self.approve_recipe(product, self.laws.rich_recipe(product))
 
-    def revise(self, day: int, study: str = "study.revise = true") -> None:
+    def revise(self, day: int, *keys: str) -> None:
         """What cannot be assured within the usual change is changed further."""
-        warmth = f"concrete.temperature = '{self.laws.celsius(day + 14):.0f} C'"
-        spec = self.spec("revise.toml", warmth, study)
+        replaced = "" if "sand" in self.stock else "sand = 'pit'"
+        keys += (f"study.revise.replace = {{ {replaced} }}",)
+        keys += (f"concrete.temperature = '{self.laws.celsius(day + 14):.0f} C'",)
+        spec = self.spec("revise.toml", *keys)
         rows = mixwright_json("study", spec)["rows"]
         self.approve(spec, day)
         if stuck := [row["name"] for row in rows if row["status"] == "stuck"]:
-            wider = self.spec("wider.toml", warmth, study, "limits.change.max = 25")
+            wider = self.spec("wider.toml", *keys, "limits.change.max = 25")
             self.approve(wider, day, "--code", ",".join(stuck))
 
     def is_warned(self, day: int) -> bool:
@@ -173,24 +184,23 @@ class Works:
         falls = [each for each in control["drifts"] if each["direction"] == "down" and not each["end"]]
         return bool(lately) or any(each["start"] >= str(on(day - 42)) for each in falls)
 
-    def meet_events(self, week: int) -> str | None:
-        """Returns the study that an event calls for."""
+    def meet_events(self, week: int) -> None:
         materials = self.laws.materials
+        if week == 13:
+            materials["pit"] = replace(NEW_SAND, price=materials["sand"].price, keys=materials["sand"].keys)
+            self.write_plant()
+            self.cast_trials(7 * week, "--count", 3, "--set", "materials.sand.max=0", "--set", "materials.pit.max=2000")
+        if week == NEW_SAND_WEEK:
+            self.stock = [name for name in materials if name != "sand"]
         if week == 30:
             self.laws.fall = 0.1
         if week == 40:
             materials["cement"] = replace(materials["cement"], price=1.15 * materials["cement"].price)
-            self.write_plant()
-        if week != 18:
-            return None
-        size = materials["sand"].keys
-        materials["pit"] = replace(NEW_SAND, price=materials["sand"].price, keys=size)
-        self.stock = [name for name in materials if name != "sand"]
         self.write_plant()
-        return "study.revise.replace = { sand = 'pit' }"
 
-    def sand_now(self, name: str) -> str:
-        return name if name in self.stock else "pit"
+    def with_todays_sand(self, recipe: Masses) -> Masses:
+        """A recipe that was not revised gets the new sand all the same."""
+        return {"pit" if name == "sand" and name not in self.stock else name: kg for name, kg in recipe.items()}
 
     def judge(self, recipes: dict[str, Masses], first: dict[str, Masses], day: int) -> Week:
         laws, products, celsius = self.laws, self.producer.products, self.laws.celsius(day)
@@ -206,7 +216,7 @@ class Works:
                 laws.cost(recipes[own.code]),
                 laws.cost(first[own.code]),
                 failing(own, recipes[own.code]),
-                failing(own, {self.sand_now(name): kg for name, kg in first[own.code].items()}),
+                failing(own, self.with_todays_sand(first[own.code])),
                 (laws.slump(recipes[own.code], celsius) - own.slump) ** 2,
             )
             for own in products
@@ -218,12 +228,13 @@ class Works:
         for week in range(WEEKS):
             day = 7 * week
             self.report(day)
-            study = self.meet_events(week) if has_events else None
-            if study or week > 0 and week % 4 == 0:
-                self.revise(day, study or "study.revise = true")
+            if has_events:
+                self.meet_events(week)
+            if has_events and week == NEW_SAND_WEEK or week > 0 and week % 4 == 0:
+                self.revise(day)
             elif week > 4 and self.is_warned(day):
                 self.revise(day, "study.revise.least_saving = 1000")
-            recipes = self.recipes(day)
+            recipes = {code: self.with_todays_sand(recipe) for code, recipe in self.recipes(day).items()}
             for product in self.random.choices(products, [own.volume for own in products], k=SAMPLES_A_WEEK):
                 self.cast(product, recipes[product.code], day + self.random.randrange(5), product.code)
             weeks.append(self.judge(recipes, first, day + 2))
@@ -250,8 +261,7 @@ class Works:
             recipe = self.laws.recipe(product, between(220, 460), shares, between(0.2, 1.2), between(0.38, 0.48))
             self.cast(product, recipe, sample // 3, None)
         self.report(400)
-        warmth = f"concrete.temperature={self.laws.celsius(350):.0f} C"
-        self.approve(self.catalogue(), 0, "--set", warmth)
+        self.approve_catalogue(350)
         recipes = self.recipes(0)
         return self.judge(recipes, recipes, 350).cost
 

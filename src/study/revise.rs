@@ -108,7 +108,8 @@ impl Revise {
             (_, Some(mm)) => format!("its slump would be {}", job.show(Dimension::Length, mm)),
             _ => String::new(),
         };
-        let must_change = !fault.is_empty() || job.recipe.as_deref() != Some(today);
+        let replaced = job.recipe.as_deref().unwrap_or_default();
+        let must_change = !fault.is_empty() || replaced != today;
         let is_worth_it = |design: &Design| {
             let costs = job.unit_costs();
             let (before, after) = (dot(&costs, today), dot(&costs, &job.masses_of(design)));
@@ -132,6 +133,7 @@ impl Revise {
         let new = design.as_ref().map_or(today.to_vec(), |design| job.masses_of(design));
         let untested = match outcome {
             Outcome::Revised => untested(&job, &new),
+            Outcome::Stuck if replaced != today => untested(&job, replaced),
             Outcome::Stuck if verdict != Some(Verdict::Fail) => "the recipe itself".to_owned(),
             _ => String::new(),
         };

@@ -20,4 +20,4 @@ pub use resolver::Files;
 pub(crate) use resolver::is_hidden;
 pub use source::{Source, typed};
 pub use values::{number, numbers, one_or_many, parse_number, scalar_text, text_or_number};
-pub use wording::Wording;
+pub use wording::{Wording, count};

@@ -21,3 +21,9 @@ impl Wording {
         }
     }
 }
+
+/// A count with its noun: "1 mix", "2 mixes".
+pub fn count(number: usize, noun: &str) -> String {
+    let plural = if noun.ends_with('x') { "es" } else { "s" };
+    format!("{number} {noun}{}", if number == 1 { "" } else { plural })
+}

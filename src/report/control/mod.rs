@@ -10,6 +10,7 @@ use super::{Block, Report, Table, fixed};
 use crate::concrete::Spelling;
 use crate::control::{Control, MixControl};
 use crate::record::LeftOut;
+use crate::text;
 use crate::units::{Dimension, Units};
 
 /// A list or a table has at most this many rows. The JSON has them all.
@@ -101,8 +102,9 @@ impl Sheet<'_> {
             String::new()
         };
         format!(
-            "{results} results at {age} days, of {} mixes, in {unit}.{curing} {verdict}{shown}",
-            mixes.len()
+            "{} at {age} days, of {}, in {unit}.{curing} {verdict}{shown}",
+            text::count(results, "result"),
+            text::count(mixes.len(), "mix")
         )
     }
 

@@ -15,6 +15,7 @@ use crate::model::card::Correlations;
 use crate::model::evaluate::misses;
 use crate::model::evaluate::{ErrorSpread, Errors};
 use crate::statistics::range;
+use crate::text;
 use crate::units::{Dimension, Units, trimmed};
 
 const MOST_PLOTTED: usize = 2000;
@@ -40,8 +41,7 @@ fn percent(share: f64) -> String {
 }
 
 fn results_of_mixes(results: usize, mixes: usize) -> String {
-    let (s, es) = (if results == 1 { "" } else { "s" }, if mixes == 1 { "" } else { "es" });
-    format!("{results} result{s} of {mixes} mix{es}")
+    format!("{} of {}", text::count(results, "result"), text::count(mixes, "mix"))
 }
 
 fn fixed_or_empty(value: Option<f64>, decimals: usize) -> String {

@@ -39,7 +39,7 @@ impl From<&Reading> for Report {
     fn from(reading: &Reading) -> Self {
         let Reading { rows, results, mixes, .. } = reading;
         let counts = match reading.questions.len() {
-            0 => format!("{rows} rows, with {results} results of {mixes} mixes"),
+            0 => format!("{rows} rows, with {}", super::results_of_mixes(*results, *mixes)),
             _ => format!("{rows} rows, which cannot be read yet"),
         };
         let mut report = Self::new(format!("Columns of {}", reading.source), counts);

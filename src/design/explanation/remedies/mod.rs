@@ -37,7 +37,7 @@ pub fn remedies(
     }
     searches.push(search(|| materials::added(job, conflict)));
     if conflict.iter().any(|limit| limit.id.is_against_sulfates()) {
-        let words = "set concrete.sulfates = false, if the attack is not by sulfates";
+        let words = "say that the attack is not by sulfates, if that is so";
         searches.push(only(words.to_owned(), SpecEdit::NoSulfates));
     }
     searches.push(search(|| {
