@@ -11,14 +11,14 @@ use super::decisions::{decided, decision};
 use super::facts::{Action, Analysis, Day, Laboratory, MaterialVersion, Recipe};
 use super::handle::Book;
 use super::materials::{History, follow_plant};
-use super::merge::{Change, Merged, strengths_text};
+use super::merge::{Change, Merged, are_alike, strengths_text};
 use super::register::records;
 use super::store::{Entry, Fact, Store};
 use crate::concrete::Material;
 use crate::error::{Error, ErrorKind, Result};
 use crate::record::{LeftOut, SampleId, SampleRecord, TestRecord, code_key, days_between, today};
 use crate::statistics::{mean, range};
-use crate::units::{Units, age_text};
+use crate::units::{Dimension, Units, age_text};
 
 const MOST_DOUBTS: usize = 20;
 /// The share of an earlier result, or of another specimen, under which a strength looks mistyped.
@@ -152,16 +152,16 @@ impl Book {
     }
 }
 
-/// What a sample says against itself, for whoever enters it. `control` compares it with its mix.
-fn doubt_of(sample: &SampleRecord, units: Units) -> Option<String> {
+/// What some of a sample's results say against themselves. `control` compares them with their mix.
+fn odd_result(tests: &[TestRecord], sample: &SampleRecord, units: Units) -> Option<String> {
     let said = |test: &TestRecord| {
         format!("{} at {}", strengths_text(&test.specimens, units), age_text(test.age))
     };
-    let falls = sample.tests.array_windows().find(|[early, late]| {
+    let falls = tests.array_windows().find(|[early, late]| {
         let [early, late] = [early, late].map(|test| mean(&test.specimens));
         late < LEAST_SHARE * early
     });
-    let scatters = sample.tests.iter().find(|test| {
+    let scatters = tests.iter().find(|test| {
         let (least, most) = range(test.specimens.iter().copied());
         least < LEAST_SHARE * most
     });
@@ -171,13 +171,12 @@ fn doubt_of(sample: &SampleRecord, units: Units) -> Option<String> {
     let doubt = (falls.map(|[early, late]| format!("{}, after {}", said(late), said(early))))
         .or_else(|| scatters.map(said))
         .or_else(|| {
-            sample
-                .tests
+            tests
                 .iter()
                 .find(is_early)
                 .map(|test| format!("{}, an age that it has not reached", said(test)))
         })?;
-    Some(format!("Check {}: it has {doubt}.", sample.label()))
+    Some(format!("it has {doubt}"))
 }
 
 fn free_id(store: &Store, mut id: SampleId) -> Result<SampleId> {
@@ -216,10 +215,7 @@ impl<'a> Import<'a> {
                     (own.or(from), Some(entry.by.clone()), Some(entry.time.clone()));
             }
         }
-        for recipe in &contents.recipes {
-            let is_new = put_revision(store, recipe.clone())?.1;
-            *(if is_new { &mut import.added.recipes } else { &mut import.added.known }) += 1;
-        }
+        contents.recipes.iter().try_for_each(|recipe| import.recipe(recipe))?;
         let history = History::of(store)?;
         for rows in contents.samples {
             let mut taken = HashSet::new();
@@ -235,9 +231,25 @@ impl<'a> Import<'a> {
         Ok(import.added)
     }
 
+    /// The yearly volume is no part of a revision, and may be put right.
+    fn recipe(&mut self, new: &Recipe) -> Result<()> {
+        let (kept, is_new) = put_revision(self.store, new.clone())?;
+        let Some(volume) =
+            new.volume.filter(|&volume| !are_alike(&[volume], kept.volume.as_slice()))
+        else {
+            *(if is_new { &mut self.added.recipes } else { &mut self.added.known }) += 1;
+            return Ok(());
+        };
+        let [was, now] = [kept.volume, Some(volume)].map(|own| {
+            own.map_or("none".to_owned(), |own| Dimension::Volume.show(own, self.units))
+        });
+        self.added.changes.push(Change { of: kept.label(), what: "volume".to_owned(), was, now });
+        self.store.put(&Recipe { volume: Some(volume), ..kept }).map(drop)
+    }
+
     fn analysis(&mut self, new: &Analysis) -> Result<()> {
         let text = |each: &Analysis| match each.certificate {
-            Some(mpa) => crate::units::Dimension::Strength.show(mpa, self.units),
+            Some(mpa) => Dimension::Strength.show(mpa, self.units),
             None => Vec::from_iter(each.passing.iter().map(|(_, passing)| passing.to_string()))
                 .join(", "),
         };
@@ -262,7 +274,11 @@ impl<'a> Import<'a> {
         taken: &mut HashSet<Option<SampleId>>,
     ) -> Result<()> {
         row.tests.sort_by(|one, other| one.age.total_cmp(&other.age));
-        let sample = match self.best_match(&row, taken)? {
+        let namesakes: Vec<SampleRecord> = match &row.ticket {
+            Some(ticket) => self.store.such_that("ticket = ?", [code_key(ticket)])?,
+            None => Vec::from_iter(self.store.get(&row.key())?),
+        };
+        let sample = match self.best_match(&row, &namesakes, taken)? {
             Some((old, merged)) => {
                 self.added.known += usize::from(merged.sample == old && merged.changes.is_empty());
                 self.added.samples += usize::from(merged.sample.is_tested() && !old.is_tested());
@@ -293,26 +309,55 @@ impl<'a> Import<'a> {
         };
         taken.insert(sample.id);
         if self.store.put(&sample)? {
-            let doubts = &mut self.added.doubts;
-            doubts.extend(doubt_of(&sample, self.units).filter(|_| doubts.len() < MOST_DOUBTS));
+            if self.added.doubts.len() < MOST_DOUBTS {
+                let doubt = self.doubt(&sample, &namesakes)?;
+                self.added
+                    .doubts
+                    .extend(doubt.map(|doubt| format!("Check {}: {doubt}.", sample.label())));
+            }
             self.written.push(sample);
         }
         Ok(())
     }
 
+    /// `namesakes` are the samples that had its ticket before it was written.
+    fn doubt(&self, sample: &SampleRecord, namesakes: &[SampleRecord]) -> Result<Option<String>> {
+        if sample.is_bare()
+            && sample.date.is_none()
+            && sample.class.is_none()
+            && sample.ticket.is_some()
+        {
+            return Ok(Some(
+                "the book has no sample with this ticket yet, so its results count for no mix"
+                    .to_owned(),
+            ));
+        }
+        if let [other] = namesakes
+            && other.id != sample.id
+            && other.is_redated_as(sample)
+        {
+            return Ok(Some(format!(
+                "the book also has {}. If they are one sample, `book undo`",
+                other.label()
+            )));
+        }
+        if odd_result(&sample.tests, sample, self.units).is_none() {
+            return Ok(None);
+        }
+        let (decided, mut open) = (decided(self.store, sample)?, sample.tests.clone());
+        open.retain(|test| decided.iter().all(|decision| decision.age != test.age));
+        Ok(odd_result(&open, sample, self.units))
+    }
+
     fn best_match(
         &self,
         row: &SampleRecord,
+        namesakes: &[SampleRecord],
         taken: &HashSet<Option<SampleId>>,
     ) -> Result<Option<(SampleRecord, Merged)>> {
-        let candidates: Vec<SampleRecord> = match &row.ticket {
-            Some(ticket) => self.store.such_that("ticket = ?", [code_key(ticket)])?,
-            None => Vec::from_iter(self.store.get(&row.key())?),
-        };
         let mut ranked = Vec::new();
-        for old in candidates.into_iter().filter(|old| !taken.contains(&old.id) && old.may_be(row))
-        {
-            let merged = old.merged(row, &decided(self.store, &old)?, self.units);
+        for old in namesakes.iter().filter(|old| !taken.contains(&old.id) && old.may_be(row)) {
+            let merged = old.merged(row, &decided(self.store, old)?, self.units);
             let is_it = old.id == row.id;
             ranked.push(((merged.changes.is_empty(), merged.shares_a_result, is_it), old, merged));
         }
@@ -321,13 +366,13 @@ impl<'a> Import<'a> {
             && rank == same
             && (one.date, &one.works) != (other.date, &other.works)
         {
-            let [one, other] = [one, other].map(SampleRecord::label);
+            let [one, other] = [one, other].map(|sample| sample.label());
             let message = format!(
                 "a row could be of {one} or of {other}; give its date of casting or its works"
             );
             return Err(Error::new(ErrorKind::Invalid, message));
         }
-        Ok(ranked.pop().map(|(_, old, merged)| (old, merged)))
+        Ok(ranked.pop().map(|(_, old, merged)| (old.clone(), merged)))
     }
 }
 

@@ -11,7 +11,8 @@ use super::register::records;
 use super::store::{Entry, Store};
 use crate::concrete::Material;
 use crate::error::{Error, ErrorKind, Result};
-use crate::record::code_key;
+use crate::record::{SampleRecord, code_key};
+use crate::text::count;
 use crate::units::Units;
 
 /// What an approval did.
@@ -31,14 +32,46 @@ pub struct Approved {
     pub(crate) units: Units,
 }
 
+fn revisions_of(store: &Store, code: &str) -> Result<Vec<Recipe>> {
+    let mut all: Vec<Recipe> = store.such_that("ticket = ?", [code_key(code)])?;
+    all.sort_by_key(|recipe| recipe.from);
+    Ok(all)
+}
+
+/// What new revisions change beyond their masses: the grade that a code is sold as, and whose results are whose.
+fn consequences(store: &Store, recipes: &[Recipe]) -> Result<Vec<String>> {
+    let since = recipes.iter().filter_map(|recipe| recipe.from).min().map(|day| day.to_string());
+    let (samples, mut notes) = (store.such_that::<SampleRecord>("day >= ?", [since])?, Vec::new());
+    for new in recipes {
+        let (all, code) = (revisions_of(store, &new.code)?, code_key(&new.code));
+        let Some(old) = all.iter().rfind(|old| old.from < new.from) else { continue };
+        let until = all.iter().find(|next| next.from > new.from).and_then(|next| next.from);
+        if code_key(&old.grade()) != code_key(&new.grade()) && !old.grade().is_empty() {
+            notes.push(format!("{} was {}, and is now {}.", new.code, old.grade(), new.grade()));
+        }
+        let moved = samples.iter().filter(|sample| {
+            sample.date >= new.from
+                && until.is_none_or(|until| sample.date < Some(until))
+                && sample.mix.as_deref().is_some_and(|mix| code_key(mix) == code)
+        });
+        notes.extend(Some(moved.count()).filter(|&moved| moved > 0).map(|moved| format!(
+   "{} takes over {} from revision {}. If those were not made to it, `book undo`, and approve it from a later day.",
+   new.label(), count(moved, "sample"), old.revision)));
+    }
+    Ok(notes)
+}
+
 /// Gives a recipe its number and writes it, unless it is in force on its day already. Returns it, and
 /// whether it is new.
 pub fn put_revision(store: &Store, mut new: Recipe) -> Result<(Recipe, bool)> {
-    let mut earlier: Vec<Recipe> = store.such_that("ticket = ?", [code_key(&new.code)])?;
-    earlier.sort_by_key(|recipe| recipe.from);
+    let earlier = revisions_of(store, &new.code)?;
     let is_same = |old: &Recipe| {
         weigh_alike(&old.recipe, &new.recipe)
-            && (new.job.is_empty() || (&old.job, &old.family) == (&new.job, &new.family))
+            && if new.job.is_empty() {
+                new.says_nothing_against(old)
+            } else {
+                (&old.job, &old.family) == (&new.job, &new.family)
+            }
     };
     let in_force = earlier.iter().rfind(|old| old.from <= new.from);
     let known = match new.from {
@@ -57,7 +90,7 @@ pub fn put_revision(store: &Store, mut new: Recipe) -> Result<(Recipe, bool)> {
             old.revision
         )),
         (_, None) if !earlier.is_empty() => Some(format!(
-            "`{code}` has other masses in the book; say from which day these are in force, in a column `valid from` or with the option `from`"
+            "`{code}` has other masses or another job in the book; say from which day this one is in force, in a column `valid from` or with the option `from`"
         )),
         _ => None,
     };
@@ -104,6 +137,7 @@ impl Book {
                 }
             }
             records(&History::of(store)?, &approved.recipes, Vec::new()).register()?;
+            approved.notes.extend(consequences(store, &approved.recipes)?);
             entry.what = match &approved.recipes[..] {
                 [only] => only.label(),
                 all => format!("{} recipes", all.len()),
@@ -118,6 +152,28 @@ impl Book {
 }
 
 impl Recipe {
+    /// A table may leave out any of these.
+    fn says_nothing_against(&self, old: &Self) -> bool {
+        fn agree<T: PartialEq>(new: Option<T>, old: Option<T>) -> bool {
+            new.is_none() || new == old
+        }
+        let pairs = [
+            (&self.class, &old.class),
+            (&self.exposure, &old.exposure),
+            (&self.family, &old.family),
+        ];
+        pairs
+            .iter()
+            .all(|(new, old)| agree(new.as_deref().map(code_key), old.as_deref().map(code_key)))
+            && agree(self.consistency, old.consistency)
+    }
+
+    /// Its class and exposure, as in `C30/37, XC4`.
+    fn grade(&self) -> String {
+        Vec::from_iter([&self.class, &self.exposure].into_iter().flatten().map(String::as_str))
+            .join(", ")
+    }
+
     pub(super) fn label(&self) -> String {
         let from = self.from.map(|day| format!(", from {day}"));
         format!("{}, revision {}{}", self.code, self.revision, from.unwrap_or_default())

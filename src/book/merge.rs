@@ -80,7 +80,7 @@ impl SampleRecord {
         !self.due.is_empty() && !self.is_tested()
     }
 
-    fn is_bare(&self) -> bool {
+    pub(super) fn is_bare(&self) -> bool {
         self.mix.is_none() && self.masses.is_none()
     }
 
@@ -103,6 +103,15 @@ impl SampleRecord {
             }
         };
         agree(&self.works, &row.works) && (is_of_its_day || self.is_planned())
+    }
+
+    /// Whether another sample with its ticket could be this one under a mistyped date.
+    pub(super) fn is_redated_as(&self, other: &Self) -> bool {
+        let is_near = self
+            .date
+            .zip(other.date)
+            .is_some_and(|(own, other)| days_between(own, other).abs() <= LATEST_TEST);
+        is_near && self.may_be(&Self { date: None, ..other.clone() })
     }
 
     /// A row may repeat a result as it was entered, or as it was `decided` to be.

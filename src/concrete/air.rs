@@ -4,6 +4,8 @@
 pub const MOST_ENTRAPPED: f64 = 3.5;
 /// For a mix that states none.
 pub const USUAL: f64 = 2.0;
+/// What an entrainer is taken to add where nobody states or measures it.
+pub const USUALLY_ENTRAINED: f64 = 3.5;
 /// The shares of strength and of water that each per cent above the entrapped air takes away.
 const STRENGTH_LOST: f64 = 0.05;
 const WATER_SAVED: f64 = 0.025;

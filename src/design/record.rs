@@ -1,14 +1,13 @@
 //! The verdict on a checked recipe, which for its strength may rest on its own test results.
 
 use super::answer::{LimitState, Verdict};
-use super::limits::{LimitId, LimitKind, StrengthCondition};
+use super::limits::{
+    ENOUGH_RESULTS, LimitId, LimitKind, StrengthCondition, proving_mean, standards_mean,
+};
 use super::search::Formulation;
 use crate::model::response::OwnResults;
 use crate::spec::Job;
 use crate::units::Dimension;
-
-/// EN 206 judges continuous production on this many results, and ACI 301 takes a deviation from them.
-const ENOUGH_RESULTS: usize = 15;
 
 pub struct Record {
     pub verdict: Verdict,
@@ -22,7 +21,7 @@ pub fn judge(formulation: &Formulation<'_>, kg: &[f64], limits: &mut [LimitState
     let (job, conditions) = (formulation.candidate.job, &formulation.candidate.strengths);
     let records = Vec::from_iter(conditions.iter().map(|condition| {
         let own = condition.response.own_results(kg).filter(|own| own.count >= ENOUGH_RESULTS)?;
-        Some((own, proving_mean(job, condition, own.count, own.std_dev?)))
+        Some((own, proving_mean(job, &condition.target, own.count, own.std_dev?)))
     }));
     let (mut has_fault, mut is_unproven, mut notes) = (false, false, Vec::new());
     for (limit, state) in formulation.limits.iter().zip(limits) {
@@ -39,7 +38,7 @@ pub fn judge(formulation: &Formulation<'_>, kg: &[f64], limits: &mut [LimitState
                     }));
                     let by_standard = own
                         .std_dev
-                        .map(|std_dev| standards_mean(job, condition, own.count, std_dev));
+                        .map(|std_dev| standards_mean(job, &condition.target, own.count, std_dev));
                     if !state.met && by_standard <= Some(own.mean) {
                         is_unproven = true;
                         continue;
@@ -68,26 +67,10 @@ pub fn judge(formulation: &Formulation<'_>, kg: &[f64], limits: &mut [LimitState
     Record { verdict, own: records[0], notes }
 }
 
-/// The mean that the standard asks of so many results with this deviation.
-fn standards_mean(job: &Job, condition: &StrengthCondition, count: usize, std_dev: f64) -> f64 {
-    let target = &condition.target;
-    let Some(class) = target.class.filter(|_| !target.is_outright) else { return target.mean };
-    job.needs.standard.target().mean_in_production(class, std_dev, count, job.model.specimen())
-}
-
-/// The mean with which they also assure the class.
-fn proving_mean(job: &Job, condition: &StrengthCondition, count: usize, std_dev: f64) -> f64 {
-    let (target, by_standard) = (&condition.target, standards_mean(job, condition, count, std_dev));
-    let Some(class) = target.class.filter(|_| !target.is_outright) else { return by_standard };
-    // The next result scatters about a mean that is itself known only from these.
-    let spread = std_dev * (1.0 + 1.0 / count as f64).sqrt();
-    by_standard.max(class.on(job.model.specimen()) + target.z.unwrap_or(0.0) * spread)
-}
-
 fn what_would_prove_it(job: &Job, condition: &StrengthCondition, kg: &[f64]) -> Option<String> {
     let target = &condition.target;
     let class = target.class.filter(|_| !target.is_outright)?;
-    let proving = proving_mean(job, condition, ENOUGH_RESULTS, target.std_dev);
+    let proving = proving_mean(job, target, ENOUGH_RESULTS, target.std_dev);
     let [estimate, aim, proving] =
         [condition.mean(kg), target.mean, proving].map(|mean| job.show_strength(mean));
     let (verb, plant) = (

@@ -19,6 +19,9 @@ pub const FOLLOWS_CERTIFICATE: f64 = 0.9;
 /// The exponent s of EN 1992-1-1, 3.1.2 (6) for slow and for rapid cements, less that for normal ones.
 const SLOW: f64 = 0.38 - 0.25;
 const RAPID: f64 = 0.2 - 0.25;
+/// A cement that surely holds more than this share of additions is slower in proportion. So CEM III/B
+/// has about a fifth of its strength at two days, and CEM III/A nearly a third.
+const USUAL_BLEND: f64 = 0.3;
 
 /// Whose tests a cement's class and certificate come from. Their mortars differ.
 #[derive(Clone, Copy, PartialEq)]
@@ -105,7 +108,11 @@ impl Grade {
         let names = names.to_uppercase().replace(',', ".");
         let scheme = Scheme::of(&names, cement_type.as_ref());
         let step = class.map_or(1, |class| usize::from(class >= 42.5) + usize::from(class >= 52.5));
-        let is_blended = cement_type.is_some_and(|each| each.family == CementFamily::Blended);
+        let blended = cement_type.filter(|each| each.family == CementFamily::Blended);
+        let (is_blended, slowness) = (
+            blended.is_some(),
+            blended.map(|each| SLOW * (each.least_replaced().0 / USUAL_BLEND).max(1.0)),
+        );
         // The usual certificate in MPa of each of the scheme's classes, and the level that goes with it.
         let (usual, levels) = match scheme {
             Scheme::European => ([46.0, 57.0, 62.0], OF_EN_CLASSES),
@@ -128,7 +135,7 @@ impl Grade {
             class: class.unwrap_or(USUAL_CEMENT_CLASS),
             is_declared,
             has_certificate: certificate.is_some(),
-            slowness: if is_blended { SLOW } else { RAPID * f64::from(is_declared && is_rapid) },
+            slowness: slowness.unwrap_or(RAPID * f64::from(is_declared && is_rapid)),
             certified: over(usual[1]).map(|factor| levels[1] * factor),
             shortfall: 1.0 - over(least_certificate(class)).unwrap_or(1.0).min(1.0),
         }

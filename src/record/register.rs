@@ -116,9 +116,14 @@ impl Register {
         self.drop_stray_dates();
     }
 
-    /// Fills in what a sample leaves out from the revision that was in force when it was cast.
+    /// Spells a sample's code as its recipe does, and fills in what it leaves out from the revision that
+    /// was in force when it was cast.
     fn follow_recipe(&mut self, sample: &mut Observation, revisions: &Revisions) {
         let Some(code) = sample.code.as_deref().filter(|_| !revisions.is_empty()) else { return };
+        let code = match revisions.of(code).first().filter(|first| first.code != code) {
+            Some(first) => &**sample.code.insert(first.code.as_str().into()),
+            None => sample.code.as_deref().unwrap_or_default(),
+        };
         let lacks_masses = sample.masses.is_empty() && sample.flaw.is_none();
         let Some(recipe) = revisions.in_force(code, sample.date) else {
             let when = sample.date.map_or("it has no date to choose one by".to_owned(), |day| {

@@ -24,6 +24,8 @@ pub struct TargetRule {
     without_records: Vec<Level>,
     /// In place of `mean`, for a recipe's own results.
     in_production: Vec<Level>,
+    /// Where those levels stand, if not in `source`.
+    in_production_source: Option<String>,
     /// The factor on a deviation that comes from so few results.
     few_results: Vec<(f64, f64)>,
 }
@@ -66,6 +68,10 @@ impl TargetRule {
         specimen: Specimen,
     ) -> f64 {
         self.mean_by(&self.in_production, class, self.factor_for(count) * std_dev, specimen)
+    }
+
+    pub fn source_in_production(&self) -> &str {
+        self.in_production_source.as_deref().unwrap_or(&self.source)
     }
 
     /// The factor on a deviation that comes from so many results.

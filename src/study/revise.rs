@@ -101,8 +101,11 @@ impl Revise {
         let slump = |design: &Design| Some(design.fresh.as_ref()?.slump.as_ref()?.predicted);
         let [slump_today, slump] =
             [&checked, &designed].map(|own| own.as_ref().ok().and_then(slump));
-        let off_slump = slump_today
-            .filter(|today| slump.is_some_and(|new| (today - new).abs() > SLUMP_TOLERANCE));
+        // A handbook's slump is no reason to change a recipe that the plant makes.
+        let off_slump = slump_today.filter(|today| {
+            job.stock().water.is_local()
+                && slump.is_some_and(|new| (today - new).abs() > SLUMP_TOLERANCE)
+        });
         let fault = match (&checked, off_slump) {
             (Ok(checked), _) if checked.status != Verdict::Pass => checked.shortfall(),
             (_, Some(mm)) => format!("its slump would be {}", job.show(Dimension::Length, mm)),

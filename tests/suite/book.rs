@@ -435,3 +435,53 @@ fn added_water_without_a_moisture_is_asked_about() {
         &["added water", "--moisture"],
     );
 }
+
+#[test]
+fn a_code_in_another_case_is_the_same_mix() {
+    let (typed, clean) = (Works::running(), Works::running());
+    typed.add(&format!("{HEADER}2001,2026-07-01,a,120,18,25\n"));
+    clean.add(&format!("{HEADER}2001,2026-07-01,A,120,18,25\n"));
+    assert_eq!(judgement(&typed, "plant.toml"), judgement(&clean, "plant.toml"));
+    assert_contains(&typed.run("check plant.toml --recipe A --format submittal").out, &["2001"]);
+}
+
+#[test]
+fn a_changed_table_of_recipes_is_never_passed_over() {
+    let works = Works::with_recipes();
+    works.0.write("new.csv", RECIPES.replace("C30/37", "C35/45"));
+    assert_contains(
+        &works.run("book add plant.toml new.csv --replace").err,
+        &["`B` has revision 1"],
+    );
+    let added = works.add(&RECIPES.replace("20000", "25000"));
+    assert_eq!((&added["taken"], &added["changes"][0]["what"]), (&json!(false), &json!("volume")));
+    works.json("book add plant.toml new.csv --replace");
+    assert_eq!(works.json("book recipes plant.toml")["recipes"][0]["volume"], 25000.0);
+}
+
+#[test]
+fn a_stray_ticket_or_date_is_pointed_out_and_a_corrected_result_is_not() {
+    let works = Works::running();
+    let doubts = |table: &str| works.add(table)["doubts"].to_string();
+    assert_contains(
+        &doubts("ticket,cube strength 28 d\n9999,24\n"),
+        &["9999", "no sample with this ticket"],
+    );
+    assert_contains(
+        &doubts(&format!("{HEADER}1003,2026-03-06,A,120,31,44\n")),
+        &["also has ticket 1003 of 2026-03-05"],
+    );
+    assert_contains(&doubts(&format!("{HEADER}2001,2026-07-01,A,120,31,4.4\n")), &["2001"]);
+    works.json("book correct plant.toml --ticket 2001 --age 28 --strength 44 --reason Slip");
+    assert_eq!(doubts("ticket,cube strength 56 d\n2001,48\n"), "[]");
+}
+
+#[test]
+fn an_approval_says_whose_samples_it_takes_and_what_grade_it_drops() {
+    let approved = Works::running()
+        .json("book approve plant.toml --class C20/25 --code B --from 2026-06-15 --by QC");
+    assert_contains(
+        &approved["notes"].to_string(),
+        &["B was C30/37, XC4, and is now C20/25", "takes over 3 samples"],
+    );
+}

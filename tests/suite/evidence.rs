@@ -223,3 +223,53 @@ fn limestone_and_clay_are_learned_from_their_columns() {
     assert_near(k("lime"), 0.3, 0.1);
     assert!(kg(&designed(&found.model, &stock), "clay") > 60.0);
 }
+
+#[test]
+fn cement_that_is_mostly_slag_is_not_expected_to_gain_as_early() {
+    let early_share = |cement_type: &str| {
+        let name = format!("materials.cem.name={cement_type} 42.5 N");
+        let at = |age: &str| predicted(&checked(&Model::builtin(), &[RECIPE, &name, age]));
+        at("concrete.age=2") / at("concrete.age=28")
+    };
+    // Makers' data sheets give about 19 and 13 MPa at two days, of 57.
+    assert_near(early_share("CEM III/A"), 0.33, 0.05);
+    assert_near(early_share("CEM III/B"), 0.23, 0.05);
+}
+
+#[test]
+fn results_at_seven_days_leave_the_first_day_in_doubt() {
+    let rows = (0..60).map(|sample| format!("{MASSES},{},{}\n", 32 + sample % 5, 42 + sample % 5));
+    let header = "cem,water,sand,pea,stone,7 day cube strength,28 day cube strength\n";
+    let model = calibrated(&format!("{header}{}", String::from_iter(rows)), &[]).model;
+    let margin = |age: &str| {
+        let strength = checked(&model, &[RECIPE.replace("320", "340").as_str(), age]).strength;
+        let [low, _] = strength.interval.unwrap();
+        1.0 - low / strength.predicted.unwrap()
+    };
+    // Cements that agree at 7 days differ by a quarter and more at one.
+    assert!(margin("concrete.age=1") > 0.3 && margin("concrete.age=7") < 0.2);
+}
+
+#[test]
+fn a_recipe_that_fails_its_own_results_is_not_offered_again_or_barely_revised() {
+    // Six recipes on one line, but for the third, which should have 41 MPa.
+    let mixes = [(250, 30), (280, 35), (320, 29), (350, 46), (380, 50), (410, 54)];
+    let rows = mixes.iter().flat_map(|&(cement, mean)| {
+        (0..30).map(move |sample| {
+            format!("{cement},170,{},300,760,{}\n", 1092 - cement * 85 / 100, mean - 3 + sample % 7)
+        })
+    });
+    let table = format!("cem,water,sand,pea,stone,cube strength\n{}", String::from_iter(rows));
+    let model = calibrated(&table, &[]).model;
+    let own = checked(&model, &[RECIPE]);
+    assert_eq!(own.status, Verdict::Fail);
+    assert_near(predicted(&own), 29.0, 0.5);
+
+    // From 29 MPa to the standard's 36 takes at least 0.06 off the w/c.
+    let design = designed(&model, &[]);
+    assert!(design.water_cement.unwrap() < 170.0 / 320.0 - 0.06);
+    assert_contains(&design.notes.concat(), &["weaker than the model explains"]);
+    assert!(!designed(&model, &[RECIPE, "limits.change.max=5"]).succeeded());
+    let higher = designed(&model, &["concrete.class=C35/45"]);
+    assert!(!higher.notes.concat().contains("weaker than the model explains"));
+}

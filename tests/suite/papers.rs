@@ -59,6 +59,8 @@ fn the_record_on_a_submittal_equals_the_register() {
         );
         let low = tests.iter().filter(|test| test.1 < 15.0).count();
         assert_eq!(page.matches("under the specified strength").count(), low);
+        // From 35 results the criterion of conformity takes the place of the initial test's margin.
+        assert_contains(&page, &[if count >= 35 { "8.2.1.3.2), from" } else { "Annex A), as" }]);
     }
 }
 

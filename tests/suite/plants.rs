@@ -43,7 +43,7 @@ fn blended_cement_is_slower_at_first() {
     };
     // EN 1992-1-1 gives 0.684 of the 28-day strength at 7 days for class S, and 0.779 for class N.
     let early = |cement: &str| strength(cement, 7) / strength(cement, 28);
-    assert_near(early("CEM III/B") / early("CEM I"), 0.684 / 0.779, 0.001);
+    assert_near(early("CEM II/B-S") / early("CEM I"), 0.684 / 0.779, 0.001);
     assert!(strength("CEM III/B", 28) < strength("CEM I", 28));
 }
 

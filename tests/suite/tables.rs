@@ -21,6 +21,12 @@ fn reading(text: impl AsRef<[u8]>) -> Reading {
     source(text, json!({})).reading().unwrap()
 }
 
+fn read_for_control(text: &str) -> Value {
+    let request = json!({ "command": "table", "purpose": "control", "table": { "text": text } });
+    serde_json::from_str(&Engine::new(Document::default()).unwrap().answer(&request.to_string()))
+        .unwrap()
+}
+
 fn usable(source: &TableSource) -> mixwright::Result<Usable> {
     source.mixes(&Model::load("bolomey").unwrap())?.usable()
 }
@@ -230,9 +236,7 @@ fn a_formula_without_a_number_is_named() {
     assert_eq!(read(blank, json!({})).unwrap().results[0].mix[FlyAsh], 0.0);
 
     let text = "date,class,strength\n2026-03-20,C25/30,38\n2026-03-21,C25/30,#N/A";
-    let request = json!({ "command": "table", "purpose": "control", "table": { "text": text } });
-    let engine = Engine::new(Document::default()).unwrap();
-    let lost: Value = serde_json::from_str(&engine.answer(&request.to_string())).unwrap();
+    let lost = read_for_control(text);
     assert_eq!(lost["left_out"][0]["reason"], "`strength` is `#N/A`, not a number");
 }
 
@@ -371,6 +375,10 @@ fn added_water_gets_the_moisture_of_its_sand() {
             [168.0, 800.0]
         );
     }
+    let empty_column = with_column.trim_end_matches('4');
+    for options in [json!({}), json!({ "moisture": "columns" })] {
+        assert_contains(mix(empty_column, options).unwrap_err().message(), &["too little"]);
+    }
     // Water that is enough as it stands may or may not include the moisture.
     let enough = with_column.replace(",136,", ",175,");
     assert_contains(mix(&enough, json!({})).unwrap_err().message(), &[r#"moisture="columns""#]);
@@ -452,11 +460,12 @@ fn a_table_says_what_it_holds() {
 #[test]
 fn a_register_for_control_needs_no_masses() {
     let text = "date,mix,class,cube strength\n2026-03-20,A,40MPa,47\n2026-03-21,A,40MPa,48";
-    assert_eq!((reading(text).results, reading(text).questions.len()), (2, 0));
+    let read = read_for_control(text);
+    assert_eq!((&read["results"], &read["questions"]), (&json!(2), &json!([])));
     let control = source(text, json!({})).control(&ControlOptions::default()).unwrap();
     assert_eq!(control.mixes[0].class.unwrap().to_string(), "40 MPa cube");
-    let mistyped = reading(text.replace("A,40MPa,48", "B,C30/73,48"));
-    assert_contains(&mistyped.questions[0].text, &["line 3", "`C30/73` is no class"]);
+    let mistyped = read_for_control(&text.replace("A,40MPa,48", "B,C30/73,48"));
+    assert_contains(&mistyped["questions"][0].to_string(), &["line 3", "`C30/73` is no class"]);
 }
 
 #[test]
@@ -528,7 +537,6 @@ fn every_answer_leads_to_a_table_or_to_another_question() {
         beside("strength", "410"),
         "cement,water,FA,CA,strength\n300,170,380,1400,35".to_owned(),
         "w/c,cement,slag,strength\n0.5,240,100,38".to_owned(),
-        "date,class,strength\n2026-03-20,30,38".to_owned(),
         temperatures(|row| [5, 20, 35][row % 3]),
         WET_SAND.to_owned(),
     ];

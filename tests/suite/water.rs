@@ -217,3 +217,23 @@ fn an_adjusted_recipe_is_expected_to_have_the_slump_that_it_aims_at() {
     let slump = slab.job().unwrap().adjust().unwrap().fresh.unwrap().slump.unwrap();
     crate::common::assert_near(slump.predicted, 125.0, 20.0);
 }
+
+#[test]
+fn the_water_that_unmeasured_air_saved_is_not_credited_to_plain_concrete() {
+    let water = |columns: &str, cells: &str| {
+        let rows =
+            (0..20).map(|sample| format!("320,165,790,290,740,120,{cells}{}\n", 33 + sample % 5));
+        let table = format!(
+            "cem,water,sand,pea,stone,slump,{columns}cube strength\n{}",
+            String::from_iter(rows)
+        );
+        let checked = checked(
+            &calibrated(&table, &["materials.aea={kind='air_entrainer',density=1010,price=900}"])
+                .model,
+            &["recipe={cem=320,water=170,sand=820,pea=300,stone=760}"],
+        );
+        limit(&checked, "water_demand").value.unwrap()
+    };
+    assert_near(water("aea,", "0.6,"), water("aea,air,", "0.6,5.5,"), 1.0);
+    assert!(water("aea,", "0.6,") < water("", "") - 8.0);
+}

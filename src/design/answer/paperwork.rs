@@ -19,8 +19,6 @@ pub struct Paperwork {
     pub alkali: Option<f64>,
     pub record: TestRecord,
     pub curve: Vec<CurvePoint>,
-    /// The standard's rule for the required mean.
-    pub target_source: String,
 }
 
 #[derive(Clone, Debug)]
@@ -98,7 +96,6 @@ impl Paperwork {
             alkali: sum(Quantity::Alkali),
             record: TestRecord::new(candidate, kg),
             curve: three_point_curve(candidate, kg),
-            target_source: job.needs.standard.target().source.clone(),
         }
     }
 }

@@ -38,6 +38,7 @@ pub struct TestRecord {
     pub conditions: Vec<(String, String, bool)>,
     /// The standard's required mean, by this record if it qualifies and else as without one.
     pub required: Option<f64>,
+    pub required_source: String,
     /// The deviation that it rests on, with any factor for few tests.
     pub required_by: Option<(f64, f64)>,
 }
@@ -100,7 +101,19 @@ impl TestRecord {
         });
         let required_by = deviation.map(|deviation| (deviation, target.factor_for(recent.len())));
         let earlier = listed.map_or(0, |listed| listed.earlier);
-        Self { tests, earlier, count, mean, std_dev: scatter, conditions, required, required_by }
+        let required_source =
+            deviation.map_or(&*target.source, |_| target.source_in_production()).to_owned();
+        Self {
+            tests,
+            earlier,
+            count,
+            mean,
+            std_dev: scatter,
+            conditions,
+            required,
+            required_source,
+            required_by,
+        }
     }
 }
 

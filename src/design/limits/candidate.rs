@@ -16,9 +16,6 @@ use crate::model::response::{Conditions, Stock};
 use crate::spec::{Job, StrengthTarget};
 use crate::standards::Route;
 
-/// The air, in %, that is taken to be entrained where the job states none.
-const UNASKED_AIR: f64 = 3.5;
-
 /// No recipe has more of any powder than this, in kg.
 const MOST_POWDER: f64 = 3400.0;
 /// No recipe has more binder than this, in kg.
@@ -96,7 +93,9 @@ impl Common {
         let entrapped = job.entrapped_air(aggregates.size);
         let air = match (entrains_air, needs.needs_entrained_air()) {
             // Air is entrained whether or not the job asks for any.
-            (true, false) if needs.air.is_none() || entrainer.is_none() => entrapped + UNASKED_AIR,
+            (true, false) if needs.air.is_none() || entrainer.is_none() => {
+                entrapped + air::USUALLY_ENTRAINED
+            }
             (false, true) => entrapped,
             (false, false) => job.target_air(aggregates.size),
             (true, _) => job.target_air(aggregates.size),
@@ -159,8 +158,7 @@ impl Common {
         let of_raised = raised.map(|class| job.targets_for(Some(class)));
         Vec::from_iter(of_raised.as_ref().unwrap_or(&self.targets).iter().map(|&target| {
             let response = job.response(cements, &conditions, target.age, target.equivalent_age);
-            let characteristic = target.class.map(|class| class.on(job.model.specimen()));
-            StrengthCondition::new(target, response, characteristic)
+            StrengthCondition::new(job, target, response)
         }))
     }
 }

@@ -11,6 +11,7 @@ mod definition;
 mod id;
 mod materials;
 mod named;
+mod proving;
 mod provisions;
 mod quantities;
 mod routes;
@@ -24,6 +25,7 @@ pub use candidate::{Bend, Candidate, Common};
 pub use choices::Choice;
 pub use definition::{Bound, Ends, Expression, Limit, LimitKind, is_at};
 pub use id::{LimitId, Provision};
+pub use proving::{ENOUGH_RESULTS, proving_mean, standards_mean};
 pub use strength::StrengthCondition;
 
 use crate::concrete::Kind;

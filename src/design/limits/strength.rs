@@ -1,7 +1,8 @@
 //! A strength target under a model: its value at a recipe, and the constraints that stand for it.
 
+use super::proving::share_reached;
 use crate::model::response::{Demand, Level, Response};
-use crate::spec::StrengthTarget;
+use crate::spec::{Job, StrengthTarget};
 
 /// A recipe must meet two conditions: its mean reaches the standard's target, and its assured
 /// strength reaches the class. They make one limit, whose value is the target plus the lesser surplus.
@@ -11,6 +12,8 @@ pub struct StrengthCondition {
     pub response: Response,
     /// The class in MPa on the model's specimen.
     pub characteristic: Option<f64>,
+    /// The mean at which the best-known recipe meets both conditions.
+    required: f64,
     thresholds: Vec<Threshold>,
 }
 
@@ -23,8 +26,23 @@ struct Threshold {
 }
 
 impl StrengthCondition {
-    pub fn new(target: StrengthTarget, response: Response, characteristic: Option<f64>) -> Self {
-        let mut condition = Self { target, response, characteristic, thresholds: Vec::new() };
+    pub fn new(job: &Job, target: StrengthTarget, response: Response) -> Self {
+        let condition = Self::by(job, target, response);
+        match share_reached(job, &target, &condition.response, condition.required) {
+            Some(share) => Self::by(job, target, condition.response.lowered_to(share)),
+            None => condition,
+        }
+    }
+
+    fn by(job: &Job, target: StrengthTarget, response: Response) -> Self {
+        let characteristic = target.class.map(|class| class.on(job.model.specimen()));
+        let mut condition = Self {
+            target,
+            response,
+            characteristic,
+            required: target.mean,
+            thresholds: Vec::new(),
+        };
         let mut assuring_mean = 0.0;
         if let Some((level, least)) = condition.assured().filter(|_| !target.is_outright) {
             let mean_for = |least: f64| condition.response.required_mean(level, least, None);
@@ -32,6 +50,7 @@ impl StrengthCondition {
             let leverage = (mean_for(least + 1.0) - assuring_mean).clamp(1.0, 10.0);
             condition.thresholds.push(Threshold { level, least, leverage });
         }
+        condition.required = assuring_mean.max(target.mean);
         // Where the assurance implies the target, one constraint does for both.
         if assuring_mean < target.mean {
             condition.thresholds.push(Threshold {

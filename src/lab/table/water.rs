@@ -24,19 +24,28 @@ const COLUMNS: &str = "columns";
 
 impl LabTable {
     pub(super) fn settle_water(&mut self) -> Result<()> {
-        let (waters, columns) =
+        let (waters, mut columns) =
             (self.mapping.with_role(Role::Mass(Water)), self.mapping.with_role(Role::Moisture));
         if waters.is_empty() || !self.mapping.has_aggregate() || !self.mapping.questions.is_empty()
         {
             return Ok(());
         }
+        // An empty column does not say that the aggregate was dry.
+        for at in std::mem::take(&mut columns) {
+            if self.sample().any(|row| self.value(row, at).is_some()) {
+                columns.push(at);
+            } else {
+                self.mapping.set_role(at, Role::Other);
+            }
+        }
+        let mut answers = self.options.moisture.clone();
+        answers.retain(|answer| answer != COLUMNS || !columns.is_empty());
         let says = |meaning: Meaning| {
             waters.iter().any(|&at| self.mapping.columns[at].header.says(meaning))
         };
-        let is_open =
-            self.options.moisture.is_empty() && !says(Meaning::Effective) && !says(Meaning::Total);
+        let is_open = answers.is_empty() && !says(Meaning::Effective) && !says(Meaning::Total);
         let (is_added, title) = (says(Meaning::Added), self.mapping.titles(&waters));
-        for answer in self.options.moisture.clone() {
+        for answer in answers {
             self.take_moisture(&answer, &columns)?;
         }
         let mut asked = None;

@@ -212,7 +212,11 @@ impl Batch {
             samples: casts.len(),
             water: rounded(mean(with_slump.map(|cast| cast.masses[Ingredient::Water])), 2),
             slumps,
-            entrained_air: given(|fresh| fresh.air.map(air::entrained)).unwrap_or(0.0),
+            entrained_air: given(|fresh| fresh.air.map(air::entrained))
+                .or(given(|fresh| {
+                    fresh.entrainer.filter(|&kg| kg > 0.0).map(|_| air::USUALLY_ENTRAINED)
+                }))
+                .unwrap_or(0.0),
             temperature: given(|fresh| fresh.temperature),
             haul: given(|fresh| fresh.haul),
             ..Self::default()

@@ -122,6 +122,7 @@ impl Model {
             kernel: kernel.into(),
             factor: self.air_factor(conditions) * of_cement,
             of_cement,
+            of_record: 1.0,
             of_works: self
                 .layer()
                 .zip(circumstances.works)

@@ -7,7 +7,9 @@ use crate::concrete::{Ingredient, Mix, TestResult};
 use crate::model::file::Record;
 use crate::model::formula::curve::{self, AgeScale};
 use crate::model::identity::Source;
-use crate::model::strength::{Circumstances, PlantLayer, Recipe, Term, TestedRecipe, scatter_base};
+use crate::model::strength::{
+    Circumstances, PlantLayer, Recipe, Summary, Term, TestedRecipe, scatter_base,
+};
 use crate::statistics::mean;
 use crate::statistics::posterior::{Projection, add_to};
 
@@ -28,6 +30,20 @@ pub struct OwnResults {
     pub measured: (f64, Option<f64>),
     /// The key of its samples among the model's `tests`.
     pub tests: Option<usize>,
+}
+
+impl OwnResults {
+    /// `air` is the factor on strength of a job's air.
+    fn of(own: &Summary, tests: Option<usize>, air: f64) -> Self {
+        let measured = own.measured.unwrap_or((own.mean, own.std_dev));
+        Self {
+            count: own.count,
+            mean: air * own.mean,
+            std_dev: own.std_dev.map(|each| air * each),
+            measured,
+            tests,
+        }
+    }
 }
 
 impl Response {
@@ -62,6 +78,7 @@ impl Response {
                 _ => None,
             });
         }
+        notes.extend((self.of_record < 1.0).then(|| format!("A tested recipe of this grade is {:.0} % weaker than the model explains, so predictions are lowered by as much. Look for the cause.", 100.0 * (1.0 - self.of_record))));
         let slumps = model.file().fresh.recipes_with_slump();
         notes.extend((slumps > 0).then(|| {
             format!("The water demand follows the consistency of {slumps} of the plant's mixes.")
@@ -112,15 +129,17 @@ impl Response {
             .max_by_key(|(each, _)| each.count)?;
         let air = self.model.air_factor(&self.conditions);
         let today = own.predicted.map_or(air, |then| {
-            (air * self.of_works.max(1.0)).min(self.value(Level::Mean, kg) / then)
+            (air * self.of_works.max(1.0)).min(self.value(Level::Mean, kg) / self.of_record / then)
         });
-        let measured = own.measured.unwrap_or((own.mean, own.std_dev));
-        Some(OwnResults {
-            count: own.count,
-            mean: today * own.mean,
-            std_dev: own.std_dev.map(|each| air * each),
-            measured,
-            tests,
+        Some(OwnResults { mean: today * own.mean, ..OwnResults::of(own, tests, air) })
+    }
+
+    /// The results of each tested recipe at this age and with this air, and the mean that the model gave it.
+    pub fn tested_recipes(&self) -> impl Iterator<Item = (OwnResults, f64)> {
+        let (air, step) = (self.model.air_factor(&self.conditions), age_step(self.age));
+        self.model.layer().into_iter().flat_map(|layer| &layer.recipes).filter_map(move |tested| {
+            let own = tested.results.iter().find(|each| age_step(each.age) == step)?;
+            Some((OwnResults::of(own, tested.tests, air), air * own.predicted?))
         })
     }
 

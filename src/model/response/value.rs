@@ -66,6 +66,8 @@ pub struct Response {
     /// For the air, and for the cement where the formula does not hold it.
     pub(super) factor: f64,
     pub(super) of_cement: f64,
+    /// The share of their prediction that tested recipes of its grade reach, where that is held against it.
+    pub(super) of_record: f64,
     /// The strength at its works, over that midway between them all.
     pub(super) of_works: f64,
     pub(super) correction: Option<Arc<Correction>>,
@@ -129,12 +131,17 @@ impl Reading {
 }
 
 impl Response {
+    /// The same with every strength at a share of what the model says.
+    pub fn lowered_to(self, share: f64) -> Self {
+        Self { factor: self.factor * share, of_record: self.of_record * share, ..self }
+    }
+
     /// The same with another amount of entrapped air, which changes only a factor.
     pub fn with_air(&self, air: f64) -> Self {
         let conditions = Conditions { air, ..self.conditions };
         Self {
             conditions,
-            factor: self.model.air_factor(&conditions) * self.of_cement,
+            factor: self.model.air_factor(&conditions) * self.of_cement * self.of_record,
             ..self.clone()
         }
     }

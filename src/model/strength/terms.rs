@@ -235,8 +235,10 @@ impl Priors {
             Term::OwnLate(_) => 0.7 * self.late,
             Term::SlopeEarly | Term::KindEarly(_) => 1.5 * self.early,
             Term::SlopeLate | Term::KindLate(_) => 3.5 * self.late,
-            Term::Age(0 | 1) => 0.12,
-            Term::Age(_) => 0.04,
+            // The curve of hardening is known less well the younger the concrete, whatever later ages have shown.
+            Term::Age(knot) => {
+                0.045 * KNOTS.get(knot).map_or(1.0, |&days| -AgeScale::of(days).early).max(0.9)
+            }
             Term::Kind(kind) => 0.8 * of_kind(kind),
             Term::Own(source) => match source.ingredient {
                 Cement => self.cement,

@@ -5,6 +5,7 @@ use crate::design::{CurvePoint, Paperwork, TestRecord, Verdict};
 use crate::report::chart::{Chart, Marks};
 use crate::report::{Block, Report, Table, capitalised, fixed, known};
 use crate::spec::Assurance;
+use crate::text;
 use crate::units::{Dimension, Units, age_text};
 
 impl Sheet<'_> {
@@ -87,7 +88,7 @@ impl Sheet<'_> {
                     Some(required) => format!(
                         "{} ({}), {by}",
                         self.strength_value(required),
-                        papers.target_source
+                        record.required_source
                     ),
                     None => self.strength_value(strength.required),
                 }),
@@ -174,7 +175,7 @@ impl Sheet<'_> {
             (Dimension::Strength.symbol(self.units), Dimension::Strength.size(self.units));
         let rows = points.iter().map(|point| {
             let name = point.results.map_or("This mix, read off the curve".to_owned(), |count| {
-                format!("Tested, with results: {count}")
+                format!("Tested, with {}", text::count(count, "result"))
             });
             vec![
                 name,
