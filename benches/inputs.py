@@ -121,11 +121,11 @@ def silos(kind: str, count: int, random: np.random.Generator) -> Json:
 
 def recipes(count: int, random: np.random.Generator) -> str:
     """Rich recipes for the sample plant, as CSV."""
-    lines = ["mix,valid from,volume,class,exposure,consistency,cem_i,ash,water,sand,gravel_8,gravel_16,pce"]
+    lines = ["mix,volume,class,exposure,consistency,cem_i,ash,water,sand,gravel_8,gravel_16,pce"]
     for mix in range(count):
         cement = round(290 + 25 * (mix % 5) + random.uniform(0, 20))
         masses = f"{cement},50,168,{round(715 - 0.85 * (cement - 340))},330,770,2.4"
-        lines.append(f"M{mix},2026-01-01,{random.integers(500, 9000)},{CLASSES[mix % 5]},XC1,S3,{masses}")
+        lines.append(f"M{mix},{random.integers(500, 9000)},{CLASSES[mix % 5]},XC1,S3,{masses}")
     return "\n".join(lines)
 
 

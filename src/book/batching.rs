@@ -72,6 +72,8 @@ pub struct Dosing {
     tolerance: f64,
     /// The loads beyond it.
     outside: usize,
+    /// The one furthest beyond it, and its kg/m³.
+    furthest: Option<(String, f64)>,
     /// Of the mean's excess over the target.
     overdosing_a_year: Option<f64>,
 }
@@ -171,17 +173,20 @@ impl BatchedRecipe {
             let mean = mean(weighed().map(|load| kg(load, id)));
             let tolerance = TOLERANCES[usize::from(!material.kind.is_admixture())];
             let excess = if material.kind == Kind::Water { 0.0 } else { (mean - target).max(0.0) };
+            let off = |kg: f64| (kg - target).abs();
+            let outside = loads
+                .iter()
+                .filter_map(|load| Some((load, kg(load.masses.as_ref()?, id))))
+                .filter(|&(_, kg)| off(kg) > tolerance / 100.0 * target + 1e-9);
+            let furthest = outside.clone().max_by(|a, b| off(a.1).total_cmp(&off(b.1)));
             Dosing {
                 id: id.clone(),
                 target,
                 mean: rounded(mean, 3),
                 deviation: (target > 0.0).then(|| rounded(100.0 * (mean / target - 1.0), 2)),
                 tolerance,
-                outside: weighed()
-                    .filter(|load| {
-                        (kg(load, id) - target).abs() > tolerance / 100.0 * target + 1e-9
-                    })
-                    .count(),
+                outside: outside.count(),
+                furthest: furthest.map(|(load, kg)| (load.label(), rounded(kg, 3))),
                 overdosing_a_year: volume_a_year
                     .map(|volume| rounded(excess * material.price * volume, 0)),
             }
@@ -227,6 +232,13 @@ impl Listing for Batching {
                     each.deviation.into(),
                     count(each.outside),
                     each.overdosing_a_year.into(),
+                    each.furthest
+                        .as_ref()
+                        .map_or(String::new(), |(load, kg)| {
+                            format!("{load}: {}", Dimension::Content.number(*kg, units))
+                        })
+                        .as_str()
+                        .into(),
                 ];
                 [&named(recipe)[..], &own].concat()
             })
@@ -256,6 +268,7 @@ impl Listing for Batching {
                     "off (%)",
                     "loads out of tolerance",
                     &format!("overdosing a year{money}"),
+                    "furthest out",
                 ],
                 dosings,
             ),

@@ -17,7 +17,7 @@ const OF_LONG_WORK: usize = 64 * MEBIBYTE;
 const OF_A_PAIR_OF_MATERIALS: usize = 6 << 10;
 const OF_A_PRODUCTS_MATERIAL: usize = 10 << 10;
 /// For each byte of a file, by its extension. A workbook is compressed.
-const OF_A_BYTE: [(&str, usize); 4] = [("xlsx", 100), ("xlsm", 100), ("ods", 200), ("book", 4)];
+const OF_A_BYTE: [(&str, usize); 4] = [("xlsx", 100), ("xlsm", 100), ("ods", 200), ("book", 9)];
 const OF_A_BYTE_OF_TEXT: usize = 25;
 /// No table of products has shorter rows.
 const BYTES_OF_A_PRODUCT: usize = 16;
@@ -50,13 +50,16 @@ impl Engine {
         request.keys.values().for_each(|value| named_files(value, &whole, &mut files));
         files.sort();
         files.dedup();
-        let book = whole.book().map(|book| book.path());
+        let plants = request.plants();
+        let books = Vec::from_iter(
+            plants.iter().chain([&*whole]).filter_map(|each| Some(each.book()?.path())),
+        );
         let parts = [
             if definition.is_quick { OF_ANY_REQUEST } else { OF_LONG_WORK },
             OF_A_PAIR_OF_MATERIALS * materials * materials,
             OF_A_PRODUCTS_MATERIAL * materials * products(&whole),
             OF_A_BYTE_OF_TEXT * bytes,
-            files.iter().map(|file| size_of(file) * per_byte(file, book)).sum(),
+            files.iter().map(|file| size_of(file) * per_byte(file, &books)).sum(),
         ];
         Need { mebibytes: parts.iter().sum::<usize>().div_ceil(MEBIBYTE), is_quick }
     }
@@ -66,8 +69,8 @@ fn size_of(file: &Path) -> usize {
     file.metadata().map_or(0, |data| data.len() as usize)
 }
 
-fn per_byte(file: &Path, book: Option<&Path>) -> usize {
-    let extension = if book == Some(file) { Some("book".as_ref()) } else { file.extension() };
+fn per_byte(file: &Path, books: &[&Path]) -> usize {
+    let extension = if books.contains(&file) { Some("book".as_ref()) } else { file.extension() };
     let own = OF_A_BYTE
         .iter()
         .find(|(name, _)| extension.is_some_and(|own| own.eq_ignore_ascii_case(name)));

@@ -77,19 +77,23 @@ impl Request {
     /// The files that it names, which a result must not be written over. A study's cases may name
     /// [more](crate::Answer::files).
     pub fn files(&self) -> Vec<PathBuf> {
-        // A plant that stands in a key, or in place of a table, has a book to spare too.
+        let mut files = self.own_files();
+        files.extend(self.plants().iter().flat_map(Document::files));
+        files.into_iter().chain(self.keys.files()).chain(self.template.clone()).collect()
+    }
+
+    fn own_files(&self) -> Vec<PathBuf> {
         let of_key = self
             .keys
             .get("plant")
             .and_then(|plant| self.keys.resolver().path(plant.as_str()?).ok());
-        let mut files =
-            Vec::from_iter(self.table.iter().flat_map(TableSource::files).chain(of_key));
-        let plants = files
-            .iter()
-            .filter(|file| crate::standards::Standard::is_file(&file.to_string_lossy()));
-        files.extend(Vec::from_iter(
-            plants.filter_map(|file| Document::read(file).ok()).flat_map(|plant| plant.files()),
-        ));
-        files.into_iter().chain(self.keys.files()).chain(self.template.clone()).collect()
+        self.table.iter().flat_map(TableSource::files).chain(of_key).collect()
+    }
+
+    /// Those that stand in a key, or in place of a table. Each may have a book.
+    pub(super) fn plants(&self) -> Vec<Document> {
+        let mut files = self.own_files();
+        files.retain(|file| crate::standards::Standard::is_file(&file.to_string_lossy()));
+        files.iter().filter_map(|file| Document::read(file).ok()).collect()
     }
 }

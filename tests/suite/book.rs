@@ -261,6 +261,7 @@ fn batch_weights_are_held_against_their_recipe() {
         [309.0, 3.0, 27_000.0]
     );
     assert_eq!(cement["outside"], 1);
+    assert_eq!(cement["furthest"], json!(["ticket 2 of 2026-05-05", 312.0]));
     assert_near(batched["true_water_binder"].as_f64().unwrap(), (168.0 + 0.7 * 2.4) / 369.0, 0.001);
     assert_near(batched["yield"].as_f64().unwrap(), 1000.0 + 9.0 / 3.1, 0.06);
 }
