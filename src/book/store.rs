@@ -3,10 +3,11 @@
 use std::cell::Cell;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
+use std::thread;
 use std::time::Duration;
 
 use jiff::civil::Date;
-use rayon::prelude::*;
+
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, params};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -96,6 +97,29 @@ impl From<rusqlite::Error> for Error {
             Some(_) => Self::new(ErrorKind::Io, format!("cannot use the book: {error}")),
         }
     }
+}
+
+/// The other half gets a thread of its own. A shared pool would hang, since its workers may be waiting
+/// for the very transaction that this is part of.
+fn in_halves<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(&[T]) -> Result<Vec<R>> + Sync,
+) -> Result<Vec<R>> {
+    /// Fewer are not worth a thread.
+    const MANY: usize = 2000;
+    if items.len() < MANY {
+        return work(items);
+    }
+    let (first, second) = items.split_at(items.len() / 2);
+    thread::scope(|scope| {
+        let other = thread::Builder::new().spawn_scoped(scope, || work(second));
+        let mut all = work(first)?;
+        all.extend(match other {
+            Ok(other) => other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+            Err(_) => work(second)?,
+        });
+        Ok(all)
+    })
 }
 
 fn checksum(text: &str) -> i64 {
@@ -196,16 +220,11 @@ impl Store {
         let rows = statement.query_map(given, |row| <(i64, String, i64)>::try_from(row))?;
         let mut rows = rows.collect::<rusqlite::Result<Vec<_>>>()?;
         rows.sort_unstable_by_key(|row| row.0);
-        let read = |(_, body, sum): (i64, String, i64)| match checksum(&body) == sum {
-            true => serde_json::from_str(&body).map_err(damaged),
+        let read = |(_, body, sum): &(i64, String, i64)| match checksum(body) == *sum {
+            true => serde_json::from_str(body).map_err(damaged),
             false => Err(damaged(format_args!("a {kind} has changed on the disk"))),
         };
-        /// Fewer are not worth waking another thread.
-        const MANY: usize = 2000;
-        match rows.len() < MANY {
-            true => rows.into_iter().map(read).collect(),
-            false => rows.into_par_iter().map(read).collect(),
-        }
+        in_halves(&rows, |rows| rows.iter().map(read).collect())
     }
 
     pub fn all<F: Fact>(&self) -> Result<Vec<F>> {

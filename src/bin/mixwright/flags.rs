@@ -86,6 +86,7 @@ fn flags_of(command: Command) -> Vec<Arg> {
 
 pub fn augment(arguments: clap::Command, command: Command) -> clap::Command {
     let template = arg!(--template <FILE> "The layout of the format batch")
+        .requires("format")
         .value_parser(clap::value_parser!(PathBuf));
     let arguments = arguments
         .args(flags_of(command))
