@@ -134,7 +134,7 @@ fn a_material_is_replaced_throughout() {
         assert!(number(&row["ash"]) == 0.0 && number(&row["ggbs"]) > 0.0, "{row}");
         assert_eq!(row["needs_a_trial"], "ggbs");
     }
-    works.0.write("revise.toml", &spec.replace("20", "0.1"));
+    works.0.write("revise.toml", spec.replace("20", "0.1"));
     let stuck = works.json("study revise.toml");
     let stuck = Vec::from_iter(rows(&stuck).iter().filter(|row| row["status"] == "stuck"));
     assert!(!stuck.is_empty() && stuck.iter().all(|row| row["needs_a_trial"] == "ggbs"));
