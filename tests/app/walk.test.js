@@ -179,6 +179,8 @@ class Walk {
     if (status > 1) return app.page.locator(".result.stale .banner").waitFor();
     const { cost, recipe } = JSON.parse(stdout);
     if (recipe.length === 0) return app.sees(".result:not(.stale, [aria-busy]) .verdict:not(.good)", "ecipe");
+    await this.rest(app);
+    await app.page.locator(".result:not(.stale, [aria-busy]) .figures").first().waitFor();
     const isUs = (await app.page.locator(".figures .unit").first().innerText()).includes("yd³");
     this.recipesCompared++;
     return app.costs(isUs ? cost * 0.764554857984 : cost);

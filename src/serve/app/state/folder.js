@@ -224,7 +224,9 @@ class Folder {
    */
   async #read(name) {
     const [known, stamp] = [this.drafts.get(name), this.files.get(name)?.stamp ?? ""];
-    if (known && (known.version ? known.stamp === stamp : known !== this.settings || !stamp)) return known;
+    // A new draft that nobody has typed in gives way to a file that was saved under its name.
+    const givesWay = stamp && (known === this.settings || !known?.isChanged);
+    if (known && (known.version ? known.stamp === stamp : !givesWay)) return known;
     const file = await operate("GET /api/specs/{name}", { at: name }).catch((fault) => {
       if (known && asFault(fault).status === 404) Object.assign(known, { version: undefined, saved: {} });
       throw fault;
