@@ -167,7 +167,7 @@ class Walk {
     const job = this.pick(files.filter(({ kind }) => kind === "job")).name;
     await this.tidy(app, job);
     await app.go("Design");
-    await this.expectAnswer(app, "design", job);
+    await this.expectAnswer(app, "design", `./${job}`);
     if (job !== "first-job.toml" || !this.server.read(job).includes('"plant.toml"')) return;
     await app.page.evaluate(() => (location.hash = "recipes?code=RC30"));
     await app.sees(".revisions h1", "RC30");
