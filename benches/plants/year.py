@@ -158,7 +158,6 @@ class Works:
     def start_with_trials(self) -> None:
         for day in (-60, -30):
             self.cast_trials(day, "--count", 6)
-
             self.report(day + 28)
         self.approve_catalogue(14)
         made = self.recipes(0)

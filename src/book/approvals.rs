@@ -55,8 +55,9 @@ fn consequences(store: &Store, recipes: &[Recipe]) -> Result<Vec<String>> {
                 && sample.mix.as_deref().is_some_and(|mix| code_key(mix) == code)
         });
         notes.extend(Some(moved.count()).filter(|&moved| moved > 0).map(|moved| format!(
-   "{} takes over {} from revision {}. If those were not made to it, `book undo`, and approve it from a later day.",
-   new.label(), count(moved, "sample"), old.revision)));
+            "{} takes over {} from revision {}. If those were not made to it, `book undo`, and approve it from a later day.",
+            new.label(), count(moved, "sample"), old.revision
+        )));
     }
     Ok(notes)
 }

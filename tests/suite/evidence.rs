@@ -231,7 +231,7 @@ fn cement_that_is_mostly_slag_is_not_expected_to_gain_as_early() {
         let at = |age: &str| predicted(&checked(&Model::builtin(), &[RECIPE, &name, age]));
         at("concrete.age=2") / at("concrete.age=28")
     };
-    // Makers' data sheets give about 19 and 13 MPa at two days, of 57.
+    // Typical mortars reach about 19 and 13 MPa at two days, of 57.
     assert_near(early_share("CEM III/A"), 0.33, 0.05);
     assert_near(early_share("CEM III/B"), 0.23, 0.05);
 }

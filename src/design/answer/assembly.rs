@@ -43,7 +43,6 @@ pub fn with_recipe(formulation: &Formulation<'_>, status: Verdict, kg: &[f64]) -
     design.carbon = design.co2.map(|co2| carbon(candidate, kg, co2));
     design.notes.extend(remarks::notes_on_recipe(formulation, kg));
     design.warnings.extend(remarks::richness(candidate, kg));
-
     design.warnings.extend(remarks::poor_blend(formulation));
     design.warnings.extend(remarks::doubtful_dose(candidate));
     design.warnings.extend(remarks::unknown_contents(formulation, kg));
